@@ -1,0 +1,1 @@
+"""Facts about a Role that rules and reports share."""

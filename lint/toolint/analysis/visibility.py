@@ -1,0 +1,49 @@
+"""Whether a text can be shown while a tool is absent, and how sure we are."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection
+from typing import NamedTuple
+
+from toolint.model import FALSE, TRUE, Atom, Condition, Kind
+
+
+class Absence(NamedTuple):
+    when: Condition  # the text is there and the tool is not
+    certain: bool
+
+    @property
+    def words(self) -> str | None:
+        return None if self.when is TRUE else self.when.describe()
+
+
+def absence(shown: Condition, offered: Condition) -> Absence | None:
+    """When a text present under `shown` lacks a tool offered under `offered`; None if we can't show that it does."""
+    shown = shown.forget(_of_kind({Kind.ARGUMENT}))
+    if offered is FALSE:
+        return None if shown is FALSE else Absence(TRUE, certain=True)
+    missing = (~offered).despite(_of_kind({Kind.UNCLEAR, Kind.RANK, Kind.ARGUMENT}))
+    vague = {Kind.OPAQUE, Kind.UNCLEAR}
+    possible = _without_assuming_difference(shown, missing, vague)
+    if possible is FALSE:
+        return None
+    certain = _without_assuming_difference(shown, missing, vague | {Kind.PARAMETER})
+    # A guard on the text that we could not follow may be the very test that gates the tool.
+    certain &= shown.despite(_own(shown, missing, vague))
+    return Absence(possible, certain=False) if certain is FALSE else Absence(certain, certain=True)
+
+
+def _without_assuming_difference(shown: Condition, missing: Condition, kinds: Collection[Kind]) -> Condition:
+    """`shown & missing`, but not where that needs an atom of these kinds on each side."""
+    return (shown.despite(_own(shown, missing, kinds)) & missing) | (
+        shown & missing.despite(_own(missing, shown, kinds))
+    )
+
+
+def _own(side: Condition, other: Condition, kinds: Collection[Kind]) -> Callable[[Atom], bool]:
+    own = side.atoms() - other.atoms()
+    return lambda atom: atom.kind in kinds and atom in own
+
+
+def _of_kind(kinds: Collection[Kind]) -> Callable[[Atom], bool]:
+    return lambda atom: atom.kind in kinds

@@ -1,0 +1,15 @@
+"""Frozen data that every other layer speaks in."""
+
+from toolint.model.condition import FALSE, TRUE, Atom, Condition, Kind, all_of, any_of
+from toolint.model.finding import Finding, Note, Problem, Related, Severity
+from toolint.model.gap import Fault, Gap
+from toolint.model.place import Origin, Place, Quote, Span, rough_span
+from toolint.model.role import Prompt, Role, Scope
+from toolint.model.text import EMPTY, HOLE, Hole, Piece, Text
+from toolint.model.tool import Exposure, Offer, Schema, Tool
+
+__all__ = [
+    "EMPTY", "FALSE", "HOLE", "TRUE", "Atom", "Condition", "Exposure", "Fault", "Finding", "Gap", "Hole", "Kind",
+    "Note", "Offer", "Origin", "Piece", "Place", "Problem", "Prompt", "Quote", "Related", "Role", "Schema", "Scope",
+    "Severity", "Span", "Text", "Tool", "all_of", "any_of", "rough_span",
+]  # fmt: skip

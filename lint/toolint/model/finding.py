@@ -1,0 +1,54 @@
+"""What a rule reports."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+from toolint.model.place import Place, Span
+
+
+class Severity(StrEnum):
+    ERROR = "error"
+    WARNING = "warning"
+
+
+class Note(NamedTuple):
+    place: Place
+    label: str
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A rule's report on one role, before places are resolved and roles are merged."""
+
+    message: str
+    place: Place
+    help: str
+    tool: str | None = None
+    severity: Severity | None = None  # None is the rule's default
+    when: str | None = None
+    suggestion: str | None = None
+    related: tuple[Note, ...] = ()
+
+
+class Related(NamedTuple):
+    span: Span
+    label: str
+
+
+@dataclass(frozen=True)
+class Finding:
+    """Identified by rule, span and tool. Roles that share it are merged, at the worst severity."""
+
+    rule: str
+    severity: Severity
+    message: str
+    help: str
+    span: Span
+    tool: str | None = None
+    roles: tuple[str, ...] = ()
+    when: str | None = None
+    suggestion: str | None = None
+    related: tuple[Related, ...] = ()

@@ -1,0 +1,24 @@
+"""What could not be found out."""
+
+from __future__ import annotations
+
+from typing import Literal, NamedTuple
+
+from toolint.model.place import Span
+
+
+class Gap(NamedTuple):
+    """Something unresolved. While a Role has a Gap in its `tools`, a missing name proves nothing."""
+
+    span: Span
+    reason: str
+    about: Literal["tools", "prompt", "file"] = "tools"
+    remedy: str | None = None  # the setting that would supply it
+
+
+class Fault(NamedTuple):
+    """A file that can't be read or parsed. `span` is the spot in it, or else the line that asks for it."""
+
+    span: Span
+    file: str
+    reason: str

@@ -1,0 +1,60 @@
+"""One set of texts shown with one set of tools, and the project that it belongs to."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+from toolint.model.gap import Fault, Gap
+from toolint.model.place import Span
+from toolint.model.text import Text
+from toolint.model.tool import Offer, Tool
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """`system` and `task` texts open every request; an `occasional` one, such as an MCP prompt, may come later."""
+
+    text: Text
+    kind: Literal["system", "task", "occasional"] = "system"
+
+
+@dataclass(frozen=True, eq=False)
+class Role:
+    """Its Conditions are already simplified by what must hold for the role to exist at all."""
+
+    name: str
+    reader: str
+    span: Span
+    prompts: tuple[Prompt, ...] = ()
+    offers: tuple[Offer, ...] = ()
+    gaps: tuple[Gap, ...] = ()
+    tools_span: Span | None = None  # where its tools are listed
+    variant: str = ""  # the task, caller or key that tells it from a namesake in the same file
+    model: str | None = None
+    is_server: bool = False  # an MCP server: its client has further tools that we can't see
+    calls_as_code: bool = False
+    peers: frozenset[str] = frozenset()  # agents that it reaches by name, which are not tools
+    words: frozenset[str] = frozenset()  # output fields, state keys and other names that are known not to be tools
+    tool_names: tuple[Text, ...] = ()  # entries of a list of tool names, each of which must name a tool
+    reads: frozenset[str] = frozenset()  # files that shape it besides those that its texts and tools come from
+
+    @property
+    def id(self) -> str:
+        return f"{self.span.file}:{self.name}" + (f"#{self.variant}" if self.variant else "")
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether every tool that it can be offered is known."""
+        return not any(gap.about == "tools" for gap in self.gaps)
+
+
+@dataclass(frozen=True, eq=False)
+class Scope:
+    """One project. Scopes say nothing about each other."""
+
+    folder: str  # relative to the root; "" is the root itself
+    roles: tuple[Role, ...] = ()
+    tools: tuple[Tool, ...] = ()  # every tool defined here, also those given to no role
+    gaps: tuple[Gap, ...] = ()  # those of no one role
+    faults: tuple[Fault, ...] = ()  # files that a role needs, or that were named, and that can't be read

@@ -1,0 +1,41 @@
+"""A tool, and the terms on which a role is offered it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+from toolint.model.condition import TRUE, Condition
+from toolint.model.place import Place
+from toolint.model.text import EMPTY, Text
+
+Schema = Mapping[str, Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Tool:
+    name: str  # the name that the model sees
+    place: Place  # its `def` line or its name
+    description: Text = EMPTY
+    schema: Schema | None = None  # JSON Schema of the arguments; None when unknown or hosted
+    schema_is_complete: bool = True  # False when some parameters could not be resolved
+    parameter_texts: tuple[Text, ...] = ()  # the descriptions inside `schema`
+    results: tuple[Text, ...] = ()  # returned strings, and raised ones that the framework forwards
+    aliases: tuple[str, ...] = ()  # its function, variable or unprefixed name: clues for suggestions only
+    words: frozenset[str] = frozenset()  # result fields, state keys and argument values seen in its code
+    builtin: bool = False  # supplied by the framework or the provider, so its definition is not the user's
+
+
+class Exposure(StrEnum):
+    VISIBLE = "visible"
+    LISTED = "listed"  # the name shows; the schema must be loaded
+    DEFERRED = "deferred"  # nothing shows until a search finds it
+
+
+@dataclass(frozen=True)
+class Offer:
+    tool: Tool
+    when: Condition = TRUE
+    exposure: Exposure = Exposure.VISIBLE

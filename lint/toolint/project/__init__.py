@@ -1,0 +1,1 @@
+"""The checked project: its files, its config and positions in its sources."""

@@ -1,0 +1,152 @@
+"""The one door to the disk."""
+
+from __future__ import annotations
+
+import json
+import os
+import posixpath
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from importlib.util import decode_source
+from pathlib import Path
+
+from toolint.model import Fault, Origin, Span, Text
+from toolint.project.limits import MAX_FILE_BYTES
+from toolint.project.store import DiskStore, EntryKind, Store
+
+
+class Unreadable(Exception):
+    """A file can't be read or parsed."""
+
+    def __init__(self, file: str, reason: str, line: int = 1, column: int = 1, *, missing: bool = False) -> None:
+        super().__init__(f"{file}: {reason}")
+        self.fault = Fault(Span(file, line, column, line, column + 1), file, reason)
+        self.missing = missing
+
+
+class Files:
+    """Reads below one root, and remembers what it read, listed and looked for.
+
+    Paths are relative to the root, with `/`; "" is the root itself.
+    """
+
+    def __init__(self, root: Path, store: Store | None = None) -> None:
+        self.root = root
+        self._store = store or DiskStore(root)
+        self.contents: dict[str, bytes] = {}
+        self.listings: dict[str, dict[str, EntryKind]] = {}
+        self.lookups: dict[str, EntryKind | None] = {}
+        self._sources: dict[str, str] = {}
+
+    def relative(self, path: Path) -> str | None:
+        """A path of the user's as one of ours, or None when it lies outside the root."""
+        real, root = Path(os.path.realpath(path)), Path(os.path.realpath(self.root))
+        return normal(real.relative_to(root).as_posix()) if real.is_relative_to(root) else None
+
+    def kind(self, path: str) -> EntryKind | None:
+        if path not in self.lookups:
+            self.lookups[path] = self._store.kind(path)
+        return self.lookups[path]
+
+    def is_file(self, path: str) -> bool:
+        return self.kind(path) == "file"
+
+    def is_folder(self, path: str) -> bool:
+        return self.kind(path) == "folder"
+
+    def entries(self, folder: str) -> dict[str, EntryKind]:
+        """What a folder holds, sorted by name."""
+        if folder not in self.listings:
+            self.listings[folder] = dict(sorted(self._store.entries(folder).items()))
+        return self.listings[folder]
+
+    def glob(self, folder: str, pattern: str) -> list[str]:
+        """The paths below `folder` that match `pattern`, in which `**` is any number of folders."""
+        return sorted(set(self._matches(folder, [part for part in pattern.split("/") if part not in ("", ".")])))
+
+    def read_bytes(self, path: str) -> bytes:
+        if path not in self.contents:
+            self.kind(path)
+            try:
+                data = self._store.read(path)
+            except OSError as error:
+                reason = error.strerror or str(error)
+                raise Unreadable(path, reason, missing=isinstance(error, FileNotFoundError)) from error
+            if len(data) > MAX_FILE_BYTES:
+                raise Unreadable(path, f"it is larger than {MAX_FILE_BYTES // 2**20} MiB")
+            self.contents[path] = data
+        return self.contents[path]
+
+    def read_source(self, path: str) -> str:
+        """The file's characters, without a byte order mark and with `\\n` line ends."""
+        if path not in self._sources:
+            data = self.read_bytes(path)
+            try:
+                source = _decode(path, data)
+            except UnicodeDecodeError as error:
+                line = data.count(b"\n", 0, error.start) + 1
+                raise Unreadable(path, f"it is not valid {error.encoding.upper()}; save it as UTF-8", line) from error
+            except (SyntaxError, LookupError, ValueError) as error:
+                raise Unreadable(path, f"its encoding can't be read: {error}") from error
+            if "\0" in source:
+                raise Unreadable(path, "it is binary or UTF-16; save it as UTF-8")
+            self._sources[path] = source.replace("\r\n", "\n").replace("\r", "\n")
+        return self._sources[path]
+
+    def read_text(self, path: str) -> Text:
+        return Text.written(Origin(Span(path), "plain", self.read_source(path)))
+
+    def _matches(self, folder: str, parts: list[str]) -> Iterator[str]:
+        if not parts:
+            yield folder
+        elif parts[0] == "..":
+            if folder:
+                yield from self._matches(parent(folder), parts[1:])
+        elif parts[0] == "**":
+            yield from self._matches(folder, parts[1:] or ["*"])
+            for name, kind in self.entries(folder).items():
+                if kind == "folder" and not name.startswith(".") and name != "node_modules":
+                    yield from self._matches(join(folder, name), parts)
+        else:
+            for name, kind in self.entries(folder).items():
+                if (name == parts[0] or fnmatchcase(name, parts[0])) and (kind == "folder" or len(parts) == 1):
+                    yield from self._matches(join(folder, name), parts[1:])
+
+
+def _decode(path: str, data: bytes) -> str:
+    ending = suffix(path)
+    if ending == ".py":
+        return decode_source(data)
+    return data.decode(json.detect_encoding(data) if ending == ".json" else "utf-8-sig")
+
+
+def normal(path: str) -> str:
+    path = posixpath.normpath(path)
+    return "" if path == "." else path
+
+
+def join(folder: str, name: str) -> str:
+    return f"{folder}/{name}" if folder else name
+
+
+def parent(path: str) -> str:
+    return path.rpartition("/")[0]
+
+
+def suffix(path: str) -> str:
+    return posixpath.splitext(path)[1].lower()
+
+
+def stem(path: str) -> str:
+    return posixpath.splitext(posixpath.basename(path))[0]
+
+
+def lies_in(path: str, folder: str) -> bool:
+    return not folder or path == folder or path.startswith(folder + "/")
+
+
+def ancestors(path: str) -> Iterator[str]:
+    """The folders above a path, nearest first, down to the root."""
+    while path:
+        path = parent(path)
+        yield path

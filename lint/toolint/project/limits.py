@@ -1,0 +1,16 @@
+"""Bounds on what one run will read or compute, all far above real use."""
+
+MAX_FILE_BYTES = 16 * 2**20
+MAX_DOCUMENT_NODES = 2_000_000  # of one JSON, YAML or TOML file, with aliases expanded
+MAX_NESTING = 200
+MAX_TEXT_CHARACTERS = 8 * 2**20
+MAX_TEXT_PIECES = 100_000
+MAX_ITEMS = 100_000  # in one list, set or dict
+MAX_ALTERNATIVES = 256  # of one value
+MAX_CALL_DEPTH = 40
+MAX_STATEMENT_STEPS = 400_000  # for one top-level statement or one uncalled function
+MAX_SCOPE_STEPS = 6_000_000
+MAX_TOOL_STEPS = 6_000  # for reading what one tool returns
+MAX_TOOL_DEPTH = 5  # calls below a tool
+REGEX_SECONDS = 0.5
+RECURSION_LIMIT = 12_000  # Python frames: each evaluated call, and each atom of a Condition, takes some

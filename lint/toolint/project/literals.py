@@ -1,0 +1,68 @@
+"""Which source characters spell each character of a Python string literal.
+
+`ast` gives one span to a whole implicit concatenation, and before 3.12 to every part of an f-string too.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from toolint.model.place import FIELD
+
+_OPENING = re.compile(r"""#[^\n]*|(?P<prefix>[a-zA-Z]{0,2})(?P<quote>'''|\"\"\"|'|")""")
+_ESCAPE = re.compile(r"""\\(?:x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|N\{[^}]*\}|[0-7]{1,3}|[\n\\'"abfnrtv])""")
+
+_Character = tuple[str, int, int]
+
+
+def decode_python_literal(spelling: str) -> tuple[str, list[tuple[int, int]]]:
+    """The literal's value, with one FIELD for each f-string field, and the offsets that spell each character."""
+    characters: list[_Character] = []
+    position = 0
+    while opening := _OPENING.search(spelling, position):
+        position = _read_string(spelling, opening, characters) if opening["quote"] else opening.end()
+    return "".join(character for character, _, _ in characters), [(start, end) for _, start, end in characters]
+
+
+def _read_string(source: str, opening: re.Match[str], into: list[_Character]) -> int:
+    prefix, quote, at = opening["prefix"].lower(), opening["quote"], opening.end()
+    has_fields = "f" in prefix or "t" in prefix
+    while at < len(source) and not source.startswith(quote, at):
+        character, end = source[at], at + 1
+        if character == "\\" and "r" in prefix and source[end : end + 1] in ("\\", "'", '"'):
+            into.append((character, at, end))
+            character, at, end = source[end : end + 1], end, end + 1
+        elif character == "\\" and "r" not in prefix and (escape := _ESCAPE.match(source, at)):
+            character, end = _unescape(escape[0]), escape.end()
+        elif has_fields and character in "{}" and source.startswith(character, end):
+            end += 1
+        elif has_fields and character == "{":
+            character, end = FIELD, _field_end(source, end)
+        if character:
+            into.append((character, at, end))
+        at = end
+    return at + len(quote)
+
+
+def _unescape(escape: str) -> str:
+    return escape.encode("ascii", "replace").decode("unicode_escape", "replace")
+
+
+def _field_end(source: str, start: int) -> int:
+    depth = 1
+    for at in _outside_strings(source, start):
+        depth += {"{": 1, "}": -1}.get(source[at], 0)
+        if depth == 0:
+            return at + 1
+    return len(source)
+
+
+def _outside_strings(source: str, at: int) -> Iterator[int]:
+    while at < len(source):
+        opening = _OPENING.match(source, at)
+        if opening and opening["quote"]:
+            at = _read_string(source, opening, [])
+        else:
+            yield at
+            at += 1

@@ -1,0 +1,35 @@
+"""What a rule is. Each lives in one file of `toolint_rules`, whose check's docstring is its documentation."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from inspect import cleandoc
+
+from toolint.analysis.facts import RoleFacts
+from toolint.model import Problem, Scope, Severity
+
+RoleCheck = Callable[[RoleFacts], Iterable[Problem]]
+ScopeCheck = Callable[[Scope], Iterable[Problem]]
+
+
+@dataclass(frozen=True)
+class Rule:
+    name: str
+    severity: Severity
+    docs: str  # Markdown; the first paragraph is the summary
+    opt_in: bool = False
+    check_role: RoleCheck | None = None
+    check_scope: ScopeCheck | None = None
+
+    @property
+    def summary(self) -> str:
+        return " ".join(self.docs.partition("\n\n")[0].split())
+
+
+def role_rule(name: str, severity: Severity, *, opt_in: bool = False) -> Callable[[RoleCheck], Rule]:
+    return lambda check: Rule(name, severity, cleandoc(check.__doc__ or ""), opt_in, check_role=check)
+
+
+def scope_rule(name: str, severity: Severity) -> Callable[[ScopeCheck], Rule]:
+    return lambda check: Rule(name, severity, cleandoc(check.__doc__ or ""), check_scope=check)
