@@ -2,9 +2,161 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from toolint.model import Severity, Span
+from toolint.project.files import Files, Unreadable, join, parent
+from toolint.project.layout import ignore_matcher
+
+VERSION = 1
+
+
+class ConfigError(Exception):
+    def __init__(self, span: Span, reason: str) -> None:
+        super().__init__(f"{span.file}:{span.line}:{span.column}: {reason}")
+        self.span = span
+        self.reason = reason
 
 
 @dataclass(frozen=True)
 class Config:
+    """Its strings are `Located`, so a later complaint about one can name its line."""
+
+    file: str | None = None  # None for the defaults
+    version: int = VERSION
+    select: tuple[str, ...] | None = None
+    extend_select: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    fail_on: Severity = Severity.ERROR
     not_tools: frozenset[str] = frozenset()
+
+    @property
+    def folder(self) -> str:
+        """What its paths are relative to."""
+        return parent(self.file or "")
+
+    def excludes(self, path: str) -> bool:
+        """`path` lies below `folder`, and ends in `/` if it is a folder."""
+        return bool(self.exclude and self._exclusions(path[len(self.folder) :].lstrip("/")))
+
+    @cached_property
+    def _exclusions(self) -> Callable[[str], bool | None]:
+        return ignore_matcher(
+            [pattern.removeprefix(".") if pattern[:2] == "./" else pattern for pattern in self.exclude]
+        )
+
+
+class Configs:
+    """Finds the config of a folder: the closest at or above it, never merged with another."""
+
+    def __init__(self, files: Files) -> None:
+        self._files = files
+        self._found: dict[str, Config] = {}
+
+    def of(self, folder: str) -> Config:
+        if folder not in self._found:
+            self._found[folder] = _config_in(self._files, folder) or (self.of(parent(folder)) if folder else Config())
+        return self._found[folder]
+
+    def excludes(self, path: str) -> bool:
+        return self.of(parent(path.rstrip("/"))).excludes(path)
+
+
+def unknown_name(kind: str, name: str, known: Iterable[str]) -> str:
+    """Complains of a name, and gives the near one or else all of them."""
+    from difflib import get_close_matches
+
+    names = sorted(known)
+    if near := get_close_matches(name.lower(), names, n=1, cutoff=0.7):
+        return f"There is no {kind} `{name}`. Did you mean `{near[0]}`?"
+    return f"There is no {kind} `{name}`. Choose from: {', '.join(names)}."
+
+
+class _Expected(Exception):
+    """A value has the wrong shape. The argument says what it must be."""
+
+
+def _strings(value: object) -> tuple[str, ...]:
+    if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
+        raise _Expected('a list of strings, such as ["a", "b"]')
+    return tuple(value)
+
+
+def _severity(value: object) -> Severity:
+    if value not in list(Severity):
+        raise _Expected(" or ".join(f'"{severity}"' for severity in Severity))
+    return Severity(str(value))
+
+
+def _version(value: object) -> int:
+    if type(value) is not int or value != VERSION:
+        raise _Expected(f"{VERSION}, the only config version that this toolint reads")
+    return value
+
+
+# Each key fills the field of Config that has its name, with `_` for `-`.
+KEYS: dict[str, Callable[[object], Any]] = {
+    "version": _version,
+    "select": _strings,
+    "extend-select": _strings,
+    "ignore": _strings,
+    "exclude": _strings,
+    "fail-on": _severity,
+    "not-tools": lambda value: frozenset(map(str, _strings(value))),
+}
+
+
+def _config_in(files: Files, folder: str) -> Config | None:
+    entries = files.entries(folder)
+    own, shared = join(folder, "toolint.toml"), join(folder, "pyproject.toml")
+    try:
+        if entries.get("toolint.toml") == "file":
+            return _config(own, _load(files, own))
+        if entries.get("pyproject.toml") == "file" and (table := _our_table(files, shared)) is not None:
+            return _config(shared, table)
+    except Unreadable as error:
+        raise ConfigError(error.fault.span, f"The config can't be read: {error.fault.reason}.") from error
+    return None
+
+
+def _load(files: Files, path: str) -> Any:
+    from toolint.project.documents import load_document
+
+    return load_document(files, path)
+
+
+def _our_table(files: Files, path: str) -> object:
+    """`[tool.toolint]`. A broken `pyproject.toml` without one, such as a project template's, is not our concern."""
+    data = b""
+    try:
+        data = files.read_bytes(path)
+        tool = _load(files, path).get("tool") if b"toolint" in data else None
+    except Unreadable:
+        if b"tool.toolint" in data.replace(b"\0", b""):
+            raise
+        return None
+    return tool.get("toolint") if isinstance(tool, dict) else None
+
+
+def _config(file: str, table: object) -> Config:
+    from toolint.project.documents import span_of
+
+    if not isinstance(table, dict):
+        raise ConfigError(span_of(table, Span(file)), "`tool.toolint` must be a table.")
+    fields = {}
+    # The version comes first, since it explains any other key that we don't know.
+    for key in sorted(table, key=lambda key: key != "version"):
+        span = span_of(key, Span(file))
+        if key == "tool" and file.endswith("toolint.toml"):
+            raise ConfigError(span, "In toolint.toml the keys stand at the top, without `[tool.toolint]`.")
+        if key not in KEYS:
+            raise ConfigError(span, unknown_name("config key", key, KEYS))
+        try:
+            fields[key.replace("-", "_")] = KEYS[key](table[key])
+        except _Expected as expected:
+            raise ConfigError(span, f"`{key}` must be {expected}.") from None
+    return Config(file, **fields)

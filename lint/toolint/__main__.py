@@ -1,0 +1,3 @@
+from toolint.cli import main
+
+main()

@@ -1,0 +1,250 @@
+"""Wires the layers together: paths become Roles, and Roles become Findings."""
+
+from __future__ import annotations
+
+import gc
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from toolint.analysis.facts import RoleFacts, ScopeFacts
+from toolint.model import Finding, Problem, Related, Role, Scope, Severity, Span, Text, rough_span
+from toolint.project import limits
+from toolint.project.config import Config, ConfigError, Configs, unknown_name
+from toolint.project.files import Files
+from toolint.project.layout import Layout, find_root
+from toolint.project.positions import SourceMap
+from toolint.readers.discover import read_scope
+from toolint.report.result import Report, RoleGap, Survey, shown_path
+from toolint.rule import Rule
+from toolint_rules import all_rules
+
+Paths = Sequence[str | os.PathLike[str]]
+Progress = Callable[[str], None]
+
+_SETTINGS_FILES = (".gitignore", "pyproject.toml", "toolint.toml")
+_OBJECTS_BETWEEN_COLLECTIONS = 2_000_000
+
+
+class ToolintError(Exception):
+    """The job can't be done as asked. The message is for the user."""
+
+
+@dataclass(frozen=True)
+class Options:
+    """Choices that override the config of every scope."""
+
+    select: Sequence[str] | None = None
+    extend_select: Sequence[str] = ()
+    ignore: Sequence[str] = ()
+    fail_on: Severity | None = None
+
+
+def rules() -> list[Rule]:
+    return list(all_rules().values())
+
+
+def rule_named(name: str) -> Rule:
+    if name not in all_rules():
+        raise ToolintError(unknown_name("rule", name, all_rules()))
+    return all_rules()[name]
+
+
+def survey(paths: Paths = (), *, cwd: Path | None = None, progress: Progress = lambda _: None) -> Survey:
+    """The roles that are defined under `paths` or read a file there."""
+    run = _Run(paths, cwd, progress)
+    with run.running():
+        return run.survey(list(run.parts()))
+
+
+def check(
+    paths: Paths = (), options: Options | None = None, *, cwd: Path | None = None, progress: Progress = lambda _: None
+) -> Report:
+    """Lints those roles. Raises ToolintError for a bad path, option or config."""
+    options = options or Options()
+    for name in _rule_names(options):
+        rule_named(name)
+    run = _Run(paths, cwd, progress)
+    source_map = SourceMap(run.files)
+    parts: list[_Part] = []
+    findings: list[Finding] = []
+    failed = False
+    with run.running():
+        for part in run.parts():
+            found = list(_findings(part, _selected_rules(part.config, options), source_map))
+            fail_on = options.fail_on or part.config.fail_on
+            failed |= any(finding.severity in (Severity.ERROR, fail_on) for finding in found)
+            findings += found
+            parts.append(part)
+        return Report(run.survey(parts), _merged(findings), failed)
+
+
+class _Part(NamedTuple):
+    """A scope, and how much of it the named paths concern."""
+
+    scope: Scope
+    config: Config
+    roles: list[Role]
+    concerns: Callable[[str], bool]  # of a file
+
+
+class _Run:
+    def __init__(self, paths: Paths, cwd: Path | None, progress: Progress) -> None:
+        self.cwd = (cwd or Path.cwd()).resolve()
+        given = {os.fspath(path): self.cwd / path for path in paths or ["."]}
+        for spelling, path in given.items():
+            if not (os.path.isfile(path) or os.path.isdir(path)):
+                raise ToolintError(f"There is no file or folder `{spelling}`.")
+        self.files = Files(find_root(list(given.values()), self.cwd))
+        named = []
+        for spelling, path in given.items():
+            if (relative := self.files.relative(path)) is None:
+                raise ToolintError(f"`{spelling}` lies outside {self.files.root}; check it in a run of its own.")
+            named.append(relative)
+        self._configs = Configs(self.files)
+        self._layout = Layout(self.files, named, self._configs.excludes)
+        self._progress = progress
+        self._ids: set[str] = set()
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        """A run builds a deep, long-lived heap, which the cyclic collector would only walk again and again."""
+        limit, collecting = sys.getrecursionlimit(), gc.isenabled()
+        sys.setrecursionlimit(max(limit, limits.RECURSION_LIMIT))
+        gc.disable()
+        try:
+            yield
+        except ConfigError as error:
+            file = shown_path(self.files.root / error.span.file, self.cwd)
+            raise ToolintError(f"{file}:{error.span.line}:{error.span.column}: {error.reason}") from error
+        finally:
+            sys.setrecursionlimit(limit)
+            if collecting:
+                gc.enable()
+
+    def parts(self) -> Iterator[_Part]:
+        # Every config is checked before any work starts, so that a mistake in one shows at once.
+        scopes = [(found, _validated(self._configs.of(found.folder))) for found in self._layout.scopes()]
+        for found, config in scopes:
+            yield self._part(read_scope(self._layout, found, config, self._progress), config)
+            if gc.get_count()[0] > _OBJECTS_BETWEEN_COLLECTIONS:
+                gc.collect(0)
+
+    def survey(self, parts: Sequence[_Part]) -> Survey:
+        roles = sorted((role for part in parts for role in part.roles), key=lambda role: (role.span, role.id))
+        gaps = [RoleGap(role.name, gap) for role in roles for gap in role.gaps]
+        gaps += [RoleGap(None, gap) for part in parts for gap in part.scope.gaps if part.concerns(gap.span.file)]
+        faults = {fault for part in parts for fault in part.scope.faults if part.concerns(fault.span.file)}
+        read = [file for file in self.files.contents if file.rpartition("/")[2] not in _SETTINGS_FILES]
+        return Survey(
+            self.files,
+            self.cwd,
+            tuple(roles),
+            tuple(sorted(dict.fromkeys(gaps), key=lambda each: (each.gap.span, each.role or "", each.gap.reason))),
+            tuple(sorted(faults)),
+            sum(self._layout.is_selected(file) or any(part.concerns(file) for part in parts) for file in read),
+        )
+
+    def _part(self, scope: Scope, config: Config) -> _Part:
+        scope = replace(scope, roles=tuple(map(self._with_unique_id, scope.roles)))
+        is_selected = self._layout.is_selected
+        roles, needed = [], set()
+        for role in scope.roles:
+            if not self._is_excluded(role.span.file) and any(map(is_selected, its_files := _files_of(role))):
+                roles.append(role)
+                needed |= its_files
+        return _Part(scope, config, roles, lambda file: file in needed or is_selected(file))
+
+    def _is_excluded(self, file: str) -> bool:
+        """An excluded file may still be imported. It counts when it, or an excluded folder that holds it, is named."""
+        return self._configs.excludes(file) and not any(
+            named == file or (named and file.startswith(named + "/") and self._configs.excludes(named + "/"))
+            for named in self._layout.named
+        )
+
+    def _with_unique_id(self, role: Role) -> Role:
+        unique, ordinal = role, 1
+        while unique.id in self._ids:
+            ordinal += 1
+            unique = replace(role, variant=f"{role.variant}-{ordinal}".lstrip("-"))
+        self._ids.add(unique.id)
+        return unique
+
+
+def _files_of(role: Role) -> set[str]:
+    """Every file that defines or shapes a role, or should have."""
+    found = {role.span.file, (role.tools_span or role.span).file, *role.reads, *(gap.span.file for gap in role.gaps)}
+    texts: list[Text] = [*(prompt.text for prompt in role.prompts), *role.tool_names]
+    for tool in (offer.tool for offer in role.offers):
+        found.add(rough_span(tool.place).file)
+        texts += (tool.description, *tool.parameter_texts, *tool.results)
+    for text in texts:
+        found |= text.files()
+        found.update(file for hole in text.holes if hole.fault for file in (hole.fault.file, hole.fault.span.file))
+    return found
+
+
+def _rule_names(choices: Config | Options) -> tuple[str, ...]:
+    return (*(choices.select or ()), *choices.extend_select, *choices.ignore)
+
+
+def _validated(config: Config) -> Config:
+    for name in _rule_names(config):
+        if name not in all_rules():
+            from toolint.project.documents import span_of
+
+            raise ConfigError(span_of(name, Span(config.file or "")), unknown_name("rule", name, all_rules()))
+    return config
+
+
+def _selected_rules(config: Config, options: Options) -> list[Rule]:
+    names = {rule.name for rule in rules() if not rule.opt_in}
+    for choices in (config, options):
+        names = {*(names if choices.select is None else choices.select), *choices.extend_select} - {*choices.ignore}
+    return [rule for rule in rules() if rule.name in names]
+
+
+def _findings(part: _Part, selected: Sequence[Rule], source_map: SourceMap) -> Iterator[Finding]:
+    shared = ScopeFacts(part.scope, part.config)
+    for role in part.roles:
+        facts = RoleFacts(role, shared)
+        for rule in selected:
+            for problem in rule.check_role(facts) if rule.check_role else ():
+                yield _finding(rule, problem, (role.name,), source_map)
+    for rule in selected:
+        for problem in rule.check_scope(part.scope) if rule.check_scope else ():
+            if part.concerns(rough_span(problem.place).file):
+                yield _finding(rule, problem, (), source_map)
+
+
+def _finding(rule: Rule, problem: Problem, roles: tuple[str, ...], source_map: SourceMap) -> Finding:
+    return Finding(
+        rule=rule.name,
+        severity=problem.severity or rule.severity,
+        message=problem.message,
+        help=problem.help,
+        span=source_map.resolve(problem.place),
+        tool=problem.tool,
+        roles=roles,
+        when=problem.when,
+        suggestion=problem.suggestion,
+        related=tuple(Related(source_map.resolve(place), label) for place, label in problem.related),
+    )
+
+
+def _merged(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    """One finding for each place, rule and tool. It takes the words of the role for which things are worst."""
+    groups: dict[tuple[Span, str, str], list[Finding]] = {}
+    for finding in findings:
+        groups.setdefault((finding.span, finding.rule, finding.tool or ""), []).append(finding)
+    return tuple(
+        replace(
+            min(group, key=lambda each: (each.severity is not Severity.ERROR, each.when is not None, each.roles)),
+            roles=tuple(sorted({role for each in group for role in each.roles})),
+        )
+        for _, group in sorted(groups.items())
+    )

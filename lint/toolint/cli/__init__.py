@@ -1,0 +1,85 @@
+"""The command line. Each command is the function `command` in the module of its name, loaded when it is used."""
+
+from __future__ import annotations
+
+import gc
+import io
+import os
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from toolint.version import __version__
+
+_COMMANDS = ("check", "show", "explain")
+_COULD_NOT_RUN = 2
+_INTERRUPTED = 130
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        command: click.Command = import_module(f"{__name__}.{cmd_name}").command
+        return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in _COMMANDS and not ctx.resilient_parsing:
+            from toolint.project.config import unknown_name
+            from toolint.report.safety import safe
+
+            ctx.fail(safe(unknown_name("command", args[0], _COMMANDS)))
+        return super().resolve_command(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        """Turns every failure into exit 2, since exit 1 means findings."""
+        try:
+            return super().invoke(ctx)
+        except (click.ClickException, click.exceptions.Exit, BrokenPipeError):
+            raise
+        except KeyboardInterrupt:
+            ctx.exit(_INTERRUPTED)
+        except Exception as error:
+            _explain_failure(error)
+            ctx.exit(_COULD_NOT_RUN)
+
+
+def _explain_failure(error: Exception) -> None:
+    from toolint.api import ToolintError
+    from toolint.cli.console import complain
+
+    if isinstance(error, ToolintError):
+        complain(str(error))
+    elif os.environ.get("TOOLINT_DEBUG"):
+        import traceback
+
+        traceback.print_exception(error)
+    else:
+        complain(
+            f"toolint crashed: {type(error).__name__}: {str(error)[:200]}",
+            "This is a bug in toolint. Set TOOLINT_DEBUG=1 for a traceback to report.",
+        )
+
+
+@click.group("toolint", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, "-V", "--version", message="toolint %(version)s")
+def cli() -> None:
+    """Checks that what an LLM agent is told matches the tools that it is given. It never runs your code."""
+
+
+def main() -> None:
+    gc.disable()  # the process is short, and its heap lives until the end
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        cli(prog_name="toolint")
+    finally:
+        gc.freeze()  # or the interpreter walks that heap on its way out

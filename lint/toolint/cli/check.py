@@ -1,0 +1,58 @@
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from toolint import api
+from toolint.cli import console
+from toolint.model import Severity
+from toolint.report import CHECK_FORMATS
+
+
+def _rule_list(name: str, purpose: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    def split(ctx: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...]:
+        names = tuple(name for value in values for name in value.replace(",", " ").split())
+        if values and not names:
+            raise click.BadParameter("name at least one rule.")
+        return names
+
+    return click.option(name, metavar="RULE,...", multiple=True, callback=split, help=purpose)
+
+
+@click.command("check")
+@click.argument("paths", nargs=-1, metavar="[PATH]...")
+@click.option("--format", "form", type=click.Choice(CHECK_FORMATS), default="text", help="The default is text.")
+@_rule_list("--select", "Run only these rules.")
+@_rule_list("--extend-select", "Also run these rules.")
+@_rule_list("--ignore", "Don't run these rules.")
+@click.option(
+    "--fail-on",
+    type=click.Choice([severity.value for severity in Severity]),
+    help="The least severity that exits 1. The default is error.",
+)
+@click.pass_context
+def command(
+    ctx: click.Context,
+    paths: tuple[str, ...],
+    form: str,
+    select: tuple[str, ...],
+    extend_select: tuple[str, ...],
+    ignore: tuple[str, ...],
+    fail_on: str | None,
+) -> None:
+    """Report where prompts and tools disagree.
+
+    Checks every role that is defined under a PATH or reads a file there. The default is the working directory.
+
+    Exits 0 on a pass, 1 on findings, and 2 when the job could not be done or no role was found.
+    """
+    options = api.Options(select or None, extend_select, ignore, Severity(fail_on) if fail_on else None)
+    with console.progress() as progress:
+        report = api.check(paths, options, progress=progress)
+    console.emit(console.output_format(form).findings(report))
+    if not report.survey.roles:
+        console.complain_of_no_role(paths)
+        ctx.exit(2)
+    ctx.exit(1 if report.failed else 0)

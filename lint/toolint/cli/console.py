@@ -1,0 +1,86 @@
+"""What the commands share: output, complaints and progress."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from types import ModuleType
+from typing import TextIO
+
+import click
+
+from toolint.report.safety import safe
+
+PROGRESS_AFTER_SECONDS = 2.0
+
+
+def output_format(name: str) -> ModuleType:
+    return import_module(f"toolint.report.{name}")
+
+
+def emit(text: str) -> None:
+    """A reader that stops early, as `head` does, changes neither the exit code nor standard error."""
+    try:
+        click.echo(text, nl=False, color=_wants_colour(sys.stdout))
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def complain(message: str, remedy: str | None = None) -> None:
+    lines = [f"{click.style('error', fg='red', bold=True)}: {safe(message)}"]
+    if remedy:
+        lines.append(f"{click.style('help', bold=True)}: {safe(remedy)}")
+    click.echo("\n".join(lines), err=True, color=_wants_colour(sys.stderr))
+
+
+def complain_of_no_role(paths: tuple[str, ...]) -> None:
+    complain(
+        f"No agent role was found in {', '.join(f'`{path}`' for path in paths) or 'this folder'}.",
+        "toolint looks for agents, MCP servers and model calls in Python, and for saved requests in JSON. "
+        "Tests, virtual environments, and git-ignored or excluded files count only when you name them.",
+    )
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[str], None]]:
+    """Yields a function to tell of each file. On a terminal, a run that takes long shows the latest one."""
+    if not _is_terminal(sys.stderr):
+        yield lambda _: None
+        return
+    import threading
+
+    started: list[str] = []
+    finished = threading.Event()
+
+    def show() -> None:
+        if finished.wait(PROGRESS_AFTER_SECONDS):
+            return
+        from rich.console import Console
+        from rich.text import Text
+
+        with Console(stderr=True).status("", spinner="line") as status:
+            while not finished.is_set():
+                label = f"Reading file {len(started)}: {safe(started[-1])}" if started else "Looking for files"
+                status.update(Text(label, no_wrap=True, overflow="ellipsis"))
+                finished.wait(0.1)
+
+    thread = threading.Thread(target=show, daemon=True)
+    thread.start()
+    try:
+        yield started.append
+    finally:
+        finished.set()
+        thread.join()
+
+
+def _wants_colour(stream: TextIO | None) -> bool:
+    if os.environ.get("NO_COLOR"):
+        return False
+    return os.environ.get("FORCE_COLOR", "") not in ("", "0") or _is_terminal(stream)
+
+
+def _is_terminal(stream: TextIO | None) -> bool:
+    return stream is not None and stream.isatty() and os.environ.get("TERM") != "dumb"

@@ -1,0 +1,35 @@
+from __future__ import annotations
+
+from dataclasses import replace
+
+import click
+
+from toolint import api
+from toolint.cli import console
+from toolint.project.config import unknown_name
+from toolint.report import SHOW_FORMATS
+
+
+@click.command("show")
+@click.argument("paths", nargs=-1, metavar="[PATH]...")
+@click.option("--role", "wanted", metavar="NAME", help="Show only the role with this name or id.")
+@click.option("--format", "form", type=click.Choice(SHOW_FORMATS), default="text", help="The default is text.")
+@click.pass_context
+def command(ctx: click.Context, paths: tuple[str, ...], wanted: str | None, form: str) -> None:
+    """Print what each role's model sees.
+
+    Shows the prompt, the tools and the gaps of every role that is defined under a PATH or reads a file there.
+    """
+    with console.progress() as progress:
+        survey = api.survey(paths, progress=progress)
+    if wanted is not None and survey.roles:
+        roles = tuple(role for role in survey.roles if wanted in (role.name, role.id, survey.role_id(role)))
+        if not roles:
+            raise api.ToolintError(unknown_name("role", wanted, {role.name for role in survey.roles}))
+        survey = replace(survey, roles=roles)
+    console.emit(console.output_format(form).roles(survey))
+    for fault in survey.faults:
+        console.complain(f"{survey.path(fault.file)} can't be read: {fault.reason.rstrip('.')}.")
+    if not survey.roles:
+        console.complain_of_no_role(paths)
+        ctx.exit(2)

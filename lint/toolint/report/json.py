@@ -1,0 +1,96 @@
+"""JSON for other programs. Its keys are a promise: add to them, but change none."""
+
+from __future__ import annotations
+
+import json
+import math
+from collections.abc import Mapping
+from typing import Any
+
+from toolint.model import TRUE, Finding, Gap, Offer, Role, Span
+from toolint.report.result import Report, Survey
+from toolint.report.safety import masked
+
+VERSION = 1
+
+Json = dict[str, Any]
+
+
+def findings(report: Report) -> str:
+    survey = report.survey
+    return _dump(
+        checked={"files": survey.file_count, "roles": len(survey.roles), "tools": survey.tool_count},
+        findings=[_finding(finding, survey) for finding in report.findings],
+        gaps=[{"role": role, **_gap(gap, survey)} for role, gap in survey.gaps],
+    )
+
+
+def roles(survey: Survey) -> str:
+    return _dump(roles=[_role(role, survey) for role in survey.roles])
+
+
+def _dump(**fields: Any) -> str:
+    # A CI runner obeys `##[` anywhere in a line. The escape reads back as the same string.
+    return json.dumps({"version": VERSION, **fields}, indent=2).replace("##[", "#\\u0023[") + "\n"
+
+
+def _finding(finding: Finding, survey: Survey) -> Json:
+    return {
+        "rule": finding.rule,
+        "severity": finding.severity.value,
+        "message": masked(finding.message),
+        "help": masked(finding.help),
+        "tool": _plain(finding.tool),
+        "roles": list(finding.roles),
+        "when": _plain(finding.when),
+        "suggestion": finding.suggestion,
+        **_start(finding.span, survey),
+        "end_line": finding.span.end_line,
+        "end_column": finding.span.end_column,
+        "related": [{**_start(span, survey), "label": masked(label)} for span, label in finding.related],
+    }
+
+
+def _start(span: Span, survey: Survey) -> Json:
+    return {"file": survey.path(span.file), "line": span.line, "column": span.column}
+
+
+def _gap(gap: Gap, survey: Survey) -> Json:
+    return {"file": survey.path(gap.span.file), "line": gap.span.line, "reason": masked(gap.reason)}
+
+
+def _role(role: Role, survey: Survey) -> Json:
+    opening = [prompt.text.fullest().shown() for prompt in role.prompts if prompt.kind != "occasional" and prompt.text]
+    return {
+        "id": survey.role_id(role),
+        "name": role.name,
+        "reader": role.reader,
+        "file": survey.path(role.span.file),
+        "line": role.span.line,
+        "model": _plain(role.model),
+        "complete": role.is_complete,
+        "prompt": masked("\n\n".join(opening)),
+        "tools": [_tool(offer) for offer in role.offers],
+        "gaps": [_gap(gap, survey) for gap in role.gaps],
+    }
+
+
+def _tool(offer: Offer) -> Json:
+    return {
+        "name": offer.tool.name,
+        "description": masked(offer.tool.description.fullest().shown()),
+        "input_schema": _plain(offer.tool.schema),
+        "exposure": offer.exposure.value,
+        "when": None if offer.when is TRUE else masked(offer.when.describe()),
+    }
+
+
+def _plain(data: object) -> Any:
+    """Strict JSON with secrets masked. What is unknown, or has no JSON form, is null."""
+    if isinstance(data, str):
+        return masked(data)
+    if isinstance(data, Mapping):
+        return {key: _plain(value) for key, value in data.items() if isinstance(key, str | int)}
+    if isinstance(data, list | tuple):
+        return [_plain(item) for item in data]
+    return data if isinstance(data, int) or (isinstance(data, float) and math.isfinite(data)) else None

@@ -1,0 +1,50 @@
+"""What a run found, as the formats receive it. Its paths are relative to the root until `Survey.path` shows them."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from toolint.model import Fault, Finding, Gap, Role, rough_span
+from toolint.project.files import Files
+
+
+class RoleGap(NamedTuple):
+    role: str | None  # None for a gap of no one role
+    gap: Gap
+
+
+@dataclass(frozen=True)
+class Survey:
+    """The roles that the named paths concern, and what could not be found out about them."""
+
+    files: Files
+    cwd: Path
+    roles: tuple[Role, ...]
+    gaps: tuple[RoleGap, ...]
+    faults: tuple[Fault, ...]
+    file_count: int
+
+    @property
+    def tool_count(self) -> int:
+        return len({(offer.tool.name, rough_span(offer.tool.place)) for role in self.roles for offer in role.offers})
+
+    def path(self, file: str) -> str:
+        return shown_path(self.files.root / file, self.cwd)
+
+    def role_id(self, role: Role) -> str:
+        return self.path(role.span.file) + role.id.removeprefix(role.span.file)
+
+
+@dataclass(frozen=True)
+class Report:
+    survey: Survey
+    findings: tuple[Finding, ...]  # in the order of their places
+    failed: bool  # a finding is at or above the `fail-on` of its scope
+
+
+def shown_path(path: Path, cwd: Path) -> str:
+    """Relative to the working directory, with `/`. A path on another Windows drive stays absolute."""
+    return (os.path.relpath(path, cwd) if path.drive == cwd.drive else str(path)).replace(os.sep, "/")

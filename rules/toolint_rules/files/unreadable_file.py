@@ -1,0 +1,37 @@
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from toolint.model import Problem, Scope, Severity
+from toolint.rule import scope_rule
+
+
+@scope_rule("unreadable-file", Severity.ERROR)
+def unreadable_file(scope: Scope) -> Iterator[Problem]:
+    """A file that a role needs, or that was named, can't be read or parsed.
+
+    ## Why it matters
+
+    A prompt or a tool list that can't be loaded stops the agent, or leaves it with less than its author meant.
+    toolint can't check what is in the file either, so a pass would say nothing about it. The other files are still
+    checked.
+
+    ## Example
+
+    ```python
+    agent = Agent(name="support", instructions=(Path(__file__).parent / "suport.md").read_text())
+    ```
+
+    The file is called `support.md`.
+
+    ## How to fix it
+
+    Correct the path or the syntax, or save the file as UTF-8. If the file is broken on purpose, or is a template for
+    another program, add it to `exclude` in the config.
+    """
+    for fault in scope.faults:
+        if fault.span.file == fault.file:
+            subject, remedy = "This file", "Repair the file, or add it to `exclude` if it is broken on purpose."
+        else:
+            subject, remedy = f"`{fault.file}`", "Correct the path, or add or repair the file."
+        yield Problem(f"{subject} can't be read: {fault.reason.rstrip('.')}.", fault.span, remedy)

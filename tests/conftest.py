@@ -1,0 +1,12 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+pytest.register_assert_rewrite("support")
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
+settings.load_profile("seeded")
+
+for name in ("NO_COLOR", "FORCE_COLOR", "TOOLINT_DEBUG"):
+    os.environ.pop(name, None)
