@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from toolint.analysis.facts import RoleFacts, ScopeFacts
+from toolint.errors import ToolintError
 from toolint.model import Finding, Problem, Related, Role, Scope, Severity, Span, Text, rough_span
 from toolint.project import limits
 from toolint.project.config import Config, ConfigError, Configs, unknown_name
@@ -28,10 +29,6 @@ Progress = Callable[[str], None]
 
 _SETTINGS_FILES = (".gitignore", "pyproject.toml", "toolint.toml")
 _OBJECTS_BETWEEN_COLLECTIONS = 2_000_000
-
-
-class ToolintError(Exception):
-    """The job can't be done as asked. The message is for the user."""
 
 
 @dataclass(frozen=True)

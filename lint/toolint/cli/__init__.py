@@ -11,6 +11,9 @@ from typing import Any
 
 import click
 
+from toolint.cli.console import complain
+from toolint.errors import ToolintError
+from toolint.report.safety import safe
 from toolint.version import __version__
 
 _COMMANDS = ("check", "show", "explain")
@@ -33,7 +36,6 @@ class _Commands(click.Group):
     ) -> tuple[str | None, click.Command | None, list[str]]:
         if args[0] not in _COMMANDS and not ctx.resilient_parsing:
             from toolint.project.config import unknown_name
-            from toolint.report.safety import safe
 
             ctx.fail(safe(unknown_name("command", args[0], _COMMANDS)))
         return super().resolve_command(ctx, args)
@@ -52,9 +54,6 @@ class _Commands(click.Group):
 
 
 def _explain_failure(error: Exception) -> None:
-    from toolint.api import ToolintError
-    from toolint.cli.console import complain
-
     if isinstance(error, ToolintError):
         complain(str(error))
     elif os.environ.get("TOOLINT_DEBUG"):

@@ -6,6 +6,7 @@ import click
 
 from toolint import api
 from toolint.cli import console
+from toolint.errors import ToolintError
 from toolint.project.config import unknown_name
 from toolint.report import SHOW_FORMATS
 
@@ -25,7 +26,7 @@ def command(ctx: click.Context, paths: tuple[str, ...], wanted: str | None, form
     if wanted is not None and survey.roles:
         roles = tuple(role for role in survey.roles if wanted in (role.name, role.id, survey.role_id(role)))
         if not roles:
-            raise api.ToolintError(unknown_name("role", wanted, {role.name for role in survey.roles}))
+            raise ToolintError(unknown_name("role", wanted, {role.name for role in survey.roles}))
         survey = replace(survey, roles=roles)
     console.emit(console.output_format(form).roles(survey))
     for fault in survey.faults:
