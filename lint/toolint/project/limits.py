@@ -13,4 +13,5 @@ MAX_SCOPE_STEPS = 6_000_000
 MAX_TOOL_STEPS = 6_000  # for reading what one tool returns
 MAX_TOOL_DEPTH = 5  # calls below a tool
 REGEX_SECONDS = 0.5
+LOWERING_SECONDS = 30  # for one file whose syntax is newer than the interpreter
 RECURSION_LIMIT = 12_000  # Python frames: each evaluated call, and each atom of a Condition, takes some

@@ -6,7 +6,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 
 from toolint.model.place import FIELD
 
@@ -23,6 +22,12 @@ def decode_python_literal(spelling: str) -> tuple[str, list[tuple[int, int]]]:
     while opening := _OPENING.search(spelling, position):
         position = _read_string(spelling, opening, characters) if opening["quote"] else opening.end()
     return "".join(character for character, _, _ in characters), [(start, end) for _, start, end in characters]
+
+
+def decode_formatted_text(spelling: str, *, raw: bool) -> str:
+    """The value of the text between two fields of an f-string."""
+    pattern = r"\{\{|\}\}" + ("" if raw else "|" + _ESCAPE.pattern)
+    return re.sub(pattern, lambda match: match[0][0] if match[0][0] in "{}" else _unescape(match[0]), spelling)
 
 
 def _read_string(source: str, opening: re.Match[str], into: list[_Character]) -> int:
@@ -49,20 +54,19 @@ def _unescape(escape: str) -> str:
     return escape.encode("ascii", "replace").decode("unicode_escape", "replace")
 
 
-def _field_end(source: str, start: int) -> int:
-    depth = 1
-    for at in _outside_strings(source, start):
-        depth += {"{": 1, "}": -1}.get(source[at], 0)
-        if depth == 0:
-            return at + 1
-    return len(source)
-
-
-def _outside_strings(source: str, at: int) -> Iterator[int]:
-    while at < len(source):
-        opening = _OPENING.match(source, at)
-        if opening and opening["quote"]:
-            at = _read_string(source, opening, [])
+def _field_end(source: str, at: int) -> int:
+    """The end of the field whose expression starts at `at`."""
+    depth = 0
+    while at < len(source) and (depth or source[at] not in ":}"):
+        if opening := _OPENING.match(source, at):
+            at = _read_string(source, opening, []) if opening["quote"] else opening.end()
+        elif source[at].isalpha():  # a whole word, so that the end of `if"…"` is not taken for a prefix
+            while source[at : at + 1].isalpha():
+                at += 1
         else:
-            yield at
+            depth += (source[at] in "([{") - (source[at] in ")]}")
             at += 1
+    # In a format spec, quotes and `#` are plain characters.
+    while at < len(source) and source[at] != "}":
+        at = _field_end(source, at + 1) if source[at] == "{" else at + 1
+    return min(at + 1, len(source))

@@ -1,0 +1,191 @@
+"""Lowers the syntax of Python 3.12 to 3.14 to the `ast` nodes of 3.11.
+
+libcst finds the constructs. Each is blanked without moving anything else, `ast` parses what is left, and the
+lowered nodes are grafted in where the blanks stand.
+"""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator, Sequence
+from typing import TypeVar
+
+import libcst as cst
+from libcst.metadata import MetadataWrapper, PositionProvider
+
+from toolint.project.literals import decode_formatted_text
+
+_Point = tuple[int, int]  # a line from 1, and an offset in its UTF-8 bytes
+_Node = TypeVar("_Node", bound=ast.expr)
+_FORMATTED = (cst.FormattedString, cst.TemplatedString)
+_FIELDS = (cst.FormattedStringExpression, cst.TemplatedStringExpression)
+_TEXTS = (cst.FormattedStringText, cst.TemplatedStringText)
+
+
+def lower(source: str) -> ast.Module:
+    """Raises SyntaxError."""
+    try:
+        module = cst.parse_module(source)
+    except cst.ParserSyntaxError as error:
+        raise SyntaxError("invalid syntax", ("", _error_line(error, source), 1, "")) from None
+    except (cst.CSTValidationError, cst.CSTLogicError) as error:
+        raise SyntaxError(str(error)) from None
+    return _Lowering(source, module).tree()
+
+
+def _error_line(error: cst.ParserSyntaxError, source: str) -> int:
+    """libcst points at the token after the one that it could not take."""
+    lines = source.split("\n")
+    before = [*lines[: error.raw_line - 1], "".join(lines[error.raw_line - 1 : error.raw_line])[: error.raw_column]]
+    while len(before) > 1 and before[-1].lstrip()[:1] in ("", "#"):
+        before.pop()
+    return len(before)
+
+
+class _Lowering(ast.NodeTransformer):
+    def __init__(self, source: str, module: cst.Module) -> None:
+        self._ranges = MetadataWrapper(module, unsafe_skip_copy=True).resolve(PositionProvider)
+        self._lines = source.split("\n")
+        self._blanked = [bytearray(line.encode()) for line in self._lines]
+        self._grafts: dict[_Point, ast.expr] = {}
+        self._aliases: set[_Point] = set()
+
+    def tree(self) -> ast.Module:
+        for node in sorted(self._constructs(), key=self._innermost_first):
+            start, end = self._extent(node)
+            if isinstance(node, cst.TypeParameters):
+                self._blank(start, end, line_end=b"\\")
+            elif isinstance(node, cst.TypeAlias):
+                self._write(start, b"_ = ")  # over `type`, which keeps the indentation
+                self._aliases.add(start)
+            else:
+                lowered = self._expression(node) if isinstance(node, cst.Tuple) else self._string(node)
+                self._grafts[start] = lowered
+                self._blank(start, end)
+                self._write(start, b"[")
+                self._write((end[0], end[1] - 1), b"]")
+        tree = ast.parse(b"\n".join(self._blanked).decode())
+        self.visit(tree)
+        return tree
+
+    def visit_List(self, node: ast.List) -> ast.AST:
+        graft = self._grafts.pop((node.lineno, node.col_offset), None)
+        if graft and not isinstance(node.ctx, ast.Load):
+            raise SyntaxError("cannot assign to an f-string", ("", node.lineno, 1, ""))
+        return graft or self.generic_visit(node)
+
+    def visit_Assign(self, node: ast.Assign) -> ast.AST:
+        if (node.lineno, node.col_offset) in self._aliases:
+            del node.targets[0]
+        return self.generic_visit(node)
+
+    def _constructs(self) -> Iterator[cst.CSTNode]:
+        joined = {
+            part
+            for node in self._ranges
+            if isinstance(node, cst.ConcatenatedString)
+            for part in (node.left, node.right)
+        }
+        for node in self._ranges:
+            kind = type(node)  # `isinstance` is slow on libcst's abstract classes
+            if kind in (cst.TypeParameters, cst.TypeAlias):
+                yield node
+            elif kind in (cst.ConcatenatedString, *_FORMATTED):
+                if node not in joined and any(isinstance(part, _FORMATTED) for part in _strings(node)):
+                    yield node
+            elif kind in (cst.ExceptHandler, cst.ExceptStarHandler):
+                caught = getattr(node, "type", None)
+                if isinstance(caught, cst.Tuple) and not caught.lpar:
+                    yield caught
+
+    def _string(self, node: cst.CSTNode) -> ast.JoinedStr:
+        values: list[ast.expr] = []
+        for string in _strings(node):
+            if isinstance(string, cst.SimpleString):
+                values.append(_placed(ast.Constant(string.evaluated_value), *self._extent(string)))
+            elif isinstance(string, _FORMATTED):
+                values += self._parts(string.parts, raw="r" in string.prefix)
+        return _placed(ast.JoinedStr(_merged(values)), *self._extent(node))
+
+    def _parts(self, parts: Sequence[cst.CSTNode], *, raw: bool) -> Iterator[ast.expr]:
+        for part in parts:
+            start, end = self._extent(part)
+            if isinstance(part, _TEXTS):
+                yield _placed(ast.Constant(decode_formatted_text(part.value, raw=raw)), start, end)
+            elif isinstance(part, _FIELDS):
+                conversion = part.conversion
+                if part.equal:  # `{x = }` shows its own source, then the value
+                    shown = (part.whitespace_before_expression, part.expression, part.whitespace_after_expression)
+                    label = "".join(map(cst.Module([]).code_for_node, (*shown, part.equal)))
+                    yield _placed(ast.Constant(label), (start[0], start[1] + 1), self._extent(part.equal)[1])
+                    conversion = conversion or ("r" if part.format_spec is None else None)
+                spec = None
+                if part.format_spec is not None:
+                    spec = _placed(ast.JoinedStr(_merged(list(self._parts(part.format_spec, raw=raw)))), start, end)
+                value = self._expression(part.expression)
+                yield _placed(ast.FormattedValue(value, ord(conversion) if conversion else -1, spec), start, end)
+
+    def _expression(self, node: cst.BaseExpression) -> ast.expr:
+        """Parses an expression on its own; the constructs inside it are already blanked."""
+        start = self._extent(node.lpar[0] if node.lpar else node)[0]
+        end = self._extent(node.rpar[-1] if node.rpar else node)[1]
+        lines = self._blanked[start[0] - 1 : end[0]]
+        lines[-1] = lines[-1][: end[1]]
+        lines[0] = lines[0][start[1] :]
+        try:
+            tree = ast.parse("(" + b"\n".join(lines).decode() + ")", mode="eval")
+        except SyntaxError as error:
+            raise SyntaxError(error.msg, ("", start[0] + (error.lineno or 1) - 1, 1, "")) from None
+        for each in ast.walk(tree):
+            if isinstance(each, ast.expr | ast.arg | ast.keyword):
+                each.col_offset += start[1] - 1 if each.lineno == 1 else 0
+                each.end_col_offset = (each.end_col_offset or 0) + (start[1] - 1 if each.end_lineno == 1 else 0)
+        ast.increment_lineno(tree, start[0] - 1)
+        if isinstance(node, cst.Tuple) and not node.lpar:  # the brackets around it are ours
+            _placed(tree.body, start, end)
+        self.visit(tree)
+        return tree.body
+
+    def _extent(self, node: cst.CSTNode) -> tuple[_Point, _Point]:
+        found = self._ranges[node]
+        return self._point(found.start.line, found.start.column), self._point(found.end.line, found.end.column)
+
+    def _point(self, line: int, column: int) -> _Point:
+        return line, len(self._lines[line - 1][:column].encode())
+
+    def _innermost_first(self, node: cst.CSTNode) -> tuple[int, ...]:
+        start, end = self._extent(node)
+        return *end, -start[0], -start[1]
+
+    def _write(self, at: _Point, text: bytes) -> None:
+        self._blanked[at[0] - 1][at[1] : at[1] + len(text)] = text
+
+    def _blank(self, start: _Point, end: _Point, line_end: bytes = b"") -> None:
+        for line in range(start[0], end[0] + 1):
+            first = start[1] if line == start[0] else 0
+            last = end[1] if line == end[0] else len(self._blanked[line - 1])
+            self._write((line, first), b" " * (last - first) + (b"" if line == end[0] else line_end))
+
+
+def _strings(node: cst.CSTNode) -> Iterator[cst.CSTNode]:
+    while isinstance(node, cst.ConcatenatedString):
+        yield node.left
+        node = node.right
+    yield node
+
+
+def _merged(values: list[ast.expr]) -> list[ast.expr]:
+    """Joins neighbouring constants and drops empty ones, as the interpreter does."""
+    merged: list[ast.expr] = []
+    for value in values:
+        if isinstance(value, ast.Constant) and merged and isinstance(last := merged[-1], ast.Constant):
+            last.value = f"{last.value!s}{value.value!s}"
+            last.end_lineno, last.end_col_offset = value.end_lineno, value.end_col_offset
+        else:
+            merged.append(value)
+    return [value for value in merged if not isinstance(value, ast.Constant) or value.value]
+
+
+def _placed(node: _Node, start: _Point, end: _Point) -> _Node:
+    (node.lineno, node.col_offset), (node.end_lineno, node.end_col_offset) = start, end
+    return node
