@@ -1,0 +1,47 @@
+"""GitHub workflow commands. A step keeps only ten annotations of each level, so the worst come first."""
+
+from __future__ import annotations
+
+from toolint.model import Finding
+from toolint.report.result import Report, Survey
+from toolint.report.safety import masked, visible
+from toolint.report.summary import listed, location, tally, unchecked, worst_first
+
+_MAX_MESSAGE = 4096
+_MESSAGE_ESCAPES = str.maketrans({"%": "%25", "\n": "%0A"})
+_PROPERTY_ESCAPES = str.maketrans({"%": "%25", ":": "%3A", ",": "%2C"})
+
+
+def findings(report: Report) -> str:
+    # Each name gets one annotation before any gets a second.
+    seen: dict[tuple[str, str | None], int] = {}
+    turns = {}
+    for finding in report.findings:
+        key = (finding.rule, finding.tool)
+        turns[finding] = seen[key] = seen.get(key, 0) + 1
+    ordered = worst_first(sorted(report.findings, key=turns.__getitem__))
+    lines = [_annotation(finding, report.survey) for finding in ordered]
+    return "\n".join([*lines, *unchecked(report.survey), tally(report), ""])
+
+
+def _annotation(finding: Finding, survey: Survey) -> str:
+    span = finding.span
+    # The runner reads a path from the top of the repository, whatever the step's working directory is.
+    file = span.file if survey.cwd.is_relative_to(survey.files.root) else survey.path(span.file)
+    properties: dict[str, object] = {"file": file, "line": span.line, "endLine": max(span.end_line, span.line)}
+    if span.end_line == span.line:
+        properties |= {"col": span.column, "endColumn": max(span.end_column, span.column)}
+    properties["title"] = f"toolint ({finding.rule})"
+    spelt = ",".join(f"{name}={visible(str(value)).translate(_PROPERTY_ESCAPES)}" for name, value in properties.items())
+
+    parts = [finding.message]
+    if finding.when:
+        parts.append(f"when: {finding.when}")
+    parts.append(f"help: {finding.help}")
+    if len(finding.roles) > 1:
+        parts.append(f"roles: {listed(finding.roles)}")
+    # The log shows the message alone, so it carries the place too.
+    parts.append(f"at: {location(span, survey)}")
+    parts += (f"note: {label}: {location(related, survey)}" for related, label in finding.related)
+    message = "\n".join(visible(masked(part)) for part in parts)[:_MAX_MESSAGE]
+    return f"::{finding.severity} {spelt}::{message.translate(_MESSAGE_ESCAPES)}"

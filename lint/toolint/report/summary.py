@@ -1,0 +1,69 @@
+"""What the formats for people share: the order of findings, and the closing words."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from toolint.model import Finding, Gap, Severity, Span
+from toolint.report.result import Report, Survey
+from toolint.report.safety import safe
+
+_GAPS_LISTED = 8
+_NAMES_LISTED = 5
+_GAP_ORDER = ("tools", "file", "prompt")  # a gap in the tools silences the most
+
+
+def worst_first(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda finding: finding.severity is not Severity.ERROR)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listed(names: Sequence[str]) -> str:
+    more = f" and {len(names) - _NAMES_LISTED} more" if len(names) > _NAMES_LISTED else ""
+    return ", ".join(f"`{name}`" for name in names[:_NAMES_LISTED]) + more
+
+
+def location(span: Span, survey: Survey) -> str:
+    return f"{survey.path(span.file)}:{span.line}:{span.column}"
+
+
+def gap_line(gap: Gap, survey: Survey, roles: Sequence[str] = ()) -> str:
+    subject = f"{gap.about} of {listed(roles)}" if roles else gap.about
+    remedy = f" {gap.remedy}" if gap.remedy else ""
+    return safe(f"- {survey.path(gap.span.file)}:{gap.span.line}: {subject}: {gap.reason.rstrip('.')}.{remedy}")
+
+
+def unchecked(survey: Survey) -> list[str]:
+    """The lines that say what could not be checked."""
+    shared = _gaps(survey)
+    if not shared:
+        return []
+    ordered = sorted(shared, key=lambda gap: _GAP_ORDER.index(gap.about))
+    lines = [f"  {gap_line(gap, survey, shared[gap])}" for gap in ordered[:_GAPS_LISTED]]
+    if len(ordered) > _GAPS_LISTED:
+        lines.append(f"  and {len(ordered) - _GAPS_LISTED:,} more, which `--format json` lists.")
+    if partial := sum(not role.is_complete for role in survey.roles):
+        lines.append(f"  A missing tool can't be proved for {counted(partial, 'role')} whose tools are not all known.")
+    return ["Could not be checked:", *lines, ""]
+
+
+def tally(report: Report) -> str:
+    survey = report.survey
+    counts = {severity: sum(finding.severity is severity for finding in report.findings) for severity in Severity}
+    found = ", ".join(counted(count, severity) for severity, count in counts.items() if count) or "no findings"
+    gaps = f", {counted(len(_gaps(survey)), 'gap')}" if survey.gaps else ""
+    return (
+        f"Checked {counted(len(survey.roles), 'role')} and {counted(survey.tool_count, 'tool')}"
+        f" in {counted(survey.file_count, 'file')}: {found}{gaps}."
+    )
+
+
+def _gaps(survey: Survey) -> dict[Gap, list[str]]:
+    """Each gap once, with the roles that share it."""
+    shared: dict[Gap, list[str]] = {}
+    for role, gap in survey.gaps:
+        shared.setdefault(gap, []).extend([role] if role else [])
+    return shared
