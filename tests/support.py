@@ -4,6 +4,7 @@ A project is a dict of path to content. Text is dedented and loses its first new
 bytes are written as they are.
 """
 
+import json
 from contextlib import chdir
 from textwrap import dedent
 
@@ -73,3 +74,10 @@ def run(folder, *arguments, files=None, env=None):
         write(folder, files)
     with chdir(folder):
         return CliRunner().invoke(cli, arguments, env=env, catch_exceptions=False)
+
+
+def request(text, *tools):
+    """A saved request whose system prompt is `text`, on line 6: the smallest file that holds a role."""
+    body = {"model": "gpt-4.1", "messages": [{"role": "system", "content": text}]}
+    body["tools"] = [{"type": "function", "function": {"name": name}} for name in tools]
+    return json.dumps(body, indent=1, ensure_ascii=False)

@@ -10,7 +10,7 @@ MASK = "*"
 _CONTROLS = r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2066-\u2069\ufeff\ud800-\udfff]"
 _KNOWN_SHAPES = r"""(?ax) (?<![\w-]) (?:
       (?:sk|rk|pk|gsk|xai|hf|r8|tvly|pplx|nvapi|lsv2|glpat|npm|whsec|gh[pousr]|github_pat|xox[a-z]|xapp)[-_]
-      (?=[\w-]{0,80}[0-9A-Z]) (?P<prefixed>[\w-]{16,})
+      (?=[\w-]{0,80}(?:[0-9][A-Za-z0-9]|[A-Z])) (?P<prefixed>[\w-]{16,})
     | (?:AKIA|ASIA) (?P<aws>[0-9A-Z]{16})
     | (?:AIza|ya29\.) (?P<google>[\w-]{30,})
     | eyJ (?P<jwt>[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*)
@@ -20,10 +20,11 @@ _IN_CONTEXT = r"""(?aix)
     | hooks\.slack\.com/services/ (?P<webhook>[\w/]{20,})
     | \b(?:bearer|basic)\ + (?=[\w.~+/=-]{0,80}[0-9=]) (?P<header>[\w.~+/=-]{12,})
     | -----BEGIN\ [A-Z ]{0,20}PRIVATE\ KEY----- (?P<pem>(?:[\w+/=\s\\:,]|-(?!-))*)
-    | (?:password|passwd|passphrase|pwd) ["']? (?:\ *:\ *str)? \ {0,9}[:=,]\ {0,9}
+    | (?:password|passwd|passphrase|pwd) \\?["']? (?:\ *:\ *str)? \ {0,9}[:=]\ {0,9}
       (?P<quote>\\?["']) (?P<password>[^\s"'{}$<\\][^\s"'\\]{3,}) (?P=quote)
     | (?:key|token|secret|password|passwd|pwd|credentials?|signature|sig) ["'`*\\]{0,3} (?:\ *:\ *str)?
       (?:\ {0,9}(?:[:=]|,(?=\ *["']))\ {0,9}|\ is\ ) ["'`\\]{0,2}
+      (?! [a-z]+[0-9]? (?:_[a-z]+[0-9]?|_[0-9])+ (?![\w-]) )  # a name in snake case
       (?=[\w.~+/=!@\#%^-]{0,80}[0-9]) (?P<labelled>[\w.~+/=!@\#%^-]{8,}+) (?![(\[])
 """
 _HINTS = ("key", "token", "secret", "pass", "pwd", "credential", "sig", "://", "bearer", "basic", "hooks.slack")
