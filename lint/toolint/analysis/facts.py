@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from functools import cached_property
 
-from toolint.model import Offer, Role, Scope
+from toolint.analysis.mentions import Judge, Mention, NameIndex, Stance, Vocabulary
+from toolint.model import Offer, Role, Scope, Text
 from toolint.project.config import Config
 
 
@@ -15,11 +16,16 @@ class ScopeFacts:
         self.scope = scope
         self.config = config
 
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        return Vocabulary(self.scope, self.config.not_tools)
+
 
 class RoleFacts:
     def __init__(self, role: Role, shared: ScopeFacts) -> None:
         self.role = role
         self.shared = shared
+        self._hedged_in: dict[str, set[Text]] = {}
 
     @cached_property
     def offers(self) -> dict[str, list[Offer]]:
@@ -28,3 +34,33 @@ class RoleFacts:
         for offer in self.role.offers:
             by_name.setdefault(offer.tool.name, []).append(offer)
         return by_name
+
+    @cached_property
+    def mentions(self) -> list[Mention]:
+        """Every name in the role's texts that is meant as a tool, whether the role has it or not, in any stance."""
+        return list(self._judge.mentions())
+
+    @property
+    def names(self) -> NameIndex:
+        """Suggests among the role's own tools."""
+        return self._judge.index
+
+    def expects(self, mention: Mention) -> bool:
+        """Whether a mention counts on its tool, which it doesn't if its text also says that the tool may be absent."""
+        if not mention.stance.expects_tool:
+            return False
+        name = mention.name
+        if name not in self._hedged_in:
+            self._hedged_in[name] = {other.text for other in self._by_name[name] if other.stance is Stance.HEDGED}
+        return mention.text not in self._hedged_in[name]
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[Mention]]:
+        by_name: dict[str, list[Mention]] = {}
+        for mention in self.mentions:
+            by_name.setdefault(mention.name, []).append(mention)
+        return by_name
+
+    @cached_property
+    def _judge(self) -> Judge:
+        return Judge(self.role, self.shared.vocabulary)

@@ -1,0 +1,20 @@
+"""Finds the tool names in what a role's model reads. `docs/mentions.md` says what counts."""
+
+from toolint.analysis.mentions.judge import Judge
+from toolint.analysis.mentions.mention import Mention, Source, places_of
+from toolint.analysis.mentions.reading import Cue, Stance
+from toolint.analysis.mentions.suggest import Likeness, NameIndex, Suggestion
+from toolint.analysis.mentions.vocabulary import Vocabulary
+
+__all__ = [
+    "Cue",
+    "Judge",
+    "Likeness",
+    "Mention",
+    "NameIndex",
+    "Source",
+    "Stance",
+    "Suggestion",
+    "Vocabulary",
+    "places_of",
+]

@@ -1,0 +1,96 @@
+"""A tool's name in a text that a role's model reads."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from toolint.analysis.mentions.reading import Cue, Stance, cue_of, stance_of
+from toolint.analysis.mentions.scan import Candidate
+from toolint.analysis.mentions.suggest import Suggestion
+from toolint.model import TRUE, Condition, Note, Place, Role, Text, Tool
+
+
+class Source(NamedTuple):
+    """Where a role's model meets a text."""
+
+    kind: Literal["prompt", "description", "parameter", "result"]
+    tool: Tool | None = None
+    when: Condition = TRUE
+
+    @property
+    def words(self) -> str:
+        """As the subject of a sentence."""
+        if self.tool is None:
+            return "The prompt"
+        part = {"description": "The description", "parameter": "A parameter", "result": "A message"}[self.kind]
+        return f"{part} of `{self.tool.name}`"
+
+
+@dataclass(frozen=True, eq=False)
+class Mention:
+    """`start` and `end` count in `text.flat`. `text` is one rendering, so it holds no rival branches."""
+
+    text: Text
+    source: Source
+    candidate: Candidate
+    sure: bool = True  # False when it is arguable that a tool is meant
+    suggestion: Suggestion | None = None  # for a name that the role lacks
+
+    @property
+    def name(self) -> str:
+        return self.candidate.name
+
+    @property
+    def start(self) -> int:
+        return self.candidate.start
+
+    @property
+    def end(self) -> int:
+        return self.candidate.end
+
+    @property
+    def when(self) -> Condition:
+        return self.source.when & self.text.when_at(self.start, self.end)
+
+    @property
+    def cue(self) -> Cue:
+        return cue_of(self.candidate)
+
+    @property
+    def stance(self) -> Stance:
+        return stance_of(self.candidate.run)
+
+    @property
+    def sentence(self) -> tuple[int, int]:
+        return self.candidate.run.sentence
+
+    @property
+    def arguments(self) -> tuple[int, int] | None:
+        """Where the brackets of `name(...)` are."""
+        return self.candidate.arguments
+
+    @property
+    def places(self) -> tuple[Place, tuple[Note, ...]] | None:
+        return places_of(self.text, self.start, self.end)
+
+
+def places_of(text: Text, start: int, end: int) -> tuple[Place, tuple[Note, ...]] | None:
+    """Where to report a name, with related places; None for text that no file of the user's spells."""
+    spelling = text.spelling_at(start, end)
+    interpolation = text.interpolation_at(start, end)
+    if interpolation is not None:
+        return interpolation, (Note(spelling, "the name is spelt here"),) if spelling else ()
+    return (spelling, ()) if spelling else None
+
+
+def texts_of(role: Role) -> Iterator[tuple[Text, Source]]:
+    for prompt in role.prompts:
+        yield prompt.text, Source("prompt")
+    for offer in role.offers:
+        tool = offer.tool
+        if not tool.builtin:
+            yield tool.description, Source("description", tool, offer.when)
+            yield from ((text, Source("parameter", tool, offer.when)) for text in tool.parameter_texts)
+            yield from ((text, Source("result", tool, offer.when)) for text in tool.results)

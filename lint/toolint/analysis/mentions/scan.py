@@ -1,0 +1,239 @@
+"""Finds every word of a text that could be a tool's name. Knows no role, and takes time linear in the text."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from dataclasses import dataclass, field
+from enum import Enum
+from functools import cached_property, lru_cache
+
+from toolint.analysis.mentions.cues import Cues
+from toolint.analysis.mentions.layout import Layout, Line
+from toolint.analysis.mentions.spelling import Shape, shape_of
+from toolint.model import HOLE
+
+_REACH = 200  # how far a cue may stand from its name
+_LETTER = "A-Za-z0-9_\u00c0-\u024f\u0300-\u036f\u1e00-\u1eff"
+_TOKEN = rf"[{_LETTER}]+(?:-[{_LETTER}]+)*"
+_CLOSERS = {"`": "`", "*": "*", '"': '"', "'": "'", "“": "”", "‘": "’", "「": "」", "『": "』", "【": "】", "«": "»"}
+_ARGUMENTS = r"\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)"
+_ARROW = r"(?:→|⇒|➜|-+>|=>)"
+_GLOSS = r"(?:\s?[(（][^()（）]{0,80}[)）])?"
+_AND = r"(?:and/or|and then|and|or|nor|then|plus|y|o|ni|và|hoặc|[和与與及或跟とや]|以及|或者|または|および|[/&+、])"
+_JOINT = rf"{_GLOSS}\s*(?:(?P<arrow>{_ARROW})|[,，]?\s*{_AND}|[,，])\s*(?:the\s+)?"
+# An unmarked plain word is worth a look only beside one of these.
+_NEAR_WORD = (
+    r"(?i)(?:\b(?:call|calling|invoke|use|using|tools?:?|action:|herramienta|cụ|gọi)\s+|[用叫具] ?)(?=([a-z]+))"
+    r"|\b([a-z]+)(?=\s+tool\b)|(?<![a-z])([a-z]+)(?= ?(?:工具|ツール|を呼))"
+)
+
+
+class Form(Enum):
+    """How a name is set off from the prose."""
+
+    BARE = "bare"
+    BACKTICK = "backtick"
+    QUOTE = "quote"
+    BOLD = "bold"
+    EMBEDDED = "embedded"  # part of a longer piece of inline code, a path, a placeholder or an assignment
+
+
+@dataclass(eq=False, slots=True)
+class Candidate:
+    name: str
+    start: int
+    end: int
+    left: int  # with its markup
+    right: int  # with its markup and arguments
+    shape: Shape
+    form: Form
+    line: Line
+    arguments: tuple[int, int] | None = None  # the brackets of `name(...)`
+    heads_line: bool = False  # it opens a list item or a heading, or fills a table cell
+    column: int = 0  # of a table
+    run: Run = field(init=False)
+
+    @property
+    def in_code(self) -> bool:
+        return self.line.kind == "code"
+
+    @property
+    def is_marked(self) -> bool:
+        return self.form is not Form.BARE or self.arguments is not None
+
+
+@dataclass(eq=False)
+class Run:
+    """Names in a row, as in "a, b or c" and "a → b", which share the words before and after."""
+
+    scan: Scan
+    members: list[Candidate]
+    is_chain: bool = False
+
+    @cached_property
+    def sentence(self) -> tuple[int, int]:
+        return self.scan.layout.sentence_at(self.members[0].left, self.members[-1].right)
+
+    @cached_property
+    def before(self) -> str:
+        left = self.members[0].left
+        return plain(self.scan.text[max(self.sentence[0], left - _REACH) : left]).lstrip()
+
+    @cached_property
+    def after(self) -> str:
+        right = self.members[-1].right
+        return plain(self.scan.text[right : min(self.sentence[1], right + _REACH)]).rstrip()
+
+    @property
+    def around(self) -> str:
+        """The sentence, with § for the names."""
+        return f"{self.before}§{self.after}"
+
+
+class Scan:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.layout = Layout(text)
+        self.candidates: list[Candidate] = []
+        self._lists: dict[tuple[object, ...], list[Candidate]] = {}
+        self._inline = bytearray(len(text))
+        for found in re.finditer(r"(?<!`)`[^`\n]{1,300}`(?!`)", text):
+            self._inline[found.start() + 1 : found.end() - 1] = b"\1" * (len(found[0]) - 2)
+        self._find()
+
+    @cached_property
+    def cues(self) -> Cues:
+        return Cues(self.text)
+
+    @cached_property
+    def by_name(self) -> dict[str, list[Candidate]]:
+        named: dict[str, list[Candidate]] = {}
+        for candidate in self.candidates:
+            named.setdefault(candidate.name, []).append(candidate)
+        return named
+
+    def siblings(self, candidate: Candidate) -> list[Candidate]:
+        """What stands in the same place in its list, table column or code sample, itself included."""
+        return self._lists.get(_list_key(candidate), []) if _is_listed(candidate) else []
+
+    def lead_of(self, candidate: Candidate) -> str:
+        """The sentence that introduces its list, or the head of its column."""
+        lead = candidate.line.lead
+        if lead is None or candidate.in_code:
+            return ""
+        if lead.kind == "row":
+            cells = self.text[lead.body : min(lead.end, lead.body + 4 * _REACH)].split("|")
+            return plain(cells[candidate.column]).strip() if candidate.column < len(cells) else ""
+        start, _ = self.layout.sentence_at(max(lead.end - 1, 0), lead.end)
+        return plain(self.text[max(start, lead.end - _REACH) : lead.end]).strip()
+
+    def _find(self) -> None:
+        cued = {found.start(found.lastindex or 0) for found in re.finditer(_NEAR_WORD, self.text)}
+        joint = re.compile(_JOINT)
+        last: Candidate | None = None
+        for token in re.finditer(_TOKEN, self.text):
+            candidate = self._read(token, token.start() in cued)
+            if candidate is None:
+                continue
+            self.candidates.append(candidate)
+            if _is_listed(candidate):
+                self._lists.setdefault(_list_key(candidate), []).append(candidate)
+            if candidate.form is Form.EMBEDDED or (last and candidate.left < last.right):
+                candidate.run = Run(self, [candidate])
+                continue
+            near = last is not None and candidate.left - last.right < _REACH
+            link = joint.fullmatch(self.text, last.right, candidate.left) if last and near else None
+            if last and link and not candidate.heads_line and not self._opens_clause(last, link[0]):
+                candidate.run = last.run
+                last.run.members.append(candidate)
+                last.run.is_chain |= bool(link["arrow"])
+            else:
+                candidate.run = Run(self, [candidate])
+            last = candidate
+
+    def _opens_clause(self, last: Candidate, joint: str) -> bool:
+        """In "When you call a, b must be set" the comma ends a clause, and does not join two names."""
+        start = self.layout.sentence_at(last.left, last.right)[0]
+        opening = self.text[start : min(start + _REACH, last.left)]
+        return joint.strip() == "," and bool(
+            re.fullmatch(r"(?i)\s*(?:if|when|after|before|once|for|in)\b[^,]*", opening)
+        )
+
+    def _read(self, token: re.Match[str], cued: bool) -> Candidate | None:
+        text, name = self.text, token[0]
+        start, end = token.span()
+        previous, following = text[start - 1 : start], text[end : end + 1]
+        shape = shape_of(name)
+        ordinary = shape is Shape.WORD and previous not in _CLOSERS and following != "(" and not cued
+        if ordinary and not re.match(r"[:：]| [-–—|]|[ \r]*(?:\n|$)", text[end : end + 4]):
+            return None
+        if not name[0].isalpha() or name[-1] == "_" or not 1 < len(name) <= 128 or HOLE in (previous, following):
+            return None
+        line = self.layout.line_at(start)
+        call = re.match(_ARGUMENTS, text[end : end + 3 * _REACH]) if following == "(" else None
+        arguments = (end, end + call.end()) if call and call[0] not in ("(s)", "(es)") else None
+        left, right, form = self._unwrap(start, arguments[1] if arguments else end)
+        if self._is_embedded(start, end, left, right, form):
+            form = Form.EMBEDDED
+        candidate = Candidate(name, start, end, left, right, shape, form, line, arguments)
+        if line.kind in ("item", "heading", "row") and form is not Form.EMBEDDED and left - line.body < 4 * _REACH:
+            opening = text[line.body : left]
+            candidate.column = opening.count("|") if line.kind == "row" else 0
+            ends_entry = re.match(r"[*`]*(?: ?[:：,，(（|]| ?[-–—=]+>? | ?→|\.? *$)", text[right : line.end][:8])
+            opens = not any(character.isalnum() for character in opening.rpartition("|")[2])
+            candidate.heads_line = opens and bool(ends_entry or form is Form.BACKTICK or "_" in name or arguments)
+        if (ordinary and not candidate.heads_line) or (shape is Shape.WORD and not name.isascii()):
+            return None
+        return candidate if candidate.is_marked or candidate.heads_line or cued or shape is not Shape.WORD else None
+
+    def _unwrap(self, left: int, right: int) -> tuple[int, int, Form]:
+        text, form = self.text, Form.BARE
+        while left and right < len(text) and _CLOSERS.get(text[left - 1]) == text[right]:
+            if form in (Form.BARE, Form.BOLD):
+                form = {"`": Form.BACKTICK, "*": Form.BOLD}.get(text[right], Form.QUOTE)
+            left, right = left - 1, right + 1
+        return left, right, form
+
+    def _is_embedded(self, start: int, end: int, left: int, right: int, form: Form) -> bool:
+        text = self.text
+        before, after = text[max(left - 2, 0) : left], text[right : right + 3]
+        if self._inline[start] and form is not Form.BACKTICK and not (before[-1:] == "`" and text[end] == "("):
+            return True
+        if re.search(r"[\w)\]]\.$|[@#$%{<\\=]$|::$|--$|\{ $|(?<![\w`)])/$", before, re.ASCII):
+            return True
+        if re.match(r"\.[A-Za-z_*]|[@\\}\[]|:[/:\w]|=(?!>)|-[*{\ufffc]|/(?![\w`])", after, re.ASCII):
+            return True
+        if form is Form.QUOTE and after[:1] == ":" and text[right - 1] in "\"'":
+            return True
+        if form is Form.BARE and after[:1] == "*" and "*" not in text[max(left - 80, 0) : left]:
+            return True
+        if "/" in (before[-1:], after[:1]):  # "a_b/c_d" is two names, but "docs/a_b" is a path
+            path = (
+                re.split(r"[^\w/.]", text[max(start - 80, 0) : start])[-1]
+                + re.split(r"[^\w/.]", text[start : end + 80])[0]
+            )
+            return any(part and (shape_of(part) is Shape.WORD or "." in part) for part in path.rstrip(".").split("/"))
+        return False
+
+
+def _is_listed(candidate: Candidate) -> bool:
+    is_call = candidate.arguments is not None and candidate.form is not Form.EMBEDDED
+    return is_call if candidate.in_code else candidate.heads_line
+
+
+def _list_key(candidate: Candidate) -> tuple[object, ...]:
+    line = candidate.line
+    return (line.lead,) if candidate.in_code else (line.lead, line.kind, line.depth, candidate.column)
+
+
+def plain(context: str) -> str:
+    """The form in which cues read a text."""
+    bare = re.sub(r"[*`]", "", context).replace("’", "'")
+    return re.sub(r"\s+", " ", unicodedata.normalize("NFC", bare)).lower()
+
+
+@lru_cache(maxsize=1 << 14)
+def scan(text: str) -> Scan:
+    """Cached, since roles share texts."""
+    return Scan(text)

@@ -1,0 +1,56 @@
+"""What the spelling of a name says about it."""
+
+from __future__ import annotations
+
+import re
+from enum import Enum
+from functools import lru_cache
+
+from toolint.analysis.mentions.cues import word_list
+
+
+class Shape(Enum):
+    WORD = "word"
+    SNAKE = "snake_case"
+    UPPER = "UPPER_CASE"
+    CAMEL = "camelCase"
+    PASCAL = "PascalCase"
+    KEBAB = "kebab-case"
+
+
+def shape_of(name: str) -> Shape:
+    if "_" in name:
+        return Shape.UPPER if name.isupper() else Shape.SNAKE
+    if "-" in name:
+        return Shape.KEBAB
+    if name.islower() or name.isupper() or name[1:].islower():
+        return Shape.WORD
+    return Shape.CAMEL if name[:1].islower() else Shape.PASCAL
+
+
+@lru_cache(maxsize=1 << 16)
+def words_of(name: str) -> tuple[str, ...]:
+    return tuple(word.lower() for word in re.findall(r"[A-Z]+(?![a-z])\d*|[A-Z]?[^\W_A-Z]+", name))
+
+
+def stems_of(name: str) -> tuple[str, ...]:
+    """Its words, with singular and plural made alike."""
+    return tuple(re.sub(r"(?<=...)(?:ies|es|[sey])$", "", word) for word in words_of(name))
+
+
+def is_verb(word: str) -> bool:
+    return word in word_list("verbs")
+
+
+def is_action(name: str) -> bool:
+    """Whether it reads like something to do (`send_invoice`), and not like a value (`search_results`)."""
+    words = words_of(name)
+    if len(words) < 2:
+        return False
+    if words[0] in word_list("sure_verbs") or words[0] == "mcp" or words[-1] in word_list("closing_verbs"):
+        return True
+    return is_verb(words[0]) and words[-1] not in word_list("value_words")
+
+
+def is_placeholder(name: str) -> bool:
+    return all(len(word) == 1 or word.rstrip("0123456789") in word_list("placeholders") for word in words_of(name))

@@ -1,0 +1,56 @@
+"""The names that a scope gives a meaning to."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+
+from toolint.analysis.mentions.spelling import Shape, shape_of
+from toolint.analysis.mentions.suggest import NameIndex
+from toolint.model import Scope, Tool
+
+
+class Vocabulary:
+    def __init__(self, scope: Scope, not_tools: frozenset[str]) -> None:
+        self.not_tools = not_tools
+        self.role_names = frozenset(role.name for role in scope.roles)
+        self._all = list(dict.fromkeys([*scope.tools, *(offer.tool for role in scope.roles for offer in role.offers)]))
+        self.tools: dict[str, Tool] = {}
+        for tool in self._all:
+            self.tools.setdefault(tool.name, tool)
+
+    @cached_property
+    def arguments(self) -> frozenset[str]:
+        """Every parameter and every fixed value of one."""
+        return arguments_of(self._all)
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return frozenset(word for tool in self._all for word in tool.words)
+
+    @cached_property
+    def index(self) -> NameIndex:
+        return NameIndex(self._all)
+
+    @cached_property
+    def shapes(self) -> frozenset[Shape]:
+        return frozenset(map(shape_of, self.tools))
+
+
+def arguments_of(tools: Iterable[Tool]) -> frozenset[str]:
+    found: set[str] = set()
+    pending: list[object] = [tool.schema for tool in tools]
+    seen: set[int] = set()
+    while pending:
+        node = pending.pop()
+        if id(node) in seen:
+            continue
+        seen.add(id(node))
+        if isinstance(node, Mapping):
+            for names in (node.get("properties"), node.get("enum"), [node.get("const"), node.get("default")]):
+                if isinstance(names, Mapping | list | tuple):
+                    found.update(name for name in names if isinstance(name, str))
+            pending += node.values()
+        elif isinstance(node, list | tuple):
+            pending += node
+    return frozenset(found)

@@ -1,0 +1,1 @@
+"""Rules about the tool names that a text uses."""

@@ -1,0 +1,78 @@
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from toolint.analysis.facts import RoleFacts
+from toolint.analysis.mentions import Stance
+from toolint.analysis.visibility import absence
+from toolint.model import TRUE, Note, Problem, Severity, any_of
+from toolint.rule import role_rule
+
+
+@role_rule("hidden-tool", Severity.ERROR)
+def hidden_tool(facts: RoleFacts) -> Iterator[Problem]:
+    """A text names a tool that exists in the project, but that this role lacks, always or under some condition.
+
+    ## Why it matters
+
+    The name is spelt right and the tool is in the code, so the text passes review, yet the model can't make the call.
+    The usual cause is a prompt or a tool description that two roles share, or a tool that is only added when a key or a
+    package is there.
+
+    It is a warning when the wording leaves room for doubt, or when the text and the tool may hang on the same test.
+    Nothing is reported while some of the role's tools are unknown.
+
+    ## Bad
+
+    ```python
+    tools = [read_page]
+    if os.getenv("SEARCH_API_KEY"):
+        tools.append(search_web)
+    Agent(name="researcher", instructions="Start with `search_web`.", tools=tools)
+    ```
+
+    ## Good
+
+    ```python
+    tools, instructions = [read_page], "Read the pages that you are given."
+    if os.getenv("SEARCH_API_KEY"):
+        tools.append(search_web)
+        instructions += " Start with `search_web`."
+    Agent(name="researcher", instructions=instructions, tools=tools)
+    ```
+    """
+    role = facts.role
+    if not role.is_complete:
+        return
+    listed = (Note(role.tools_span, "its tools are listed here"),) if role.tools_span else ()
+    for mention in facts.mentions:
+        name = mention.name
+        tool = facts.shared.vocabulary.tools.get(name)
+        offers = facts.offers.get(name, [])
+        offered = any_of(offer.when for offer in offers)
+        if tool is None or offered is TRUE or not facts.expects(mention):
+            continue
+        absent, places = absence(mention.when, offered), mention.places
+        if absent is None or places is None:
+            continue
+        if offers:
+            fact = f"`{role.name}` does not always have that tool"
+            remedy = f"Show this text only when `{name}` is offered, or always offer it."
+        else:
+            fact = f"`{role.name}` is not given that tool"
+            remedy = f"Give `{role.name}` the tool, or take the name out of what it reads."
+        suggestion = mention.suggestion.name if mention.suggestion and mention.suggestion.certain else None
+        defined = (
+            () if tool.builtin else (Note((offers[0].tool if offers else tool).place, "the tool is defined here"),)
+        )
+        sure = absent.certain and mention.sure and mention.stance is not Stance.GATED
+        yield Problem(
+            f"{mention.source.words} names `{name}`, but {fact}.",
+            places[0],
+            f"Did you mean `{suggestion}`? {remedy}" if suggestion else remedy,
+            tool=name,
+            severity=None if sure else Severity.WARNING,
+            when=absent.words,
+            suggestion=suggestion,
+            related=places[1] + listed + defined,
+        )

@@ -1,0 +1,96 @@
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from toolint.analysis.facts import RoleFacts
+from toolint.analysis.mentions import Likeness, Stance, Suggestion, places_of
+from toolint.model import FALSE, Note, Problem, Severity
+from toolint.rule import role_rule
+
+_MAX_LISTED = 8
+
+
+@role_rule("unknown-tool", Severity.ERROR)
+def unknown_tool(facts: RoleFacts) -> Iterator[Problem]:
+    """A text, or a list of tool names, names a tool that exists nowhere in the project.
+
+    ## Why it matters
+
+    The model can't make the call, so it skips the step, guesses at another tool or invents a result. The usual cause is
+    a rename, or a text that uses a tool's Python name when the model sees another.
+
+    Prompts, tool and parameter descriptions, results and error messages are all checked. It is a warning when the
+    wording leaves room for doubt. While some of a role's tools are unknown, only a plain misnaming of a known one is
+    reported, as a warning. List a word that is no tool under `not-tools`.
+
+    ## Bad
+
+    ```python
+    @function_tool(name_override="find_orders")
+    def query_orders(email: str) -> str: ...
+
+    Agent(name="support", instructions="Call `query_orders` first.", tools=[query_orders])
+    ```
+
+    ## Good
+
+    ```python
+    Agent(name="support", instructions="Call `find_orders` first.", tools=[query_orders])
+    ```
+    """
+    yield from _in_texts(facts)
+    yield from _in_name_lists(facts)
+
+
+def _in_texts(facts: RoleFacts) -> Iterator[Problem]:
+    role = facts.role
+    listed = (Note(role.tools_span, "its tools are listed here"),) if role.tools_span else ()
+    complete = role.is_complete
+    for mention in facts.mentions:
+        if mention.name in facts.shared.vocabulary.tools or not facts.expects(mention) or mention.when is FALSE:
+            continue
+        suggestion, places = mention.suggestion, mention.places
+        if places is None or not (complete or (mention.sure and suggestion and suggestion.certain)):
+            continue
+        sure = complete and mention.sure and mention.stance is not Stance.GATED
+        fact = "there is no such tool" if complete else "no known tool has that name"
+        yield Problem(
+            f"{mention.source.words} names `{mention.name}`, but {fact}.",
+            places[0],
+            _remedy(facts, suggestion),
+            tool=mention.name,
+            severity=None if sure else Severity.WARNING,
+            suggestion=suggestion.name if suggestion else None,
+            related=places[1] + listed,
+        )
+
+
+def _in_name_lists(facts: RoleFacts) -> Iterator[Problem]:
+    vocabulary, complete = facts.shared.vocabulary, facts.role.is_complete
+    for entry in facts.role.tool_names:
+        for text in entry.renderings():
+            name, places = text.flat, places_of(text, 0, len(text.flat))
+            if places is None or text.holes or name in vocabulary.tools or name in vocabulary.not_tools:
+                continue
+            suggestion = facts.names.suggest(name) or vocabulary.index.suggest(name)
+            if complete or (suggestion and suggestion.certain):
+                yield Problem(
+                    f"The list of tools names `{name}`, but there is no such tool.",
+                    places[0],
+                    _remedy(facts, suggestion),
+                    tool=name,
+                    severity=None if complete else Severity.WARNING,
+                    suggestion=suggestion.name if suggestion else None,
+                    related=places[1],
+                )
+
+
+def _remedy(facts: RoleFacts, suggestion: Suggestion | None) -> str:
+    if suggestion and suggestion.likeness > Likeness.LOOSE:
+        return f"Did you mean `{suggestion.name}`?"
+    if suggestion:
+        return f"Did you mean `{suggestion.name}`? If not, add the tool or remove the name."
+    if 0 < len(facts.offers) <= _MAX_LISTED:
+        names = ", ".join(f"`{name}`" for name in sorted(facts.offers))
+        return f"Add the tool, remove the name, or use one that is there: {names}."
+    return "Add the tool, or remove the name."
