@@ -25,27 +25,31 @@ _TEXTS = (cst.FormattedStringText, cst.TemplatedStringText)
 def lower(source: str) -> ast.Module:
     """Raises SyntaxError."""
     try:
-        module = cst.parse_module(source)
+        lowering = _read(source)
     except cst.ParserSyntaxError as error:
-        raise SyntaxError("invalid syntax", ("", _error_line(error, source), 1, "")) from None
+        raise SyntaxError("invalid syntax", ("", error.raw_line, error.raw_column + 1, "")) from None
     except (cst.CSTValidationError, cst.CSTLogicError) as error:
         raise SyntaxError(str(error)) from None
-    return _Lowering(source, module).tree()
+    return lowering.tree()
 
 
-def _error_line(error: cst.ParserSyntaxError, source: str) -> int:
-    """libcst points at the token after the one that it could not take."""
-    lines = source.split("\n")
-    before = [*lines[: error.raw_line - 1], "".join(lines[error.raw_line - 1 : error.raw_line])[: error.raw_column]]
-    while len(before) > 1 and before[-1].lstrip()[:1] in ("", "#"):
-        before.pop()
-    return len(before)
+def _read(source: str) -> _Lowering:
+    try:
+        return _Lowering(source)
+    except cst.CSTLogicError:
+        from unittest.mock import patch
+
+        # libcst 1.10 parses adjacent t-strings, but its own check of the node has no case for them.
+        with patch.object(cst.ConcatenatedString, "_validate"):
+            return _Lowering(source)
 
 
 class _Lowering(ast.NodeTransformer):
-    def __init__(self, source: str, module: cst.Module) -> None:
+    def __init__(self, source: str) -> None:
+        module = cst.parse_module(source)
         self._ranges = MetadataWrapper(module, unsafe_skip_copy=True).resolve(PositionProvider)
         self._lines = source.split("\n")
+        self._shifts = _shifts(module.code, source)
         self._blanked = [bytearray(line.encode()) for line in self._lines]
         self._grafts: dict[_Point, ast.expr] = {}
         self._aliases: set[_Point] = set()
@@ -115,8 +119,8 @@ class _Lowering(ast.NodeTransformer):
             elif isinstance(part, _FIELDS):
                 conversion = part.conversion
                 if part.equal:  # `{x = }` shows its own source, then the value
-                    shown = (part.whitespace_before_expression, part.expression, part.whitespace_after_expression)
-                    label = "".join(map(cst.Module([]).code_for_node, (*shown, part.equal)))
+                    shown = (part.whitespace_before_expression, part.expression, part.equal)
+                    label = "".join(map(cst.Module([]).code_for_node, (*shown, part.whitespace_after_expression)))
                     yield _placed(ast.Constant(label), (start[0], start[1] + 1), self._extent(part.equal)[1])
                     conversion = conversion or ("r" if part.format_spec is None else None)
                 spec = None
@@ -147,10 +151,13 @@ class _Lowering(ast.NodeTransformer):
         return tree.body
 
     def _extent(self, node: cst.CSTNode) -> tuple[_Point, _Point]:
-        found = self._ranges[node]
-        return self._point(found.start.line, found.start.column), self._point(found.end.line, found.end.column)
+        start, end = self._ranges[node].start, self._ranges[node].end
+        return self._point(start.line, start.column, 0), self._point(end.line, end.column, 1)
 
-    def _point(self, line: int, column: int) -> _Point:
+    def _point(self, line: int, column: int, back: int) -> _Point:
+        """An end goes with the character before it, so `back` is 1 for it."""
+        if moved := self._shifts.get((line, column - back)):
+            line, column = moved[0], moved[1] + back
         return line, len(self._lines[line - 1][:column].encode())
 
     def _innermost_first(self, node: cst.CSTNode) -> tuple[int, ...]:
@@ -165,6 +172,18 @@ class _Lowering(ast.NodeTransformer):
             first = start[1] if line == start[0] else 0
             last = end[1] if line == end[0] else len(self._blanked[line - 1])
             self._write((line, first), b" " * (last - first) + (b"" if line == end[0] else line_end))
+
+
+def _shifts(printed: str, source: str) -> dict[tuple[int, int], tuple[int, int]]:
+    """Where characters really are. libcst counts in the code that it prints, which lacks some odd spaces."""
+    if printed == source:
+        return {}
+
+    def places(code: str) -> Iterator[tuple[int, int]]:
+        for line, text in enumerate(code.split("\n"), 1):
+            yield from ((line, column) for column, mark in enumerate(text) if mark != "\\" and not mark.isspace())
+
+    return {given: real for given, real in zip(places(printed), places(source), strict=False) if given != real}
 
 
 def _strings(node: cst.CSTNode) -> Iterator[cst.CSTNode]:

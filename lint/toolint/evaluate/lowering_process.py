@@ -81,4 +81,6 @@ def serve() -> None:
             answer = pickle.dumps(error)
         except (RecursionError, MemoryError):
             answer = pickle.dumps(None)
+        except Exception as error:  # a crash here would be reported as deep nesting
+            answer = pickle.dumps(SyntaxError(f"its newer syntax could not be read ({error!r})"))
         faulthandler.cancel_dump_traceback_later()

@@ -47,7 +47,7 @@ def _is_past(error: SyntaxError, refusal: SyntaxError, source: str) -> bool:
     """Whether the interpreter only stumbled over newer syntax. If not, its own message is the more exact."""
     line = refusal.lineno or 1
     stumbled = "f-string" in refusal.msg or re.search(_MAY_BE_NEWER, "".join(source.split("\n")[line - 1 : line]))
-    return bool(stumbled) and (error.lineno or 1) > line
+    return bool(stumbled) and (error.lineno is None or error.lineno > line)
 
 
 def _invalid(file: str, error: SyntaxError) -> Unreadable:
