@@ -51,7 +51,7 @@ def is_request(body: object, *, named: bool) -> bool:
     has_messages = any(field(item, "role", "parts") is not None for item in conversation(body))
     has_prompt = isinstance(field(body, "system", "instructions", "systemInstruction"), str | list | Mapping)
     if has_tools(body):
-        return has_messages or has_prompt or (_has_model(body) and field(body, "input", "contents") is not None)
+        return has_messages or has_prompt or "contents" in body or (_has_model(body) and "input" in body)
     # With no tool to go by, it takes the whole shape: a record of a data set has a model and messages too.
     is_gemini = field(body, "contents") is not None and field(body, "systemInstruction") is not None
     is_bedrock = has_messages and isinstance(body.get("system"), list)
