@@ -192,17 +192,24 @@ def _check_yaml_size(events: Iterator[Any], file: str) -> None:
     import yaml
 
     sizes: dict[str | None, int] = {}
+    heights: dict[str | None, int] = {}
     open_nodes: list[tuple[str | None, int]] = []
+    deepest = [0]  # the level reached below each open node, with aliases expanded
     total = 0
     for event in events:
         if isinstance(event, yaml.CollectionStartEvent):
             open_nodes.append((event.anchor, total))
+            deepest.append(len(open_nodes))
             sizes[event.anchor] = MAX_DOCUMENT_NODES  # an alias to an open node expands for ever
-            if len(open_nodes) > MAX_NESTING:
-                raise _too_deep(file)
         elif isinstance(event, yaml.CollectionEndEvent):
             anchor, before = open_nodes.pop()
-            sizes[anchor] = total - before
+            level = deepest.pop()
+            sizes[anchor], heights[anchor] = total - before, level - len(open_nodes)
+            deepest[-1] = max(deepest[-1], level)
+        elif isinstance(event, yaml.AliasEvent):
+            deepest[-1] = max(deepest[-1], len(open_nodes) + heights.get(event.anchor, 0))
+        if deepest[-1] > MAX_NESTING:
+            raise _too_deep(file)
         total += sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
         if total > MAX_DOCUMENT_NODES:
             reason = f"its aliases expand to more than {MAX_DOCUMENT_NODES:,} values"

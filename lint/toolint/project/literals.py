@@ -12,6 +12,8 @@ from toolint.model.place import FIELD
 _OPENING = re.compile(r"""#[^\n]*|(?P<prefix>[a-zA-Z]{0,2})(?P<quote>'''|\"\"\"|'|")""")
 _ESCAPE = re.compile(r"""\\(?:x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|N\{[^}]*\}|[0-7]{1,3}|[\n\\'"abfnrtv])""")
 
+_PREFIXES = ("", "b", "f", "r", "t", "u", "br", "rb", "fr", "rf", "tr", "rt")
+
 _Character = tuple[str, int, int]
 
 
@@ -58,7 +60,8 @@ def _field_end(source: str, at: int) -> int:
     """The end of the field whose expression starts at `at`."""
     depth = 0
     while at < len(source) and (depth or source[at] not in ":}"):
-        if opening := _OPENING.match(source, at):
+        opening = _OPENING.match(source, at)
+        if opening and (opening["prefix"] or "").lower() in _PREFIXES:
             at = _read_string(source, opening, []) if opening["quote"] else opening.end()
         elif source[at].isalpha():  # a whole word, so that the end of `if"…"` is not taken for a prefix
             while source[at : at + 1].isalpha():

@@ -11,8 +11,12 @@ from toolint.model.place import FIELD
 from toolint.project.files import Files, Unreadable
 from toolint.project.literals import decode_python_literal
 
-_ESCAPE = re.compile(r"\\u([dD][89abAB]\w\w)\\u([dD][c-fC-F]\w\w)|\\u([0-9a-fA-F]{4})|\\(.)|(.)", re.DOTALL)
-_SIMPLE_ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
+_ESCAPE = (
+    r"(?s)\\u([dD][89abAB]\w\w)\\u([dD][c-fC-F]\w\w)"
+    r"|\\(x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U00(?:0[0-9a-fA-F]|10)[0-9a-fA-F]{4})|\\(.)|(.)"
+)
+_DOUBLE_QUOTED = r'(?:[&!]\S*\s+)*"'  # YAML may put an anchor and a tag first
+_SIMPLE_ESCAPES = dict(zip("0abtnvfreN_LP", "\0\a\b\t\n\v\f\r\x1b\x85\xa0\u2028\u2029", strict=True))
 
 Decoded = tuple[str, list[tuple[int, int]]]  # a string, and the source offsets that spell each character
 
@@ -65,9 +69,9 @@ class SourceMap:
 def _decode(origin: Origin, spelling: str) -> Decoded:
     if origin.syntax == "python":
         return decode_python_literal(spelling)
-    if not spelling.startswith('"'):
+    if not re.match(_DOUBLE_QUOTED, spelling):
         return spelling, [(index, index + 1) for index in range(len(spelling))]
-    matches = list(_ESCAPE.finditer(spelling))
+    matches = list(re.finditer(_ESCAPE, spelling))
     return "".join(map(_unescaped, matches)), [match.span() for match in matches]
 
 
@@ -75,7 +79,7 @@ def _unescaped(match: re.Match[str]) -> str:
     if match[1]:
         return bytes.fromhex(match[1] + match[2]).decode("utf-16-be")
     if match[3]:
-        return chr(int(match[3], 16))
+        return chr(int(match[3][1:], 16))
     return _SIMPLE_ESCAPES.get(match[4], match[4]) if match[4] else match[5]
 
 
