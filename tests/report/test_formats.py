@@ -13,7 +13,7 @@ from toolint.report import github, text
 from toolint.report import json as as_json
 from toolint.report.result import Report, RoleGap, Survey
 
-FILES = {"prompt.md": "Call `search`.\nThen `search` again.", "agent.py": "\n" * 11 + "tools=[read]"}
+FILES = {"prompt.md": "Call `search`.\nThen `search` again.", "agent.py": "#\n" * 11 + "tools=[read]"}
 GAP = Gap(Span("agent.py", 12), "they come from an MCP server")
 ROLE = Role("planner", "test", Span("agent.py", 12), offers=(Offer(Tool("read", Span("agent.py"))),))
 FINDING = Finding(

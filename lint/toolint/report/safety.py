@@ -25,7 +25,7 @@ _IN_CONTEXT = r"""(?aix)
     | (?:key|token|secret|password|passwd|pwd|credentials?|signature|sig) ["'`*\\]{0,3} (?:\ *:\ *str)?
       (?:\ {0,9}(?:[:=]|,(?=\ *["']))\ {0,9}|\ is\ ) ["'`\\]{0,2}
       (?! [a-z]+[0-9]? (?:_[a-z]+[0-9]?|_[0-9])+ (?![\w-]) )  # a name in snake case
-      (?=[\w.~+/=!@\#%^-]{0,80}[0-9]) (?P<labelled>[\w.~+/=!@\#%^-]{8,}+) (?![(\[])
+      (?=[\w.~+/!@\#%^-]{0,80}[0-9]) (?P<labelled>[\w.~+/!@\#%^-]{8,}+) (?![(\[])
 """
 _HINTS = ("key", "token", "secret", "pass", "pwd", "credential", "sig", "://", "bearer", "basic", "hooks.slack")
 
