@@ -43,7 +43,7 @@ class RoleFacts:
     @property
     def names(self) -> NameIndex:
         """Suggests among the role's own tools."""
-        return self._judge.index
+        return self._judge.context.index
 
     def expects(self, mention: Mention) -> bool:
         """Whether a mention counts on its tool, which it doesn't if its text also says that the tool may be absent."""

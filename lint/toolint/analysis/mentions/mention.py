@@ -37,6 +37,7 @@ class Mention:
     candidate: Candidate
     sure: bool = True  # False when it is arguable that a tool is meant
     suggestion: Suggestion | None = None  # for a name that the role lacks
+    hangs_on_sentence: bool = False  # another branch of its sentence gives it the opposite stance
 
     @property
     def name(self) -> str:
@@ -52,7 +53,8 @@ class Mention:
 
     @property
     def when(self) -> Condition:
-        return self.source.when & self.text.when_at(self.start, self.end)
+        start, end = self.sentence if self.hangs_on_sentence else (self.start, self.end)
+        return self.source.when & self.text.when_at(start, end)
 
     @property
     def cue(self) -> Cue:

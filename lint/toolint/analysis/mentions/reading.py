@@ -47,7 +47,10 @@ def _cue(run: Run) -> Cue:
     before, after = run.before[-80:], run.after
     if cues.has("named_after", after):
         return Cue.NAMED
-    if cues.has("other_after", after) and not (first.arguments and after.startswith(" (")):
+    if before in ("action: ", "acción: ") and first.form is not Form.QUOTE and not after.strip(" ."):
+        # A ReAct step, unless it documents a parameter called "action".
+        return Cue.NAMED if run.scan.text[run.sentence[0] : first.left].lstrip(" *\t\r\n")[:1] == "A" else Cue.OTHER
+    if cues.has("other_after", after) and not (first.arguments and after.startswith((" (", " for ", " as "))):
         return Cue.OTHER
     # In "call back_office staff" the name only modifies a noun.
     stands_free = run.members[-1].is_marked or cues.has("free_after", after)
@@ -58,7 +61,7 @@ def _cue(run: Run) -> Cue:
         return Cue.CALLED
     if cues.has("other_before", before) and not cues.has("called_after", after):
         return Cue.OTHER
-    if (cues.has("used_before", before) and stands_free) or cues.has("used_after", after):
+    if (cues.has("used_before", before) and stands_free) or _is_parallel(run) or cues.has("used_after", after):
         is_function = cues.has("function_before", before) or cues.has("function_after", after)
         return Cue.CALLED if is_function else Cue.USED
     if first.heads_line and (lead := run.scan.lead_of(first)):
@@ -67,6 +70,12 @@ def _cue(run: Run) -> Cue:
         if cues.has("tools_lead", lead) and not _describes_one_tool(first):
             return Cue.NAMED
     return Cue.NONE
+
+
+def _is_parallel(run: Run) -> bool:
+    """As in "use a to read, and b to write"."""
+    purpose = re.match(r" (to|for) ", run.after)
+    return bool(purpose and re.search(rf"\b(?:use|call) \w+_\S+ {purpose[1]} [^.;]*(?:,| and| or) $", run.before))
 
 
 def _is_apposition(run: Run) -> bool:

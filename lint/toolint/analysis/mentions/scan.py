@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 from functools import cached_property, lru_cache
 
-from toolint.analysis.mentions.cues import Cues
+from toolint.analysis.mentions.cues import Cues, word_list
 from toolint.analysis.mentions.layout import Layout, Line
 from toolint.analysis.mentions.spelling import Shape, shape_of
 from toolint.model import HOLE
@@ -16,7 +16,19 @@ from toolint.model import HOLE
 _REACH = 200  # how far a cue may stand from its name
 _LETTER = "A-Za-z0-9_\u00c0-\u024f\u0300-\u036f\u1e00-\u1eff"
 _TOKEN = rf"[{_LETTER}]+(?:-[{_LETTER}]+)*"
-_CLOSERS = {"`": "`", "*": "*", '"': '"', "'": "'", "“": "”", "‘": "’", "「": "」", "『": "』", "【": "】", "«": "»"}
+_CLOSERS = {
+    "`": "`",
+    "*": "*",
+    "_": "_",
+    '"': '"',
+    "'": "'",
+    "“": "”",
+    "‘": "’",
+    "「": "」",
+    "『": "』",
+    "【": "】",
+    "«": "»",
+}
 _ARGUMENTS = r"\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)"
 _ARROW = r"(?:→|⇒|➜|-+>|=>)"
 _GLOSS = r"(?:\s?[(（][^()（）]{0,80}[)）])?"
@@ -98,8 +110,8 @@ class Scan:
         self.candidates: list[Candidate] = []
         self._lists: dict[tuple[object, ...], list[Candidate]] = {}
         self._inline = bytearray(len(text))
-        for found in re.finditer(r"(?<!`)`[^`\n]{1,300}`(?!`)", text):
-            self._inline[found.start() + 1 : found.end() - 1] = b"\1" * (len(found[0]) - 2)
+        for found in re.finditer(r"(?<!`)(`{1,2})[^`\n]{1,300}\1(?!`)", text):
+            self._inline[found.start() : found.end()] = b"\1" * len(found[0])
         self._find()
 
     @cached_property
@@ -133,7 +145,8 @@ class Scan:
         joint = re.compile(_JOINT)
         last: Candidate | None = None
         for token in re.finditer(_TOKEN, self.text):
-            candidate = self._read(token, token.start() in cued)
+            in_row = last is not None and self._extends_row(last, token)
+            candidate = self._read(token, in_row or token.start() in cued)
             if candidate is None:
                 continue
             self.candidates.append(candidate)
@@ -152,23 +165,35 @@ class Scan:
                 candidate.run = Run(self, [candidate])
             last = candidate
 
+    def _extends_row(self, last: Candidate, token: re.Match[str]) -> bool:
+        """Whether a plain word is one more name, as in "tools: read_page, think and finish"."""
+        return (
+            token.start() - last.right <= 6
+            and bool(re.fullmatch(r", |,? (?:and|or) |、", self.text[last.right : token.start()]))
+            and bool(re.match(r"[,.、。]| (?:and|or|tools)\b|\r?\n|$", self.text[token.end() : token.end() + 7]))
+        )
+
     def _opens_clause(self, last: Candidate, joint: str) -> bool:
         """In "When you call a, b must be set" the comma ends a clause, and does not join two names."""
         start = self.layout.sentence_at(last.left, last.right)[0]
         opening = self.text[start : min(start + _REACH, last.left)]
         return joint.strip() == "," and bool(
-            re.fullmatch(r"(?i)\s*(?:if|when|after|before|once|for|in)\b[^,]*", opening)
+            re.fullmatch(r"(?i)\s*(?:if|when|after|before|once|for|in|with)\b[^,]*", opening)
         )
 
     def _read(self, token: re.Match[str], cued: bool) -> Candidate | None:
         text, name = self.text, token[0]
         start, end = token.span()
+        if len(name) > 4 and name[:2] == name[-2:] == "__" and "_" in name[2:-2]:  # bold, unlike `__init__`
+            name, start, end = name[2:-2], start + 2, end - 2
         previous, following = text[start - 1 : start], text[end : end + 1]
         shape = shape_of(name)
         ordinary = shape is Shape.WORD and previous not in _CLOSERS and following != "(" and not cued
         if ordinary and not re.match(r"[:：]| [-–—|]|[ \r]*(?:\n|$)", text[end : end + 4]):
             return None
         if not name[0].isalpha() or name[-1] == "_" or not 1 < len(name) <= 128 or HOLE in (previous, following):
+            return None
+        if shape is Shape.WORD and name.lower() in word_list("function_words"):
             return None
         line = self.layout.line_at(start)
         call = re.match(_ARGUMENTS, text[end : end + 3 * _REACH]) if following == "(" else None
@@ -191,7 +216,7 @@ class Scan:
         text, form = self.text, Form.BARE
         while left and right < len(text) and _CLOSERS.get(text[left - 1]) == text[right]:
             if form in (Form.BARE, Form.BOLD):
-                form = {"`": Form.BACKTICK, "*": Form.BOLD}.get(text[right], Form.QUOTE)
+                form = {"`": Form.BACKTICK, "*": Form.BOLD, "_": Form.BOLD}.get(text[right], Form.QUOTE)
             left, right = left - 1, right + 1
         return left, right, form
 
@@ -200,7 +225,7 @@ class Scan:
         before, after = text[max(left - 2, 0) : left], text[right : right + 3]
         if self._inline[start] and form is not Form.BACKTICK and not (before[-1:] == "`" and text[end] == "("):
             return True
-        if re.search(r"[\w)\]]\.$|[@#$%{<\\=]$|::$|--$|\{ $|(?<![\w`)])/$", before, re.ASCII):
+        if re.search(r"[\w)\] `]\.$|[@#$%{<\\=]$|::$|--$|\{ $|(?<![\w`)])/$", before, re.ASCII):
             return True
         if re.match(r"\.[A-Za-z_*]|[@\\}\[]|:[/:\w]|=(?!>)|-[*{\ufffc]|/(?![\w`])", after, re.ASCII):
             return True

@@ -45,11 +45,17 @@ def is_verb(word: str) -> bool:
 def is_action(name: str) -> bool:
     """Whether it reads like something to do (`send_invoice`), and not like a value (`search_results`)."""
     words = words_of(name)
-    if len(words) < 2:
+    if len(words) < 2 or words[-2:] == ("as", "tool"):
         return False
-    if words[0] in word_list("sure_verbs") or words[0] == "mcp" or words[-1] in word_list("closing_verbs"):
+    if words[0] in word_list("sure_verbs") or name.startswith("mcp__") or words[-1] in word_list("closing_verbs"):
         return True
-    return is_verb(words[0]) and words[-1] not in word_list("value_words")
+    if words[0] in word_list("noun_verbs") and words[-1] in word_list("thing_words"):
+        return False
+    return is_verb(words[0]) and not is_value(name)
+
+
+def is_value(name: str) -> bool:
+    return words_of(name)[-1] in word_list("value_words")
 
 
 def is_placeholder(name: str) -> bool:

@@ -47,6 +47,12 @@ class NameIndex:
         pairs = zip(words_of(name), stems_of(name), strict=True)
         return any(stem in self._by_stem for word, stem in pairs if not is_verb(word))
 
+    def is_family(self, name: str) -> bool:
+        """Whether it is part of several tools' names, as in "the `create` tools"."""
+        stems = frozenset(stems_of(name))
+        fewest = min((self._by_stem.get(stem, set()) for stem in stems), key=len, default=set())
+        return len(fewest) > _COMMON or sum(stems < self._stems[other] for other in fewest) > 1
+
     def suggest(self, name: str) -> Suggestion | None:
         if name not in self._found:
             self._found[name] = (self._same(name) or self._overlapping(name)) if self._names else None
@@ -62,7 +68,8 @@ class NameIndex:
         return Suggestion(min(names), Likeness.SAME, len(names) == 1) if names else None
 
     def _mistyped(self, name: str) -> set[str]:
-        if len(name) < 6:
+        stems = stems_of(name)
+        if len(name) < 6 or (len(stems) > 1 and not any(stem in self._by_stem for stem in stems)):
             return set()
         from rapidfuzz import process
         from rapidfuzz.distance import OSA

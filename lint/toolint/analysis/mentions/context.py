@@ -1,0 +1,149 @@
+"""What a role's tools, and the rest of its texts, say about a candidate."""
+
+from __future__ import annotations
+
+import re
+from functools import cached_property
+
+from toolint.analysis.mentions.cues import word_list
+from toolint.analysis.mentions.mention import texts_of
+from toolint.analysis.mentions.reading import Cue, Stance, cue_of, stance_of
+from toolint.analysis.mentions.scan import Candidate, Scan, plain, scan
+from toolint.analysis.mentions.spelling import is_verb, words_of
+from toolint.analysis.mentions.suggest import NameIndex
+from toolint.analysis.mentions.vocabulary import Vocabulary, arguments_of
+from toolint.model import Role
+
+MAX_NEIGHBOURS = 50  # of a list or a repeated name that are looked at, which keeps long texts linear
+
+
+class RoleContext:
+    def __init__(self, role: Role, vocabulary: Vocabulary) -> None:
+        self.role = role
+        self.vocabulary = vocabulary
+        self.own = {offer.tool.name: offer.tool for offer in role.offers}
+        self.texts = [
+            (rendering, source, scan(rendering.flat), text.is_conditional)
+            for text, source in texts_of(role)
+            if text
+            for rendering in text.renderings()
+        ]
+        self._definitions: dict[Scan, set[str]] = {}
+        self._explained: dict[str, bool] = {}
+
+    @cached_property
+    def index(self) -> NameIndex:
+        return NameIndex(self.own.values())
+
+    def defined(self, scanned: Scan) -> set[str]:
+        if scanned not in self._definitions:
+            found = re.findall(r"\b(?:def|class|function|as) +(\w+)|\bimport +([\w, ]+)|\b(\w+) = ", scanned.text)
+            self._definitions[scanned] = set(re.findall(r"\w+", " ".join(map(" ".join, found))))
+        return self._definitions[scanned]
+
+    def likeness(self, name: str) -> int:
+        suggestion = self.index.suggest(name)
+        return suggestion.likeness if suggestion else 0
+
+    def starts_own_name(self, name: str) -> bool:
+        suggestion = self.index.suggest(name)
+        return suggestion is not None and suggestion.name.startswith(name)
+
+    def is_spelt_out(self, candidate: Candidate) -> bool:
+        """Whether the next word completes a real name, as in "the save_note tool" for `save_note_tool`."""
+        name = candidate.name
+        if f"{name}_tool" not in self.own and f"{name}_agent" not in self.own:
+            return False
+        following = re.match(r" (?:sub-?)?(tool|agent)\b", plain(candidate.run.scan.text[candidate.right :][:24]))
+        return following is not None and f"{name}_{following[1]}" in self.own
+
+    def is_among_tools(self, candidate: Candidate) -> bool:
+        """Whether real tools stand beside it, in a row of names or as a good part of its list."""
+        for group in (candidate.run.members, candidate.run.scan.siblings(candidate)):
+            others = [other.name for other in group[:MAX_NEIGHBOURS] if other.name != candidate.name]
+            real = sum(name in self.own or (name in self.vocabulary.tools and "_" in name) for name in others)
+            if real and 3 * real >= len(others):
+                return True
+        return False
+
+    def is_argument_of_call(self, candidate: Candidate) -> bool:
+        """As in "call manage_dns with list_records" and "in manage_dns, use list_records"."""
+        before = candidate.run.before
+        called = re.search(r"([\w-]+)(?:\(\))?(?: tool)?,? (?:with|using) (?:the )?$", before)
+        within = re.search(r"\b(?:in|for|with|calling|using) (?:the )?([\w-]+)(?: tool)?, use $", before)
+        return any(found and found[1] in self._own_lowered for found in (called, within))
+
+    def is_explained(self, name: str) -> bool:
+        """Whether some text of the role says that the name is something other than a tool."""
+        if name not in self._explained:
+            others = self._occurrences.get(name, [])[:MAX_NEIGHBOURS]
+            self._explained[name] = any(cue_of(other) is Cue.OTHER and not other.arguments for other in others)
+        return self._explained[name]
+
+    def is_mapped(self, name: str) -> bool:
+        """Whether a line of the role's text pairs this short name with the prefixed tool that it stands for."""
+        for candidate in self._occurrences.get(name, [])[:MAX_NEIGHBOURS]:
+            line = candidate.line
+            nearby = candidate.run.scan.text[
+                max(line.start, candidate.start - 200) : min(line.end, candidate.end + 200)
+            ]
+            longer = re.findall(r"[\w.:-]*\w", nearby)
+            if any(other in self.own and other.endswith((f"__{name}", f".{name}", f":{name}")) for other in longer):
+                return True
+            maps = re.search(r"(?i)\b(?:means|stands for|short for|refers to|alias|is called)\b|=", nearby)
+            if maps and any(other in self.own and other.endswith(f"_{name}") for other in longer):
+                return True
+        return False
+
+    def only_observes(self, candidate: Candidate) -> bool:
+        """A judge, classifier or summariser without tools talks about another agent's."""
+        if self.own:
+            return False
+        run = candidate.run
+        stance = stance_of(run)
+        if not stance.expects_tool:
+            return False
+        if run.scan.cues.has("narrated", run.before):
+            return True
+        if not self._is_observer:
+            return False
+        told = stance is Stance.ORDER and (candidate.heads_line or len(run.before.rpartition(",")[2].split()) <= 4)
+        return not told or run.before.endswith(" to ") or run.scan.cues.has("observer", run.before)
+
+    @cached_property
+    def _is_observer(self) -> bool:
+        return any(scanned.cues.has("observer", plain(scanned.text[:600])) for _, _, scanned, _ in self.texts)
+
+    @cached_property
+    def _occurrences(self) -> dict[str, list[Candidate]]:
+        found: dict[str, list[Candidate]] = {}
+        for scanned in dict.fromkeys(scanned for _, _, scanned, _ in self.texts):
+            for name, candidates in scanned.by_name.items():
+                found.setdefault(name, []).extend(candidates)
+        return found
+
+    @cached_property
+    def own_arguments(self) -> frozenset[str]:
+        return arguments_of(self.own.values())
+
+    @cached_property
+    def own_words(self) -> frozenset[str]:
+        return frozenset(word for name in self.own for word in words_of(name))
+
+    @cached_property
+    def _own_lowered(self) -> frozenset[str]:
+        return frozenset(name.lower() for name in self.own)
+
+    @cached_property
+    def some_own(self) -> list[str]:
+        return list(self.own)[:MAX_NEIGHBOURS]
+
+    @cached_property
+    def runs_programs(self) -> bool:
+        """Whether it writes code or commands, whose functions and programs a prompt may name."""
+        runners = word_list("runners")
+        return any(
+            not runners.isdisjoint(words)
+            and all(word in runners or word in ("run", "execute", "tool") or not is_verb(word) for word in words)
+            for words in map(words_of, self.own)
+        )
