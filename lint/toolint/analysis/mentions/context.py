@@ -9,7 +9,7 @@ from toolint.analysis.mentions.cues import word_list
 from toolint.analysis.mentions.mention import texts_of
 from toolint.analysis.mentions.reading import Cue, Stance, cue_of, stance_of
 from toolint.analysis.mentions.scan import Candidate, Scan, plain, scan
-from toolint.analysis.mentions.spelling import is_verb, words_of
+from toolint.analysis.mentions.spelling import is_value, is_verb, stems_of, words_of
 from toolint.analysis.mentions.suggest import NameIndex
 from toolint.analysis.mentions.vocabulary import Vocabulary, arguments_of
 from toolint.model import Role
@@ -29,6 +29,7 @@ class RoleContext:
             for rendering in text.renderings()
         ]
         self._definitions: dict[Scan, set[str]] = {}
+        self._mapped: dict[str, bool] = {}
         self._explained: dict[str, bool] = {}
 
     @cached_property
@@ -44,6 +45,12 @@ class RoleContext:
     def likeness(self, name: str) -> int:
         suggestion = self.index.suggest(name)
         return suggestion.likeness if suggestion else 0
+
+    def rewords_own_name(self, name: str) -> bool:
+        """Whether three words are shared with one tool's name, which is too many for chance."""
+        suggestion = self.index.suggest(name)
+        shared = set(stems_of(name)) & set(stems_of(suggestion.name)) if suggestion else set()
+        return len(shared) >= 3 and not is_value(name)
 
     def starts_own_name(self, name: str) -> bool:
         suggestion = self.index.suggest(name)
@@ -69,7 +76,7 @@ class RoleContext:
     def is_argument_of_call(self, candidate: Candidate) -> bool:
         """As in "call manage_dns with list_records" and "in manage_dns, use list_records"."""
         before = candidate.run.before
-        called = re.search(r"([\w-]+)(?:\(\))?(?: tool)?,? (?:with|using) (?:the )?$", before)
+        called = re.search(r"(?<![\w-])([\w-]+)(?:\(\))?(?: tool)?,? (?:with|using) (?:the )?$", before)
         within = re.search(r"\b(?:in|for|with|calling|using) (?:the )?([\w-]+)(?: tool)?, use $", before)
         return any(found and found[1] in self._own_lowered for found in (called, within))
 
@@ -81,6 +88,11 @@ class RoleContext:
         return self._explained[name]
 
     def is_mapped(self, name: str) -> bool:
+        if name not in self._mapped:
+            self._mapped[name] = self._find_map(name)
+        return self._mapped[name]
+
+    def _find_map(self, name: str) -> bool:
         """Whether a line of the role's text pairs this short name with the prefixed tool that it stands for."""
         for candidate in self._occurrences.get(name, [])[:MAX_NEIGHBOURS]:
             line = candidate.line

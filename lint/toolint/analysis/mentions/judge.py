@@ -161,7 +161,7 @@ class Judge:
         if candidate.arguments or is_action(candidate.name) or self.context.is_among_tools(candidate):
             return False
         lead = run.scan.lead_of(candidate) if run.members[0].heads_line else ""
-        if run.scan.cues.may_be_strong(f"{lead} {run.around}"):
+        if run.scan.cues.may_be_strong(f"{lead} {run.around}") or self.context.rewords_own_name(candidate.name):
             return False
         return candidate.shape is Shape.WORD or self.context.likeness(candidate.name) < Likeness.CLOSE
 
@@ -242,6 +242,8 @@ class Judge:
             return _yes_if(candidate.arguments and action and likeness is Likeness.CLOSE and not about_code)
         if likeness is Likeness.CLOSE and (action or self.context.starts_own_name(name)):
             return Verdict.YES
+        if self.context.rewords_own_name(name) and run.before.endswith("use "):
+            return Verdict.YES
         if about_code or self.context.is_argument_of_call(candidate):
             return Verdict.NO
         if self.context.runs_programs and (candidate.arguments or cue is Cue.USED) and not (action and likeness):
@@ -265,7 +267,7 @@ class Judge:
         context = f"{run.scan.lead_of(candidate)} {run.around}"
         if run.scan.cues.has("foreign", context) or "__" in candidate.name:
             return Verdict.ARGUABLE if likeness is Likeness.CLOSE else Verdict.NO
-        if likeness is Likeness.CLOSE:
+        if likeness is Likeness.CLOSE or self.context.rewords_own_name(candidate.name):
             return Verdict.YES
         plainly = cue >= Cue.CALLED or candidate.arguments is not None or self.context.is_among_tools(candidate)
         if self.context.index.shares_subject(candidate.name):
