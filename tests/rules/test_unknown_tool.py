@@ -87,3 +87,4 @@ def test_a_server_may_name_other_servers_tools():
     assert severities("Call close_depot first.") == [None]
     assert severities("Call read_file first.") == [Severity.WARNING]
     assert severities("Call read_file from the filesystem server first.") == []
+    assert severities("Use addToDepot() on the construct.") == []

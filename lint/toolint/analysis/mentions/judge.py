@@ -269,6 +269,8 @@ class Judge:
             return Verdict.ARGUABLE if likeness is Likeness.CLOSE else Verdict.NO
         if likeness is Likeness.CLOSE or self.context.rewords_own_name(candidate.name):
             return Verdict.YES
+        if cue is not Cue.NAMED and candidate.shape is Shape.CAMEL and Shape.CAMEL not in self.vocabulary.shapes:
+            return Verdict.NO  # a method of the API that the server is about
         plainly = cue >= Cue.CALLED or candidate.arguments is not None or self.context.is_among_tools(candidate)
         if self.context.index.shares_subject(candidate.name):
             return Verdict.YES if plainly else Verdict.ARGUABLE
