@@ -22,7 +22,7 @@ def absence(shown: Condition, offered: Condition) -> Absence | None:
     shown = shown.forget(_of_kind({Kind.ARGUMENT}))
     if offered is FALSE:
         return None if shown is FALSE else Absence(TRUE, certain=True)
-    missing = (~offered).despite(_of_kind({Kind.UNCLEAR, Kind.RANK, Kind.ARGUMENT}))
+    missing = (~offered).despite(_own(offered, shown, {Kind.UNCLEAR, Kind.RANK, Kind.ARGUMENT}))
     vague = {Kind.OPAQUE, Kind.UNCLEAR}
     possible = _without_assuming_difference(shown, missing, vague)
     if possible is FALSE:

@@ -1,0 +1,84 @@
+"""`import` statements."""
+
+from __future__ import annotations
+
+import ast
+from functools import partial
+from typing import TYPE_CHECKING
+
+from toolint.evaluate import exceptions, names
+from toolint.evaluate.modules import Module, is_standard
+from toolint.evaluate.search_path import Location
+from toolint.evaluate.values import MISSING, External, Lazy, Value
+from toolint.model import TRUE, Condition
+from toolint.model.condition import module_is_installed
+from toolint.project.files import join, parent
+
+if TYPE_CHECKING:
+    from toolint.evaluate.interpreter import Interpreter
+
+
+def run_import(it: Interpreter, node: ast.Import) -> None:
+    for alias in node.names:
+        found = it.importer.find(alias.name)
+        require(it, found)
+        if not alias.asname:
+            found = _top_package(it, found, alias.name)
+        names.write(it, alias.asname or alias.name.partition(".")[0], found)
+
+
+def run_import_from(it: Interpreter, node: ast.ImportFrom) -> None:
+    wanted = [alias.name for alias in node.names if alias.name != "*"]
+    origin, dotted = it.env.module.file, node.module or ""
+    if it.probe and it.importer.search_path.find(origin, dotted, node.level, wanted):
+        # Most of what a tool imports has no part in its texts, so a module is read only once a name is used.
+        source = partial(it.importer.find, dotted, node.level, wanted, origin)
+        for alias in node.names:
+            it.env.vars[alias.asname or alias.name] = Lazy(
+                partial(lambda name: _member(it, source(), name), alias.name)
+            )
+        return
+    found = it.importer.find(dotted, node.level, wanted)
+    require(it, found)
+    for alias in node.names:
+        if alias.name != "*":
+            names.write(it, alias.asname or alias.name, _member_now_or_later(it, found, alias.name))
+            continue
+        it.env.module.star_imports.append(found)
+        for name in it.importer.public_names(found) if isinstance(found, Module) else ():
+            names.write(it, name, _member_now_or_later(it, found, name))
+
+
+def is_installed(it: Interpreter, found: Value) -> Condition:
+    if not isinstance(found, External) or is_standard(found.name) or it.libraries.owner(found.name):
+        return TRUE
+    return module_is_installed(found.name.partition(".")[0])
+
+
+def require(it: Interpreter, found: Value) -> None:
+    """An import fails where its module is not installed; outside a `try` or a tool, the module is simply needed."""
+    if it.tries or it.probe:
+        it.under(~is_installed(it, found), lambda: exceptions.throw_builtin(it, "ModuleNotFoundError"))
+
+
+def _member(it: Interpreter, source: Value, name: str) -> Value:
+    return it.attribute(source, name)
+
+
+def _member_now_or_later(it: Interpreter, source: Value, name: str) -> Value:
+    if isinstance(source, Module) and not source.is_finished and it.importer.member(source, name) is MISSING:
+        return Lazy(lambda: _member(it, source, name))  # an import cycle
+    return _member(it, source, name)
+
+
+def _top_package(it: Interpreter, found: Value, dotted: str) -> Value:
+    depth = dotted.count(".")
+    if not isinstance(found, Module):
+        return External(dotted.partition(".")[0])
+    if depth == 0:
+        return found
+    folder = found.file if found.folder is None else found.folder
+    for _ in range(depth):
+        folder = parent(folder)
+    package = join(folder, "__init__.py")
+    return it.importer.load(Location(package if it.files.is_file(package) else "", folder))

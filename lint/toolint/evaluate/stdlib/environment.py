@@ -1,0 +1,88 @@
+"""What differs between machines and runs: variables, programs, flags, the clock. No real value is ever read."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from toolint.evaluate import exceptions
+from toolint.evaluate.choices import boolean, merge
+from toolint.evaluate.construction import environment_variable
+from toolint.evaluate.library import Library
+from toolint.evaluate.stdlib import paths
+from toolint.evaluate.values import Args, Builtin, Handler, Instance, Unknown, Value
+from toolint.model import Kind, Text
+from toolint.model.condition import env_is_set, program_is_installed
+
+if TYPE_CHECKING:
+    from toolint.evaluate.interpreter import Interpreter
+
+LIBRARY = Library()
+LIBRARY.names |= {"typing.TYPE_CHECKING": False, "builtins.Ellipsis": Ellipsis}
+_ENVIRON = LIBRARY.cls("os._Environ")
+LIBRARY.value("os.environ")(lambda it: it.call(_ENVIRON))
+LIBRARY.value("sys.argv")(lambda it: it.unknown("sys.argv", "it comes from the command line", Kind.SETTING))
+
+
+@LIBRARY.function("os.getenv")
+def _getenv(it: Interpreter, args: Args) -> Value:
+    def read(key: Value) -> Value:
+        name = it.string(key)
+        return environment_variable(it, name, args.get(1, "default")) if name else it.unknown("getenv(…)")
+
+    return it.each_spelling(args.get(0, "key"), read)
+
+
+_ENVIRON.method("get", "setdefault", "pop")(lambda it, _, args: _getenv(it, args))
+_ENVIRON.method("copy")(lambda _, environ, __: environ)
+_ENVIRON.method("__contains__")(lambda it, _, args: boolean(it.truth(_getenv(it, args))))
+
+
+@_ENVIRON.method("__getitem__")
+def _required(it: Interpreter, environ: Instance, args: Args) -> Value:
+    if name := it.string(args.get(0)):
+        it.under(~env_is_set(name), lambda: exceptions.throw_builtin(it, "KeyError", Text.plain(name)))
+    return _getenv(it, args)
+
+
+@LIBRARY.function("shutil.which")
+def _which(it: Interpreter, args: Args) -> Value:
+    name = it.string(args.get(0, "cmd"))
+    return merge(it.narrow(program_is_installed(name)), Text.plain(name), None) if name else it.unknown("which(…)")
+
+
+@LIBRARY.function("sys.exit", "builtins.exit", "builtins.quit", "os._exit")
+def _exit(it: Interpreter, args: Args) -> Value:
+    it.throw(None, fatal=True)
+    return None
+
+
+@LIBRARY.function("sys.path.insert", "sys.path.append")
+def _extend_path(it: Interpreter, args: Args) -> Value:
+    folder = paths.locate(it, it.text(args.positional[-1])) if args.positional else None
+    if folder is not None and folder not in it.importer.search_path.added:
+        it.importer.search_path.added.append(folder)
+    return None
+
+
+_PARSER = LIBRARY.cls("argparse.ArgumentParser")
+_PARSER.method("parse_args")(lambda it, *_: it.unknown("args", "it comes from the command line", Kind.SETTING))
+_PARSER.method("parse_known_args")(
+    lambda it, parser, _: it.seq((it.call(it.attribute(parser, "parse_args")), it.seq()))
+)
+
+
+def _changing(label: str, cause: str | None) -> Handler:
+    def make(it: Interpreter, args: Args) -> Unknown:
+        result = it.unknown(label)
+        result.volatile = cause
+        return result
+
+    return make
+
+
+for _cause, _names in {
+    "the clock": "datetime.datetime.now datetime.datetime.utcnow datetime.datetime.today time.time time.strftime time.ctime",
+    "a random value": "uuid.uuid1 uuid.uuid4 random.random random.randint random.choice secrets.token_hex",
+}.items():
+    for _name in _names.split():
+        LIBRARY.names[_name] = Builtin(_name, _changing(_name.rpartition(".")[2] + "()", _cause))

@@ -1,0 +1,54 @@
+"""The Python readers, and the cheap signs by which a file shows that it needs one. A reader is imported only then."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from importlib import import_module
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from toolint.evaluate.library import Library
+    from toolint.model import Role
+    from toolint.readers.kit.reading import Reading
+
+
+@dataclass(frozen=True)
+class Reader:
+    """What a module of `frameworks` exports as READER."""
+
+    libraries: tuple[Library, ...]
+    triggers: tuple[str, ...]  # endings of the calls that build a role or register a tool
+    read: Callable[[Reading], Iterable[Role]]
+
+
+class Listing(NamedTuple):
+    module: str
+    imports: tuple[str, ...] = ()  # a file that imports one of these packages is an entry
+    spellings: tuple[str, ...] = ()  # and so is a file that holds one of these
+    follows: tuple[str, ...] = ()  # or one of these, once another file has shown that the reader is needed
+
+    def load(self) -> Reader:
+        reader: Reader = import_module(f"toolint.readers.frameworks.{self.module}").READER
+        return reader
+
+    def claims(self, source: bytes) -> bool:
+        return any(spelling.encode() in source for spelling in self.spellings) or any(
+            name.encode() in source and re.search(rf"(?:from|import) +{re.escape(name)}\b".encode(), source)
+            for name in self.imports
+        )
+
+
+LISTINGS = (
+    Listing("openai_agents", imports=("agents",), follows=(".clone(", ".as_tool(", ".handoffs")),
+    Listing("google_adk", imports=("google.adk",), spellings=("from google import adk",)),
+    Listing("mcp_servers", imports=("fastmcp", "mcp.server"), follows=(".tool(", ".tool\n", ".tool\r", ".add_tool(")),
+    Listing("mcp_low_level", imports=("mcp.server",), follows=(".list_tools()", ".call_tool()")),
+    Listing(
+        "direct_calls",
+        spellings=("ompletions.create", "ompletions.parse", "ompletions.stream", "ChatCompletion.", "responses.create",
+                   "responses.parse", "responses.stream", "messages.create", "messages.stream", "messages.parse",
+                   "messages.tool_runner"),
+    ),
+)  # fmt: skip

@@ -1,0 +1,1 @@
+"""One reader for each Python framework. `readers/catalogue.py` lists them."""

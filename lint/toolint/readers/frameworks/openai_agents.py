@@ -1,0 +1,210 @@
+"""The OpenAI Agents SDK. Checked against openai-agents 0.28."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from toolint.evaluate.interpreter import Interpreter
+from toolint.evaluate.library import Library
+from toolint.evaluate.probe import innermost
+from toolint.evaluate.stdlib.data import copy_instance
+from toolint.evaluate.values import Args, Builtin, Instance, Seq, Value, last_name
+from toolint.model import FALSE, TRUE, Exposure, Role, Text
+from toolint.readers.catalogue import Reader
+from toolint.readers.kit import docstrings
+from toolint.readers.kit.draft import Draft
+from toolint.readers.kit.reading import Reading
+from toolint.readers.kit.tools import TOOL, Style, decorator, make_tool, or_else, outline_schema
+
+LIBRARY = Library("agents", distributions=["openai-agents"])
+
+_LOOSE = Style(
+    describe=docstrings.before_sections,
+    argument_texts=("docstring", "annotated", "field"),
+    dropped_types=("RunContextWrapper", "ToolContext"),
+)
+_STRICT = replace(_LOOSE, all_required=True, closed=True)
+_HOSTED = {
+    "ApplyPatchTool": "apply_patch",
+    "CodeInterpreterTool": "code_interpreter",
+    "ComputerTool": "computer",
+    "FileSearchTool": "file_search",
+    "ImageGenerationTool": "image_generation",
+    "LocalShellTool": "local_shell",
+    "ShellTool": "shell",
+    "ToolSearchTool": "tool_search",
+    "WebSearchTool": "web_search",
+}
+_SANDBOX_TOOLS = ("exec_command", "write_stdin", "apply_patch", "view_image")
+
+_AGENT = LIBRARY.cls("Agent RealtimeAgent", "name", lists="tools handoffs mcp_servers", is_role=True)
+_SANDBOX_AGENT = LIBRARY.cls("SandboxAgent", base=_AGENT)
+_FUNCTION_TOOL = LIBRARY.cls("FunctionTool CustomTool", "name description params_json_schema on_invoke_tool", base=TOOL)
+_HANDOFF = LIBRARY.cls("handoff realtime_handoff", "agent tool_name_override tool_description_override")
+_HANDOFF_OBJECT = LIBRARY.cls("Handoff", "tool_name tool_description input_json_schema")
+_MCP_SERVER = LIBRARY.cls("MCPServerStdio MCPServerSse MCPServerStreamableHttp", "params")
+_STATIC_FILTER = LIBRARY.cls("create_static_tool_filter ToolFilterStatic", "allowed_tool_names blocked_tool_names")
+
+# Stands in for the SDK's note on handoffs, which is about as long and names no real tool.
+_HANDOFF_NOTE = Text.plain("(The SDK's standard note on handoffs.) " * 11)
+LIBRARY.names["RECOMMENDED_PROMPT_PREFIX"] = _HANDOFF_NOTE
+LIBRARY.function("prompt_with_handoff_instructions")(
+    lambda it, args: _HANDOFF_NOTE + Text.plain("\n\n") + it.text(args.get(0))
+)
+
+
+def _function_tool(it: Interpreter, function: Value, args: Args) -> Value:
+    style = _LOOSE if it.truth(args.get(None, "strict_mode", True)) is FALSE else _STRICT
+    if it.truth(args.get(None, "use_docstring_info", True)) is FALSE:
+        style = replace(style, describe=lambda _: Text(), argument_texts=("annotated", "field"))
+    if innermost(args.get(None, "failure_error_function")):
+        style = replace(style, forwards=("*",))
+    made = make_tool(
+        it, function, style, args.get(None, "name_override", args.open), args.get(None, "description_override")
+    )
+    made.attrs |= {name: args.keywords[name] for name in ("is_enabled", "defer_loading") if name in args.keywords}
+    return made
+
+
+LIBRARY.function("function_tool", "decorators.tool")(decorator(_function_tool))
+
+
+@_FUNCTION_TOOL.method("__init__")
+def _init_function_tool(it: Interpreter, tool: Instance, args: Args) -> None:
+    tool.attrs |= {"<function>": tool.attrs.get("on_invoke_tool"), "<schema>": tool.attrs.get("params_json_schema", {})}
+
+
+@LIBRARY.function("tool_namespace")
+def _namespace(it: Interpreter, args: Args) -> Value:
+    def grouped(tool: Value) -> Value:
+        return copy_instance(it, tool, {"<namespace>": args.get(None, "name")}) if isinstance(tool, Instance) else tool
+
+    return it.call(
+        it.external("builtins.map"),
+        Builtin("group", lambda it, one: it.each(one.get(0), grouped)),
+        args.get(None, "tools"),
+    )
+
+
+@_AGENT.method("clone")
+def _clone(it: Interpreter, agent: Instance, args: Args) -> Value:
+    return it.apply(it.external("dataclasses.replace"), args.after(agent))
+
+
+@_AGENT.method("as_tool")
+def _as_tool(it: Interpreter, agent: Instance, args: Args) -> Value:
+    name = or_else(it, args.get(0, "tool_name"), lambda: _cleaned(it, "", agent))
+    made = make_tool(it, None, _STRICT, name, args.get(1, "tool_description") or Text())
+    made.attrs["<schema>"] = args.get(None, "parameters") or outline_schema("input*")
+    made.attrs["is_enabled"] = args.get(None, "is_enabled", True)
+    made.variables += agent.variables[:1]
+    return made
+
+
+def _cleaned(it: Interpreter, prefix: str, agent: Value) -> Value:
+    def clean(name: Value) -> Value:
+        spelt = it.string(name)
+        return name if spelt is None else Text.plain(prefix + re.sub(r"[^A-Za-z0-9_]", "_", spelt).lower())
+
+    return it.each_spelling(it.attribute(agent, "name"), clean)
+
+
+def read(reading: Reading) -> Iterator[Role]:
+    for agent in reading.it.instances_of(_AGENT):
+        with reading.at(agent):
+            yield from _read_agent(Draft(reading, agent, "openai-agents", reading.it.attribute(agent, "name")))
+
+
+def _read_agent(draft: Draft) -> list[Role]:
+    it = draft.it
+    draft.add_prompt(draft.text(draft.get("instructions"), _context(it), draft.subject))
+    draft.each(draft.get("tools"), lambda tool: _when_enabled(draft, tool, _add_tool))
+    draft.each(draft.get("handoffs"), lambda target: _when_enabled(draft, target, _add_handoff))
+    draft.each(draft.get("mcp_servers"), lambda server: _add_server(draft, server))
+    draft.fields_are_words(draft.get("output_type"))
+    if draft.subject.is_a(_SANDBOX_AGENT):
+        for name in _SANDBOX_TOOLS:
+            draft.builtin(name)
+        draft.when(draft.get("capabilities"), lambda: draft.gap("its sandbox capabilities bring tools of their own"))
+    draft.when(draft.get("prompt"), lambda: draft.gap("a prompt stored at the provider may bring tools of its own"))
+    return list(
+        draft.roles(
+            model=it.each(draft.get("model"), lambda m: it.attribute(m, "model") if isinstance(m, Instance) else m)
+        )
+    )
+
+
+def _context(it: Interpreter) -> Value:
+    return it.request_value("context")
+
+
+def _when_enabled(draft: Draft, value: Value, add: Callable[[Draft, Instance], None]) -> None:
+    it = draft.it
+    if not isinstance(value, Instance):
+        draft.unresolved(value)
+        return
+
+    def decide(switch: Value) -> Value:
+        return draft.call_back(switch, _context(it), draft.subject) if innermost(switch) else switch
+
+    draft.when(it.each(value.attrs.get("is_enabled", True), decide), lambda: add(draft, value))
+
+
+def _add_tool(draft: Draft, tool: Instance) -> None:
+    kind = last_name(tool.cls.foreign[0]) if tool.cls and tool.cls.foreign else tool.type_name.rpartition(".")[2]
+    if tool.is_a(TOOL):
+        deferred = draft.it.truth(tool.attrs.get("defer_loading")) is TRUE
+        hidden = Exposure.DEFERRED if "<namespace>" in tool.attrs else Exposure.LISTED
+        draft.tool(tool, hidden if deferred else Exposure.VISIBLE)
+        draft.words.add(draft.it.string(tool.attrs.get("<namespace>")) or "")
+    elif kind in _HOSTED:
+        draft.builtin(_HOSTED[kind], aliases=(kind, *tool.variables))
+    elif kind == "HostedMCPTool":
+        draft.gap("the provider lists the tools of this MCP server at run time", tool.span)
+    else:
+        draft.unresolved(tool)
+
+
+def _add_handoff(draft: Draft, entry: Instance) -> None:
+    it = draft.it
+    if entry.is_a(_HANDOFF_OBJECT):
+        made = make_tool(it, None, _STRICT, it.attribute(entry, "tool_name"), it.attribute(entry, "tool_description"))
+        made.attrs["<schema>"] = it.attribute(entry, "input_json_schema")
+        draft.tool(made)
+        return
+    options = entry.attrs if entry.is_a(_HANDOFF) else {"agent": entry}
+    target = options.get("agent")
+    name = or_else(it, options.get("tool_name_override"), lambda: _cleaned(it, "transfer_to_", target))
+    about = draft.text(it.attribute(target, "handoff_description", None))
+    standard = (
+        Text.plain("Handoff to the ")
+        + it.text(it.attribute(target, "name"))
+        + Text.plain(" agent to handle the request. ")
+    )
+    made = make_tool(
+        it, None, _STRICT, name, or_else(it, options.get("tool_description_override"), lambda: standard + about)
+    )
+    made.attrs["<schema>"] = options.get("input_type") or outline_schema("")
+    made.span = entry.span
+    if options.get("tool_description_override") is None:
+        made.attrs["<builtin>"] = True  # what it says of the other agent's tools is not said to this one
+    draft.tool(made)
+    for _, agent in it.options(target):
+        draft.peers |= {it.string(it.attribute(agent, "name")) or "", *getattr(agent, "variables", ())}
+
+
+def _add_server(draft: Draft, server: Value) -> None:
+    it = draft.it
+    tool_filter = it.attribute(server, "tool_filter", None) if isinstance(server, Instance) else None
+    allowed = tool_filter.attrs.get("allowed_tool_names") if isinstance(tool_filter, Instance) else None
+    if isinstance(allowed, Seq) and it.truth(draft.get("mcp_config")) is FALSE:
+        draft.each(allowed, lambda name: draft.builtin(spelt) if (spelt := it.string(name)) else draft.unresolved(name))
+    else:
+        draft.gap("the tools of an MCP server are known only at run time", getattr(server, "span", None))
+
+
+READER = Reader(
+    (LIBRARY,), ("Agent", "RealtimeAgent", "SandboxAgent", "clone", "tools.append", "handoffs.append"), read
+)

@@ -1,0 +1,282 @@
+"""Collects one role's texts and tools while a reader walks a heap object, and makes Roles of them.
+
+Whatever is added counts under the interpreter's current path, so readers branch with `each`, `it.each` and `it.under`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from typing import Any, Literal
+
+from toolint.evaluate import plain
+from toolint.evaluate.interpreter import Interpreter
+from toolint.evaluate.probe import innermost
+from toolint.evaluate.values import Class, Instance, Seq, Unknown, Value, name_of
+from toolint.model import FALSE, TRUE, Condition, Exposure, Gap, Kind, Offer, Prompt, Role, Span, Text, Tool
+from toolint.project.files import stem
+from toolint.readers import wire
+from toolint.readers.kit.reading import Reading
+from toolint.readers.kit.tools import TOOL, Style, outline_schema
+
+_MAX_KEYS = 40
+_MAX_DEPTH = 12
+
+
+class Draft:
+    def __init__(self, reading: Reading, subject: Instance, reader: str, name: Value = None) -> None:
+        self.reading = reading
+        self.it = reading.it
+        self.subject = subject
+        self.reader = reader
+        self.name = name
+        self.prompts: list[Prompt] = []
+        self.offers: list[Offer] = []
+        self.gaps: list[tuple[Condition, Gap]] = []
+        self.peers: set[str] = set()
+        self.words: set[str] = set()
+        self.settings: dict[str, Any] = {}  # further fields of the Role
+        self._depth = 0
+
+    def get(self, name: str, default: Value = None) -> Value:
+        return self.it.attribute(self.subject, name, default)
+
+    def each(self, values: Value, take: Callable[[Value], object]) -> None:
+        """Hands `take` each thing that each item of a list of tools can be. What is unknown becomes a Gap."""
+        it = self.it
+
+        def one(value: Value) -> None:
+            if isinstance(value, Unknown) or self._depth > _MAX_DEPTH:
+                self.unresolved(value)
+            elif value is not None:
+                take(value)
+
+        self._depth += 1
+        for when, value, _ in it.items(values):
+            it.under(when, lambda value=value: it.each(value, one))  # type: ignore[misc]
+        self._depth -= 1
+
+    def when(self, value: Value, action: Callable[[], object]) -> None:
+        self.it.under(self.it.truth(value), action)
+
+    # Texts
+
+    def prompt(self, value: Value, kind: Literal["system", "task", "occasional"] = "system") -> None:
+        """A string, or a list of them. A function is called with unknowns."""
+        self.add_prompt(self.text(value), kind)
+
+    def add_prompt(self, text: Text, kind: Literal["system", "task", "occasional"] = "system") -> None:
+        if text := text.only_when(self.it.path):
+            self.prompts.append(Prompt(text, kind))
+
+    def text(self, value: Value, *arguments: Value) -> Text:
+        it = self.it
+
+        def resolve(option: Value, depth: int = 0) -> Value:
+            if innermost(option) and depth < _MAX_DEPTH:
+                return it.each(self.call_back(option, *arguments), lambda result: resolve(result, depth + 1))
+            if isinstance(option, Seq) and depth < _MAX_DEPTH:
+                parts = [
+                    it.text(it.each(i.value, lambda v: resolve(v, depth + 1))).only_when(i.when)
+                    for i in it.items(option)
+                ]
+                return Text.concat(parts, "\n")
+            return Text() if option is None else option
+
+        return it.text(it.each(value, resolve))
+
+    def call_back(self, function: Value, *arguments: Value) -> Value:
+        """Calls a user's callback as the framework would. Whatever else it takes is known only per request."""
+        return self.it.call_with_unknowns(function, *arguments)
+
+    # Tools
+
+    def offer(self, tool: Tool, exposure: Exposure = Exposure.VISIBLE) -> None:
+        self.offers.append(Offer(tool, self.it.path, exposure))
+
+    def tool(self, made: Instance, exposure: Exposure = Exposure.VISIBLE) -> None:
+        """Offers an instance of `TOOL`."""
+
+        def named(name: Value) -> None:
+            text = self.it.text(name).given(self.it.path)
+            if text.exact:
+                self.offer(self.reading.tool(made, text), exposure)
+            else:
+                hole = next(iter(text.holes), None)
+                self.gap(f"the name of a tool is unknown{': ' + hole.reason if hole else ''}", made.span)
+
+        self.it.each_spelling(self.it.attribute(made, "name"), named)
+
+    def tool_or_function(self, value: Value, style: Style) -> None:
+        if isinstance(value, Instance) and value.is_a(TOOL):
+            self.tool(value)
+        elif innermost(value):
+            self.tool(self.reading.wrap(value, style))
+        else:
+            self.unresolved(value)
+
+    def builtin(self, name: str, parameters: str | None = None, description: str = "", **more: Any) -> None:
+        """Offers a tool that the framework or the provider defines. `parameters` is as in `outline_schema`."""
+        schema = None if parameters is None else outline_schema(parameters)
+        place = self.subject.span
+        self.offer(Tool(name, place, Text.plain(description), schema, schema is not None, builtin=True, **more))
+
+    def wire_tool(self, value: Value, function: Value = None) -> None:
+        """Offers a tool that is given as a dict in some API's format."""
+        for read in wire.read_tool(plain.to_data(self.it, value), getattr(value, "span", self.subject.span)):
+            if isinstance(read, Gap):
+                self.gaps.append((self.it.path, read))
+            else:
+                self.offer(
+                    read.tool if read.tool.builtin else self.reading.implemented(read.tool, function), read.exposure
+                )
+
+    def changed(self, mark: int, change: Callable[[Offer], Offer | None]) -> None:
+        """Renames, defers or drops the offers made since there were `mark` of them."""
+        self.offers[mark:] = [new for offer in self.offers[mark:] if (new := change(offer)) and new.when is not FALSE]
+
+    def renamed(self, mark: int, rename: Callable[[str], str]) -> None:
+        def change(offer: Offer) -> Offer:
+            old, new = offer.tool.name, rename(offer.tool.name)
+            return (
+                offer
+                if new == old
+                else replace(offer, tool=replace(offer.tool, name=new, aliases=(old, *offer.tool.aliases)))
+            )
+
+        self.changed(mark, change)
+
+    def filtered(self, mark: int, keeps: Callable[[Tool], Condition]) -> None:
+        """Keeps those offers only where `keeps` holds. Off the current path they stay as they are."""
+        path = self.it.path
+        with self.it.filtering():
+            self.changed(mark, lambda offer: replace(offer, when=offer.when & (~path | keeps(offer.tool))))
+
+    def gap(self, reason: str, span: Span | None = None) -> None:
+        self.gaps.append((self.it.path, Gap(span if span and span.file else self.subject.span, reason)))
+
+    def unresolved(self, value: Value) -> None:
+        if not isinstance(value, Unknown):
+            self.gap(f"we don't know which tools `{name_of(value)}` gives", getattr(value, "span", None))
+            return
+        self.gap(value.reason, value.span)
+        if value.fault:
+            self.reading.faults.append(value.fault)
+
+    def fields_are_words(self, value: Value, depth: int = 0) -> None:
+        """The fields of an output type are not tools."""
+        for _, option in self.it.options(value):
+            if isinstance(option, Class):
+                self.words |= {option.name, *_property_names(self.it.json_schema(option))}
+            elif depth < 3:
+                for part in getattr(option, "parameters", ()):
+                    self.fields_are_words(part, depth + 1)
+
+    # The result
+
+    def roles(self, tools_keyword: str = "tools", model: Value = None) -> Iterator[Role]:
+        """One Role, or one for each key that picked its texts or tools from a table."""
+        it, subject = self.it, self.subject
+        known = subject.born
+        for assumptions in subject.assumptions:
+            known = narrower if (narrower := known & assumptions.holds) is not FALSE else known
+        for prompt in self.prompts:
+            for hole in prompt.text.holes:
+                if hole.fault:
+                    self.reading.faults.append(hole.fault)
+        for key, within in self._keys(known):
+            with it.on_path(within):
+                yield self._role(key, within, tools_keyword, model)
+
+    def _keys(self, known: Condition) -> list[tuple[str, Condition]]:
+        conditions = {piece.when for prompt in self.prompts for piece in prompt.text.pieces}
+        conditions |= {offer.when for offer in self.offers}
+        subjects = {tested.subject for when in conditions for tested in when.given(known).atoms() if tested.value}
+        cases = [("", known)]
+        for subject, table in self.it.logic.tables.items():
+            if subject in subjects:
+                other = ~self.it.logic.any_key(subject)
+                split = [
+                    (f"{before},{key}".strip(","), narrower)
+                    for before, within in cases
+                    for key, when in (*table.items(), ("", other))
+                    if (narrower := within & when) is not FALSE and (key or self._has_text(narrower))
+                ]
+                cases = split if 0 < len(split) <= _MAX_KEYS else cases
+        return cases
+
+    def _has_text(self, within: Condition) -> bool:
+        return any(prompt.text.given(within).files() for prompt in self.prompts)
+
+    def _role(self, key: str, within: Condition, tools_keyword: str, model: Value) -> Role:
+        subject = self.subject
+        prompts = [replace(prompt, text=text) for prompt in self.prompts if (text := prompt.text.given(within))]
+        gaps = [gap for when, gap in self.gaps if when & within is not FALSE]
+        gaps += [
+            Gap(hole.span or subject.span, hole.reason, "prompt")
+            for prompt in prompts
+            for hole in prompt.text.holes[:1]
+            if prompt.kind == "system" and not prompt.text.files()
+        ]
+        caller = subject.callers[-2].function.name if len(subject.callers) > 1 else ""
+        return Role(
+            name=self._name(key),
+            reader=self.reader,
+            span=subject.span,
+            prompts=tuple(prompts),
+            offers=tuple(_simplified(self.offers, within)),
+            gaps=tuple(dict.fromkeys(gaps)),
+            tools_span=keyword_span(self.it, subject, tools_keyword),
+            variant=key or caller or (subject.callers[-1].function.name if subject.callers else ""),
+            model=self.it.likely_string(model),
+            peers=frozenset(self.peers),
+            words=frozenset(self.words),
+            **self.settings,
+        )
+
+    def _name(self, key: str) -> str:
+        subject = self.subject
+        if declared := (self.it.string(self.name) or "").strip():
+            return declared
+        enclosing = [call.function.name for call in subject.callers if call.function.name.isidentifier()]
+        owner = subject.callers[-1].receiver if subject.callers else None
+        if enclosing and enclosing[-1] == "__init__" and isinstance(owner, Instance):
+            enclosing[-1] = owner.type_name
+        return key or next(iter([*subject.variables[:1], *enclosing[-1:]]), stem(subject.span.file))
+
+
+def keyword_span(it: Interpreter, subject: Instance, name: str) -> Span | None:
+    call = subject.call
+    module = it.importer.modules.get(call.span.file) if call else None
+    if call is None or call.node is None or module is None:
+        return None
+    return next((module.span(keyword) for keyword in call.node.keywords if keyword.arg == name), None)
+
+
+def _simplified(offers: Iterable[Offer], within: Condition) -> Iterator[Offer]:
+    """One tool that is offered on rival branches becomes one offer."""
+    merged: list[Offer] = []
+    positions: dict[object, int] = {}
+    for offer in offers:
+        if offer.when & within is FALSE:
+            continue
+        identity = (offer.tool.name, offer.tool.place, offer.tool.description, offer.exposure)
+        earlier = positions.setdefault(identity, len(merged))
+        if earlier < len(merged) and merged[earlier].when & offer.when & within is FALSE:
+            merged[earlier] = replace(offer, when=merged[earlier].when | offer.when)
+        else:
+            merged.append(offer)
+    for offer in merged:
+        when = offer.when.given(within)
+        ranked = when.forget(lambda tested: tested.kind is Kind.RANK) if when is not TRUE else when
+        # A tool that a ranking must first bring up is as good as hidden behind a search.
+        yield replace(offer, when=ranked, exposure=offer.exposure if ranked is when else Exposure.DEFERRED)
+
+
+def _property_names(schema: Any) -> Iterator[str]:
+    if isinstance(schema, dict):
+        yield from (
+            str(name) for name in (*schema.get("properties", ()), *schema.get("enum", ())) if isinstance(name, str)
+        )
+        for part in (*schema.get("properties", {}).values(), *schema.get("anyOf", ()), schema.get("items")):
+            yield from _property_names(part)
