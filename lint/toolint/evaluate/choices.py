@@ -73,7 +73,7 @@ def spellings(text: Text, within: Condition) -> list[tuple[Condition, Text]] | N
 def _as_one_text(value: Value) -> Text | None:
     if not isinstance(value, Choice):
         return value if isinstance(value, Text) else None
-    texts = []
+    texts: list[Text] = []
     for when, option in options(value):
         if not isinstance(option, Text) or len(texts) > 8:
             return None

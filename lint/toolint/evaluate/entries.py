@@ -52,8 +52,8 @@ class Entries:
         for level in range(1, _CALLER_LEVELS + 1):
             wanted = {file: names for file, lines in fresh.items() if (names := set(self._builders(file, lines)))}
             fresh = {}
-            for file, names in list(self._users(wanted))[: _MAX_CALLER_FILES + len(wanted)]:
-                if lines := self._mark(file, _call_pattern(names), level):
+            for file, called in list(self._users(wanted))[: _MAX_CALLER_FILES + len(wanted)]:
+                if lines := self._mark(file, _call_pattern(called), level):
                     fresh[file] = lines
                 elif not self.lines[file] and file not in seeds:
                     del self.lines[file]

@@ -26,8 +26,8 @@ class Interpreter(Machine):
         self.files = layout.files
         self.scope = scope
         self.libraries = Libraries([*STANDARD_LIBRARIES, *libraries])
-        self.importer = Importer(self)
-        self.logic = Logic(self)
+        self.importer: Importer = Importer(self)
+        self.logic: Logic = Logic(self)
         self.instances: list[Instance] = []  # of modelled classes, in the order built
         self.functions: list[Function] = []
         self.classes: list[Class] = []

@@ -81,7 +81,7 @@ def _changing(label: str, cause: str | None) -> Handler:
 
 
 for _cause, _names in {
-    "the clock": "datetime.datetime.now datetime.datetime.utcnow datetime.datetime.today time.time time.strftime time.ctime",
+    "the clock": "datetime.datetime.now datetime.datetime.utcnow datetime.datetime.today time.time time.strftime",
     "a random value": "uuid.uuid1 uuid.uuid4 random.random random.randint random.choice secrets.token_hex",
 }.items():
     for _name in _names.split():

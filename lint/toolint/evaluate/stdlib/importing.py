@@ -70,7 +70,6 @@ def _module_from_spec(it: Interpreter, args: Args) -> Value:
     return it.importer.load_file(file) if file and file.endswith(".py") else _blind(it)
 
 
-@LIBRARY.function("pkgutil.iter_modules")
 def _iter_modules(it: Interpreter, args: Args, *, recursive: bool = False) -> Value:
     def listed(folder: str, prefix: str) -> list[Value]:
         found: list[Value] = []
@@ -89,6 +88,7 @@ def _iter_modules(it: Interpreter, args: Args, *, recursive: bool = False) -> Va
     return it.seq(info for folder in folders for info in listed(folder or "", prefix))
 
 
+LIBRARY.function("pkgutil.iter_modules")(_iter_modules)
 LIBRARY.function("pkgutil.walk_packages")(lambda it, args: _iter_modules(it, args, recursive=True))
 
 

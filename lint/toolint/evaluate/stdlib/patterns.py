@@ -25,9 +25,9 @@ _HUGE_REPEAT = re.compile(r"\{\d*,?\d{3}|\}\)*\{.*\}\)*\{")  # compiling those c
 
 def _find(it: Interpreter, how: str, args: Args, text: Value, flags: Value) -> list[Any] | None:
     """The matches, or None when they can't be known."""
-    pattern = args.get(0, "pattern")
-    if isinstance(pattern, Instance) and pattern.model is _PATTERN:
-        pattern, flags = pattern.attrs.get("pattern"), pattern.attrs.get("flags", 0)
+    pattern = given = args.get(0, "pattern")
+    if isinstance(given, Instance) and given.model is _PATTERN:
+        pattern, flags = given.attrs.get("pattern"), given.attrs.get("flags", 0)
     source = it.string(pattern)
     if source is None or not isinstance(text, Text) or not isinstance(flags, int) or it.logic.unknown_in(text):
         return None

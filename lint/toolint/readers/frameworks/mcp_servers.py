@@ -56,7 +56,7 @@ def _style(it: Interpreter, server: Value) -> Style:
 
 
 def _new_tool(it: Interpreter, function: Value, args: Args, style: Style) -> Instance:
-    hidden = [name for item in it.items(args.get(None, "exclude_args")) if (name := it.string(item.value))]
+    hidden = [it.string(item.value) or "" for item in it.items(args.get(None, "exclude_args"))]
     name = args.get(0, "name", args.open.derived("['name']") if args.open else None)
     made = make_tool(it, function, replace(style, dropped_names=tuple(hidden)), name, args.get(None, "description"))
     made.attrs |= {

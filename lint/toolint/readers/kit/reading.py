@@ -55,7 +55,7 @@ class Reading:
 
     def with_results(self, tool: Tool, trial: Trial, style: Style, home: str) -> Tool:
         """Adds what a trial run shows that the tool can answer. `home` is the file of the tool's function."""
-        texts = {}
+        texts: dict[Text, None] = {}
         for outcome in trial.outcomes:
             for text in outcome.texts if _reaches_model(outcome, style, home) else ():
                 if " " in text.flat or not text.flat.isascii():
@@ -109,8 +109,8 @@ class Reading:
 
 
 def _definition(made: Instance, function: Value) -> Span | None:
-    if made.cls or isinstance(function, Class):
-        return (made.cls or function).span  # type: ignore[union-attr]
+    if isinstance(cls := made.cls or function, Class):
+        return cls.span
     inner = innermost(function)
     return inner.span if inner and inner.name != "<lambda>" else None
 

@@ -101,7 +101,8 @@ def parameters_of(it: Interpreter, callee: Value) -> list[Parameter] | None:
     function = innermost(callee)
     if function is None or "__signature__" in function.attrs:
         return None
-    filled, bound = 0, {}
+    filled = 0
+    bound: dict[str, Value] = {}
     while callee is not function:
         if isinstance(callee, Bound | Partial):
             filled += 1 if isinstance(callee, Bound) else len(callee.args.positional)
