@@ -10,7 +10,7 @@ from toolint.evaluate.probe import innermost, try_call
 from toolint.evaluate.values import Args, Builtin, Instance, Value
 from toolint.model import Offer, Role, Text
 from toolint.readers.catalogue import Reader
-from toolint.readers.frameworks.mcp_servers import SDK
+from toolint.readers.frameworks.mcp_registration import SDK
 from toolint.readers.kit.draft import Draft
 from toolint.readers.kit.reading import Reading
 from toolint.readers.kit.tools import ANY_ERROR, Style

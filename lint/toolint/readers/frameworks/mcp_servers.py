@@ -1,235 +1,66 @@
-"""MCP servers that register functions: `fastmcp` 2 to 4, and the `mcp` SDK's FastMCP (1.x) and MCPServer (2.x)."""
+"""What an MCP server lists, given its registered tools, mounts, switches and transforms."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
-from toolint.evaluate import containers
 from toolint.evaluate.interpreter import Interpreter
-from toolint.evaluate.library import Library
-from toolint.evaluate.values import MISSING, Args, Dict, Instance, Seq, Unknown, Value, last_name
+from toolint.evaluate.values import MISSING, Dict, Instance, Value
 from toolint.model import FALSE, TRUE, Condition, Exposure, Role, Text, any_of
-from toolint.project.documents import rendered
 from toolint.readers.catalogue import Reader
-from toolint.readers.kit import docstrings
+from toolint.readers.frameworks.mcp_registration import FASTMCP, SDK, SERVER, STRAY, style_of
 from toolint.readers.kit.draft import Draft
 from toolint.readers.kit.reading import Reading
-from toolint.readers.kit.tools import ANY_ERROR, TOOL, Style, decorator, make_tool, or_else, schema_of
+from toolint.readers.kit.tools import TOOL
 
-FASTMCP = Library("fastmcp", distributions=["fastmcp"])
-SDK = Library("mcp", distributions=["mcp"])
-
-_SDK_1 = Style(describe=docstrings.raw, dropped_types=("Context",), forwards=ANY_ERROR)
-_SDK_2 = replace(_SDK_1, forwards=("ToolError",))
-_FASTMCP = Style(
-    describe=docstrings.before_sections_if_it_has_arguments,
-    argument_texts=("annotated", "field", "docstring"),
-    dropped_types=("Context", "Depends", "CurrentContext", "CurrentFastMCP", "CurrentAccessToken", "Progress"),
-    closed=True,
-    forwards=ANY_ERROR,
-)
 _ADDED_BY_TRANSFORM = {
     "ResourcesAsTools": {"list_resources": "", "read_resource": "uri*"},
     "PromptsAsTools": {"list_prompts": "", "get_prompt": "name* arguments"},
 }
 _SEARCH_TRANSFORMS = {"BM25SearchTransform": "query*", "RegexSearchTransform": "pattern*"}
 
-_STATE = "<tools> <prompts> <mounts> <switches> tools transforms providers middleware"
-SERVER = Library().cls("Server", "name instructions", lists=_STATE, is_role=True)
-_FAST_SERVER = FASTMCP.cls("FastMCP", base=SERVER, defaults={"<style>": _FASTMCP})
-SDK.cls("FastMCP", base=SERVER, defaults={"<style>": _SDK_1})
-SDK.cls("MCPServer", "name title description instructions", base=SERVER, defaults={"<style>": _SDK_2})
-_FAST_TOOL = FASTMCP.cls("Tool FunctionTool", base=TOOL)
-_SDK_TOOL = SDK.cls("tools.Tool base.Tool", base=TOOL)
-# Tools registered on an object that we lost track of.
-_STRAY = SDK.cls("<stray>", lists="<tools>")
-
-
-def _style(it: Interpreter, server: Value) -> Style:
-    style = it.attribute(server, "<style>", None)
-    if not isinstance(style, Style):
-        return _SDK_1
-    masks = it.truth(it.attribute(server, "mask_error_details", False)) is TRUE
-    return replace(style, forwards=("ToolError",)) if masks else style
-
-
-def _new_tool(it: Interpreter, function: Value, args: Args, style: Style) -> Instance:
-    hidden = [it.string(item.value) or "" for item in it.items(args.get(None, "exclude_args"))]
-    name = args.get(0, "name", args.open.derived("['name']") if args.open else None)
-    made = make_tool(it, function, replace(style, dropped_names=tuple(hidden)), name, args.get(None, "description"))
-    made.attrs |= {
-        "fn": function,
-        "tags": args.get(None, "tags") or it.seq(),
-        "enabled": args.get(None, "enabled", True),
-    }
-    return made
-
-
-def _keep(it: Interpreter, server: Instance, where: str, value: Value) -> None:
-    kept = server.attrs.setdefault(where, it.seq())
-    it.touch(server)
-    if isinstance(kept, Seq):
-        containers.append(it, kept, value)
-
-
-@SERVER.method("tool")
-def _tool(it: Interpreter, server: Instance, args: Args) -> Value:
-    def register(it: Interpreter, function: Value, args: Args) -> Value:
-        _keep(it, server, "<tools>", _new_tool(it, function, args, _style(it, server)))
-        return function
-
-    if "name_or_fn" in args.keywords:
-        args = args.after(args.keywords["name_or_fn"])
-    return decorator(register)(it, args)
-
-
-@SERVER.method("add_tool")
-def _add_tool(it: Interpreter, server: Instance, args: Args) -> Value:
-    def add(tool: Value) -> Value:
-        if (marked := getattr(getattr(tool, "function", tool), "attrs", {}).get("<options>")) is not None:
-            tool = _new_tool(it, tool, marked, _style(it, server))
-        elif not isinstance(tool, Unknown) and not (isinstance(tool, Instance) and tool.is_a(TOOL)):
-            rest = Args(args.positional[1:], args.keywords, args.span, args.open)
-            tool = _new_tool(it, tool, rest, _style(it, server))
-        elif isinstance(tool, Unknown) and it.string(args.get(1, "name")):
-            tool = _new_tool(it, tool, Args(args.positional[1:], args.keywords, args.span), _style(it, server))
-        _keep(it, server, "<tools>", tool)
-        return tool
-
-    return it.each(args.get(0, "fn", args.get(None, "tool")), add)
-
-
-@SERVER.method("prompt")
-def _prompt(it: Interpreter, server: Instance, args: Args) -> Value:
-    def register(it: Interpreter, function: Value, args: Args) -> Value:
-        _keep(it, server, "<prompts>", function)
-        return function
-
-    return decorator(register)(it, args)
-
-
-@SERVER.method("mount", "import_server")
-def _mount(it: Interpreter, server: Instance, args: Args) -> None:
-    first, second = args.get(0, "server"), args.get(1, "namespace", args.get(None, "prefix"))
-    child, prefix = (second, first) if it.is_string(first) else (first, second)  # before 2.9 the prefix came first
-    _keep(it, server, "<mounts>", it.record(child=child, prefix=prefix, names=args.get(None, "tool_names")))
-
-
-def _switch(kind: str) -> None:
-    @SERVER.method(kind)
-    def switch(it: Interpreter, server: Instance, args: Args) -> Value:
-        names = it.seq([args.get(0, "name")]) if kind == "remove_tool" else args.get(None, "names")
-        unclear = any(name in args.keywords for name in ("keys", "version"))
-        rule = it.record(on=kind == "enable", names=names, tags=args.get(None, "tags"), only=args.get(None, "only"))
-        if not unclear:
-            _keep(it, server, "<switches>", rule)
-        return server
-
-
-for _kind in ("enable", "disable", "remove_tool"):
-    _switch(_kind)
-for _method, _list in {
-    "add_transform": "transforms",
-    "add_provider": "providers",
-    "add_middleware": "middleware",
-}.items():
-    SERVER.method(_method)(lambda it, server, args, where=_list: _keep(it, server, where, args.get(0)))  # type: ignore[misc]
-SERVER.method("add_tool_transformation")(lambda it, server, args: _keep(it, server, "transforms", args.get(1)))
-SERVER.getter("local_provider", "_tool_manager")(lambda _, server: server)
-
-
-@_FAST_SERVER.static("as_proxy", "from_openapi", "from_fastapi")
-@FASTMCP.function("create_proxy")
-def _generated_server(it: Interpreter, args: Args) -> Value:
-    source = it.unknown("backend", "its tools come from another server or an API description at run time")
-    return it.call(_FAST_SERVER, **{**args.keywords, "providers": it.seq([source])})
-
-
-def _rest(args: Args) -> Args:
-    return Args(args.positional[1:], args.keywords, args.span, args.open)
-
-
-_FAST_TOOL.static("from_function")(lambda it, args: _new_tool(it, args.get(0, "fn"), _rest(args), _FASTMCP))
-_SDK_TOOL.static("from_function")(lambda it, args: _new_tool(it, args.get(0, "fn"), _rest(args), _SDK_1))
-
-
-@_FAST_TOOL.method("__init__")
-def _init_tool(it: Interpreter, tool: Instance, args: Args) -> None:
-    function = it.attribute(tool, "run") if tool.cls else tool.attrs.get("fn")
-    tool.attrs |= {"<function>": function, "<style>": _FASTMCP, "<schema>": it.attribute(tool, "parameters", None)}
-
-
-@FASTMCP.function("tools.tool", "function_tool.tool")
-@decorator
-def _standalone_tool(it: Interpreter, function: Value, args: Args) -> Value:
-    it.set_attribute(function, "<options>", args)
-    return function
-
-
-@_FAST_TOOL.static("from_tool")
-@FASTMCP.function("TransformedTool.from_tool")
-def _from_tool(it: Interpreter, args: Args) -> Value:
-    def transform(original: Value) -> Value:
-        if not isinstance(original, Unknown) and not (isinstance(original, Instance) and original.is_a(TOOL)):
-            original = _new_tool(it, original, Args([], {}, args.span), _FASTMCP)
-        name = or_else(it, args.get(1, "name"), lambda: it.attribute(original, "name"))
-        description = or_else(it, args.get(None, "description"), lambda: it.attribute(original, "description"))
-        function = original.attrs.get("<function>") if isinstance(original, Instance) else original
-        made = make_tool(it, function, _FASTMCP, name, description or Text())
-        if isinstance(original, Instance) and args.get(None, "transform_fn") is None:
-            made.attrs["<schema>"] = _transformed(
-                it, schema_of(it, original, _FASTMCP), args.get(None, "transform_args")
-            )
-        else:
-            made.attrs["<schema>"] = it.unknown("schema")
-        return made
-
-    return it.each(args.get(0, "tool"), transform)
-
-
-def _transformed(it: Interpreter, schema: Any, changes: Value) -> Any:
-    if not isinstance(schema, dict) or not isinstance(changes, Dict):
-        return schema
-    properties, required = dict(schema.get("properties", {})), list(schema.get("required", ()))
-    for old, entry in changes.entries.items():
-        change = entry.value.attrs if isinstance(entry.value, Instance) else {}
-        part, was_required = dict(properties.pop(old, {})), old in required
-        required = [name for name in required if name != old]
-        if "description" in change:
-            part["description"] = rendered(it.text(change["description"]))
-        if it.truth(change.get("hide")) is not TRUE:
-            properties[new := it.string(change.get("name")) or old] = part
-            required += [new] if was_required and "default" not in change else []
-    return schema | {"properties": properties, "required": required}
-
-
-@SDK.shape("tool", "add_tool")
-@FASTMCP.shape("tool", "add_tool")
-def _stray_tool(it: Interpreter, callee: Unknown, args: Args) -> Value:
-    receiver = last_name(callee.owner).lower()
-    if it.probe or not any(word in receiver for word in ("mcp", "server", "app")):
-        return MISSING
-    holder = it.call(_STRAY)
-    assert isinstance(holder, Instance)
-    return (_tool if callee.attribute == "tool" else _add_tool)(it, holder, args)
-
 
 def read(reading: Reading) -> Iterator[Role]:
     it = reading.it
-    servers = it.instances_of(SERVER)
-    mounted = {child for server in servers for child in _mounted(it, server)}
-    for server in servers:
-        if server not in mounted:
-            with reading.at(server):
-                yield from _read_server(Draft(reading, server, "mcp", it.attribute(server, "name", None)))
+    roles: dict[Instance, list[Role]] = {}
+    for server in it.instances_of(SERVER):
+        with reading.at(server):
+            roles[server] = _read_server(Draft(reading, server, "mcp", it.attribute(server, "name", None)))
+    inside = {server: _mounted(it, server) for server in roles}
+    for server, own in roles.items():
+        hosts = [role for host in roles if server in inside[host] - {host} for role in roles[host]]
+        is_cycle = server in inside[server]
+        yield from (_as_mounted(role, hosts) if hosts and not is_cycle else role for role in own)
 
 
-def _mounted(it: Interpreter, server: Instance) -> Iterator[Value]:
-    for item in it.items(server.attrs.get("<mounts>")):
-        if isinstance(item.value, Dict):
-            yield from (child for _, child in it.options(item.value.entries["child"].value) if child is not server)
+def _mounted(it: Interpreter, server: Instance) -> set[Instance]:
+    """The servers mounted in it, at any depth."""
+    found: set[Instance] = set()
+    pending = [server]
+    while pending:
+        for item in it.items(pending.pop().attrs.get("<mounts>")):
+            for _, child in it.options(item.value.entries["child"].value if isinstance(item.value, Dict) else None):
+                if isinstance(child, Instance) and child not in found:
+                    found.add(child)
+                    pending.append(child)
+    return found
+
+
+def _as_mounted(role: Role, hosts: list[Role]) -> Role:
+    """A mounted server's texts may count on whatever its hosts list, under the names that they give it."""
+    hosted = [offer.tool for host in hosts for offer in host.offers]
+    places = {tool.place for tool in hosted}
+    return replace(
+        role,
+        # The host answers for these definitions. Judged here too, each fault would be reported under two names.
+        offers=tuple(
+            replace(offer, tool=replace(offer.tool, builtin=True)) if offer.tool.place in places else offer
+            for offer in role.offers
+        ),
+        peers=role.peers | {tool.name for tool in hosted},
+        gaps=tuple(dict.fromkeys([*role.gaps, *(gap for host in hosts for gap in host.gaps if gap.about == "tools")])),
+    )
 
 
 def _read_server(draft: Draft) -> list[Role]:
@@ -239,7 +70,7 @@ def _read_server(draft: Draft) -> list[Role]:
     _add_tools(draft, draft.subject)
     # We can't tell which server these belong to, so each is given the benefit of the doubt.
     known = {offer.tool.name for offer in draft.offers}
-    for holder in it.instances_of(_STRAY):
+    for holder in it.instances_of(STRAY):
         for item in it.items(holder.attrs["<tools>"]):
             name = it.string(it.attribute(item.value, "name"))
             if name is None:
@@ -258,7 +89,9 @@ def _add_tools(draft: Draft, server: Instance) -> None:
         draft.unresolved(server.escaped)
 
     def add(tool: Value) -> None:
-        tool = tool if isinstance(tool, Instance) and tool.is_a(TOOL) else draft.reading.wrap(tool, _style(it, server))
+        tool = (
+            tool if isinstance(tool, Instance) and tool.is_a(TOOL) else draft.reading.wrap(tool, style_of(it, server))
+        )
         it.under(_is_enabled(it, server, tool), lambda: draft.tool(tool))
 
     draft.each(server.attrs.get("<tools>"), add)
@@ -267,12 +100,20 @@ def _add_tools(draft: Draft, server: Instance) -> None:
     draft.each(server.attrs.get("providers"), draft.unresolved)
     draft.each(server.attrs.get("transforms"), lambda transform: _apply_transform(draft, mark, transform))
     for item in it.items(server.attrs.get("middleware")):
-        if isinstance(item.value, Instance) and "ToolInjection" in item.value.type_name:
-            draft.unresolved(item.value)
+        for _, layer in it.options(item.value):
+            if isinstance(layer, Instance) and ("ToolInjection" in layer.type_name or _lists_tools(layer)):
+                draft.gap("a middleware changes its tools at run time", layer.span)
+    if _lists_tools(server):
+        draft.gap("its class has its own way to list tools", server.span)
     for when, function, _ in it.items(server.attrs.get("<prompts>")):
         for outcome in draft.reading.trial(function).outcomes:
             for text in outcome.texts if outcome.raised is None else ():
                 draft.add_prompt(text.only_when(when), "occasional")
+
+
+def _lists_tools(owner: Instance) -> bool:
+    hooks = ("on_list_tools", "list_tools", "_list_tools", "get_tools")
+    return owner.cls is not None and any(owner.cls.lookup(hook) is not MISSING for hook in hooks)
 
 
 def _is_enabled(it: Interpreter, server: Instance, tool: Instance, name: Value = None) -> Condition:

@@ -7,10 +7,21 @@ import re
 from toolint.evaluate.formatting import dedent
 from toolint.model import Text
 
-_GOOGLE = r"(?<=\n\n)\w[\w -]*:[ \t]*\n[ \t]+\S|^(?:Args|Arguments|Parameters|Returns|Raises):[ \t]*\n[ \t]+\S"
+_BLOCK = r"[ \t]*\n[ \t]+\S"
+_AFTER_BLANK = r"(?:\A|(?<=\n\n))"
+_PARAMETERS = "args|arguments|params|parameters"
+_KNOWN_HEADINGS = (
+    f"(?:(?:keyword|other|type) )?(?:{_PARAMETERS})|raises?|exceptions|returns?|yields?|receives|examples?|attributes"
+    "|functions|methods|classes|modules|warns|warnings?|attention|caution|danger|error|hint|important|notes?"
+    "|references|see also|tip|todo"
+)
 _NUMPY = r"^\w[\w ]*\n-{3,}[ \t]*$"
 _SPHINX = r"^:(?:param|arg|type|returns?|rtype|raises?)\b"
-_SECTION = re.compile(f"{_GOOGLE}|{_NUMPY}|{_SPHINX}", re.MULTILINE)
+# A Google heading may have a title after its colon, and needs a blank line above it.
+_ANY_SECTION = rf"{_AFTER_BLANK}\w[\w -]*:(?: [^\n]*)?{_BLOCK}|^(?:{_PARAMETERS}):{_BLOCK}|{_NUMPY}|{_SPHINX}"
+_KNOWN_SECTION = (
+    rf"{_AFTER_BLANK}(?:{_KNOWN_HEADINGS}):(?: [^\n]*)?{_BLOCK}|^(?:{_KNOWN_HEADINGS})\n-{{3,}}[ \t]*$|{_SPHINX}"
+)
 _ARGUMENTS = re.compile(r"^(?:Args:|Arguments:|Params:|Parameters\b|:param )", re.MULTILINE)
 
 
@@ -23,13 +34,19 @@ def whole(doc: Text) -> Text:
 
 
 def before_sections(doc: Text) -> Text:
+    """Any heading over an indented block ends it, even one such as `Rules:`."""
+    return _before(_ANY_SECTION, doc)
+
+
+def before_known_sections(doc: Text) -> Text:
+    """Headings of the author's own stay in."""
+    return _before(_KNOWN_SECTION, doc)
+
+
+def _before(pattern: str, doc: Text) -> Text:
     text = whole(doc)
-    section = _SECTION.search(text.flat)
+    section = re.search(pattern, text.flat, re.MULTILINE | re.IGNORECASE)
     return text.slice(0, section.start()).strip() if section else text
-
-
-def before_sections_if_it_has_arguments(doc: Text) -> Text:
-    return before_sections(doc) if _ARGUMENTS.search(whole(doc).flat) else whole(doc)
 
 
 def arguments(doc: Text) -> dict[str, Text]:
