@@ -5,13 +5,25 @@ from __future__ import annotations
 import ast
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from toolint.evaluate import schemas
 from toolint.evaluate.choices import merge
 from toolint.evaluate.library import LibraryClass
-from toolint.evaluate.values import MISSING, Args, Bound, Class, Descriptor, Function, Instance, Seq, Value
+from toolint.evaluate.values import (
+    MISSING,
+    Args,
+    Bound,
+    Class,
+    Descriptor,
+    Dict,
+    Function,
+    Instance,
+    Seq,
+    Unknown,
+    Value,
+)
 from toolint.model import TRUE, Kind, Text
 from toolint.project.files import Unreadable, parent, stem
 from toolint.project.limits import MAX_SCOPE_STEPS
@@ -22,6 +34,7 @@ if TYPE_CHECKING:
 _CALLER_LEVELS = 3
 _MAX_CALLER_FILES = 40  # per level
 _MAX_RECEIVERS = 30
+_STORES = r"self\.(\w+)(?:\.(?:append|extend|insert|add|update)\(|(?:\[.*\])? [+|]?= )"
 
 
 class Entries:
@@ -48,19 +61,19 @@ class Entries:
         self._run_uncalled(progress)
 
     def _find_callers(self, seeds: Sequence[str]) -> None:
-        fresh = {file: self._mark(file, self._seed_pattern(file), 0) for file in seeds}
+        fresh = {file: self._mark(file, self._pattern(file, self.triggers), 0) for file in seeds}
         for level in range(1, _CALLER_LEVELS + 1):
             wanted = {file: names for file, lines in fresh.items() if (names := set(self._builders(file, lines)))}
             fresh = {}
             for file, called in list(self._users(wanted))[: _MAX_CALLER_FILES + len(wanted)]:
-                if lines := self._mark(file, _call_pattern(called), level):
+                if lines := self._mark(file, self._pattern(file, called), level):
                     fresh[file] = lines
                 elif not self.lines[file] and file not in seeds:
                     del self.lines[file]
 
-    def _seed_pattern(self, file: str) -> re.Pattern[str]:
+    def _pattern(self, file: str, called: Collection[str]) -> re.Pattern[str]:
         renamed = re.findall(r"(\w+) as (\w+)", self._source(file)) if " as " in self._source(file) else []
-        return _call_pattern([*self.triggers, *(alias for name, alias in renamed if name in self.triggers)])
+        return _call_pattern([*called, *(alias for name, alias in renamed if name in called)])
 
     def _mark(self, file: str, pattern: re.Pattern[str], level: int) -> list[int]:
         source, marked, added = self._source(file), self.lines.setdefault(file, {}), []
@@ -162,8 +175,23 @@ class Entries:
             if (method.node, cls) in self.it.entered or overridden or (cls.subclasses and not cls.instances):
                 continue
             receiver = cls.instances[0] if cls.instances else self._instantiate(cls)
+            if isinstance(receiver, Instance):
+                self._allow_for_setters(receiver, cls, method)
             if (method.node, cls) not in self.it.entered:
                 self._call_with_unknowns(Bound(method, receiver), method)
+
+    def _allow_for_setters(self, receiver: Instance, cls: Class, builder: Function) -> None:
+        """Whoever calls `builder` may first have called a method that stores its arguments in a collection."""
+        for method in (value for base in cls.mro for value in base.attrs.values() if isinstance(value, Function)):
+            spec = method.node.args
+            takes_arguments = len(spec.args) > 1 or spec.vararg or spec.kwonlyargs
+            if not takes_arguments or method is builder or method.name[0] == "_":
+                continue
+            if (method.node, cls) not in self.it.entered and self._distance(method) is None:
+                why = Unknown(method.name, f"`{method.name}` may be called to add to it", method.span, Kind.UNCLEAR)
+                for name in re.findall(_STORES, self.it.source_of(method)):
+                    if isinstance(stored := receiver.attrs.get(name), Seq | Dict):
+                        self.it.escape(stored, why)
 
     def _instantiate(self, cls: Class) -> Value:
         init = cls.lookup("__init__")
@@ -190,7 +218,8 @@ class Entries:
             receiver = callee.receiver if isinstance(callee, Bound) else None
             it.path = receiver.born if isinstance(receiver, Instance) else definition.born
             keywords = {name: self._parameter(name, *details) for name, details in parameters.items()}
-            has_rest = isinstance(definition, Function) and definition.node.args.kwarg is not None
+            spec = definition.node.args if isinstance(definition, Function) else None
+            has_rest = spec is not None and (spec.kwarg or spec.vararg) is not None
             rest = it.unknown("kwargs", f"nothing that we saw calls `{definition.name}`") if has_rest else None
             try:
                 return it.apply(callee, Args([], keywords, definition.span, rest))

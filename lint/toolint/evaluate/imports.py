@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import ast
+import re
 from functools import partial
 from typing import TYPE_CHECKING
 
 from toolint.evaluate import exceptions, names
 from toolint.evaluate.modules import Module, is_standard
 from toolint.evaluate.search_path import Location
-from toolint.evaluate.values import MISSING, External, Lazy, Value
+from toolint.evaluate.values import MISSING, External, Lazy, Value, name_of
 from toolint.model import TRUE, Condition
 from toolint.model.condition import module_is_installed
-from toolint.project.files import join, parent
+from toolint.project.documents import load_document
+from toolint.project.files import Unreadable, join, parent
 
 if TYPE_CHECKING:
     from toolint.evaluate.interpreter import Interpreter
@@ -57,8 +59,33 @@ def is_installed(it: Interpreter, found: Value) -> Condition:
 
 def require(it: Interpreter, found: Value) -> None:
     """An import fails where its module is not installed; outside a `try` or a tool, the module is simply needed."""
+    module = it.env.module
+    needs = found.needs if isinstance(found, Module) else set()
+    if not it.tries and not it.probe and not it.calls and it.path is TRUE:
+        is_third_party = isinstance(found, External) and is_installed(it, found) is not TRUE
+        module.needs |= {name_of(found).partition(".")[0]} if is_third_party else needs
+    elif it.tries and not it.probe:
+        for package in sorted(needs - module.needs):
+            if _is_optional(it, package):
+                it.under(~module_is_installed(package), lambda: exceptions.throw_builtin(it, "ModuleNotFoundError"))
     if it.tries or it.probe:
         it.under(~is_installed(it, found), lambda: exceptions.throw_builtin(it, "ModuleNotFoundError"))
+
+
+def _is_optional(it: Interpreter, package: str) -> bool:
+    """A guarded import of one's own module is often mere caution, so the project must name what may be absent."""
+    word = re.compile(rf"(?<![\w.-]){package.replace('_', '[-_]')}\b", re.IGNORECASE)
+    if any(word.search(line) and "install" in line.lower() for line in it.env.module.lines):
+        return True
+    try:
+        project = load_document(it.files, join(it.scope, "pyproject.toml")).get("project")
+    except Unreadable:
+        return False
+    return (
+        isinstance(project, dict)
+        and bool(word.search(str(project.get("optional-dependencies"))))
+        and not word.search(str(project.get("dependencies")))
+    )
 
 
 def _member(it: Interpreter, source: Value, name: str) -> Value:

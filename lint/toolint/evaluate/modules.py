@@ -6,15 +6,15 @@ import ast
 import builtins
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from toolint.evaluate import names
 from toolint.evaluate.search_path import Location, SearchPath
 from toolint.evaluate.syntax import parse_python
-from toolint.evaluate.values import MISSING, Assumptions, Env, External, FunctionNode, Seq, Value
-from toolint.model import FALSE, TRUE, Fault, Gap, Origin, Span, Text
+from toolint.evaluate.values import MISSING, Assumptions, Env, External, FunctionNode, Seq, Unknown, Value
+from toolint.model import FALSE, TRUE, Fault, Gap, Kind, Origin, Span, Text
 from toolint.project.files import Unreadable, join, parent, stem
 
 if TYPE_CHECKING:
@@ -37,6 +37,8 @@ class Module:
         self.assumptions = Assumptions()
         self.main_blocks: list[list[ast.stmt]] = []
         self.star_imports: list[Value] = []
+        self.uses: set[str] = set()  # the project's files that it imports or parses
+        self.needs: set[str] = set()  # the third-party packages without which it can't be imported
         self._yields: dict[ast.AST, bool] = {}
 
     @cached_property
@@ -97,6 +99,8 @@ class Importer:
         self.it = it
         self.search_path = SearchPath(it.files, it.libraries)
         self.modules: dict[str, Module] = {}
+        self.doubted: set[str] = set()  # paths that the code looks for or writes, and so does not count on
+        self.broken_data: dict[str, Fault] = {}
         self._trees: dict[str, ast.Module] = {}
 
     def parse(self, file: str) -> ast.Module:
@@ -132,17 +136,36 @@ class Importer:
         origin = self.it.env.module.file if origin is None else origin
         location = self.search_path.find(origin, dotted, level, wanted)
         if location:
-            return self.load(location)
+            return self._use(location)
         if level:
             return self.it.unknown(dotted, f"the module `{'.' * level}{dotted}` is not in the project")
         return External(dotted)
+
+    def _use(self, location: Location) -> Module:
+        it, module = self.it, self.load(location)
+        if module.file and not it.probe and module.file not in it.env.module.uses:
+            it.env.module.uses.add(module.file)
+            if module.fault and b"tool" in it.files.contents.get(module.file, b""):
+                lost = Unknown(module.name, f"{module.file} can't be read", module.fault.span, Kind.UNCLEAR)
+                lost.fault = module.fault
+                it.blind_imports.append(lost)  # it may have registered tools
+        return module
+
+    def used_by(self, files: Iterable[str]) -> frozenset[str]:
+        """These files, and all that they import or parse, however indirectly."""
+        found: set[str] = set()
+        fresh = set(files)
+        while fresh:
+            found |= fresh
+            fresh = {used for file in fresh if file in self.modules for used in self.modules[file].uses} - found
+        return frozenset(found)
 
     def member(self, module: Module, name: str) -> Value:
         it = self.it
         if name in module.env.vars:
             return names.read_from(it, module.env, name)
         if module.folder is not None and (location := self.search_path.inside(module.folder, [name])):
-            return self.load(location)
+            return self._use(location)
         if name == "__dict__":
             return it.record(**{key: self.member(module, key) for key in list(module.env.vars)})
         if not name.startswith("__") and "__getattr__" in module.env.vars:
@@ -165,6 +188,8 @@ class Importer:
                 value = self.member(source, name)
             if value is not MISSING and (not isinstance(value, External) or len(module.star_imports) == 1):
                 return value
+        if broken := next((each for each in module.star_imports if isinstance(each, Module) and each.fault), None):
+            return it.attribute(broken, name)
         return it.unknown(name, f"`{name}` is not defined where it is used")
 
     def run_statements(self, module: Module, block: list[ast.stmt]) -> None:

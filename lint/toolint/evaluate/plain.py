@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING, Any
 
 from toolint.evaluate import containers
@@ -20,10 +21,7 @@ def from_data(it: Interpreter, data: Any, source: Text | None = None) -> Value:
     """`source` is the text that `data` was parsed from, when that was not a whole file."""
     it.steps += 1
     if isinstance(data, str):
-        if source is None:
-            return text_of(data)
-        at = source.flat.find(data)
-        return source.slice(at, at + len(data)) if at >= 0 else Text.plain(str(data))
+        return text_of(data) if source is None else _found_in(source, str(data))
     if it.is_spent and isinstance(data, dict | list):
         return it.unknown("data", "it is too large to evaluate")
     if isinstance(data, dict):
@@ -35,6 +33,16 @@ def from_data(it: Interpreter, data: Any, source: Text | None = None) -> Value:
     if isinstance(data, list):
         return it.seq(from_data(it, item, source) for item in data)
     return data if data is None or isinstance(data, int | float) else it.unknown("data")
+
+
+def _found_in(source: Text, string: str) -> Text:
+    """Indentation and escapes change a string's spelling, but mostly between its lines."""
+    parts, position = [], 0
+    for part in [string] if string in source.flat else re.split(r'([\n"])', string):
+        at = source.flat.find(part, position) if part.strip('\n"') else -1
+        parts.append(source.slice(at, at + len(part)) if at >= 0 else Text.plain(part))
+        position = max(position, at + len(part) if at >= 0 else 0)
+    return Text.concat(parts)
 
 
 def to_data(it: Interpreter, value: Value, depth: int = 0) -> Any:

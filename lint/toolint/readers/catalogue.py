@@ -40,9 +40,10 @@ class Listing(NamedTuple):
         )
 
 
+_ADDS_TOOLS = (".tools.append(", ".tools.extend(", ".tools.insert(", ".tools += ", "agent.tools = ")
 LISTINGS = (
-    Listing("openai_agents", imports=("agents",), follows=(".clone(", ".as_tool(", ".handoffs")),
-    Listing("google_adk", imports=("google.adk",), spellings=("from google import adk",)),
+    Listing("openai_agents", imports=("agents",), follows=(".clone(", ".as_tool(", ".handoffs", *_ADDS_TOOLS)),
+    Listing("google_adk", imports=("google.adk",), spellings=("from google import adk",), follows=_ADDS_TOOLS),
     Listing("mcp_servers", imports=("fastmcp", "mcp.server"), follows=(".tool(", ".tool\n", ".tool\r", ".add_tool(")),
     Listing("mcp_low_level", imports=("mcp.server",), follows=(".list_tools()", ".call_tool()")),
     Listing(

@@ -39,13 +39,19 @@ def _loader(parse: Callable[[str, str], Any]) -> Handler:
             unknown = it.logic.unknown_in(text)
             return unknown.derived("") if unknown else it.unknown("data", "the text that is parsed is not known")
         origin = text.pieces[0].origin if len(text.pieces) == 1 else None
-        is_whole_file = origin is not None and origin.syntax == "plain" and origin.value == text.exact
+        whole = origin if origin and origin.syntax == "plain" and origin.value.strip() == text.exact.strip() else None
+        if whole and not it.probe:
+            it.env.module.uses.add(whole.span.file)
         try:
-            data = parse(text.exact, origin.span.file if origin and is_whole_file else "")
+            data = parse(whole.value, whole.span.file) if whole else parse(text.exact, "")
         except Unreadable as error:
-            return paths.unreadable(it, error.fault) if is_whole_file else it.unknown("data", error.fault.reason)
+            if not whole:
+                return it.unknown("data", error.fault.reason)
+            if not it.probe and not it.tries:
+                it.importer.broken_data[whole.span.file] = error.fault
+            return paths.unreadable(it, error.fault)
         it.steps += len(text.exact) >> 7
-        return plain.from_data(it, data, None if is_whole_file else text)
+        return plain.from_data(it, data, None if whole else text)
 
     return lambda it, args: it.each(paths.contents(it, args.get(0, "stream")), lambda text: load_text(it, text))
 

@@ -13,7 +13,7 @@ from toolint.evaluate.choices import boolean
 from toolint.evaluate.library import Library
 from toolint.evaluate.modules import VIRTUAL_ROOT, virtual_path
 from toolint.evaluate.values import MISSING, Args, Builtin, FilePath, Handler, Instance, Unknown, Value
-from toolint.model import EMPTY, HOLE, TRUE, Condition, Fault, Kind, Text
+from toolint.model import EMPTY, HOLE, Condition, Fault, Kind, Text
 from toolint.project.files import Unreadable, ancestors, join, normal
 
 if TYPE_CHECKING:
@@ -98,14 +98,20 @@ def _absent(it: Interpreter, path: Text) -> Value:
     if it.tries and not it.probe:
         exceptions.throw_builtin(it, "FileNotFoundError")
     result = unreadable(it, Fault(it.here, inside[0], "there is no such file"))
-    if it.narrow(_exists(it, path, None)) is TRUE:
-        result.fault = None  # the code looked first
+    if not it.importer.doubted.isdisjoint([inside[0], *ancestors(inside[0])]):
+        result.fault = None
     return result
+
+
+def _doubt(it: Interpreter, path: Value) -> None:
+    if exact := it.text(path).exact:
+        it.importer.doubted.update(filter(None, _candidates(it, exact)))
 
 
 def _exists(it: Interpreter, path: Text, kind: str | None) -> Condition:
     if (found := locate(it, path)) is not None:
         return it.truth(kind is None or it.files.kind(found) == kind)
+    _doubt(it, path)
     # A file that the repository lacks may still be there at run time.
     name = posixpath.basename(path.shown())
     return it.logic.test(("exists", path.shown()), Kind.UNCLEAR, f"{name} exists", f"{name} does not exist")
@@ -187,6 +193,7 @@ def _relative_to(it: Interpreter, path: Text, args: Args) -> Value:
 
 def _open(it: Interpreter, path: Value, mode: Value) -> Value:
     if re.search("[wax]", it.string(mode) or ""):
+        _doubt(it, path)
         return it.unknown("file", "it is opened for writing")
     return it.call(FILE, path)
 
@@ -202,6 +209,7 @@ _PROPERTIES: dict[str, Callable[[Interpreter, Text], Value]] = {
 _METHODS: dict[str, _PathMethod] = {
     **dict.fromkeys(("resolve", "absolute"), lambda it, path, _: FilePath(_resolved(it, path))),
     **dict.fromkeys(("read_text", "read_bytes"), lambda it, path, _: read(it, path)),
+    **dict.fromkeys(("write_text", "write_bytes", "touch"), lambda it, path, _: _open(it, path, Text.plain("w"))),
     "as_posix": lambda _, path, __: path,
     "exists": _test(None),
     "expanduser": lambda _, path, __: FilePath(path),

@@ -210,7 +210,7 @@ class Draft:
 
     def _role(self, key: str, within: Condition, tools_keyword: str, model: Value) -> Role:
         subject = self.subject
-        prompts = [replace(prompt, text=text) for prompt in self.prompts if (text := prompt.text.given(within))]
+        prompts = [replace(prompt, text=text) for prompt in self.prompts if (text := self._bound(prompt.text, within))]
         gaps = [gap for when, gap in self.gaps if when & within is not FALSE]
         gaps += [
             Gap(hole.span or subject.span, hole.reason, "prompt")
@@ -219,6 +219,10 @@ class Draft:
             if prompt.kind == "system" and not prompt.text.files()
         ]
         caller = subject.callers[-2].function.name if len(subject.callers) > 1 else ""
+        importer = self.it.importer
+        reads = importer.used_by([subject.span.file, *(call.span.file for call in subject.callers)])
+        if gaps or any(offer.when.given(within) is not TRUE for offer in self.offers):
+            self.reading.faults += [fault for file, fault in importer.broken_data.items() if file in reads]
         return Role(
             name=self._name(key),
             reader=self.reader,
@@ -231,12 +235,27 @@ class Draft:
             model=self.it.likely_string(model),
             peers=frozenset(self.peers),
             words=frozenset(self.words),
+            reads=reads,
             **self.settings,
         )
 
+    def _bound(self, text: Text, within: Condition) -> Text:
+        """The text as it is `within`, with the key that holds there in place of its hole."""
+        text = text.given(within)
+        if within is TRUE or not text.holes:
+            return text
+        tables, pieces = self.it.logic.tables, []
+        for piece in text.pieces:
+            table = tables.get(piece.hole.subject or "", {}) if piece.hole else {}
+            # A key with a dot in it is an enum's member, which has another spelling as text.
+            keys = [key for key, when in table.items() if "." not in key and within.implies(when)]
+            pieces.append(piece._replace(text=keys[0], hole=None) if keys else piece)
+        return Text(pieces)
+
     def _name(self, key: str) -> str:
-        subject = self.subject
-        if declared := (self.it.string(self.name) or "").strip():
+        subject, name = self.subject, self.it.settle(self.name)
+        spelt = self._bound(name, self.it.path).exact if isinstance(name, Text) else self.it.string(name)
+        if declared := (spelt or "").strip():
             return declared
         enclosing = [call.function.name for call in subject.callers if call.function.name.isidentifier()]
         owner = subject.callers[-1].receiver if subject.callers else None
