@@ -8,7 +8,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from toolint.evaluate import schemas
+from toolint.evaluate import schemas, writers
 from toolint.evaluate.choices import merge
 from toolint.evaluate.library import LibraryClass
 from toolint.evaluate.values import (
@@ -21,7 +21,6 @@ from toolint.evaluate.values import (
     Function,
     Instance,
     Seq,
-    Unknown,
     Value,
 )
 from toolint.model import TRUE, Kind, Text
@@ -34,7 +33,6 @@ if TYPE_CHECKING:
 _CALLER_LEVELS = 3
 _MAX_CALLER_FILES = 40  # per level
 _MAX_RECEIVERS = 30
-_STORES = r"self\.(\w+)(?:\.(?:append|extend|insert|add|update)\(|(?:\[.*\])? [+|]?= )"
 
 
 class Entries:
@@ -52,13 +50,29 @@ class Entries:
         for file in self.lines:
             progress(file)
             self.it.importer.load_file(file)
+        self._load_fillers()
         for file in self.lines:
             module = self.it.importer.load_file(file)
             for block in module.main_blocks if self.lines[file] else ():
                 with self.it.unconditionally(module.env):
                     self.it.assumptions.holds = module.assumptions.holds
                     self.it.importer.run_statements(module, block)
+        uncalled = [function for function in self.it.functions if (function.node, None) not in self.it.entered]
+        writers.open_globals(self.it, [function for function in uncalled if self._distance(function) is not None])
         self._run_uncalled(progress)
+
+    def _load_fillers(self) -> None:
+        """Imports the modules that add to a shared list of tools as they load; a start script may import them."""
+        shared = {
+            name.encode()
+            for module in self.it.importer.modules.values()
+            for name, value in module.env.vars.items()
+            if "tool" in name.lower() and isinstance(value, Seq | Dict)
+        }
+        for file in self.paths if shared else ():
+            names = b"|".join(self._imported_words(file) & shared).decode()
+            if names and re.search(rf"^(?:{names}){writers.ADDS}", self._source(file), re.MULTILINE):
+                self.it.importer.load_file(file)
 
     def _find_callers(self, seeds: Sequence[str]) -> None:
         fresh = {file: self._mark(file, self._pattern(file, self.triggers), 0) for file in seeds}
@@ -176,22 +190,9 @@ class Entries:
                 continue
             receiver = cls.instances[0] if cls.instances else self._instantiate(cls)
             if isinstance(receiver, Instance):
-                self._allow_for_setters(receiver, cls, method)
+                writers.open_attributes(self.it, receiver, cls, [method])
             if (method.node, cls) not in self.it.entered:
                 self._call_with_unknowns(Bound(method, receiver), method)
-
-    def _allow_for_setters(self, receiver: Instance, cls: Class, builder: Function) -> None:
-        """Whoever calls `builder` may first have called a method that stores its arguments in a collection."""
-        for method in (value for base in cls.mro for value in base.attrs.values() if isinstance(value, Function)):
-            spec = method.node.args
-            takes_arguments = len(spec.args) > 1 or spec.vararg or spec.kwonlyargs
-            if not takes_arguments or method is builder or method.name[0] == "_":
-                continue
-            if (method.node, cls) not in self.it.entered and self._distance(method) is None:
-                why = Unknown(method.name, f"`{method.name}` may be called to add to it", method.span, Kind.UNCLEAR)
-                for name in re.findall(_STORES, self.it.source_of(method)):
-                    if isinstance(stored := receiver.attrs.get(name), Seq | Dict):
-                        self.it.escape(stored, why)
 
     def _instantiate(self, cls: Class) -> Value:
         init = cls.lookup("__init__")
@@ -236,10 +237,12 @@ class Entries:
         return merge(self.it.fresh(Kind.UNCLEAR, f"`{name}` is not passed", f"`{name}` is passed"), default, unknown)
 
 
-def _call_pattern(names: Iterable[str]) -> re.Pattern[str]:
-    """A call, a subscripted call, a use as a base class, or a bare decorator."""
+def _call_pattern(names: Collection[str]) -> re.Pattern[str]:
+    """A call, a subscripted call, a use as a base class, or a bare decorator. `x.append` means any change of `x`."""
+    lists = [name.removesuffix(".append") for name in names if name.endswith(".append")]
+    changes = "".join(rf"|(?<=\.)(?<!self\.){name}(?=\.extend\(|\.insert\(| \+?= )" for name in lists)
     choice = "|".join(re.escape(name).replace(r"\.", r"\s*\.") for name in sorted(names, key=lambda n: (-len(n), n)))
-    return re.compile(rf"(?:{choice})(?=[(\[]|\):|\n\s*(?:async )?def )")
+    return re.compile(rf"(?:{choice})(?=[(\[]|\):|\n\s*(?:async )?def ){changes}")
 
 
 def _holds(node: ast.stmt, lines: list[int]) -> bool:
