@@ -10,7 +10,7 @@ from toolint.evaluate import containers, plain
 from toolint.evaluate.interpreter import Interpreter
 from toolint.evaluate.library import Library, ShapeHandler
 from toolint.evaluate.probe import innermost
-from toolint.evaluate.values import MISSING, Args, Dict, Instance, Seq, Unknown, Value
+from toolint.evaluate.values import MISSING, Args, Builtin, Dict, Instance, Seq, Unknown, Value, or_default
 from toolint.model import Role
 from toolint.readers import wire
 from toolint.readers.catalogue import Reader
@@ -34,11 +34,12 @@ _APIS = {
     "openai-responses": ("responses.create", "responses.parse", "responses.stream"),
     "anthropic": ("messages.create", "messages.stream", "messages.parse", "messages.tool_runner"),
 }
-_RUNNER_TOOL = Style(docstrings.before_sections, ("docstring", "field"), closed=True, forwards=ANY_ERROR)
+_RUNNER_TOOL = Style(docstrings.before_parsed_sections, ("docstring", "field"), closed=True, forwards=ANY_ERROR)
 _SNAPSHOT_DEPTH = 6
 # A harness that has the model write its calls as text passes no tools, and still has some.
 _TEXT_PROTOCOL = re.compile(
-    r"""Action(?: Input)? ?[:：]|</?(?:tool|function|invoke|action)|["'](?:tool|action|function|tool_name|command)["'] ?:|```|JSON|XML"""
+    r"""Action(?: Input)? ?[:：]|</?(?:tool|function|invoke|action)"""
+    r"""|["'](?:tool|action|function|tool_name|command)["'] ?:|```|JSON|XML"""
 )
 
 for _library in (OPENAI, ANTHROPIC):
@@ -49,7 +50,13 @@ for _library in (OPENAI, ANTHROPIC):
 def record_call(it: Interpreter, api: str, client: Value, args: Args) -> Value:
     """Keeps a request for `read`, and gives the unknown reply."""
     if not it.probe:
-        fields = {name: containers.copy(it, value, _SNAPSHOT_DEPTH) for name, value in args.keywords.items()}
+        fields = {
+            name: containers.copy(it, or_default(value, args.open), _SNAPSHOT_DEPTH)
+            for name, value in args.keywords.items()
+        }
+        tools = args.get(None, "tools")
+        if it.loops and isinstance(tools, Seq):  # we run one round of a loop; the next is sent what this one adds
+            fields |= {"<live tools>": tools, "<tool count>": len(tools.items)}
         it.apply(CALL, Args([], fields | {"<api>": api, "<client>": client}, args.span, args.open, args.node))
     return it.unknown("reply", "it is the model's reply")
 
@@ -84,6 +91,7 @@ def _pydantic_function_tool(it: Interpreter, args: Args) -> Value:
 def _beta_tool(it: Interpreter, function: Value, args: Args) -> Value:
     made = make_tool(it, function, _RUNNER_TOOL, args.get(None, "name"), args.get(None, "description"))
     made.attrs["<schema>"] = args.get(None, "input_schema")
+    made.attrs["to_dict"] = Builtin("to_dict", lambda *_: made)
     return made
 
 
@@ -109,6 +117,12 @@ def _read_call(draft: Draft) -> list[Role]:
         it.each(draft.get(name), lambda messages: _add_messages(draft, messages))
     for name in ("tools", "functions"):
         draft.each(draft.get(name), lambda tool: _add_tool(draft, tool))
+    live = draft.subject.attrs.get("<live tools>")
+    if isinstance(live, Seq) and len(live.items) != draft.subject.attrs["<tool count>"]:
+        draft.gap("its list of tools changes between calls")
+    it.each(draft.subject.attrs.get("extra_body"), lambda body: _add_extra_tools(draft, body))
+    searches = ~it.logic.is_none(draft.subject.attrs.get("web_search_options"))
+    it.under(searches, lambda: draft.builtin("web_search"))
     for name, reason in {
         "mcp_servers": "the tools of an MCP server are known only at run time",
         "prompt": "a prompt stored at the provider may bring tools of its own",
@@ -120,6 +134,14 @@ def _read_call(draft: Draft) -> list[Role]:
     for name in ("response_format", "text_format", "output_format", "response_model"):
         draft.fields_are_words(draft.subject.attrs.get(name))
     return list(draft.roles(model=draft.get("model")))
+
+
+def _add_extra_tools(draft: Draft, body: Value) -> None:
+    if isinstance(body, Dict) and "tools" in body.entries:
+        entry = body.entries["tools"]
+        draft.it.under(entry.when, lambda: draft.each(entry.value, lambda tool: _add_tool(draft, tool)))
+    elif unknown := body.open if isinstance(body, Dict) else body:
+        draft.unresolved(unknown)
 
 
 def _add_messages(draft: Draft, messages: Value) -> None:

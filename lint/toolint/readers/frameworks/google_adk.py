@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from toolint.evaluate import formatting
 from toolint.evaluate.interpreter import Interpreter
 from toolint.evaluate.library import Library
 from toolint.evaluate.probe import innermost
-from toolint.evaluate.values import MISSING, Args, Builtin, External, Instance, Seq, Value, last_name
+from toolint.evaluate.values import MISSING, Args, Builtin, External, Instance, Seq, Value, last_name, name_of
 from toolint.model import FALSE, Hole, Role, Text
 from toolint.project.documents import Unresolved
 from toolint.readers.catalogue import Reader
@@ -43,6 +44,11 @@ BUILT_INS: dict[str, tuple[str, str | None] | None] = {
     "ExampleTool": None,
     "PreloadMemoryTool": None,
     "preload_memory": None,
+}
+# What `bypass_multi_tools_limit` turns these into.
+_BESIDE_OTHER_TOOLS = {
+    "GoogleSearchTool": ("google_search_agent", "request*"),
+    "VertexAiSearchTool": ("discovery_engine_search", "query*"),
 }
 _STATE_KEY = re.compile(r"(?<![$\\{])\{+((?:\w+[:.])?[A-Za-z_]\w*)\??\}+")
 
@@ -105,9 +111,12 @@ def read(reading: Reading) -> Iterator[Role]:
             yield from list(draft.roles(model=model))
 
 
+def _sub_agents(it: Interpreter, agent: Instance) -> list[Value]:
+    return [option for item in it.items(agent.attrs.get("sub_agents")) for _, option in it.options(item.value)]
+
+
 def _children(it: Interpreter, agent: Instance) -> list[Instance]:
-    found = [option for item in it.items(agent.attrs.get("sub_agents")) for _, option in it.options(item.value)]
-    return [child for child in found if isinstance(child, Instance)]
+    return [child for child in _sub_agents(it, agent) if isinstance(child, Instance)]
 
 
 def _names(it: Interpreter, agent: Instance) -> list[str]:
@@ -134,9 +143,15 @@ def _read_agent(draft: Draft, parents: dict[Instance, Instance]) -> None:
     if it.truth(draft.get("output_schema")) is not FALSE:
         draft.words.add("set_model_response")  # a tool with some models only
     for callback in (draft.get("before_model_callback"), draft.get("before_agent_callback")):
-        for each in [item.value for item in callback.items] if isinstance(callback, Seq) else [callback]:
+        for each in _callbacks(it, callback):
             if (function := innermost(each)) and re.search(r"\.(append_)?tools", it.source_of(function)):
                 draft.gap("a callback changes its tools at run time", function.span)
+
+
+def _callbacks(it: Interpreter, value: Value) -> Iterator[Value]:
+    for _, option in it.options(value):
+        for each in [item.value for item in option.items] if isinstance(option, Seq) else [option]:
+            yield from (callback for _, callback in it.options(each))
 
 
 def _content(it: Interpreter, content: Value) -> Value:
@@ -160,10 +175,14 @@ def _add_tool(draft: Draft, tool: Value) -> None:
         tool = tool.attrs["func"]
     is_foreign = isinstance(tool, External) or (isinstance(tool, Instance) and not tool.cls and not tool.model)
     kind = tool.type_name.rpartition(".")[2] if isinstance(tool, Instance) else last_name(tool).removesuffix("_tool")
-    if is_foreign and kind in BUILT_INS:
-        if isinstance(tool, Instance) and draft.it.truth(tool.attrs.get("bypass_multi_tools_limit")) is not FALSE:
-            draft.builtin("google_search_agent", "request*")
-            draft.words.add("google_search")
+    origin = tool.type_name if isinstance(tool, Instance) else name_of(tool)
+    if is_foreign and kind in BUILT_INS and LIBRARY.owns(origin):
+        bypasses = (
+            isinstance(tool, Instance) and draft.it.truth(tool.attrs.get("bypass_multi_tools_limit")) is not FALSE
+        )
+        if bypasses and kind in _BESIDE_OTHER_TOOLS and _may_have_other_tools(draft):
+            draft.builtin(*_BESIDE_OTHER_TOOLS[kind])
+            draft.words |= {"google_search", "vertex_ai_search"}
         elif entry := BUILT_INS[kind]:
             draft.builtin(*entry, aliases=(kind,))
     elif kind == "SkillToolset":
@@ -174,6 +193,12 @@ def _add_tool(draft: Draft, tool: Value) -> None:
         _add_toolset(draft, tool)
     else:
         draft.tool_or_function(tool, STYLE)
+
+
+def _may_have_other_tools(draft: Draft) -> bool:
+    it = draft.it
+    is_child = any(draft.subject in _children(it, agent) for agent in it.instances_of(AGENT))
+    return is_child or len(it.items(draft.get("tools"))) > 1 or bool(it.items(draft.get("sub_agents")))
 
 
 def _add_toolset(draft: Draft, toolset: Instance) -> None:
@@ -187,11 +212,22 @@ def _add_toolset(draft: Draft, toolset: Instance) -> None:
         draft.gap("the tools of an MCP server are known only at run time", toolset.span)
     else:
         draft.unresolved(toolset)
-    prefix = toolset.attrs.get("tool_name_prefix")
+    prefix = toolset.attrs.get("tool_name_prefix", toolset.open)
     if spelt_prefix := it.string(prefix):
         draft.renamed(mark, lambda name: f"{spelt_prefix}_{name}")
     elif it.truth(prefix) is not FALSE:
         draft.gap("the prefix of its tools is known only at run time", toolset.span)
+
+
+def _is_called_as_tool(it: Interpreter, agent: Value) -> bool:
+    return isinstance(agent, Instance) and it.string(agent.attrs.get("mode")) in ("task", "single_turn")
+
+
+def _add_child_as_tool(draft: Draft, child: Value) -> None:
+    made = draft.it.call(_AGENT_TOOL, child)
+    assert isinstance(made, Instance)
+    made.attrs["<builtin>"] = True
+    draft.tool(made)
 
 
 def _add_delegation(draft: Draft, parent: Instance | None) -> None:
@@ -199,8 +235,8 @@ def _add_delegation(draft: Draft, parent: Instance | None) -> None:
     for item in it.items(draft.get("sub_agents")):
         child = it.settle(item.value)
         name = it.string(it.attribute(child, "name"))
-        if isinstance(child, Instance) and name and it.string(child.attrs.get("mode")) in ("task", "single_turn"):
-            it.under(item.when, lambda name=name: draft.builtin(name, "request*"))  # type: ignore[misc]
+        if name and _is_called_as_tool(it, child):
+            it.under(item.when, partial(_add_child_as_tool, draft, child))
         else:
             targets |= item.when
             if item.many or name is None:
@@ -210,7 +246,7 @@ def _add_delegation(draft: Draft, parent: Instance | None) -> None:
         draft.builtin("finish_task")
     elif parent and parent.is_a(AGENT) and mode != "single_turn":
         targets |= ~it.truth(draft.get("disallow_transfer_to_parent"))
-        if len(_children(it, parent)) > 1:
+        if any(peer is not draft.subject and not _is_called_as_tool(it, peer) for peer in _sub_agents(it, parent)):
             targets |= ~it.truth(draft.get("disallow_transfer_to_peers"))
     if not any(offer.tool.name == "transfer_to_agent" for offer in draft.offers):
         it.under(

@@ -8,7 +8,7 @@ from typing import Any
 from toolint.evaluate import containers
 from toolint.evaluate.interpreter import Interpreter
 from toolint.evaluate.library import Library
-from toolint.evaluate.values import MISSING, Args, Dict, Instance, Seq, Unknown, Value, last_name
+from toolint.evaluate.values import MISSING, Args, Dict, External, Instance, Seq, Unknown, Value, last_name
 from toolint.model import TRUE, Text
 from toolint.project.documents import rendered
 from toolint.readers.kit import docstrings
@@ -58,9 +58,16 @@ def _new_tool(it: Interpreter, function: Value, args: Args, style: Style) -> Ins
     return made
 
 
+def _switch_count(server: Instance) -> int:
+    switches = server.attrs.get("<switches>")
+    return len(switches.items) if isinstance(switches, Seq) else 0
+
+
 def _keep(it: Interpreter, server: Instance, where: str, value: Value) -> None:
     kept = server.attrs.setdefault(where, it.seq())
     it.touch(server)
+    if where == "<tools>" and isinstance(value, Instance):
+        value.attrs["<switches before>"] = _switch_count(server)
     if isinstance(kept, Seq):
         containers.append(it, kept, value)
 
@@ -79,6 +86,8 @@ def _tool(it: Interpreter, server: Instance, args: Args) -> Value:
 @SERVER.method("add_tool")
 def _add_tool(it: Interpreter, server: Instance, args: Args) -> Value:
     def add(tool: Value) -> Value:
+        if isinstance(tool, External):  # it may be a Tool, whose name is not its variable's
+            tool = it.unknown(tool.name, f"`{tool.name}` is third-party code")
         if (marked := getattr(getattr(tool, "function", tool), "attrs", {}).get("<options>")) is not None:
             tool = _new_tool(it, tool, marked, style_of(it, server))
         elif not isinstance(tool, Unknown) and not (isinstance(tool, Instance) and tool.is_a(TOOL)):
@@ -103,7 +112,7 @@ def _prompt(it: Interpreter, server: Instance, args: Args) -> Value:
 
 @SERVER.method("mount", "import_server")
 def _mount(it: Interpreter, server: Instance, args: Args) -> None:
-    first, second = args.get(0, "server"), args.get(1, "namespace", args.get(None, "prefix"))
+    first, second = args.get(0, "server"), args.get(1, "namespace", args.get(None, "prefix", args.open))
     child, prefix = (second, first) if it.is_string(first) else (first, second)  # before 2.9 the prefix came first
     _keep(it, server, "<mounts>", it.record(child=child, prefix=prefix, names=args.get(None, "tool_names")))
 
@@ -112,9 +121,18 @@ def _switch(kind: str) -> None:
     @SERVER.method(kind)
     def switch(it: Interpreter, server: Instance, args: Args) -> Value:
         names = it.seq([args.get(0, "name")]) if kind == "remove_tool" else args.get(None, "names")
+        # A rule that we can't match hides nothing, and may bring back anything.
         unclear = any(name in args.keywords for name in ("keys", "version"))
-        rule = it.record(on=kind == "enable", names=names, tags=args.get(None, "tags"), only=args.get(None, "only"))
-        if not unclear:
+        if (components := args.get(None, "components")) is not None:
+            unclear |= it.logic.contains(components, Text.plain("tool")) is not TRUE
+        rule = it.record(
+            on=kind == "enable",
+            names=None if unclear else names,
+            tags=None if unclear else args.get(None, "tags"),
+            only=args.get(None, "only"),
+            removal=_switch_count(server) if kind == "remove_tool" else None,
+        )
+        if kind == "enable" or not unclear:
             _keep(it, server, "<switches>", rule)
         return server
 

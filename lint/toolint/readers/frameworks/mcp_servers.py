@@ -126,7 +126,10 @@ def _is_enabled(it: Interpreter, server: Instance, tool: Instance, name: Value =
         for when, rule, _ in it.items(server.attrs.get("<switches>")):
             if isinstance(rule, Dict):
                 on, names, tags, only = (rule.entries[key].value for key in ("on", "names", "tags", "only"))
-                matches = TRUE if names is not None or tags is not None else FALSE
+                removal, before = rule.entries["removal"].value, tool.attrs.get("<switches before>")
+                if isinstance(removal, int) and isinstance(before, int) and removal < before:
+                    continue  # it was registered after its namesake was removed
+                matches = TRUE if on or names is not None or tags is not None else FALSE
                 matches &= TRUE if names is None else it.logic.contains(names, name or it.attribute(tool, "name"))
                 matches &= TRUE if tags is None else has_tag(tags)
                 after = (enabled & ~it.truth(only)) | matches if on else enabled & ~matches
@@ -144,6 +147,8 @@ def _add_mount(draft: Draft, parent: Instance, mount: Value) -> None:
     )
     if isinstance(names, Dict):
         draft.renamed(mark, lambda old: (it.string(names.entries[old].value) or old) if old in names.entries else old)
+    if names is not None and not _is_spelt_out(it, names):
+        draft.gap("the names of a mounted server's tools are known only at run time", mount.span)
     if spelt := it.string(prefix):
         draft.renamed(mark, lambda name: f"{spelt}_{name}")
     elif it.truth(prefix) is not FALSE:
@@ -153,6 +158,12 @@ def _add_mount(draft: Draft, parent: Instance, mount: Value) -> None:
         _uses_tags(item.value) for item in it.items(parent.attrs["<switches>"])
     ):
         draft.filtered(mark, lambda tool: _is_enabled(it, parent, untagged, Text.plain(tool.name)))
+
+
+def _is_spelt_out(it: Interpreter, names: Value) -> bool:
+    if not isinstance(names, Dict) or names.open or names.strays:
+        return False
+    return all(it.string(entry.value) for entry in names.entries.values())
 
 
 def _uses_tags(rule: Value) -> bool:

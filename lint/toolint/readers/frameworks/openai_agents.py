@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -10,7 +11,7 @@ from toolint.evaluate.interpreter import Interpreter
 from toolint.evaluate.library import Library
 from toolint.evaluate.probe import innermost
 from toolint.evaluate.stdlib.data import copy_instance
-from toolint.evaluate.values import Args, Builtin, Instance, Seq, Value, last_name
+from toolint.evaluate.values import MISSING, Args, Builtin, Dict, Instance, Seq, Value, last_name
 from toolint.model import FALSE, TRUE, Exposure, Role, Text
 from toolint.readers.catalogue import Reader
 from toolint.readers.kit import docstrings
@@ -55,11 +56,20 @@ LIBRARY.function("prompt_with_handoff_instructions")(
 )
 
 
+def _uses_error(handler: Value) -> bool:
+    """Whether a `failure_error_function` looks at the exception, which follows the context."""
+    function = innermost(handler)
+    if function is None:
+        return False
+    names = [each.arg for each in function.node.args.args[1:]]
+    return not names or any(isinstance(node, ast.Name) and node.id in names for node in ast.walk(function.node))
+
+
 def _function_tool(it: Interpreter, function: Value, args: Args) -> Value:
     style = _LOOSE if it.truth(args.get(None, "strict_mode", True)) is FALSE else _STRICT
     if it.truth(args.get(None, "use_docstring_info", True)) is FALSE:
         style = replace(style, describe=lambda _: Text(), argument_texts=("annotated", "field"))
-    if innermost(args.get(None, "failure_error_function")):
+    if _uses_error(args.get(None, "failure_error_function")):
         style = replace(style, forwards=("*",))
     made = make_tool(
         it, function, style, args.get(None, "name_override", args.open), args.get(None, "description_override")
@@ -95,7 +105,7 @@ def _clone(it: Interpreter, agent: Instance, args: Args) -> Value:
 
 @_AGENT.method("as_tool")
 def _as_tool(it: Interpreter, agent: Instance, args: Args) -> Value:
-    name = or_else(it, args.get(0, "tool_name"), lambda: _cleaned(it, "", agent))
+    name = or_else(it, args.get(0, "tool_name", args.open), lambda: _cleaned(it, "", agent))
     made = make_tool(it, None, _STRICT, name, args.get(1, "tool_description") or Text())
     made.attrs["<schema>"] = args.get(None, "parameters") or outline_schema("input*")
     made.attrs["is_enabled"] = args.get(None, "is_enabled", True)
@@ -128,6 +138,8 @@ def _read_agent(draft: Draft) -> list[Role]:
         for name in _SANDBOX_TOOLS:
             draft.builtin(name)
         draft.when(draft.get("capabilities"), lambda: draft.gap("its sandbox capabilities bring tools of their own"))
+    if draft.subject.cls and draft.subject.cls.lookup("get_all_tools") is not MISSING:
+        draft.gap("its class has its own way to list tools")
     draft.when(draft.get("prompt"), lambda: draft.gap("a prompt stored at the provider may bring tools of its own"))
     return list(
         draft.roles(
@@ -176,7 +188,11 @@ def _add_handoff(draft: Draft, entry: Instance) -> None:
         return
     options = entry.attrs if entry.is_a(_HANDOFF) else {"agent": entry}
     target = options.get("agent")
-    name = or_else(it, options.get("tool_name_override"), lambda: _cleaned(it, "transfer_to_", target))
+    name = or_else(
+        it,
+        options.get("tool_name_override", entry.open if options is entry.attrs else None),
+        lambda: _cleaned(it, "transfer_to_", target),
+    )
     about = draft.text(it.attribute(target, "handoff_description", None))
     standard = (
         Text.plain("Handoff to the ")
@@ -195,12 +211,23 @@ def _add_handoff(draft: Draft, entry: Instance) -> None:
         draft.peers |= {it.string(it.attribute(agent, "name")) or "", *getattr(agent, "variables", ())}
 
 
+def _setting(tool_filter: Value, name: str) -> Value:
+    if isinstance(tool_filter, Dict):
+        return tool_filter.entries[name].value if name in tool_filter.entries else None
+    return (
+        tool_filter.attrs.get(name) if isinstance(tool_filter, Instance) and tool_filter.is_a(_STATIC_FILTER) else None
+    )
+
+
 def _add_server(draft: Draft, server: Value) -> None:
     it = draft.it
     tool_filter = it.attribute(server, "tool_filter", None) if isinstance(server, Instance) else None
-    allowed = tool_filter.attrs.get("allowed_tool_names") if isinstance(tool_filter, Instance) else None
+    allowed, blocked = (_setting(tool_filter, f"{kind}_tool_names") for kind in ("allowed", "blocked"))
+    mark = len(draft.offers)
     if isinstance(allowed, Seq) and it.truth(draft.get("mcp_config")) is FALSE:
         draft.each(allowed, lambda name: draft.builtin(spelt) if (spelt := it.string(name)) else draft.unresolved(name))
+        if blocked is not None:
+            draft.filtered(mark, lambda tool: ~it.logic.contains(blocked, Text.plain(tool.name)))
     else:
         draft.gap("the tools of an MCP server are known only at run time", getattr(server, "span", None))
 

@@ -15,12 +15,13 @@ _KNOWN_HEADINGS = (
     "|functions|methods|classes|modules|warns|warnings?|attention|caution|danger|error|hint|important|notes?"
     "|references|see also|tip|todo"
 )
-_NUMPY = r"^\w[\w ]*\n-{3,}[ \t]*$"
+_NUMPY = rf"^(?:{_KNOWN_HEADINGS})\n-{{3,}}[ \t]*$"
 _SPHINX = r"^:(?:param|arg|type|returns?|rtype|raises?)\b"
 # A Google heading may have a title after its colon, and needs a blank line above it.
 _ANY_SECTION = rf"{_AFTER_BLANK}\w[\w -]*:(?: [^\n]*)?{_BLOCK}|^(?:{_PARAMETERS}):{_BLOCK}|{_NUMPY}|{_SPHINX}"
-_KNOWN_SECTION = (
-    rf"{_AFTER_BLANK}(?:{_KNOWN_HEADINGS}):(?: [^\n]*)?{_BLOCK}|^(?:{_KNOWN_HEADINGS})\n-{{3,}}[ \t]*$|{_SPHINX}"
+_KNOWN_SECTION = rf"{_AFTER_BLANK}(?:{_KNOWN_HEADINGS}):(?: [^\n]*)?{_BLOCK}|{_NUMPY}|{_SPHINX}"
+_PARSED_SECTION = (
+    rf"^(?:{_PARAMETERS}|raises|exceptions|attributes|examples?|returns|yields):[ \t]*$|{_NUMPY}|{_SPHINX}"
 )
 _ARGUMENTS = re.compile(r"^(?:Args:|Arguments:|Params:|Parameters\b|:param )", re.MULTILINE)
 
@@ -35,12 +36,20 @@ def whole(doc: Text) -> Text:
 
 def before_sections(doc: Text) -> Text:
     """Any heading over an indented block ends it, even one such as `Rules:`."""
-    return _before(_ANY_SECTION, doc)
+    text = whole(doc)
+    # The first prose counts, even if sections come before it.
+    opening = re.match(r"(?:\w[\w -]*:[^\n]*\n(?:[ \t][^\n]*+\n++)++)+(?=\S)", text.flat)
+    return _before(_ANY_SECTION, text.slice(opening.end(), len(text.flat)) if opening else doc)
 
 
 def before_known_sections(doc: Text) -> Text:
     """Headings of the author's own stay in."""
     return _before(_KNOWN_SECTION, doc)
+
+
+def before_parsed_sections(doc: Text) -> Text:
+    """As `docstring_parser` cuts it: at fewer headings, but however they are spaced."""
+    return _before(_PARSED_SECTION, doc)
 
 
 def _before(pattern: str, doc: Text) -> Text:
