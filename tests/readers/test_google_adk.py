@@ -110,6 +110,11 @@ def test_what_a_child_is_given(tmp_path, parent, options, sibling, expected):
     assert signatures(read(tmp_path, source, "a")) == expected
 
 
+def test_an_agent_handed_to_third_party_setup_leaves_a_gap(tmp_path):
+    assert not read(tmp_path, "vendor.install_tools(Agent(name='a'))", "a").is_complete
+    assert read(tmp_path, "vendor.run(Agent(name='a'))", "a").is_complete
+
+
 def test_the_whole_docstring_is_sent_and_raised_text_is_not(tmp_path):
     role = agent(tmp_path, "tools=[find]")
     assert tool(role, "find").description.flat == "Finds.\n\nArgs:\n    query: Words."

@@ -133,6 +133,8 @@ def _read_agent(draft: Draft, parents: dict[Instance, Instance]) -> None:
     for instruction in (it.attribute(root, "global_instruction", None), draft.get("instruction")):
         text = draft.text(instruction, it.request_value("context"))
         draft.add_prompt(text if innermost(instruction) else _with_state_holes(it, text, draft.words))
+    if draft.subject.escaped:
+        draft.unresolved(draft.subject.escaped)
     draft.each(draft.get("tools"), lambda tool: _add_tool(draft, tool))
     if last_name(executor := draft.get("code_executor")).startswith("BuiltInCodeExecutor") and isinstance(
         executor, Instance

@@ -130,6 +130,8 @@ def read(reading: Reading) -> Iterator[Role]:
 def _read_agent(draft: Draft) -> list[Role]:
     it = draft.it
     draft.add_prompt(draft.text(draft.get("instructions"), _context(it), draft.subject))
+    if draft.subject.escaped:
+        draft.unresolved(draft.subject.escaped)
     draft.each(draft.get("tools"), lambda tool: _when_enabled(draft, tool, _add_tool))
     draft.each(draft.get("handoffs"), lambda target: _when_enabled(draft, target, _add_handoff))
     draft.each(draft.get("mcp_servers"), lambda server: _add_server(draft, server))
