@@ -59,6 +59,8 @@ def write(it: Interpreter, owner: Value, name: str, value: Value) -> None:
         it.each(owner, lambda option: write(it, option, name, value))
     elif isinstance(owner, Module):
         owner.env.vars[name] = merge(it.touch(owner.env), value, owner.env.vars.get(name, value))
+    elif isinstance(owner, Instance) and owner.cls and (setter := getattr(owner.cls.lookup(name), "setter", None)):
+        it.call(setter, owner, value)
     elif isinstance(owner, Object):
         when = it.touch(owner)
         earlier = owner.attrs.get(name, MISSING)
@@ -102,7 +104,9 @@ def _find(it: Interpreter, owner: Value, name: str) -> Value:
     if isinstance(owner, Generic):
         return _find(it, owner.base, name)
     if isinstance(owner, Descriptor):
-        return Builtin(name, lambda *_: owner) if name in ("setter", "deleter") else _find(it, owner.function, name)
+        if name == "setter":
+            return Builtin(name, lambda _, args: owner._replace(setter=args.get(0)))
+        return Builtin(name, lambda *_: owner) if name == "deleter" else _find(it, owner.function, name)
     return method_of(it, owner, name)
 
 

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 
-from toolint.evaluate.values import Choice, Unknown, Value
+from toolint.evaluate.values import Choice, Item, Unknown, Value
 from toolint.model import FALSE, TRUE, Condition, Kind, Piece, Span, Text
 from toolint.project.limits import MAX_ALTERNATIVES
 
 _MAX_SPELLINGS = 48
+_MAX_ARRANGEMENTS = 16
 
 
 def boolean(condition: Condition) -> Value:
@@ -68,6 +70,44 @@ def spellings(text: Text, within: Condition) -> list[tuple[Condition, Text]] | N
         if len(cases) > _MAX_SPELLINGS:
             return None
     return [(when, Text(pieces)) for when, pieces in cases]
+
+
+def arrangements(items: Sequence[Item], within: Condition) -> list[tuple[Condition, list[Value]]] | None:
+    """Each list that optional items can make, or None when those are too many or not known."""
+    cases: list[tuple[Condition, list[Value]]] = [(within, [])]
+    for item in items:
+        if item.when is TRUE:
+            for _, values in cases:
+                values.append(item.value)
+        else:
+            cases = [
+                (narrower, [*values, *more])
+                for when, values in cases
+                for test, more in ((item.when, [item.value]), (~item.when, []))
+                if (narrower := when & test) is not FALSE
+            ]
+        if item.many or len(cases) > _MAX_ARRANGEMENTS:
+            return None
+    return cases
+
+
+def interleave(items: list[Item], rivals: list[Item]) -> list[Item]:
+    """One list for two that exclude each other. They share what they can, or n flags would cost 2^n items."""
+    places: dict[tuple[int, bool], list[int]] = {}
+    for index, item in enumerate(items):
+        places.setdefault((id(item.value), item.many), []).append(index)
+    merged: list[Item] = []
+    unmatched: list[Item] = []
+    position = 0
+    for rival in rivals:
+        twins = places.get((id(rival.value), rival.many), [])
+        if (found := bisect_left(twins, position)) == len(twins):
+            unmatched.append(rival)
+            continue
+        at = twins[found]
+        merged += [*items[position:at], *unmatched, rival._replace(when=items[at].when | rival.when)]
+        position, unmatched = at + 1, []
+    return merged + items[position:] + unmatched
 
 
 def _as_one_text(value: Value) -> Text | None:

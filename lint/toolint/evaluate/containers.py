@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from typing import TYPE_CHECKING
 
 from toolint.evaluate import exceptions
-from toolint.evaluate.choices import merge, merge_all, options
+from toolint.evaluate.choices import interleave, merge, merge_all, options
 from toolint.evaluate.library import LibraryClass
 from toolint.evaluate.logic import NO_KEY, key_of
 from toolint.evaluate.values import (
@@ -25,6 +25,7 @@ from toolint.evaluate.values import (
     Unknown,
     Value,
     name_of,
+    or_default,
 )
 from toolint.model import FALSE, TRUE, Condition, Kind, Text
 from toolint.project.limits import MAX_ITEMS
@@ -40,7 +41,7 @@ def items_of(it: Interpreter, value: Value) -> list[Item]:
         found: list[Item] = []
         for when, option in options(value, it.path):
             if option is not None and option is not MISSING:
-                found += [item._replace(when=item.when & when) for item in items_of(it, option)]
+                found = interleave(found, [item._replace(when=item.when & when) for item in items_of(it, option)])
         return _live(it, found)
     if isinstance(value, Seq):
         return _live(it, value.items) if value.items or value.kind == "tuple" else _later_additions(it, value)
@@ -179,9 +180,30 @@ def nth(it: Interpreter, sequence: Value, index: int) -> Value:
     items = it.items(sequence)
     ordered, skip = (items, index) if index >= 0 else (items[::-1], -index - 1)
     is_ranked = isinstance(sequence, Seq) and sequence.ranked
-    if is_ranked or len(ordered) <= skip or any(item.when is not TRUE or item.many for item in ordered[:skip]):
-        return it.unknown(f"item {index}", "which item this is depends on the run", Kind.UNCLEAR)
-    return first(it, ordered[skip:], MISSING)
+    if not is_ranked and len(ordered) > skip and all(item.when is TRUE and not item.many for item in ordered[:skip]):
+        return first(it, ordered[skip:], MISSING)
+    unknown = it.unknown(f"item {index}", "which item this is depends on the run", Kind.UNCLEAR)
+    if is_ranked:
+        return unknown
+    return or_default(it.each_arrangement(ordered, lambda row: row[skip] if skip < len(row) else unknown), unknown)
+
+
+def rearrange(it: Interpreter, sequence: Seq, change: Callable[[list[Value]], Value]) -> Value:
+    """Makes a change by position to each list that it can be. MISSING, and no change, if those are not known."""
+    when = it.touch(sequence)
+    outcome = [item._replace(when=rest) for item in sequence.items if (rest := item.when & ~when) is not FALSE]
+
+    def apply(values: list[Value]) -> Value:
+        nonlocal outcome
+        it.steps += len(values) >> 3
+        result, now = change(values), it.path.given(sequence.born)
+        outcome = interleave(outcome, [Item(now, value) for value in values])
+        return result
+
+    result = MISSING if sequence.ranked else it.each_arrangement(_live(it, sequence.items), apply)
+    if result is not MISSING:
+        sequence.items = outcome
+    return result
 
 
 def get_item(it: Interpreter, owner: Value, key: Value) -> Value:
@@ -213,6 +235,12 @@ def _by_position(it: Interpreter, owner: Value, key: Value) -> Value:
 
 
 def _required_entry(it: Interpreter, mapping: Dict, key: Value) -> Value:
+    entry = mapping.entries.get(key_of(key))
+    if entry and (absent := it.narrow(~entry.when)) is not FALSE and not (mapping.open or mapping.strays):
+        if mapping.factory is not None:
+            it.under(absent, lambda: store(it, mapping, key, it.call(mapping.factory)))
+        elif it.tries and not it.probe:
+            it.under(absent, lambda: exceptions.throw_builtin(it, "KeyError"))
     value = lookup(it, mapping, key, MISSING)
     if value is not MISSING:
         return value
@@ -298,8 +326,10 @@ def set_item(it: Interpreter, owner: Value, key: Value, value: Value) -> None:
         store(it, owner, key, value)
     elif isinstance(owner, Seq):
         when = it.touch(owner)
-        if isinstance(key, int) and -len(owner.items) <= key < len(owner.items) and not owner.items[key].many:
+        if isinstance(key, int) and -len(owner.items) <= key < len(owner.items) and _is_fixed(owner, key):
             owner.items[key] = owner.items[key]._replace(value=merge(when, value, owner.items[key].value))
+        elif isinstance(key, int):
+            set_slice(it, owner, it.seq([value]), [key, key + 1 or None, None])
         else:
             owner.items.append(Item(when & it.fresh(Kind.UNCLEAR, "it is stored", "it is not stored"), value))
     elif isinstance(owner, Instance):
@@ -308,21 +338,48 @@ def set_item(it: Interpreter, owner: Value, key: Value, value: Value) -> None:
         it.probe.words.add(name)
 
 
-def set_slice(it: Interpreter, owner: Value, value: Value, *, whole: bool) -> None:
-    if isinstance(owner, Seq):
-        replacement = collect(it, it.items(value))
-        if whole:
+def _is_fixed(sequence: Seq, index: int) -> bool:
+    leading = sequence.items[: index + 1] if index >= 0 else sequence.items[index:]
+    return all(item.when is TRUE and not item.many for item in leading)
+
+
+def _known_slice(bounds: list[Value]) -> slice | None:
+    numbers = [bound for bound in bounds if bound is None or isinstance(bound, int)]
+    return slice(*numbers) if len(numbers) == 3 and numbers[2] != 0 else None
+
+
+def set_slice(it: Interpreter, owner: Value, value: Value, bounds: list[Value]) -> None:
+    if not isinstance(owner, Seq):
+        return
+    replacement, cut = collect(it, it.items(value)), _known_slice(bounds)
+    values = certain_values(it, replacement)
+    if cut and cut.step is None and cut.start in (None, 0) and cut.stop in (None, 0):
+        when = it.touch(owner)
+        if cut.stop is None:
             remove_where(it, owner, [TRUE] * len(owner.items))
-        extend(it, owner, replacement)
+        owner.items[:0] = [item._replace(when=item.when & when) for item in replacement.items]
+        return
+    if cut and cut.step is None and values is not None:
+        if rearrange(it, owner, lambda row: row.__setitem__(cut, values)) is not MISSING:
+            return
+    remove_where(it, owner, [it.fresh(Kind.UNCLEAR, "it is replaced", "it is kept") for _ in owner.items])
+    extend(it, owner, replacement)
+
+
+def _slice_text(it: Interpreter, text: Text, bounds: list[Value]) -> Value:
+    cut = _known_slice(bounds)
+    if cut and cut.step is None:
+        return text.slice(*cut.indices(len(text.flat))[:2])
+    if cut and text.exact is not None:
+        return Text.plain(text.exact[cut])
+    # A limit on length is there for the rare long text; any other unknown bound may cut a name.
+    return text if bounds[0] is None and bounds[2] is None else it.unknown("slice")
 
 
 def get_slice(it: Interpreter, owner: Value, bounds: list[Value]) -> Value:
-    numbers = [bound for bound in bounds if bound is None or isinstance(bound, int)]
-    cut = slice(*numbers) if len(numbers) == 3 and numbers[2] != 0 else None
+    cut = _known_slice(bounds)
     if isinstance(owner, Text):
-        if cut and cut.step is None:
-            return owner.slice(*cut.indices(len(owner.flat))[:2])
-        return Text.plain(owner.exact[cut]) if cut and owner.exact is not None else owner
+        return it.each_spelling(owner, lambda text: _slice_text(it, it.text(text), bounds))
     if not isinstance(owner, Seq):
         return owner.derived("[:]", stable=False) if isinstance(owner, Unknown) else it.unknown("slice")
     items = it.items(owner)
@@ -330,6 +387,9 @@ def get_slice(it: Interpreter, owner: Value, bounds: list[Value]) -> Value:
         return collect(it, items, owner.kind)
     if cut and not owner.ranked and certain_values(it, owner) is not None:
         return collect(it, items[cut], owner.kind)
+    if cut and not owner.ranked:
+        if (part := it.each_arrangement(items, lambda row: it.seq(row[cut], owner.kind))) is not MISSING:
+            return part
     kind = Kind.RANK if owner.ranked else Kind.UNCLEAR
     kept = [item._replace(when=item.when & it.fresh(kind, "it ranks high", "it ranks low")) for item in items]
     return collect(it, kept, owner.kind)

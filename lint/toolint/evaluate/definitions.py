@@ -106,7 +106,10 @@ def _make_members(it: Interpreter, cls: Class) -> None:
         if name.startswith("_") or isinstance(value, Function | Descriptor):
             continue
         if isinstance(value, Unknown) and last_name(value.owner) == "auto":
-            value = Text.plain(name.lower()) if "StrEnum" in cls.foreign_names else len(cls.members) + 1
+            numbers = [number for each in cls.members.values() if isinstance(number := each.attrs["value"], int)]
+            last = max(numbers, default=0)
+            following = 1 << last.bit_length() if cls.foreign_names & {"Flag", "IntFlag"} else last + 1
+            value = Text.plain(name.lower()) if "StrEnum" in cls.foreign_names else following
         member = cls.attrs[name] = cls.members[name] = it.new(Instance(cls.name))
         member.cls = cls
         member.attrs = {"name": Text.plain(name), "value": value}

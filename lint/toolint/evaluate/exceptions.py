@@ -71,8 +71,11 @@ def run_try(it: Interpreter, node: ast.Try | ast.TryStar) -> None:
         it.path = when
         it.throw(error)
     if node.finalbody:
-        it.path = entry
+        it.path, pending = entry, len(it.exits)
         it.execute(node.finalbody)
+        if len(it.exits) > pending:  # a jump out of `finally` replaces the one under way
+            it.exits[mark:pending] = [exit._replace(when=exit.when & it.path) for exit in it.exits[mark:pending]]
+            it.exits[mark:] = [exit for exit in it.exits[mark:] if exit.when is not FALSE]
     it.rejoin(entry, mark)
 
 

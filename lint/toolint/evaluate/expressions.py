@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from toolint.evaluate import containers, formatting, loops, names, operators
-from toolint.evaluate.choices import boolean, merge
+from toolint.evaluate.choices import arrangements, boolean, merge, merge_all
 from toolint.evaluate.definitions import make_function
 from toolint.evaluate.values import MISSING, Args, Choice, Dict, Env, Item, Seq, SeqKind, Unknown, Value
 from toolint.model import FALSE, TRUE, Origin, Text
@@ -50,7 +50,7 @@ def _call(it: Interpreter, node: ast.Call) -> Value:
         if not isinstance(argument, ast.Starred):
             args.positional.append(it.evaluate(argument))
             continue
-        for item in it.items(it.evaluate(argument.value)):
+        for item in _spread(it, it.evaluate(argument.value)):
             if item.many and isinstance(item.value, Unknown):
                 args.open = item.value
             else:
@@ -69,6 +69,15 @@ def _call(it: Interpreter, node: ast.Call) -> Value:
         return None
     it.node = node
     return it.apply(callee, args)
+
+
+def _spread(it: Interpreter, source: Value) -> list[Item]:
+    """The items of a `*` argument by position: rivals for one place become one value."""
+    items = it.items(source)
+    cases = arrangements(items, it.path)
+    if not cases or len({len(row) for _, row in cases}) > 1:
+        return items
+    return [Item(TRUE, merge_all([(when, row[at]) for when, row in cases])) for at in range(len(cases[0][1]))]
 
 
 def _display(kind: SeqKind) -> Callable[[Interpreter, Any], Value]:
@@ -158,9 +167,13 @@ def _unary(it: Interpreter, node: ast.UnaryOp) -> Value:
     value = it.evaluate(node.operand)
     if isinstance(node.op, ast.Not):
         return boolean(~it.truth(value))
-    if isinstance(value, int | float) and not isinstance(node.op, ast.Invert):
-        return -value if isinstance(node.op, ast.USub) else value
-    return value.derived("") if isinstance(value, Unknown) else it.unknown("number")
+    return it.each(value, lambda option: _signed(it, node.op, option))
+
+
+def _signed(it: Interpreter, op: ast.unaryop, value: Value) -> Value:
+    if isinstance(value, int | float) and not isinstance(op, ast.Invert):
+        return -value if isinstance(op, ast.USub) else value
+    return value.derived("", stable=False) if isinstance(value, Unknown) else it.unknown("number")
 
 
 def _named(it: Interpreter, node: ast.NamedExpr) -> Value:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from toolint.evaluate.choices import options
@@ -30,10 +31,10 @@ if TYPE_CHECKING:
     from toolint.evaluate.interpreter import Interpreter
 
 _BRACES = re.compile(
-    r"\{\{|\}\}|\{(?P<name>\w*)(?P<steps>(?:\.\w+|\[[^\]{}]*\])*)(?:!(?P<how>\w))?(?::(?P<spec>[^{}]*))?\}"
+    r"\{\{|\}\}|\{(?P<name>\w*)(?P<steps>(?:\.\w+|\[[^\]{}]*\])*)(?:!(?P<how>\w))?(?::(?P<spec>(?:[^{}]|\{\w+\})*))?\}"
 )
 _STEP = re.compile(r"\.(\w+)|\[([^\]]*)\]")
-_PERCENT = re.compile(r"%(?:\((?P<name>[^)]*)\))?[-+ #0]*\d*(?:\.\d+)?(?P<how>[sdrfgixea%])")
+_PERCENT = re.compile(r"%(?:\((?P<name>[^)]*)\))?[-+ #0]*\d*(?:\.\d+)?(?P<how>[sdrfgixeacouXEFG%])")
 _DOLLAR = re.compile(r"\$(?:\$|(?P<name>[_a-zA-Z][_a-zA-Z0-9]*)|\{(?P<braced>[_a-zA-Z][_a-zA-Z0-9]*)\})")
 _MAX_WORD = 100
 _MAX_DATA_DEPTH = 12
@@ -86,7 +87,12 @@ def _instance_text(it: Interpreter, value: Instance) -> Text | None:
         return to_text(it, it.call(Bound(method, value)))
     if (text := as_string(value)) is not None:
         return text
-    if value.type_name.endswith(("Error", "Exception")) and value.call and value.call.positional:
+    if value.cls and value.cls.members and not value.cls.foreign_names & {"IntEnum", "IntFlag"}:
+        return Text.plain(f"{value.cls.name}.") + to_text(it, value.attrs.get("name"))
+    if value.cls and (method := value.cls.lookup("__repr__")) is not MISSING:
+        return to_text(it, it.call(Bound(method, value)))
+    lineage = (value.type_name, *(value.cls.foreign_names if value.cls else ()))
+    if any(name.endswith(("Error", "Exception")) for name in lineage) and value.call and value.call.positional:
         message = value.call.positional[0]
         return None if isinstance(message, Instance) else to_text(it, message)
     return None
@@ -100,10 +106,12 @@ def dump(it: Interpreter, value: Value, quote: str, depth: int = 0) -> Text:
     if isinstance(value, Choice):
         return _alternatives(it, value, lambda option: dump(it, option, quote, depth + 1))
     if (text := as_string(value)) is not None:
-        return Text.plain(quote) + text + Text.plain(quote)
+        mark = Text.plain('"' if "'" in text.flat and '"' not in text.flat else quote)
+        return mark + text + mark
     if isinstance(value, Seq):
         parts = [Item(item.when, dump(it, item.value, quote, depth + 1)) for item in it.items(value)]
-        return Text.plain("[") + join(it, Text.plain(", "), parts) + Text.plain("]")
+        start, end = ("(", ",)" if len(parts) == 1 else ")") if value.kind == "tuple" and quote == "'" else ("[", "]")
+        return Text.plain(start) + join(it, Text.plain(", "), parts) + Text.plain(end)
     if isinstance(value, Dict):
         parts = [
             Item(entry.when, Text.concat([dump(it, part, quote, depth + 1) for part in entry[1:]], ": "))
@@ -165,7 +173,17 @@ def formatted(it: Interpreter, value: Value, conversion: str | None, spec: str |
             return Text.plain(format(value, spec))
         except (ValueError, OverflowError):
             pass
-    return dump(it, value, "'") if conversion in ("r", "a") and not it.probe else operand(it, value)
+    text = dump(it, value, "'") if conversion in ("r", "a") and not it.probe else operand(it, value)
+    if spec and text.exact is not None and not re.search(r"\d{3}", spec):
+        with suppress(ValueError):
+            return padded(text, format(text.exact, spec))
+    return text
+
+
+def padded(text: Text, result: str) -> Text:
+    """`result`, which is `text` padded or cut, with the origin of `text`."""
+    before, found, after = result.partition(text.flat) if text else (result, "", "")
+    return Text.plain(before) + text + Text.plain(after) if found else Text.plain(result)
 
 
 def substitute(
@@ -196,7 +214,7 @@ def replace(it: Interpreter, text: Text, old: str, new: Text, count: int = -1) -
     def fill(match: re.Match[str]) -> Text:
         return new if remaining is None or next(remaining, None) is not None else text.slice(*match.span())
 
-    return substitute(it, text, re.compile(re.escape(old)), fill) if old and old in text.flat else text
+    return substitute(it, text, re.compile(re.escape(old)), fill) if old in text.flat else text
 
 
 def format_braces(it: Interpreter, template: Text, args: Args, lookup: Callable[[str], Value] | None = None) -> Text:
@@ -213,6 +231,8 @@ def format_braces(it: Interpreter, template: Text, args: Args, lookup: Callable[
         for attribute, key in _STEP.findall(match["steps"]):
             item: Value = int(key[:9]) if key.isascii() and key.isdigit() else Text.plain(key)
             value = it.attribute(value, attribute) if attribute else it.call(it.attribute(value, "__getitem__"), item)
+        if "{" in (match["spec"] or ""):
+            return formatted(it, value, match["how"], format_braces(it, Text.plain(match["spec"]), args, lookup).exact)
         return formatted(it, value, match["how"], match["spec"])
 
     return substitute(it, template, _BRACES, fill)
@@ -229,6 +249,11 @@ def percent(it: Interpreter, template: Text, values: Value) -> Text:
             value = it.call(it.attribute(values, "__getitem__"), Text.plain(match["name"]))
         else:
             value = next(positional, it.unknown("field"))
+        field = "%" + match[0].rpartition(")")[2].lstrip("%")
+        plain = value if isinstance(value, int | float) else it.string(value)
+        if field != "%s" and plain is not None and match["how"] not in "ra" and not re.search(r"\d{3}", field):
+            with suppress(TypeError, ValueError, OverflowError):
+                return padded(operand(it, value), field % plain)
         return formatted(it, value, match["how"], None)
 
     return substitute(it, template, _PERCENT, fill)

@@ -12,6 +12,7 @@ from toolint.evaluate.values import (
     Bound,
     Builtin,
     Choice,
+    Class,
     Dict,
     External,
     FilePath,
@@ -19,6 +20,7 @@ from toolint.evaluate.values import (
     Seq,
     Unknown,
     Value,
+    last_name,
     name_of,
 )
 from toolint.model import FALSE, HOLE, TRUE, Condition, Kind, Text, all_of, any_of
@@ -163,13 +165,18 @@ class Logic:
         return TRUE if value is None else FALSE
 
     def _identical(self, left: Value, right: Value) -> Condition:
-        if isinstance(left, Seq | Dict) or isinstance(right, Seq | Dict):
+        both_objects = isinstance(left, Instance) and isinstance(right, Instance)
+        if both_objects or isinstance(left, Seq | Dict) or isinstance(right, Seq | Dict):
             return TRUE if left is right else FALSE
         return self._equal(left, right)
 
     def _equal(self, left: Value, right: Value) -> Condition:
         if left is right:
             return TRUE
+        if isinstance(left, Instance) and left.cls and (same := self._equal_objects(left, left.cls, right)):
+            return same
+        if isinstance(left, Seq) and isinstance(right, Seq) and {left.kind, right.kind} == {"list", "tuple"}:
+            return FALSE
         one, other = key_of(left), key_of(right)
         if one is not NO_KEY and other is not NO_KEY:
             return TRUE if one == other else FALSE
@@ -186,6 +193,21 @@ class Logic:
         elif not isinstance(left, Unknown) and not isinstance(right, Unknown) and type(left) is not type(right):
             return FALSE
         return self.undecided(left, "==", right)
+
+    def _equal_objects(self, left: Instance, cls: Class, right: Value) -> Condition | None:
+        """None if the class compares by identity."""
+        if (method := cls.lookup("__eq__")) is not MISSING:
+            answer = self.it.call(Bound(method, left), right)
+            return FALSE if last_name(answer) == "NotImplemented" else self.truth(answer)
+        by_fields = cls.is_dataclass or cls.foreign_names & {"BaseModel", "NamedTuple"}
+        if not (by_fields and isinstance(right, Instance) and right.cls is cls):
+            return None
+        pairs = [(key_of(left.attrs.get(name)), key_of(right.attrs.get(name))) for name in cls.all_fields()]
+        if all(one is not NO_KEY and one == other for one, other in pairs):
+            return TRUE
+        plain = (str, *_SCALARS)
+        differs = any(isinstance(one, plain) and isinstance(other, plain) and one != other for one, other in pairs)
+        return FALSE if differs else self.undecided(left, "==", right, Kind.UNCLEAR)
 
     def _equal_if_plain(self, left: Value, right: Value) -> Condition | None:
         return None if isinstance(left, Choice) or isinstance(right, Choice) else self._equal(left, right)

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
-from toolint.evaluate.values import Seq, Unknown, Value
+from toolint.evaluate.values import Item, Seq, Unknown, Value
 from toolint.model import FALSE, TRUE, Condition, Kind, any_of
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ def iterate(it: Interpreter, node: ast.AST, target: ast.expr, source: Value, bod
     entry, mark = it.path, len(it.exits)
     items, remaining = it.items(source), it.path
     it.loops.append(node)
-    for when, value, many in items:
+    for when, value, many in _growing(it, source, items):
         if it.is_spent:
             break
         if many and isinstance(value, Unknown):
@@ -29,17 +29,31 @@ def iterate(it: Interpreter, node: ast.AST, target: ast.expr, source: Value, bod
         it.path, before = remaining & when, len(it.exits)
         if it.path is FALSE:
             continue
-        it.assign(target, value, overwrite=True)
+        it.assign(target, value, overwrite=many or it.path is entry or isinstance(node, ast.comprehension))
         body()
         it.take_exits(before, "continue")
         if len(it.exits) > before:
             it.rejoin(remaining, before)
             remaining = it.path
             # A counted loop that may end early is a retry or an agent's turn: one round shows all that it does.
-            if remaining is FALSE or (isinstance(source, Seq) and source.counts):
+            if remaining is FALSE or (isinstance(source, Seq) and source.counts and not _goes_on(it, entry)):
                 break
     it.loops.pop()
     return _finish(it, entry, mark)
+
+
+def _growing(it: Interpreter, source: Value, items: list[Item]) -> Iterator[Item]:
+    """The items, then those that the loop appends to its own list."""
+    seen = len(source.items) if isinstance(source, Seq) else 0
+    yield from items
+    while isinstance(source, Seq) and seen < len(source.items) and source.items[seen].when is TRUE:
+        yield source.items[seen]
+        seen += 1
+
+
+def _goes_on(it: Interpreter, entry: Condition) -> bool:
+    """Whether only the configuration has ended the loop elsewhere, so that its later rounds are worth running."""
+    return not it.probe and it.is_foreseeable(entry)
 
 
 def one_of(collection: Unknown) -> Unknown:
@@ -64,8 +78,12 @@ def run_while(it: Interpreter, node: ast.While) -> None:
         it.loops.append(node)
         it.execute(node.body)  # an undecided test is taken to hold the first time
         it.loops.pop()
-        it.take_exits(mark, "continue")
-        if holds is not TRUE or len(it.exits) > mark or it.path is FALSE or (endless and not _is_worklist(node)):
+        continued = it.take_exits(mark, "continue")
+        if it.path is FALSE and not continued:
+            break
+        it.rejoin(entry, mark)
+        may_have_ended = len(it.exits) > mark and (endless or not _goes_on(it, entry))
+        if holds is not TRUE or may_have_ended or (endless and not _is_worklist(node)):
             break
     broke = _finish(it, entry, mark)
     if node.orelse:

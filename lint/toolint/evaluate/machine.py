@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeVar
 
-from toolint.evaluate.choices import merge, merge_all, options, spellings
+from toolint.evaluate.choices import arrangements, merge, merge_all, options, spellings
 from toolint.evaluate.values import (
     MISSING,
     Assumptions,
@@ -35,6 +35,7 @@ from toolint.project.limits import MAX_SCOPE_STEPS, MAX_STATEMENT_STEPS
 if TYPE_CHECKING:
     from toolint.evaluate.modules import Module
 
+T = TypeVar("T")
 M = TypeVar("M", bound=Mutable)
 ExitKind = Literal["return", "break", "continue", "raise"]
 _VAGUE = frozenset({Kind.OPAQUE, Kind.UNCLEAR, Kind.PARAMETER, Kind.ARGUMENT})
@@ -154,7 +155,12 @@ class Machine:
 
         return self.each(value, spelt)
 
-    def cases(self, cases: Iterable[tuple[Condition, Value]], action: Callable[[Value], Value]) -> Value:
+    def each_arrangement(self, items: list[Item], action: Callable[[list[Value]], Value]) -> Value:
+        """Applies `action` to each list that `items` can make. MISSING if those are too many or not known."""
+        cases = arrangements(items, self.path)
+        return MISSING if cases is None else self.cases(cases, action)
+
+    def cases(self, cases: Iterable[tuple[Condition, T]], action: Callable[[T], Value]) -> Value:
         entry, mark = self.path, len(self.exits)
         results = []
         for when, value in cases:
@@ -188,14 +194,15 @@ class Machine:
 
         We also assume so of a failure that hangs on a test we could not follow: a guard is no configuration.
         """
-        if self.probe or (self.tries and not fatal and self._is_foreseeable(self.tries[-1])):
+        if self.probe or (self.tries and not fatal and self.is_foreseeable(self.tries[-1])):
             self.leave("raise", error)
             return
         if (survives := self.assumptions.holds & ~self.path) is not FALSE:
             self.assumptions.holds = survives
         self.path = FALSE
 
-    def _is_foreseeable(self, start: Condition) -> bool:
+    def is_foreseeable(self, start: Condition) -> bool:
+        """Whether the path has been narrowed since `start` only by tests that we could follow."""
         return self.path is start or not any(tested.kind in _VAGUE for tested in self.path.given(start).atoms())
 
     @contextmanager

@@ -15,7 +15,7 @@ _MAX_VARIABLES = 3
 
 
 def read(it: Interpreter, name: str) -> Value:
-    env: Env | None = it.env
+    env: Env | None = it.env.module.env if name in it.env.global_names else it.env
     while env is not None:
         if name in env.vars:
             return read_from(it, env, name)
@@ -42,7 +42,9 @@ def is_initial(value: Value) -> bool:
 
 def write(it: Interpreter, name: str, value: Value, *, overwrite: bool = False) -> None:
     env = it.env
-    if name in env.outer_names:
+    if name in env.global_names:
+        env = env.module.env
+    elif name in env.outer_names:
         while env.parent is not None:
             env = env.parent
             if name in env.vars:

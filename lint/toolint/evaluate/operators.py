@@ -53,6 +53,12 @@ _ORDER: dict[type[ast.cmpop], tuple[str, Callable[[Any, Any], bool]]] = {
     ast.GtE: (">=", operator.ge),
 }
 _METHODS: dict[type[ast.operator], str] = {ast.Add: "add", ast.BitOr: "or", ast.Div: "truediv", ast.Sub: "sub"}
+_IN_PLACE: dict[type[ast.operator], str] = {
+    ast.Add: "extend",
+    ast.BitAnd: "intersection_update",
+    ast.BitOr: "update",
+    ast.Sub: "difference_update",
+}
 _TYPES = (Builtin, Class, External, Generic, LibraryClass)
 _MAX_NUMBER = 2**128
 
@@ -63,15 +69,13 @@ def binary(it: Interpreter, op: ast.operator, left: Value, right: Value) -> Valu
         if _is_always(it, left, Text) or _is_always(it, right, Text):
             return formatting.joined(it, [formatting.operand(it, left), formatting.operand(it, right)])
         if _is_always(it, left, Seq) or _is_always(it, right, Seq):
-            kind = left.kind if isinstance(left, Seq) else "list"
+            kind = next((side.kind for side in (left, right) if isinstance(side, Seq)), "list")
             return containers.collect(it, it.items(left) + it.items(right), kind)
-    if isinstance(op, ast.Mod) and isinstance(left, Text):
-        return formatting.percent(it, left, right)
     return it.each(left, lambda one: it.each(right, lambda other: _binary(it, op, one, other)))
 
 
 def in_place(it: Interpreter, op: ast.operator, current: Value, operand: Value) -> Value:
-    method = {ast.Add: "extend", ast.BitOr: "update", ast.Sub: "difference_update"}.get(type(op))
+    method = _IN_PLACE.get(type(op))
     is_mutable = all(
         isinstance(option, Dict) or (isinstance(option, Seq) and option.kind != "tuple")
         for _, option in options(current, it.path)

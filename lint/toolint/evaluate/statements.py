@@ -7,8 +7,8 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from toolint.evaluate import containers, definitions, exceptions, imports, loops, names, operators
-from toolint.evaluate.values import MISSING, Bound, Instance, Seq, Value
-from toolint.model import FALSE, TRUE, Condition, Kind, any_of
+from toolint.evaluate.values import MISSING, Bound, Dict, Instance, Seq, Value
+from toolint.model import FALSE, TRUE, Condition, Kind, Text, all_of, any_of
 
 if TYPE_CHECKING:
     from toolint.evaluate.interpreter import Interpreter
@@ -25,8 +25,9 @@ def assign(it: Interpreter, target: ast.expr, value: Value, *, overwrite: bool =
     elif isinstance(target, ast.Subscript):
         owner = it.evaluate(target.value)
         if isinstance(target.slice, ast.Slice):
-            whole = not (target.slice.lower or target.slice.upper)
-            it.each(owner, lambda option: containers.set_slice(it, option, value, whole=whole))
+            parts = (target.slice.lower, target.slice.upper, target.slice.step)
+            bounds = [it.evaluate(part) if part else None for part in parts]
+            it.each(owner, lambda option: containers.set_slice(it, option, value, bounds))
         else:
             containers.set_item(it, owner, it.evaluate(target.slice), value)
     elif isinstance(target, ast.Tuple | ast.List):
@@ -39,7 +40,7 @@ def _unpack(it: Interpreter, targets: list[ast.expr], value: Value, overwrite: b
         if isinstance(target, ast.Starred):
             bounds: list[Value] = [index, index + 1 - len(targets) or None, None]
             part = it.each(value, lambda option, bounds=bounds: containers.get_slice(it, option, bounds))  # type: ignore[misc]
-            assign(it, target.value, part, overwrite=overwrite)
+            assign(it, target.value, containers.collect(it, it.items(part)), overwrite=overwrite)
         else:
             position = index if index < star else index - len(targets)
             assign(it, target, containers.nth(it, value, position), overwrite=overwrite)
@@ -65,6 +66,14 @@ def _delete(it: Interpreter, node: ast.Delete) -> None:
     for target in node.targets:
         if isinstance(target, ast.Subscript) and not isinstance(target.slice, ast.Slice):
             it.call(it.attribute(it.evaluate(target.value), "pop"), it.evaluate(target.slice), None)
+        elif isinstance(target, ast.Subscript):
+            assign(it, target, it.seq())
+        elif isinstance(target, ast.Attribute):
+            owner = it.evaluate(target.value)
+            if isinstance(owner, Instance) and target.attr in owner.attrs:
+                it.set_attribute(owner, target.attr, MISSING)
+                if owner.attrs[target.attr] is MISSING:
+                    del owner.attrs[target.attr]
 
 
 def _if(it: Interpreter, node: ast.If) -> None:
@@ -89,7 +98,16 @@ def _with(it: Interpreter, node: ast.With | ast.AsyncWith) -> None:
         entered = it.enter(it.evaluate(item.context_expr))
         if item.optional_vars:
             assign(it, item.optional_vars, entered)
-    it.execute(node.body)
+    suppressed = [
+        ast.ExceptHandler(caught, None, [])
+        for item in node.items
+        if isinstance(call := item.context_expr, ast.Call) and ast.unparse(call.func).endswith("suppress")
+        for caught in call.args
+    ]
+    if suppressed:
+        exceptions.run_try(it, ast.Try(node.body, suppressed, [], []))
+    else:
+        it.execute(node.body)
 
 
 def enter(it: Interpreter, manager: Value) -> Value:
@@ -127,12 +145,44 @@ def _matches(it: Interpreter, pattern: ast.pattern, subject: Value) -> Condition
         if pattern.name:
             names.write(it, pattern.name, subject)
         return _matches(it, pattern.pattern, subject) if pattern.pattern else TRUE
+    if isinstance(pattern, ast.MatchSequence | ast.MatchMapping):
+        if subject is None or isinstance(subject, Text | int | float):
+            return FALSE
+        if isinstance(subject, Seq | Dict) and (holds := _matches_parts(it, pattern, subject)) is not None:
+            return holds
     for part in ast.walk(pattern):
         if isinstance(part, ast.MatchAs | ast.MatchStar) and part.name:
             names.write(it, part.name, it.unknown(part.name))
     if isinstance(pattern, ast.MatchClass) and not (pattern.patterns or pattern.kwd_patterns):
         return it.truth(it.call(it.external("builtins.isinstance"), subject, it.evaluate(pattern.cls)))
     return it.fresh(Kind.UNCLEAR, "a pattern matches", "a pattern does not match")
+
+
+def _matches_parts(it: Interpreter, pattern: ast.MatchSequence | ast.MatchMapping, subject: Value) -> Condition | None:
+    """None when the parts of `subject` are not known."""
+    if isinstance(pattern, ast.MatchMapping):
+        if not isinstance(subject, Dict):
+            return FALSE
+        if pattern.rest:
+            return None
+        holds = TRUE
+        for key, part in zip(map(it.evaluate, pattern.keys), pattern.patterns, strict=True):
+            holds &= it.logic.contains(subject, key)
+            holds &= _matches(it, part, containers.lookup(it, subject, key, None))
+        return holds
+    if not isinstance(subject, Seq) or subject.kind == "set":
+        return FALSE
+    values = containers.certain_values(it, subject)
+    if values is None:
+        return None
+    parts = list(pattern.patterns)
+    for index, part in enumerate(pattern.patterns):
+        if isinstance(part, ast.MatchStar) and (spare := len(values) - len(parts) + 1) >= 0:
+            values[index : index + spare] = [it.seq(values[index : index + spare])]
+            parts[index] = ast.MatchAs(None, part.name)
+    if len(values) != len(parts):
+        return FALSE
+    return all_of(_matches(it, part, value) for part, value in zip(parts, values, strict=True))
 
 
 def _assert(it: Interpreter, node: ast.Assert) -> None:
@@ -143,6 +193,8 @@ def _assert(it: Interpreter, node: ast.Assert) -> None:
 
 def _outer(it: Interpreter, node: ast.Global | ast.Nonlocal) -> None:
     it.env.outer_names |= set(node.names)
+    if isinstance(node, ast.Global):
+        it.env.global_names |= set(node.names)
 
 
 def _expression(it: Interpreter, node: ast.Expr) -> None:

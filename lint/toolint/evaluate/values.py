@@ -120,6 +120,7 @@ class Env(Mutable):
     """The variables of a module, a call, a class body or a comprehension."""
 
     outer_names: frozenset[str] = frozenset()  # declared `global` or `nonlocal`
+    global_names: frozenset[str] = frozenset()
     is_class = False
 
     def __init__(self, module: Module, parent: Env | None, born: Condition = TRUE, epoch: int = 0) -> None:
@@ -285,6 +286,7 @@ class Partial(NamedTuple):
 class Descriptor(NamedTuple):
     kind: Literal["property", "cached_property", "classmethod", "staticmethod"]
     function: Value
+    setter: Value = None
 
 
 class Super(NamedTuple):

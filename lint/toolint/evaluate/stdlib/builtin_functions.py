@@ -4,11 +4,15 @@ from __future__ import annotations
 
 import ast
 import builtins
+from collections.abc import Iterable
+from contextlib import suppress
+from itertools import accumulate
+from operator import or_
 from typing import TYPE_CHECKING
 
 from toolint.evaluate import containers, operators
 from toolint.evaluate.choices import boolean, merge_all
-from toolint.evaluate.formatting import as_string
+from toolint.evaluate.formatting import as_string, formatted
 from toolint.evaluate.library import Library, LibraryClass
 from toolint.evaluate.modules import Module
 from toolint.evaluate.stdlib.collection_methods import sort
@@ -80,24 +84,28 @@ LIBRARY.function("builtins.classmethod")(lambda _, args: Descriptor("classmethod
 LIBRARY.function("builtins.staticmethod")(lambda _, args: Descriptor("staticmethod", args.get(0)))
 
 
-@LIBRARY.function("builtins.str", "builtins.repr", "builtins.format", "os.fspath")
+LIBRARY.function("builtins.repr")(lambda it, args: formatted(it, args.get(0), "r", None))
+LIBRARY.function("builtins.format")(lambda it, args: formatted(it, args.get(0), None, it.string(args.get(1))))
+
+
+@LIBRARY.function("builtins.str", "os.fspath")
 def _str(it: Interpreter, args: Args) -> Value:
     return it.each(args.get(0, default=EMPTY), lambda value: value if isinstance(value, Unknown) else it.text(value))
 
 
-@LIBRARY.function("builtins.int", "builtins.float")
-def _number(it: Interpreter, args: Args) -> Value:
-    def convert(value: Value) -> Value:
-        try:
-            return (
-                value
-                if isinstance(value, int | float | Unknown)
-                else ast.literal_eval((it.string(value) or "")[:30]) + 0
-            )
-        except (ValueError, SyntaxError, TypeError):
-            return it.unknown("number")
+def _number(kind: type[int] | type[float]) -> Handler:
+    def convert(it: Interpreter, value: Value, args: Args) -> Value:
+        plain = value if isinstance(value, int | float) else it.string(value)
+        if plain is not None and len(args.values()) < 2 and len(str(plain)) < 40:
+            with suppress(ValueError, OverflowError):
+                return kind(plain)
+        return value if isinstance(value, Unknown) else it.unknown("number")
 
-    return it.each(args.get(0, default=0), convert)
+    return lambda it, args: it.each(args.get(0, default=0), lambda value: convert(it, value, args))
+
+
+LIBRARY.function("builtins.int")(_number(int))
+LIBRARY.function("builtins.float")(_number(float))
 
 
 @LIBRARY.function("builtins.len")
@@ -107,12 +115,16 @@ def _len(it: Interpreter, args: Args) -> Value:
             return len(value.exact)
         if isinstance(value, Seq | Dict) and (values := containers.certain_values(it, value)) is not None:
             return len(values)
+        if isinstance(value, Seq | Dict) and (size := it.each_arrangement(it.items(value), len)) is not MISSING:
+            return size
+        if isinstance(value, Instance) and value.cls and (method := value.cls.lookup("__len__")) is not MISSING:
+            return it.call(method, value)
         if isinstance(value, Unknown):
             return Unknown(f"len({value.label})", value.reason, value.span, value.derived("").kind, value.symbol + "#")
         count = it.unknown(f"len({name_of(value)})", kind=Kind.UNCLEAR)
         return merge_all([(it.truth(value), count), (TRUE, 0)]) if isinstance(value, Seq | Dict) else count
 
-    return it.each(args.get(0), length)
+    return it.each_spelling(args.get(0), length)
 
 
 @LIBRARY.function("builtins.range")
@@ -135,11 +147,18 @@ def _sorted(it: Interpreter, args: Args) -> Value:
     return made
 
 
+def _rows(it: Interpreter, rows: Iterable[Iterable[Value]]) -> Seq:
+    return it.seq(it.seq(row, "tuple") for row in rows)
+
+
 @LIBRARY.function("builtins.enumerate")
 def _enumerate(it: Interpreter, args: Args) -> Value:
     start = args.get(1, "start", 0)
     first = start if isinstance(start, int) else 0
-    # Numbers after an optional item are those of the fullest list.
+    exact = it.each_arrangement(it.items(args.get(0)), lambda row: _rows(it, enumerate(row, first)))
+    if exact is not MISSING:
+        return exact
+    # With many optional items, the numbers are those of the fullest list.
     items = enumerate(it.items(args.get(0)), first)
     return containers.collect(it, [i if i.many else Item(i.when, it.seq((n, i.value), "tuple")) for n, i in items])
 
@@ -149,14 +168,28 @@ def _zip(it: Interpreter, args: Args) -> Value:
     columns = [it.items(source) for source in args.positional]
     if args.open or any(item.many for column in columns for item in column):
         return it.unknown("zip(…)")
+    if len({tuple(item.when for item in column) for column in columns}) > 1:
+        return _zip_unaligned(it, columns, [])
     rows = zip(*columns, strict=False)
     return containers.collect(
         it, [Item(all_of(i.when for i in row), it.seq((i.value for i in row), "tuple")) for row in rows]
     )
 
 
+def _zip_unaligned(it: Interpreter, columns: list[list[Item]], chosen: list[list[Value]]) -> Value:
+    if not columns:
+        return _rows(it, zip(*chosen, strict=False))
+    if it.is_spent:
+        return it.unknown("zip(…)")
+    zipped = it.each_arrangement(columns[0], lambda row: _zip_unaligned(it, columns[1:], [*chosen, row]))
+    return it.unknown("zip(…)") if zipped is MISSING else zipped
+
+
 @LIBRARY.function("builtins.map")
 def _map(it: Interpreter, args: Args) -> Value:
+    if len(args.positional) > 2:
+        return it.unknown("map(…)")
+
     def mapped(item: Item) -> Item:
         return item if item.many else item._replace(value=it.under(item.when, lambda: it.call(args.get(0), item.value)))
 
@@ -187,6 +220,10 @@ def _all(it: Interpreter, args: Args) -> Value:
 @LIBRARY.function("builtins.next")
 def _next(it: Interpreter, args: Args) -> Value:
     found = containers.first(it, it.items(args.get(0)), args.get(1, default=MISSING))
+    if isinstance(iterator := args.get(0), Seq):
+        earlier = accumulate((item.when for item in iterator.items), or_, initial=FALSE)
+        pairs = zip(iterator.items, earlier, strict=False)
+        containers.remove_where(it, iterator, [FALSE if item.many else ~before for item, before in pairs])
     return it.unknown("next(…)") if found is MISSING else found
 
 
@@ -318,6 +355,8 @@ def _descends(it: Interpreter, cls: Value, wanted: Value) -> bool:
 
 def _is_instance(it: Interpreter, value: Value, wanted: Value) -> Condition:
     name = last_name(wanted)
+    if name == "object":
+        return TRUE
     if isinstance(value, Unknown) and value.kind is Kind.ENV:
         return it.truth(value) if name == "str" else FALSE
     if isinstance(value, Unknown | External) or isinstance(wanted, Unknown):

@@ -32,6 +32,9 @@ def _extend(it: Interpreter, sequence: Seq, args: Args) -> None:
 
 def _insert(it: Interpreter, sequence: Seq, args: Args) -> None:
     index = args.get(0)
+    if isinstance(index, int) and 0 < abs(index) < 2**31:
+        if containers.rearrange(it, sequence, lambda row: row.insert(index, args.get(1))) is not MISSING:
+            return
     sequence.items.insert(
         index if isinstance(index, int) and abs(index) < 2**31 else 0, Item(it.touch(sequence), args.get(1))
     )
@@ -51,6 +54,11 @@ def _remove_all(it: Interpreter, sequence: Seq, args: Args) -> None:
     containers.remove_where(it, sequence, tests)
 
 
+def _retain(it: Interpreter, sequence: Seq, args: Args) -> None:
+    tests = [FALSE if item.many else ~it.logic.contains(args.get(0), item.value) for item in sequence.items]
+    containers.remove_where(it, sequence, tests)
+
+
 def _pop(it: Interpreter, sequence: Seq, index: Value) -> Value:
     count = len(sequence.items)
     if (
@@ -61,8 +69,15 @@ def _pop(it: Interpreter, sequence: Seq, index: Value) -> Value:
         value = sequence.items[index].value
         containers.remove_where(it, sequence, [TRUE if at == index % count else FALSE for at in range(count)])
         return value
+    unknown = it.unknown("pop()", kind=Kind.UNCLEAR)
+    if isinstance(index, int):
+        value = containers.rearrange(
+            it, sequence, lambda row: row.pop(index) if -len(row) <= index < len(row) else unknown
+        )
+        if value is not MISSING:
+            return value
     containers.remove_where(it, sequence, [it.fresh(Kind.UNCLEAR, "it is popped", "it is kept") for _ in range(count)])
-    return it.unknown("pop()", kind=Kind.UNCLEAR)
+    return unknown
 
 
 def _clear(it: Interpreter, sequence: Seq, args: Args) -> None:
@@ -116,6 +131,7 @@ SEQUENCE_METHODS: dict[str, _SequenceMethod] = {
     "__getitem__": lambda it, sequence, args: containers.get_item(it, sequence, args.get(0)),
     "add": _append,
     "append": _append,
+    "appendleft": lambda it, sequence, args: _insert(it, sequence, args.after(0)),
     "clear": _clear,
     "copy": lambda it, sequence, _: containers.copy(it, sequence),
     "difference": _combine(ast.Sub()),
@@ -125,6 +141,7 @@ SEQUENCE_METHODS: dict[str, _SequenceMethod] = {
     "index": _index,
     "insert": _insert,
     "intersection": _combine(ast.BitAnd()),
+    "intersection_update": _retain,
     "issubset": lambda it, sequence, args: _is_subset(it, sequence, args.get(0)),
     "issuperset": lambda it, sequence, args: _is_subset(it, args.get(0), sequence),
     "pop": lambda it, sequence, args: _pop(it, sequence, args.get(0, default=-1)),

@@ -131,7 +131,11 @@ def _get_members(it: Interpreter, args: Args) -> Value:
 
 @LIBRARY.function("operator.itemgetter")
 def _item_getter(it: Interpreter, args: Args) -> Value:
-    return Builtin("itemgetter", lambda it, inner: containers.get_item(it, inner.get(0), args.get(0)))
+    def get(it: Interpreter, inner: Args) -> Value:
+        found = [containers.get_item(it, inner.get(0), key) for key in args.positional]
+        return found[0] if len(found) == 1 else it.seq(found, "tuple")
+
+    return Builtin("itemgetter", get)
 
 
 @LIBRARY.function("operator.attrgetter")

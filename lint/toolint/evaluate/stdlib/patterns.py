@@ -125,7 +125,8 @@ def _sub(it: Interpreter, args: Args) -> Value:
         wanted = matches[:count] if isinstance(count, int) and count else matches
         return formatting.splice(it, text, wanted, lambda match: fill(match, text))
 
-    return it.each(args.get(2, "string"), substitute)
+    given = args.get(2, "string")
+    return (it.each_spelling if isinstance(given, Text) and len(given.flat) <= 200 else it.each)(given, substitute)
 
 
 def _find_all(it: Interpreter, args: Args) -> Value:
@@ -133,7 +134,7 @@ def _find_all(it: Interpreter, args: Args) -> Value:
     matches = _find(it, "finditer", args, text, args.get(2, "flags", 0))
     if matches is None or not isinstance(text, Text) or any(len(match.groups()) > 1 for match in matches):
         return _unknown(it, text)
-    return it.seq(_group(match, text, len(match.groups())) for match in matches)
+    return it.seq(_group(match, text, len(match.groups())) or Text() for match in matches)
 
 
 def _register(name: str, handler: Handler) -> None:

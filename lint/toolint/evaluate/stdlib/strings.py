@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from toolint.evaluate import containers, formatting
 from toolint.evaluate.choices import boolean
 from toolint.evaluate.library import Library
 from toolint.evaluate.values import MISSING, Args, Builtin, Dict, Handler, Instance, Item, Seq, Unknown, Value
-from toolint.model import EMPTY, FALSE, HOLE, TRUE, Text, any_of
+from toolint.model import EMPTY, FALSE, HOLE, TRUE, Piece, Text, any_of
 
 if TYPE_CHECKING:
     from toolint.evaluate.interpreter import Interpreter
@@ -25,15 +25,43 @@ def method(text: Text, name: str) -> Value:
     handler = _METHODS.get(name)
     if handler is None:
         return MISSING
-    if name in _WHOLE_TEXT or len(text.flat) > 200:
+    counts_fields = name == "format" and "{}" in text.flat
+    if not counts_fields and (name in _WHOLE_TEXT or len(text.flat) > 200):
         return Builtin(name, lambda it, args: handler(it, text, args, name))
     return Builtin(name, lambda it, args: it.each_spelling(text, lambda one: handler(it, it.text(one), args, name)))
 
 
 def _strip(it: Interpreter, text: Text, args: Args, name: str) -> Value:
     characters = it.string(args.get(0))
-    start = 0 if name == "rstrip" else len(text.flat) - len(text.flat.lstrip(characters))
-    return text.slice(start, len(text.flat) if name == "lstrip" else len(text.flat.rstrip(characters)))
+    if characters is None and args.get(0) is not None:
+        return it.unknown(f"{name}(…)")
+    if name != "rstrip":
+        text = Text(_trimmed(text.pieces, characters, at_start=True))
+    return text if name == "lstrip" else Text(_trimmed(text.pieces[::-1], characters, at_start=False)[::-1])
+
+
+def _trimmed(pieces: Sequence[Piece], characters: str | None, *, at_start: bool) -> list[Piece]:
+    """Pieces from the outside in. The margin of one stays only where something else lies further out."""
+    kept: list[Piece] = []
+    covered = FALSE
+    for index, piece in enumerate(pieces):
+        if covered is TRUE:
+            return [*kept, *pieces[index:]]
+        size = len(piece.text)
+        edge = size - len(piece.text.lstrip(characters)) if at_start else len(piece.text.rstrip(characters))
+        margin, core = (piece.cut(0, edge), piece.cut(edge, size))[:: 1 if at_start else -1]
+        kept += [piece] if piece.when.implies(covered) else [margin._replace(when=piece.when & covered), core]
+        if core.text:
+            covered |= piece.when
+    return kept
+
+
+def _pad(it: Interpreter, text: Text, args: Args, name: str) -> Value:
+    plain = [value if isinstance(value, int) and value < 1000 else it.string(value) for value in args.positional]
+    try:
+        return text if text.exact is None else formatting.padded(text, getattr(text.exact, name)(*plain))
+    except (TypeError, OverflowError):
+        return text  # padding changes no word
 
 
 def _change_case(it: Interpreter, text: Text, args: Args, name: str) -> Value:
@@ -83,7 +111,7 @@ def _split(it: Interpreter, text: Text, args: Args, name: str) -> Value:
 
 def _split_lines(it: Interpreter, text: Text, args: Args, name: str) -> Value:
     keep = it.truth(args.get(0, "keepends", False)) is TRUE
-    lines = re.finditer(r"([^\n]*)\n|([^\n]+)", text.flat)
+    lines = re.finditer(r"([^\r\n]*)(?:\r\n?|\n)|([^\r\n]+)", text.flat)
     return _parts(it, text, [line.span(0 if keep else line.lastindex or 0) for line in lines])
 
 
@@ -98,11 +126,14 @@ def _partition(it: Interpreter, text: Text, args: Args, name: str) -> Value:
 
 def _affix(it: Interpreter, text: Text, args: Args, name: str) -> Value:
     given = args.get(0)
+    if len(args.positional) > 1:
+        return _query(it, text, args, name)
     tests = []
     for when, value, _ in it.items(given) if isinstance(given, Seq) else [Item(TRUE, given)]:
         affix = it.string(value)
         end = text.flat[: len(affix or "")] if name == "startswith" else text.flat[-len(affix or "") :]
-        if affix is None or HOLE in end:
+        at = 0 if name == "startswith" else len(text.flat) - len(end)
+        if affix is None or HOLE in end or text.when_at(at, at + len(end)) is not TRUE:
             tests.append(when & it.logic.undecided(text, name, value))
         else:
             tests.append(when if getattr(text.flat, name)(affix) else FALSE)
@@ -144,15 +175,16 @@ _METHODS: dict[str, _StringMethod] = {
     **dict.fromkeys(("partition", "rpartition"), _partition),
     **dict.fromkeys(("startswith", "endswith"), _affix),
     **dict.fromkeys(("removeprefix", "removesuffix"), _remove_affix),
-    # Bytes that come from text stay Text; padding changes no word.
-    **dict.fromkeys(("encode", "decode", "expandtabs", "ljust", "rjust", "center"), lambda _, text, *__: text),
+    # Bytes that come from text stay Text.
+    **dict.fromkeys(("encode", "decode", "expandtabs"), lambda _, text, *__: text),
+    **dict.fromkeys(("ljust", "rjust", "center", "zfill"), _pad),
     "format": lambda it, text, args, _: formatting.format_braces(it, text, args),
     "format_map": _format_map,
     "join": _join,
     "replace": _replace,
     "splitlines": _split_lines,
 }
-_WHOLE_TEXT = frozenset({"format", "format_map", "join", "strip", "lstrip", "rstrip", "replace"})
+_WHOLE_TEXT = frozenset({"format", "format_map", "join", "strip", "lstrip", "rstrip"})
 
 
 def _on_text(change: Callable[[Interpreter, Text, Args], Text]) -> Handler:
