@@ -10,7 +10,8 @@ TESTS = ["A", "not B", "C", "A and B", "B or C", 'A == "x"', "C is None", '"a" i
 STEPS = [
     's += "{w}"', 's = "{w}" + s', 's = f"{{v}}<{{s}}>"', 'v = "{w}"', 'l.append("{w}")', "l.append(v)",
     'l = l + ["{w}"]', 'l = [x for x in l if x != "{w}"]', "l.clear()", 'd["{w}"] = v', 'd.pop("{w}", None)',
-    'd.setdefault(v, "{w}")', 'v = d.get("{w}", "b")', "o.v = v", "v = o.v", 's += "-".join(l)', "m = l", 'm += ["{w}"]',
+    'd.setdefault(v, "{w}")', 'v = d.get("{w}", "b")', "o.v = v", "v = o.v", 's += "-".join(l)',
+    "m = l", 'm += ["{w}"]',
 ]  # fmt: skip
 FRAME = """\
 class Box: v = "o"

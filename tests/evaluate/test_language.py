@@ -92,9 +92,10 @@ class Box:
     def __repr__(self): return "box"
     def __call__(self): return self.v
 b = Box("a")
+b.__dict__.update(w="w")
 b.gone = 1
 del b.gone
-[b == Box("a"), len(b), f"{b}", b(), hasattr(b, "gone")]
+[b == Box("a"), len(b), f"{b}", b(), b.w, hasattr(b, "gone")]
 
 @dataclass
 class Spec:

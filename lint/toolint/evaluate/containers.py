@@ -359,9 +359,9 @@ def set_slice(it: Interpreter, owner: Value, value: Value, bounds: list[Value]) 
             remove_where(it, owner, [TRUE] * len(owner.items))
         owner.items[:0] = [item._replace(when=item.when & when) for item in replacement.items]
         return
-    if cut and cut.step is None and values is not None:
-        if rearrange(it, owner, lambda row: row.__setitem__(cut, values)) is not MISSING:
-            return
+    is_simple = cut is not None and cut.step is None and values is not None
+    if is_simple and cut and rearrange(it, owner, lambda row: row.__setitem__(cut, values or [])) is not MISSING:
+        return
     remove_where(it, owner, [it.fresh(Kind.UNCLEAR, "it is replaced", "it is kept") for _ in owner.items])
     extend(it, owner, replacement)
 
@@ -387,9 +387,9 @@ def get_slice(it: Interpreter, owner: Value, bounds: list[Value]) -> Value:
         return collect(it, items, owner.kind)
     if cut and not owner.ranked and certain_values(it, owner) is not None:
         return collect(it, items[cut], owner.kind)
-    if cut and not owner.ranked:
-        if (part := it.each_arrangement(items, lambda row: it.seq(row[cut], owner.kind))) is not MISSING:
-            return part
+    part = it.each_arrangement(items, lambda row: it.seq(row[cut], owner.kind)) if cut and not owner.ranked else MISSING
+    if part is not MISSING:
+        return part
     kind = Kind.RANK if owner.ranked else Kind.UNCLEAR
     kept = [item._replace(when=item.when & it.fresh(kind, "it ranks high", "it ranks low")) for item in items]
     return collect(it, kept, owner.kind)

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from toolint.evaluate import containers, formatting, loops, names, operators
 from toolint.evaluate.choices import arrangements, boolean, merge, merge_all
 from toolint.evaluate.definitions import make_function
-from toolint.evaluate.values import MISSING, Args, Choice, Dict, Env, Item, Seq, SeqKind, Unknown, Value
+from toolint.evaluate.values import MISSING, Args, Builtin, Choice, Dict, Env, Item, Seq, SeqKind, Unknown, Value
 from toolint.model import FALSE, TRUE, Origin, Text
 
 if TYPE_CHECKING:
@@ -32,7 +33,17 @@ def _constant(it: Interpreter, node: ast.Constant) -> Value:
 
 
 def _attribute(it: Interpreter, node: ast.Attribute) -> Value:
+    if node.attr == "update" and isinstance(node.value, ast.Attribute) and node.value.attr == "__dict__":
+        owner = it.evaluate(node.value.value)  # reading `__dict__` gives a copy, which would lose the change
+        return Builtin("update", lambda it, args: _update_attributes(it, owner, args))
     return it.attribute(it.evaluate(node.value), node.attr)
+
+
+def _update_attributes(it: Interpreter, owner: Value, args: Args) -> None:
+    changes, setter = it.apply(it.external("builtins.dict"), args), it.external("builtins.setattr")
+    for key in it.items(changes):
+        value = key.value if key.many else containers.get_item(it, changes, key.value)
+        it.under(key.when, partial(it.call, setter, owner, key.value, value))
 
 
 def _subscript(it: Interpreter, node: ast.Subscript) -> Value:

@@ -69,7 +69,7 @@ def binary(it: Interpreter, op: ast.operator, left: Value, right: Value) -> Valu
         if _is_always(it, left, Text) or _is_always(it, right, Text):
             return formatting.joined(it, [formatting.operand(it, left), formatting.operand(it, right)])
         if _is_always(it, left, Seq) or _is_always(it, right, Seq):
-            kind = next((side.kind for side in (left, right) if isinstance(side, Seq)), "list")
+            kind = left.kind if isinstance(left, Seq) else right.kind if isinstance(right, Seq) else "list"
             return containers.collect(it, it.items(left) + it.items(right), kind)
     return it.each(left, lambda one: it.each(right, lambda other: _binary(it, op, one, other)))
 

@@ -31,13 +31,11 @@ def _extend(it: Interpreter, sequence: Seq, args: Args) -> None:
 
 
 def _insert(it: Interpreter, sequence: Seq, args: Args) -> None:
-    index = args.get(0)
-    if isinstance(index, int) and 0 < abs(index) < 2**31:
-        if containers.rearrange(it, sequence, lambda row: row.insert(index, args.get(1))) is not MISSING:
-            return
-    sequence.items.insert(
-        index if isinstance(index, int) and abs(index) < 2**31 else 0, Item(it.touch(sequence), args.get(1))
-    )
+    given, value = args.get(0), args.get(1)
+    index = given if isinstance(given, int) and abs(given) < 2**31 else 0
+    if index == 0 or containers.rearrange(it, sequence, lambda row: row.insert(index, value)) is MISSING:
+        when = it.touch(sequence)
+        sequence.items.insert(index, Item(when, value))
 
 
 def _remove(it: Interpreter, sequence: Seq, args: Args) -> None:
