@@ -10,7 +10,6 @@ from toolint.evaluate.choices import merge
 from toolint.evaluate.formatting import as_string
 from toolint.evaluate.library import LibraryClass, Method
 from toolint.evaluate.modules import Module
-from toolint.evaluate.stdlib import method_of
 from toolint.evaluate.values import (
     MISSING,
     Args,
@@ -107,7 +106,7 @@ def _find(it: Interpreter, owner: Value, name: str) -> Value:
         if name == "setter":
             return Builtin(name, lambda _, args: owner._replace(setter=args.get(0)))
         return Builtin(name, lambda *_: owner) if name == "deleter" else _find(it, owner.function, name)
-    return method_of(it, owner, name)
+    return it.method_of(owner, name)
 
 
 def _of_instance(it: Interpreter, owner: Instance, name: str) -> Value:
@@ -129,10 +128,10 @@ def _of_instance(it: Interpreter, owner: Instance, name: str) -> Value:
     if model and (value := _of_model(it, owner, model, name)) is not MISSING:
         return value
     if (text := as_string(owner)) is not None:
-        return method_of(it, text, name)
+        return it.method_of(text, name)
     if cls and not name.startswith("__") and (fallback := cls.lookup("__getattr__")) is not MISSING:
         return it.call(Bound(fallback, owner), Text.plain(name))
-    return method_of(it, owner, name)
+    return it.method_of(owner, name)
 
 
 def _of_model(it: Interpreter, owner: Instance, model: LibraryClass, name: str) -> Value:
@@ -188,7 +187,7 @@ def _of_class(it: Interpreter, cls: Class, name: str) -> Value:
     for base in cls.foreign:
         if isinstance(base, LibraryClass) and (static := base.find_static(name)):
             return Builtin(f"{base.name}.{name}", static)
-    return method_of(it, cls, name)
+    return it.method_of(cls, name)
 
 
 def _of_function(it: Interpreter, function: Function, name: str) -> Value:

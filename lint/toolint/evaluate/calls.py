@@ -37,7 +37,7 @@ from toolint.evaluate.values import (
     or_default,
 )
 from toolint.model import FALSE, TRUE, Condition, Kind, Text
-from toolint.project.limits import MAX_CALL_DEPTH, MAX_TOOL_DEPTH
+from toolint.project.limits import MAX_ASIDE_STEPS, MAX_CALL_DEPTH, MAX_TOOL_DEPTH
 
 if TYPE_CHECKING:
     from toolint.evaluate.interpreter import Interpreter
@@ -121,7 +121,7 @@ def _call_unknown(it: Interpreter, callee: Unknown, args: Args) -> Value:
 
 
 def _call_function(it: Interpreter, function: Function, args: Args) -> Value:
-    if refusal := _reason_to_skip(it, function):
+    if refusal := _reason_to_skip(it, function, args):
         skipped = it.unknown(f"{function.name}()", f"`{function.name}` {refusal}", Kind.UNCLEAR)
         for value in () if it.probe else args.values():
             it.escape(value, skipped, depth=0)
@@ -136,12 +136,13 @@ def _call_function(it: Interpreter, function: Function, args: Args) -> Value:
     return function.memo[key]
 
 
-def _reason_to_skip(it: Interpreter, function: Function) -> str | None:
+def _reason_to_skip(it: Interpreter, function: Function, args: Args) -> str | None:
     if it.is_spent:
         return "takes too long to evaluate"
     if len(it.calls) > (MAX_TOOL_DEPTH if it.probe else MAX_CALL_DEPTH):
         return "is called too deep"
-    if sum(under_way.function is function for under_way in it.calls) >= _MAX_RECURSION:
+    depth = sum(under_way.function is function for under_way in it.calls)
+    if depth >= _MAX_RECURSION or (depth and any(isinstance(value, Unknown) for value in args.positional[:2])):
         return "keeps calling itself"
     return None
 
@@ -157,6 +158,9 @@ def _run(it: Interpreter, function: Function, args: Args) -> Value:
     outer, node, deadline, entry = it.env, it.node, it.deadline, it.path
     mark, touched = len(it.exits), len(it.touched)
     it.env, it.deadline = env, it.steps + int((deadline - it.steps) * _SHARE)
+    if is_aside := _is_aside(it, function, args):
+        allowance = (deadline - it.steps) // 2 if it.probe else MAX_ASIDE_STEPS
+        it.deadline = min(it.deadline, it.steps + allowance // (1 + it.overruns[function.node]) ** 3)
     it.calls.append(Call(function, args.span, receiver))
     try:
         if isinstance(function.node, ast.Lambda):
@@ -176,9 +180,22 @@ def _run(it: Interpreter, function: Function, args: Args) -> Value:
         result = merge_all(returns)
     else:
         result = it.unknown(f"{function.name}()", f"`{function.name}` gives no result here")
+    if was_cut:
+        it.overruns[function.node] += is_aside
     if was_cut and not it.probe:
-        it.escape(result, it.cut_short(touched, f"{function.name}()"), depth=0)
+        why = it.cut_short(touched, f"{function.name}()")
+        for value in (result, *args.values()):
+            it.escape(value, why, depth=0)
     return result
+
+
+def _is_aside(it: Interpreter, function: Function, args: Args) -> bool:
+    """Whether a call works on run-time data and leads to no role, as most of an application does."""
+    if it.probe:
+        return bool(it.calls) and "__wrapped__" not in it.calls[-1].function.attrs
+    if it.leads_to_role(function):
+        return False
+    return it.path is not TRUE or bool(args.open) or any(isinstance(value, Unknown | Choice) for value in args.values())
 
 
 def _is_abstract(function: Function) -> bool:

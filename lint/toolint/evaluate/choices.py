@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from typing import TypeGuard
 
 from toolint.evaluate.values import Choice, Item, Unknown, Value
 from toolint.model import FALSE, TRUE, Condition, Kind, Piece, Span, Text
 from toolint.project.limits import MAX_ALTERNATIVES
 
+VAGUE = frozenset({Kind.OPAQUE, Kind.UNCLEAR, Kind.PARAMETER, Kind.ARGUMENT})
 _MAX_SPELLINGS = 48
 _MAX_ARRANGEMENTS = 16
 
@@ -27,9 +29,25 @@ def merge(when: Condition, then: Value, otherwise: Value) -> Value:
         earlier = _as_one_text(otherwise) if len(then.pieces) > 1 or isinstance(otherwise, Text) else None
         if earlier is not None and (shared := _share(when, then, earlier)) is not None:
             return shared
+    elif _is_vague(then) and _is_vague(otherwise):
+        return _either(then, otherwise)
     elif type(then) is type(otherwise) and isinstance(then, int | float) and then == otherwise:
         return then
     return Choice(when, then, otherwise)
+
+
+def _is_vague(value: Value) -> TypeGuard[Unknown]:
+    return isinstance(value, Unknown) and value.kind in VAGUE and not (value.carries or value.fault or value.volatile)
+
+
+def _either(one: Unknown, other: Unknown) -> Unknown:
+    """Telling two unknowns apart gains nothing, and doubles the work on every use."""
+    if one.symbol == other.symbol:
+        return one
+    result = one.derived("", stable=False)
+    result.kind, result.owner = one.kind if one.kind is other.kind else Kind.UNCLEAR, one.owner
+    result.attribute = one.attribute
+    return result
 
 
 def merge_all(options: Sequence[tuple[Condition, Value]]) -> Value:

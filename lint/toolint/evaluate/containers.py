@@ -273,7 +273,7 @@ def _pick(it: Interpreter, mapping: Dict, key: Value, default: Value) -> Value:
     for stray in mapping.strays:
         if stray.key is key and it.narrow(stray.when) is TRUE:
             return stray.value
-    if unknown is None or len(mapping.entries) > _MAX_TABLE_KEYS:
+    if unknown is None or unknown.kind is Kind.UNCLEAR or len(mapping.entries) > _MAX_TABLE_KEYS:
         return it.unknown("entry", "its key is known only at run time", Kind.UNCLEAR)
     cases = [(it.logic.picks(unknown, entry.key) & entry.when, entry.value) for entry in mapping.entries.values()]
     if mapping.strays or unknown_entries(it, mapping) or (default is MISSING and not cases):

@@ -47,6 +47,7 @@ class Entries:
 
     def run(self, seeds: Sequence[str], progress: Callable[[str], None]) -> None:
         self._find_callers(seeds)
+        self.it.leads_to_role = lambda function: self._distance(function) is not None
         for file in self.lines:
             progress(file)
             self.it.importer.load_file(file)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable
 
 from toolint.evaluate import attributes, calls, containers, expressions, formatting, schemas, statements
 from toolint.evaluate.choices import options
@@ -11,10 +12,11 @@ from toolint.evaluate.library import Libraries, Library, LibraryClass
 from toolint.evaluate.logic import Logic
 from toolint.evaluate.machine import Machine
 from toolint.evaluate.modules import Importer, Module
-from toolint.evaluate.stdlib import STANDARD_LIBRARIES
+from toolint.evaluate.stdlib import STANDARD_LIBRARIES, method_of
 from toolint.evaluate.values import MISSING, Args, Class, Env, Function, Instance, Item, Unknown, Value
 from toolint.model import FALSE, Condition, Kind, Text
 from toolint.project.layout import Layout
+from toolint.project.limits import MAX_OVERDRAFT_STEPS
 
 
 class Interpreter(Machine):
@@ -32,6 +34,8 @@ class Interpreter(Machine):
         self.functions: list[Function] = []
         self.classes: list[Class] = []
         self.entered: set[tuple[ast.AST, Class | None]] = set()  # functions run, with the class of their `self`
+        self.leads_to_role: Callable[[Function], bool] = lambda _: True
+        self.overruns: Counter[ast.AST] = Counter()  # how often each function has used up its budget
         self.holes: dict[str, Unknown] = {}
         self.literals: dict[ast.AST, Value] = {}
         self.blind_imports: list[Unknown] = []  # imports whose name is known only at run time
@@ -53,6 +57,9 @@ class Interpreter(Machine):
                 return
             self.steps += 1
             self.node = node
+            if self.calls and self.is_spent and self.steps > self.deadline + MAX_OVERDRAFT_STEPS:
+                self.leave("return", self.unknown("result", "it takes too long to evaluate", Kind.UNCLEAR))
+                return
             if executor := statements.EXECUTORS.get(type(node)):
                 executor(self, node)
 
@@ -79,6 +86,9 @@ class Interpreter(Machine):
     def attribute(self, owner: Value, name: str, default: Value = MISSING) -> Value:
         """`default` stands in when the attribute is surely absent, or is a modelled class's and was never set."""
         return attributes.read(self, owner, name, default)
+
+    def method_of(self, owner: Value, name: str) -> Value:
+        return method_of(self, owner, name)
 
     def set_attribute(self, owner: Value, name: str, value: Value) -> None:
         attributes.write(self, owner, name, value)

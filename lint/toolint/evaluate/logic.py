@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from toolint.evaluate.interpreter import Interpreter
 
 NO_KEY = object()
+_MAX_COMPARISONS = 3
 _SCALARS = (type(None), bool, int, float, bytes)
 
 
@@ -115,6 +116,13 @@ class Logic:
         if isinstance(value, Text) and value.flat == HOLE and (hole := value.pieces[0].hole):
             return self.it.holes.get(hole.subject or "")
         return value if isinstance(value, Unknown) else None
+
+    def is_data(self, value: Value) -> bool:
+        """Whether it is run-time data, whose every possible value is not worth a case of its own."""
+        if key_of(value) is not NO_KEY:
+            return False
+        unknown = self.unknown_in(value)
+        return unknown is None or unknown.kind is Kind.UNCLEAR or self._kind(unknown.kind) is Kind.UNCLEAR
 
     def equals(self, unknown: Unknown, known: Value) -> Condition:
         """That an unknown is one known value, which rules out every other."""
@@ -230,8 +238,10 @@ class Logic:
             if container.open or container.strays or (it.is_stale(container) and not container.entries):
                 present |= self.undecided(wanted, "in", container, Kind.UNCLEAR)
             return present
-        found = FALSE
-        for item in it.items(container):
+        found, items = FALSE, it.items(container)
+        if self.is_data(wanted) and (len(items) > _MAX_COMPARISONS or any(self.is_data(i.value) for i in items)):
+            return self.undecided(wanted, "in", container, Kind.UNCLEAR)
+        for item in items:
             it.steps += 1
             test = (
                 self.undecided(wanted, "in", item.value, Kind.UNCLEAR) if item.many else self.equal(item.value, wanted)

@@ -72,6 +72,7 @@ def run_while(it: Interpreter, node: ast.While) -> None:
     entry, mark = it.path, len(it.exits)
     endless = isinstance(node.test, ast.Constant)
     for _ in range(_MAX_WHILE_ROUNDS):
+        guesses = it.undecided_tests
         holds = it.narrow(it.truth(it.evaluate(node.test)))
         if holds is FALSE or it.is_spent:
             break
@@ -84,6 +85,8 @@ def run_while(it: Interpreter, node: ast.While) -> None:
         it.rejoin(entry, mark)
         may_have_ended = len(it.exits) > mark and (endless or not _goes_on(it, entry))
         if holds is not TRUE or may_have_ended or (endless and not _is_worklist(node)):
+            break
+        if it.undecided_tests > guesses:  # it works on run-time data, so further rounds would show nothing new
             break
     broke = _finish(it, entry, mark)
     if node.orelse:

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeVar
 
-from toolint.evaluate.choices import arrangements, merge, merge_all, options, spellings
+from toolint.evaluate.choices import VAGUE, arrangements, merge, merge_all, options, spellings
 from toolint.evaluate.values import (
     MISSING,
     Assumptions,
@@ -29,7 +29,7 @@ from toolint.evaluate.values import (
     Value,
 )
 from toolint.model import FALSE, TRUE, Condition, Gap, Kind, Span, Text, any_of
-from toolint.model.condition import atom
+from toolint.model.condition import atom, forget_results, take_work
 from toolint.project.limits import MAX_SCOPE_STEPS, MAX_STATEMENT_STEPS
 
 if TYPE_CHECKING:
@@ -38,7 +38,6 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 M = TypeVar("M", bound=Mutable)
 ExitKind = Literal["return", "break", "continue", "raise"]
-_VAGUE = frozenset({Kind.OPAQUE, Kind.UNCLEAR, Kind.PARAMETER, Kind.ARGUMENT})
 
 
 class Exit(NamedTuple):
@@ -73,7 +72,8 @@ class Machine:
         self.deadline = MAX_STATEMENT_STEPS
         self.touched: list[Mutable] = []
         self.gaps: dict[Gap, None] = {}
-        self._atoms = 0
+        self.undecided_tests = 0
+        forget_results()
 
     @property
     def here(self) -> Span:
@@ -87,8 +87,8 @@ class Machine:
         return Unknown(label, reason or f"`{label}` is known only at run time", self.here, kind)
 
     def fresh(self, kind: Kind, if_true: str, if_false: str) -> Condition:
-        self._atoms += 1
-        return atom(kind, f"test {self._atoms}", if_true, if_false)
+        self.undecided_tests += 1
+        return atom(kind, f"test {self.undecided_tests}", if_true, if_false)
 
     # Branching
 
@@ -203,7 +203,7 @@ class Machine:
 
     def is_foreseeable(self, start: Condition) -> bool:
         """Whether the path has been narrowed since `start` only by tests that we could follow."""
-        return self.path is start or not any(tested.kind in _VAGUE for tested in self.path.given(start).atoms())
+        return self.path is start or not any(tested.kind in VAGUE for tested in self.path.given(start).atoms())
 
     @contextmanager
     def unconditionally(self, env: Env | None = None) -> Iterator[None]:
@@ -267,10 +267,12 @@ class Machine:
 
     @property
     def is_spent(self) -> bool:
+        self.steps += take_work()
         return self.steps > self.deadline
 
     def refill(self, steps: int = MAX_STATEMENT_STEPS) -> None:
         # Past the scope's budget, definitions and small calls still run, so that other files are still checked.
+        self.steps += take_work()
         self.deadline = self.steps + (steps if self.steps < MAX_SCOPE_STEPS else min(steps, 500))
 
     def cut_short(self, mark: int, label: str) -> Unknown:

@@ -11,7 +11,6 @@ from toolint.evaluate import containers, formatting
 from toolint.evaluate.choices import boolean, options
 from toolint.evaluate.library import LibraryClass
 from toolint.evaluate.logic import key_of
-from toolint.evaluate.stdlib.paths import join_paths
 from toolint.evaluate.values import (
     Builtin,
     Choice,
@@ -109,7 +108,7 @@ def _binary(it: Interpreter, op: ast.operator, left: Value, right: Value) -> Val
     if isinstance(left, int | float) and isinstance(right, int | float):
         return _arithmetic(it, op, left, right)
     if isinstance(op, ast.Div) and (isinstance(left, FilePath) or isinstance(right, FilePath | Text)):
-        return FilePath(join_paths(it, [left, right]))
+        return it.call(it.external("pathlib.Path"), left, right)
     if isinstance(op, ast.Mult) and (isinstance(left, int) or isinstance(right, int)):
         times, repeated = (left, right) if isinstance(left, int) else (right, left)
         if isinstance(times, int) and isinstance(repeated, Text | Seq):

@@ -138,6 +138,12 @@ class SearchPath:
             return bool(found.file)
         return "import *" in source or any(name in source for name in wanted)
 
+    def is_library_source(self, file: str) -> bool:
+        """Whether a file is part of a library that we model, in a checkout of that library."""
+        packages = [folder for folder in ancestors(file) if folder and self._is_package(folder)]
+        library = self._libraries.owner(packages[-1].rpartition("/")[2]) if packages else None
+        return library is not None and self._is_checkout_of(library, packages[-1])
+
     def _is_checkout_of(self, library: Library, path: str) -> bool:
         scope = scope_of(self._files, path)
         manifest = self._source(join(scope, "pyproject.toml")) if is_scope(self._files, scope) else ""

@@ -52,6 +52,7 @@ class Unknown:
         symbol = self.symbol + step if stable and len(self.symbol) < 200 else ""
         result = Unknown(self.label + step, self.reason, self.span, kind, symbol)
         result.owner, result.fault, result.volatile = self, self.fault, self.volatile
+        result.carries = self.carries
         return result
 
     def hole(self) -> Hole:

@@ -37,7 +37,7 @@ class Atom(NamedTuple):
 
 Assignment = Mapping[Atom, bool]
 
-_MAX_STEPS = 20_000  # per operation; real formulas take tens
+_MAX_STEPS = 5_000  # per operation; real formulas take tens
 _MAX_CUBES = 64
 
 
@@ -61,10 +61,17 @@ class Condition:
             return other
         if other is TRUE:
             return self
+        if known := _conjunctions.get((self, other) if self.rank >= other.rank else (other, self)):
+            return known
+        steps = [_MAX_STEPS]
         try:
-            return _both(self, other, [_MAX_STEPS])
+            return _both(self, other, steps)
         except _TooLarge:
-            return atom(Kind.UNCLEAR, f"formula {len(_nodes)}", "a long condition holds", "a long condition fails")
+            stand_in = atom(Kind.UNCLEAR, f"formula {len(_nodes)}", "a long condition holds", "a long condition fails")
+            _conjunctions[self, other] = _conjunctions[other, self] = stand_in
+            return stand_in
+        finally:
+            _work[0] += _MAX_STEPS - steps[0]
 
     def __or__(self, other: Condition) -> Condition:
         return ~(~self & ~other)
@@ -149,6 +156,19 @@ TRUE._negation, FALSE._negation = FALSE, TRUE
 _ranks: dict[Atom, int] = {}
 _nodes: dict[tuple[int, Condition, Condition], Condition] = {}
 _conjunctions: dict[tuple[Condition, Condition], Condition] = {}
+_work = [0]
+
+
+def take_work() -> int:
+    """How many nodes have been computed since the last call, for an evaluation to charge to its budget."""
+    done, _work[0] = _work[0], 0
+    return done
+
+
+def forget_results() -> None:
+    """Empties the memo, so that what one evaluation is charged does not depend on those before it."""
+    _conjunctions.clear()
+    take_work()
 
 
 def literal(tested: Atom, value: bool = True) -> Condition:

@@ -28,6 +28,8 @@ def read_python(layout: Layout, scope: ScopeFiles, progress: Callable[[str], Non
 
     readers = [listing.load() for listing in listings]
     it = Interpreter(layout, scope.folder, dict.fromkeys(each for reader in readers for each in reader.libraries))
+    users = {path: None for path in paths if not it.importer.search_path.is_library_source(path)}
+    paths, seeds = list(users), [path for path in seeds if path in users]
     Entries(it, paths, {trigger for reader in readers for trigger in reader.triggers}).run(seeds, progress)
     reading = Reading(it)
     roles = _told_apart([role for reader in readers for role in reader.read(reading)])

@@ -126,8 +126,11 @@ class Judge:
 
     def _judge_unknown(self, candidate: Candidate, source: Source) -> Verdict:
         name, vocabulary = candidate.name, self.vocabulary
-        if name in vocabulary.arguments or name in self.role.words or is_placeholder(name):
+        if name in vocabulary.arguments or is_placeholder(name):
             return Verdict.NO
+        if name in self.role.words:  # a key is often named after the tool that fills it
+            is_named = cue_of(candidate) is Cue.NAMED and not candidate.heads_line
+            return _yes_if(is_named and candidate.is_marked and self.context.likeness(name) >= Likeness.CLOSE)
         if self._is_plainly_no_tool(candidate):
             return Verdict.NO
         if candidate.shape not in (Shape.SNAKE, Shape.CAMEL) and not self._could_be_name(candidate):

@@ -188,10 +188,11 @@ def _pop_entry(it: Interpreter, mapping: Dict, args: Args) -> Value:
     def pop(key: Value) -> Value:
         value = containers.lookup(it, mapping, key, args.get(1, default=MISSING))
         known, when = key_of(key), it.touch(mapping)
+        if known is NO_KEY:
+            when &= it.fresh(Kind.UNCLEAR, "it is removed", "it is kept")
         for name in list(mapping.entries) if known is NO_KEY else [known] if known in mapping.entries else []:
             entry = mapping.entries[name]
-            gone = when & it.fresh(Kind.UNCLEAR, "it is removed", "it is kept") if known is NO_KEY else when
-            mapping.entries[name] = entry._replace(when=entry.when & ~gone)
+            mapping.entries[name] = entry._replace(when=entry.when & ~when)
             if mapping.entries[name].when is FALSE:
                 del mapping.entries[name]
         return it.unknown("pop(…)") if value is MISSING else value

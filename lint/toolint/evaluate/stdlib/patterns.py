@@ -48,6 +48,8 @@ def _find(it: Interpreter, how: str, args: Args, text: Value, flags: Value) -> l
 
 
 def _unknown(it: Interpreter, text: Value) -> Value:
+    if (serialised := it.logic.unknown_in(text)) and serialised.carries:
+        return serialised.derived("", stable=False)
     return it.unknown(
         "match", kind=text.kind if isinstance(text, Unknown) and text.kind is Kind.ARGUMENT else Kind.UNCLEAR
     )
