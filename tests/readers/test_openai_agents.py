@@ -173,3 +173,19 @@ def test_a_sandbox_agent_has_tools_of_its_own(tmp_path):
 def test_raised_text_needs_a_handler_that_passes_it_on(tmp_path, options, raised):
     role = agent(tmp_path, f"tools=[function_tool(find, {options})]")
     assert results(role, "find") == {"Nothing was found.", *raised}
+
+
+def test_an_agent_that_runs_only_as_a_clone_with_more_tools_is_not_blamed(tmp_path):
+    source = """
+        from agents import Agent, Runner, function_tool
+
+        @function_tool
+        def check_facts(claim: str) -> str:
+            "Say whether the archive backs a claim."
+
+        writer = Agent(name="writer", instructions="Call `check_facts` on each claim.")
+        Runner.run_sync(writer.clone(tools=[check_facts]), "Write.")
+    """
+    assert flagged(tmp_path, {"app.py": source}) == []
+    also_run = source + '    Runner.run_sync(writer, "Write.")\n'
+    assert flagged(tmp_path, {"app.py": also_run}) == [("hidden-tool", "check_facts")]

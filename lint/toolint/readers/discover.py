@@ -7,13 +7,15 @@ from collections.abc import Callable
 from toolint.model import Scope
 from toolint.project.config import Config
 from toolint.project.layout import Layout, ScopeFiles
+from toolint.readers.context import Context
 from toolint.readers.python import read_python
 from toolint.readers.saved_requests import read_saved_requests
 
 
 def read_scope(layout: Layout, scope: ScopeFiles, config: Config, progress: Callable[[str], None]) -> Scope:
     """`progress` is told of each file as work on it starts."""
-    code = read_python(layout, scope, progress)
+    context = Context(layout, scope, config, progress)
+    code = read_python(context)
     saved, faults = read_saved_requests(layout, scope.paths)
     consumed = {file for role in code.roles for offer in role.offers for file in offer.tool.description.files()}
     saved = [role for role in saved if role.span.file not in consumed]

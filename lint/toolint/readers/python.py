@@ -2,56 +2,38 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from toolint.model import Fault, Gap, Role, Scope
-from toolint.project.files import Files, Unreadable, suffix
-from toolint.project.layout import Layout, ScopeFiles
-from toolint.readers.catalogue import LISTINGS, Listing
+from toolint.project.files import suffix
+from toolint.readers.context import Context
 
 if TYPE_CHECKING:
     from toolint.evaluate.interpreter import Interpreter
 
 
-def read_python(layout: Layout, scope: ScopeFiles, progress: Callable[[str], None]) -> Scope:
-    paths = [path for path in scope.paths if suffix(path) == ".py"]
-    listings, seeds = _entry_modules(layout.files, paths)
-    seeds += [path for path in paths if path in layout.named and path not in seeds]
+def read_python(context: Context) -> Scope:
+    scope = context.scope
+    named = {path for path in context.layout.named if suffix(path) == ".py" and path in scope.paths}
+    seeds = sorted(named.union(*context.entry_modules.values()))
     if not seeds:
         return Scope(scope.folder)
 
     from toolint.evaluate.entries import Entries
-    from toolint.evaluate.interpreter import Interpreter
-    from toolint.readers.kit.reading import Reading
 
-    readers = [listing.load() for listing in listings]
-    it = Interpreter(layout, scope.folder, dict.fromkeys(each for reader in readers for each in reader.libraries))
-    users = {path: None for path in paths if not it.importer.search_path.is_library_source(path)}
-    paths, seeds = list(users), [path for path in seeds if path in users]
-    Entries(it, paths, {trigger for reader in readers for trigger in reader.triggers}).run(seeds, progress)
-    reading = Reading(it)
-    roles = _told_apart([role for reader in readers for role in reader.read(reading)])
+    reading, it = context.reading, context.reading.it
+    is_library = it.importer.search_path.is_library_source
+    paths = [path for path in context.python_sources if not is_library(path)]
+    seeds = [path for path in seeds if not is_library(path)]
+    Entries(it, paths, {trigger for reader in context.readers for trigger in reader.triggers}).run(
+        seeds, context.progress
+    )
+    roles = _told_apart([role for reader in context.readers for role in reader.read(reading)])
     tools = dict.fromkeys([*(offer.tool for role in roles for offer in role.offers), *reading.defined_tools()])
     faults, templates = _broken_entries(it, seeds)
     return Scope(scope.folder, tuple(roles), tuple(tools), (*it.gaps, *templates), (*faults, *reading.faults))
-
-
-def _entry_modules(files: Files, paths: Sequence[str]) -> tuple[list[Listing], list[str]]:
-    sources = {}
-    for path in paths:
-        try:
-            sources[path] = files.read_bytes(path)
-        except Unreadable:
-            continue
-    listings, seeds = [], set()
-    for listing in LISTINGS:
-        if claimed := {path for path, source in sources.items() if listing.claims(source)}:
-            listings.append(listing)
-            seeds |= claimed
-            seeds |= {path for path, data in sources.items() if any(sign.encode() in data for sign in listing.follows)}
-    return listings, sorted(seeds)
 
 
 def _broken_entries(it: Interpreter, seeds: Sequence[str]) -> tuple[list[Fault], list[Gap]]:

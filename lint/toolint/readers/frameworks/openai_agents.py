@@ -46,6 +46,8 @@ _FUNCTION_TOOL = LIBRARY.cls("FunctionTool CustomTool", "name description params
 _HANDOFF = LIBRARY.cls("handoff realtime_handoff", "agent tool_name_override tool_description_override")
 _HANDOFF_OBJECT = LIBRARY.cls("Handoff", "tool_name tool_description input_json_schema")
 _MCP_SERVER = LIBRARY.cls("MCPServerStdio MCPServerSse MCPServerStreamableHttp", "params")
+_TEMPLATE = Library().cls("Template", "agent")  # notes that an agent is cloned to be given other tools
+_RUN = Library().cls("Run", "agent")
 _STATIC_FILTER = LIBRARY.cls("create_static_tool_filter ToolFilterStatic", "allowed_tool_names blocked_tool_names")
 
 # Stands in for the SDK's note on handoffs, which is about as long and names no real tool.
@@ -100,7 +102,17 @@ def _namespace(it: Interpreter, args: Args) -> Value:
 
 @_AGENT.method("clone")
 def _clone(it: Interpreter, agent: Instance, args: Args) -> Value:
-    return it.apply(it.external("dataclasses.replace"), args.after(agent))
+    clone = it.apply(it.external("dataclasses.replace"), args.after(agent))
+    if "instructions" not in args.keywords and args.keywords.keys() & {"tools", "handoffs", "mcp_servers"}:
+        it.call(_TEMPLATE, agent)
+    return clone
+
+
+@LIBRARY.function("Runner.run", "Runner.run_sync", "Runner.run_streamed")
+def _run(it: Interpreter, args: Args) -> Value:
+    for _, agent in it.options(args.get(0, "starting_agent")):
+        it.call(_RUN, agent)
+    return it.unknown("result", "it is the result of a run")
 
 
 @_AGENT.method("as_tool")
@@ -122,9 +134,14 @@ def _cleaned(it: Interpreter, prefix: str, agent: Value) -> Value:
 
 
 def read(reading: Reading) -> Iterator[Role]:
-    for agent in reading.it.instances_of(_AGENT):
+    it = reading.it
+    templates, run = ({id(note.attrs["agent"]) for note in it.instances_of(kind)} for kind in (_TEMPLATE, _RUN))
+    for agent in it.instances_of(_AGENT):
         with reading.at(agent):
-            yield from _read_agent(Draft(reading, agent, "openai-agents", reading.it.attribute(agent, "name")))
+            draft = Draft(reading, agent, "openai-agents", it.attribute(agent, "name"))
+            if id(agent) in templates - run:
+                draft.gap("it seems to run only as a clone with other tools")
+            yield from _read_agent(draft)
 
 
 def _read_agent(draft: Draft) -> list[Role]:
