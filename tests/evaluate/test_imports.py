@@ -169,3 +169,25 @@ def test_a_role_is_checked_with_a_module_that_only_lists_its_tools(tmp_path):
     files = shop("from lists import TOOLS\nAgent(name='a', instructions='Call `issue_refund` now.', tools=TOOLS)")
     files["lists.py"] = "from shop_tools import find_order\nTOOLS = [find_order]"
     assert verdicts(tmp_path, files, "lists.py") == [("hidden-tool", "issue_refund", "error")]
+
+
+@pytest.mark.parametrize(
+    ("module", "listing"),
+    [
+        ("stripe", {"requirements.txt": "# payments\nStripe[async]>=9\n"}),
+        ("yaml", {"pyproject.toml": "[project]\ndependencies = ['PyYAML']"}),
+        ("dotenv", {"pyproject.toml": "[tool.poetry.dependencies]\npython-dotenv = '^1'"}),
+    ],
+)
+def test_a_guarded_import_of_a_required_package_always_works(tmp_path, module, listing):
+    source = f"""
+        tools = [find_order]
+        try:
+            import {module}
+            tools.append(issue_refund)
+        except ImportError:
+            pass
+        Agent(name="a", tools=tools)
+    """
+    assert conditions(support.role(tmp_path / "listed", shop(source, listing))) == {}
+    assert conditions(support.role(tmp_path / "not", shop(source))) == {"issue_refund": f"{module} is installed"}

@@ -1,7 +1,7 @@
 import pytest
 
 from sources import argument_texts, reader, results, signatures, tool
-from support import prompt, tool_names
+from support import flagged, prompt, tool_names
 from toolint.model import Exposure
 
 read = reader("""

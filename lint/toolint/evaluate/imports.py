@@ -13,8 +13,7 @@ from toolint.evaluate.search_path import Location
 from toolint.evaluate.values import MISSING, External, Lazy, Value, name_of
 from toolint.model import TRUE, Condition
 from toolint.model.condition import module_is_installed
-from toolint.project.documents import load_document
-from toolint.project.files import Unreadable, join, parent
+from toolint.project.files import join, parent
 
 if TYPE_CHECKING:
     from toolint.evaluate.interpreter import Interpreter
@@ -52,9 +51,14 @@ def run_import_from(it: Interpreter, node: ast.ImportFrom) -> None:
 
 
 def is_installed(it: Interpreter, found: Value) -> Condition:
-    if not isinstance(found, External) or is_standard(found.name) or it.libraries.owner(found.name):
-        return TRUE
-    return module_is_installed(found.name.partition(".")[0])
+    package = name_of(found).partition(".")[0]
+    return (
+        module_is_installed(package) if _is_third_party(it, found) and not it.dependencies.requires(package) else TRUE
+    )
+
+
+def _is_third_party(it: Interpreter, found: Value) -> bool:
+    return isinstance(found, External) and not is_standard(found.name) and not it.libraries.owner(found.name)
 
 
 def require(it: Interpreter, found: Value) -> None:
@@ -62,7 +66,7 @@ def require(it: Interpreter, found: Value) -> None:
     module = it.env.module
     needs = found.needs if isinstance(found, Module) else set()
     if not it.tries and not it.probe and not it.calls and it.path is TRUE:
-        is_third_party = isinstance(found, External) and is_installed(it, found) is not TRUE
+        is_third_party = _is_third_party(it, found)
         module.needs |= {name_of(found).partition(".")[0]} if is_third_party else needs
     elif it.tries and not it.probe:
         for package in sorted(needs - module.needs):
@@ -75,17 +79,8 @@ def require(it: Interpreter, found: Value) -> None:
 def _is_optional(it: Interpreter, package: str) -> bool:
     """A guarded import of one's own module is often mere caution, so the project must name what may be absent."""
     word = re.compile(rf"(?<![\w.-]){package.replace('_', '[-_]')}\b", re.IGNORECASE)
-    if any(word.search(line) and "install" in line.lower() for line in it.env.module.lines):
-        return True
-    try:
-        project = load_document(it.files, join(it.scope, "pyproject.toml")).get("project")
-    except Unreadable:
-        return False
-    return (
-        isinstance(project, dict)
-        and bool(word.search(str(project.get("optional-dependencies"))))
-        and not word.search(str(project.get("dependencies")))
-    )
+    is_advised = any(word.search(line) and "install" in line.lower() for line in it.env.module.lines)
+    return it.dependencies.is_extra(package) or (is_advised and not it.dependencies.requires(package))
 
 
 def _member(it: Interpreter, source: Value, name: str) -> Value:

@@ -15,6 +15,7 @@ from toolint.evaluate.modules import Importer, Module
 from toolint.evaluate.stdlib import STANDARD_LIBRARIES, method_of
 from toolint.evaluate.values import MISSING, Args, Class, Env, Function, Instance, Item, Unknown, Value
 from toolint.model import FALSE, Condition, Kind, Text
+from toolint.project.dependencies import Dependencies
 from toolint.project.layout import Layout
 from toolint.project.limits import MAX_OVERDRAFT_STEPS
 
@@ -27,6 +28,7 @@ class Interpreter(Machine):
         self.layout = layout
         self.files = layout.files
         self.scope = scope
+        self.dependencies = Dependencies(self.files, scope)
         self.libraries = Libraries([*STANDARD_LIBRARIES, *libraries])
         self.importer: Importer = Importer(self)
         self.logic: Logic = Logic(self)

@@ -1,0 +1,88 @@
+"""The packages that a project says it needs."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any
+
+from toolint.project.documents import load_document
+from toolint.project.files import Files, Unreadable, ancestors, join
+
+_REQUIREMENT = re.compile(r"\s*([A-Za-z0-9][\w.-]*)\s*(?:\[[^\]]*\])?\s*([^;#]*)(;)?")
+_AFFIXES = re.compile(r"^(?:python_|py(?=\w{3}))|_(?:python|py|sdk|binary|cpu|headless|client)(?=_|$)")
+# Packages whose import name can't be derived from the distribution's.
+_DISTRIBUTIONS = {"bs4": "beautifulsoup4", "cv2": "opencv", "fitz": "mupdf", "pil": "pillow", "sklearn": "scikit_learn"}
+
+
+class Dependencies:
+    """From `pyproject.toml` and `requirements.txt`, in the scope's folder or else the nearest one above that has any."""
+
+    def __init__(self, files: Files, scope: str) -> None:
+        self._files = files
+        self._scope = scope
+
+    def requires(self, module: str) -> bool:
+        """Whether every installation has this top-level module."""
+        return _lists(self._declared[0], module)
+
+    def is_extra(self, module: str) -> bool:
+        return _lists(self._declared[1], module) and not self.requires(module)
+
+    def specifier(self, distribution: str) -> str | None:
+        """The versions asked for, such as `>=1.2,<2`; None if it is not listed."""
+        required, extras = self._declared
+        return (extras | required).get(_canonical(distribution))
+
+    @cached_property
+    def _declared(self) -> tuple[dict[str, str], dict[str, str]]:
+        required: dict[str, str] = {}
+        extras: dict[str, str] = {}
+        for folder in (self._scope, *ancestors(self._scope)):
+            always, optional = self._listed_in(folder)
+            for line, is_optional in [*((line, False) for line in always), *((line, True) for line in optional)]:
+                if found := _REQUIREMENT.match(line):
+                    (extras if is_optional or found[3] else required)[_canonical(found[1])] = found[2].strip()
+            if required or extras:
+                break
+        return required, extras
+
+    def _listed_in(self, folder: str) -> tuple[list[str], list[str]]:
+        always, optional = [], []
+        entries = self._files.entries(folder)
+        try:
+            if "requirements.txt" in entries:
+                always += self._files.read_source(join(folder, "requirements.txt")).split("\n")
+            manifest = load_document(self._files, join(folder, "pyproject.toml")) if "pyproject.toml" in entries else {}
+        except Unreadable:
+            manifest = {}
+        project = _table(manifest, "project")
+        always += _strings(project.get("dependencies"))
+        optional += [line for extra in _table(project, "optional-dependencies").values() for line in _strings(extra)]
+        for name, wanted in _table(manifest, "tool", "poetry", "dependencies").items():
+            details = wanted if isinstance(wanted, dict) else {"version": wanted}
+            (optional if details.get("optional") else always).append(f"{name} {details.get('version', '')}")
+        return always, optional
+
+
+def _table(data: Any, *keys: str) -> dict[str, Any]:
+    for key in keys:
+        data = data.get(key) if isinstance(data, dict) else None
+    return data if isinstance(data, dict) else {}
+
+
+def _strings(data: object) -> list[str]:
+    return [item for item in data if isinstance(item, str)] if isinstance(data, list) else []
+
+
+def _canonical(name: str) -> str:
+    return re.sub(r"[-_.]+", "_", name).lower()
+
+
+def _lists(distributions: Iterable[str], module: str) -> bool:
+    wanted = _DISTRIBUTIONS.get(module.lower(), _canonical(module))
+    return any(
+        wanted in (name, _AFFIXES.sub("", name), name.replace("_", "")) or name.startswith(f"{wanted}_")
+        for name in distributions
+    )
