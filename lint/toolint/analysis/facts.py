@@ -5,7 +5,8 @@ from __future__ import annotations
 from functools import cached_property
 
 from toolint.analysis.mentions import Judge, Mention, NameIndex, Stance, Vocabulary
-from toolint.model import Offer, Role, Scope, Text
+from toolint.analysis.visibility import is_guard_for
+from toolint.model import TRUE, Offer, Role, Scope, Text
 from toolint.project.config import Config
 
 
@@ -47,12 +48,19 @@ class RoleFacts:
 
     def expects(self, mention: Mention) -> bool:
         """Whether a mention counts on its tool, which it doesn't if its text also says that the tool may be absent."""
-        if not mention.stance.expects_tool:
+        if not mention.stance.expects_tool or self._is_guarded(mention):
             return False
         name = mention.name
         if name not in self._hedged_in:
             self._hedged_in[name] = {other.text for other in self._by_name[name] if other.stance is Stance.HEDGED}
         return mention.text not in self._hedged_in[name]
+
+    def _is_guarded(self, mention: Mention) -> bool:
+        """Whether its text hangs on a test that we could not follow, but that is plainly about this very tool."""
+        if mention.source.tool is not None or (when := mention.when) is TRUE:
+            return False
+        gates = {tested for offer in self.offers.get(mention.name, ()) for tested in offer.when.atoms()}
+        return any(is_guard_for(tested, mention.name) for tested in when.atoms() - gates)
 
     @cached_property
     def _by_name(self) -> dict[str, list[Mention]]:

@@ -5,7 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Collection
 from typing import NamedTuple
 
+from toolint.analysis.mentions.spelling import words_of
 from toolint.model import FALSE, TRUE, Atom, Condition, Kind
+
+_AVAILABILITY = frozenset({"allow", "available", "can", "enable", "enabled", "has", "tool", "tools"})
 
 
 class Absence(NamedTuple):
@@ -31,6 +34,14 @@ def absence(shown: Condition, offered: Condition) -> Absence | None:
     # A guard on the text that we could not follow may be the very test that gates the tool.
     certain &= shown.despite(_own(shown, missing, vague))
     return Absence(possible, certain=False) if certain is FALSE else Absence(certain, certain=True)
+
+
+def is_guard_for(tested: Atom, tool: str) -> bool:
+    """Whether a test such as `"web_search" in tools` or `has_search` asks for `tool`."""
+    if tested.kind in (Kind.ENV, Kind.MODULE, Kind.PROGRAM) or tested.value is not None:
+        return False
+    asked, named = set(words_of(tested.if_true.strip("`"))), set(words_of(tool))
+    return named <= asked or bool(named & asked and asked & _AVAILABILITY)
 
 
 def _without_assuming_difference(shown: Condition, missing: Condition, kinds: Collection[Kind]) -> Condition:

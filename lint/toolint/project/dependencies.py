@@ -17,7 +17,7 @@ _DISTRIBUTIONS = {"bs4": "beautifulsoup4", "cv2": "opencv", "fitz": "mupdf", "pi
 
 
 class Dependencies:
-    """From `pyproject.toml` and `requirements.txt`, in the scope's folder or else the nearest one above that has any."""
+    """From `pyproject.toml` and `requirements.txt`, in the scope's folder or else the nearest above."""
 
     def __init__(self, files: Files, scope: str) -> None:
         self._files = files
