@@ -39,6 +39,7 @@ class Options:
     extend_select: Sequence[str] = ()
     ignore: Sequence[str] = ()
     fail_on: Severity | None = None
+    tools: Paths = ()  # files that, with the config's `tools`, list every tool
 
 
 def rules() -> list[Rule]:
@@ -65,7 +66,7 @@ def check(
     options = options or Options()
     for name in _rule_names(options):
         rule_named(name)
-    run = _Run(paths, cwd, progress)
+    run = _Run(paths, cwd, progress, options.tools)
     source_map = SourceMap(run.files)
     parts: list[_Part] = []
     findings: list[Finding] = []
@@ -90,7 +91,7 @@ class _Part(NamedTuple):
 
 
 class _Run:
-    def __init__(self, paths: Paths, cwd: Path | None, progress: Progress) -> None:
+    def __init__(self, paths: Paths, cwd: Path | None, progress: Progress, tools: Paths = ()) -> None:
         self.cwd = (cwd or Path.cwd()).resolve()
         given = {os.fspath(path): self.cwd / path for path in paths or ["."]}
         for spelling, path in given.items():
@@ -106,6 +107,18 @@ class _Run:
         self._layout = Layout(self.files, named, self._configs.excludes)
         self._progress = progress
         self._ids: set[str] = set()
+        self._tool_files = tuple(map(self._tool_file, tools))
+
+    def _tool_file(self, path: str | os.PathLike[str]) -> str:
+        if not os.path.isfile(self.cwd / path):
+            raise ToolintError(f"There is no tools file `{os.fspath(path)}`.")
+        if (relative := self.files.relative(self.cwd / path)) is None:
+            raise ToolintError(f"`{os.fspath(path)}` lies outside {self.files.root}; copy it into the project.")
+        return relative
+
+    def _config_of(self, folder: str) -> Config:
+        config = _validated(self._configs.of(folder))
+        return replace(config, tool_files=tuple(dict.fromkeys(config.tool_files + self._tool_files)))
 
     @contextmanager
     def running(self) -> Iterator[None]:
@@ -125,7 +138,7 @@ class _Run:
 
     def parts(self) -> Iterator[_Part]:
         # Every config is checked before any work starts, so that a mistake in one shows at once.
-        scopes = [(found, _validated(self._configs.of(found.folder))) for found in self._layout.scopes()]
+        scopes = [(found, self._config_of(found.folder)) for found in self._layout.scopes()]
         for found, config in scopes:
             yield self._part(read_scope(self._layout, found, config, self._progress), config)
             if gc.get_count()[0] > _OBJECTS_BETWEEN_COLLECTIONS:

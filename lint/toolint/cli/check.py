@@ -32,6 +32,7 @@ def _rule_list(name: str, purpose: str) -> Callable[[Callable[..., Any]], Callab
     type=click.Choice([severity.value for severity in Severity]),
     help="The least severity that exits 1. The default is error.",
 )
+@click.option("--tools", metavar="FILE", multiple=True, help="The complete list of tools, for prompts of no role.")
 @click.pass_context
 def command(
     ctx: click.Context,
@@ -41,6 +42,7 @@ def command(
     extend_select: tuple[str, ...],
     ignore: tuple[str, ...],
     fail_on: str | None,
+    tools: tuple[str, ...],
 ) -> None:
     """Report where prompts and tools disagree.
 
@@ -48,7 +50,7 @@ def command(
 
     Exits 0 on a pass, 1 on findings, and 2 when the job could not be done or no role was found.
     """
-    options = api.Options(select or None, extend_select, ignore, Severity(fail_on) if fail_on else None)
+    options = api.Options(select or None, extend_select, ignore, Severity(fail_on) if fail_on else None, tools)
     with console.progress() as progress:
         report = api.check(paths, options, progress=progress)
     console.emit(console.output_format(form).findings(report))

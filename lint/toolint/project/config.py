@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -33,6 +33,8 @@ class Config:
     exclude: tuple[str, ...] = ()
     fail_on: Severity = Severity.ERROR
     not_tools: frozenset[str] = frozenset()
+    tools: tuple[str, ...] = ()  # files or globs, as written
+    tool_files: tuple[str, ...] = ()  # what `tools` and `--tools` name, relative to the root
 
     @property
     def folder(self) -> str:
@@ -42,6 +44,21 @@ class Config:
     def excludes(self, path: str) -> bool:
         """`path` lies below `folder`, and ends in `/` if it is a folder."""
         return bool(self.exclude and self._exclusions(path[len(self.folder) :].lstrip("/")))
+
+    def matches(self, files: Files, pattern: str) -> list[str]:
+        """The files that one of its paths or globs names. Raises ConfigError when there is none."""
+        found = files.glob(self.folder, pattern)
+        if paths := [path for path in found if files.is_file(path)]:
+            return paths
+        if found:
+            raise self.error(pattern, f"`{pattern}` is a folder. Name its files, as in `{pattern.rstrip('/')}/*`.")
+        raise self.error(pattern, f"No file matches `{pattern}`. Paths are relative to the config file.")
+
+    def error(self, value: object, reason: str) -> ConfigError:
+        """A complaint about one of its strings."""
+        from toolint.project.documents import span_of
+
+        return ConfigError(span_of(value, Span(self.file or "")), reason)
 
     @cached_property
     def _exclusions(self) -> Callable[[str], bool | None]:
@@ -107,6 +124,7 @@ KEYS: dict[str, Callable[[object], Any]] = {
     "exclude": _strings,
     "fail-on": _severity,
     "not-tools": lambda value: frozenset(map(str, _strings(value))),
+    "tools": _strings,
 }
 
 
@@ -115,9 +133,9 @@ def _config_in(files: Files, folder: str) -> Config | None:
     own, shared = join(folder, "toolint.toml"), join(folder, "pyproject.toml")
     try:
         if entries.get("toolint.toml") == "file":
-            return _config(own, _load(files, own))
+            return _config(files, own, _load(files, own))
         if entries.get("pyproject.toml") == "file" and (table := _our_table(files, shared)) is not None:
-            return _config(shared, table)
+            return _config(files, shared, table)
     except Unreadable as error:
         raise ConfigError(error.fault.span, f"The config can't be read: {error.fault.reason}.") from error
     return None
@@ -142,7 +160,7 @@ def _our_table(files: Files, path: str) -> object:
     return tool.get("toolint") if isinstance(tool, dict) else None
 
 
-def _config(file: str, table: object) -> Config:
+def _config(files: Files, file: str, table: object) -> Config:
     from toolint.project.documents import span_of
 
     if not isinstance(table, dict):
@@ -159,4 +177,5 @@ def _config(file: str, table: object) -> Config:
             fields[key.replace("-", "_")] = KEYS[key](table[key])
         except _Expected as expected:
             raise ConfigError(span, f"`{key}` must be {expected}.") from None
-    return Config(file, **fields)
+    config = Config(file, **fields)
+    return replace(config, tool_files=tuple(path for entry in config.tools for path in config.matches(files, entry)))
