@@ -33,6 +33,7 @@ class Role:
     variant: str = ""  # the task, caller or key that tells it from a namesake in the same file
     model: str | None = None
     is_server: bool = False  # an MCP server: its client has further tools that we can't see
+    is_swept: bool = False  # no real pairing: texts that no role claims, beside every tool of the scope
     calls_as_code: bool = False
     peers: frozenset[str] = frozenset()  # agents that it reaches by name, which are not tools
     words: frozenset[str] = frozenset()  # output fields, state keys and other names that are known not to be tools
@@ -58,3 +59,5 @@ class Scope:
     tools: tuple[Tool, ...] = ()  # every tool defined here, also those given to no role
     gaps: tuple[Gap, ...] = ()  # those of no one role
     faults: tuple[Fault, ...] = ()  # files that a role needs, or that were named, and that can't be read
+    loose_prompts: tuple[str, ...] = ()  # prompt files that no role claims
+    tool_files: tuple[str, ...] = ()  # JSON, YAML or TOML files of tools that no role with a prompt claims

@@ -55,10 +55,18 @@ def _was_meant(files: Files, path: str) -> bool:
         return False
 
 
-def _request(body: Mapping[str, Any], path: str) -> Role:
+def requested_tools(body: Mapping[str, Any], path: str) -> list[Offer | Gap]:
     at = Span(path)
-    found = _with_conversation(_declared(body, at), body, at) + list(_unlisted(body, at))
-    return _role(body, found, path, "saved-request")
+    return _with_conversation(_declared(body, at), body, at) + list(_unlisted(body, at))
+
+
+def listed_tools(document: Any, path: str) -> list[Offer | Gap]:
+    role = _tool_list(document, path)
+    return [*role.offers, *role.gaps]
+
+
+def _request(body: Mapping[str, Any], path: str) -> Role:
+    return _role(body, requested_tools(body, path), path, "saved-request")
 
 
 def _tool_list(document: Any, path: str) -> Role:
