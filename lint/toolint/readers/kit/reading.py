@@ -102,10 +102,17 @@ class Reading:
             place=_definition(made, function) or tool.place,
             aliases=tuple(clue for clue in dict.fromkeys(clues) if clue != spelt and len(clue) > 2),
             builtin="<builtin>" in made.attrs,
+            signature=_signature(inner) if inner else frozenset(),
         )
         if inner is None or not with_results:
             return tool
         return self.with_results(tool, self.trial(function), style, inner.span.file)
+
+
+def _signature(function: Function) -> frozenset[str]:
+    spec = function.node.args
+    names = [each.arg for each in (*spec.posonlyargs, *spec.args, *spec.kwonlyargs)]
+    return frozenset([*names, "**"] if spec.kwarg else names)
 
 
 def _definition(made: Instance, function: Value) -> Span | None:
