@@ -7,6 +7,7 @@ from collections.abc import Callable
 from toolint.model import Scope
 from toolint.project.config import Config
 from toolint.project.layout import Layout, ScopeFiles
+from toolint.readers.agent_files import read_agent_files
 from toolint.readers.context import Context
 from toolint.readers.python import read_python
 from toolint.readers.saved_requests import read_saved_requests
@@ -19,6 +20,11 @@ def read_scope(layout: Layout, scope: ScopeFiles, config: Config, progress: Call
     saved, faults = read_saved_requests(layout, scope.paths)
     consumed = {file for role in code.roles for offer in role.offers for file in offer.tool.description.files()}
     saved = [role for role in saved if role.span.file not in consumed]
+    defined = (*code.tools, *(offer.tool for role in saved for offer in role.offers))
+    agents, agent_faults = read_agent_files(context, (*code.roles, *saved), defined)
+    agent_files = {role.span.file for role in agents}  # one with schemas also looks like a list of tools
+    saved = [role for role in saved if role.span.file not in agent_files] + agents
+    faults += agent_faults
     return Scope(
         scope.folder,
         (*code.roles, *saved),
