@@ -14,6 +14,7 @@ from toolint.evaluate.stdlib import (
     paths,
     patterns,
     strings,
+    templates,
 )
 from toolint.evaluate.values import MISSING, Builtin, Class, Dict, FilePath, Instance, Seq, Value
 from toolint.model import Text
@@ -31,6 +32,7 @@ STANDARD_LIBRARIES = (
     paths.LIBRARY,
     patterns.LIBRARY,
     strings.LIBRARY,
+    templates.LIBRARY,
 )
 
 

@@ -1,0 +1,196 @@
+"""Jinja's expressions."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from jinja2 import nodes
+
+from toolint.evaluate import containers, operators
+from toolint.evaluate.choices import boolean
+from toolint.evaluate.formatting import joined
+from toolint.evaluate.jinja import filters, predicates
+from toolint.evaluate.jinja.parsing import span_at
+from toolint.evaluate.jinja.runtime import NAMESPACE, UNDEFINED, Scope, Setup, namespace, shown
+from toolint.evaluate.values import MISSING, Args, Builtin, Dict, Instance, Seq, Unknown, Value, or_default
+from toolint.model import EMPTY, TRUE, Condition, Kind, Span, Text
+
+if TYPE_CHECKING:
+    from toolint.evaluate.interpreter import Interpreter
+
+_OPERATORS = {
+    "+": ast.Add(),
+    "-": ast.Sub(),
+    "*": ast.Mult(),
+    "/": ast.Div(),
+    "//": ast.FloorDiv(),
+    "%": ast.Mod(),
+    "**": ast.Pow(),
+}
+
+
+class Evaluator:
+    def __init__(self, it: Interpreter, setup: Setup, variables: Mapping[str, Value]) -> None:
+        self.it = it
+        self.setup = setup
+        self.variables = variables
+        self.optional: set[str] = set()  # the symbols of the Unknowns that may be undefined
+        self.at: tuple[Text, int] = (EMPTY, 0)  # the source and offset of the latest expression
+        self._settings: dict[str, Unknown] = {}
+
+    @property
+    def here(self) -> Span:
+        span = span_at(*self.at)
+        return span if span.file else self.it.here
+
+    def unknown(self, label: str, reason: str) -> Unknown:
+        return Unknown(label, reason, self.here, Kind.UNCLEAR)
+
+    def evaluate(self, node: Any, scope: Scope) -> Value:
+        it = self.it
+        it.steps += 1
+        self.at = (scope.template.source, node.lineno or 0)
+        match node:
+            case nodes.TemplateData():
+                return scope.template.data(node)
+            case nodes.Const():
+                return scope.template.constant(node) if isinstance(node.value, str) else node.value
+            case nodes.Name():
+                return it.settle(scope.find(node.name, self._global))
+            case nodes.List() | nodes.Tuple():
+                values = [self.evaluate(item, scope) for item in node.items]
+                return it.seq(values, "list" if isinstance(node, nodes.List) else "tuple")
+            case nodes.Dict():
+                made = it.record()
+                for pair in node.items:
+                    containers.store(it, made, self.evaluate(pair.key, scope), self.evaluate(pair.value, scope))
+                return made
+            case nodes.CondExpr():
+                return it.branch(
+                    self.holds(node.test, scope),
+                    lambda: self.evaluate(node.expr1, scope),
+                    lambda: self.evaluate(node.expr2, scope) if node.expr2 else UNDEFINED,
+                )
+            case nodes.And() | nodes.Or():
+                left = self.evaluate(node.left, scope)
+                goes_on = it.truth(left) if isinstance(node, nodes.And) else ~it.truth(left)
+                return it.branch(goes_on, lambda: self.evaluate(node.right, scope), lambda: left)
+            case nodes.Not():
+                return boolean(~self.holds(node.node, scope))
+            case nodes.BinExpr():
+                left, right = self.evaluate(node.left, scope), self.evaluate(node.right, scope)
+                return operators.binary(it, _OPERATORS[node.operator], left, right)
+            case nodes.UnaryExpr():
+                return operators.binary(it, _OPERATORS[node.operator], 0, self.evaluate(node.node, scope))
+            case nodes.Concat():
+                return joined(it, [shown(it, self.evaluate(part, scope)) for part in node.nodes])
+            case nodes.Compare():
+                holds, left = TRUE, self.evaluate(node.expr, scope)
+                for operand in node.ops:
+                    right = self.evaluate(operand.expr, scope)
+                    holds &= operators.compare(it, predicates.COMPARISONS[operand.op], left, right)
+                    left = right
+                return boolean(holds)
+            case nodes.Getattr():
+                return self.member(self.evaluate(node.node, scope), Text.plain(node.attr), dotted=True)
+            case nodes.Getitem(arg=nodes.Slice() as cut):
+                bounds = [bound and self.evaluate(bound, scope) for bound in (cut.start, cut.stop, cut.step)]
+                return it.each(self.evaluate(node.node, scope), lambda one: containers.get_slice(it, one, bounds))
+            case nodes.Getitem():
+                return self.member(self.evaluate(node.node, scope), self.evaluate(node.arg, scope))
+            case nodes.Call():
+                return it.apply(self.evaluate(node.node, scope), self.arguments(node, scope))
+            case nodes.Filter():
+                return self.filtered(node, scope, UNDEFINED)
+            case nodes.Test():
+                value = self.evaluate(node.node, scope)
+                return boolean(predicates.test(self, node.name, value, self.arguments(node, scope)))
+        return self.unknown("expression", "this kind of Jinja expression is not evaluated")
+
+    def holds(self, node: nodes.Node, scope: Scope) -> Condition:
+        return self.it.truth(self.evaluate(node, scope))
+
+    def filtered(self, node: Any, scope: Scope, body: Value) -> Value:
+        """`body` is what a chain of filters starts from in a `filter` or `set` block."""
+        if not isinstance(node, nodes.Filter):
+            return body if node is None else self.evaluate(node, scope)
+        value = self.filtered(node.node, scope, body)
+        return filters.apply(self, node.name, value, self.arguments(node, scope))
+
+    def arguments(self, node: nodes.Call | nodes.Filter | nodes.Test, scope: Scope) -> Args:
+        keywords: list[Any] = node.kwargs
+        args = Args(
+            [self.evaluate(argument, scope) for argument in node.args],
+            {keyword.key: self.evaluate(keyword.value, scope) for keyword in keywords},
+            self.it.here,
+        )
+        if node.dyn_args:
+            values = containers.certain_values(self.it, self.evaluate(node.dyn_args, scope))
+            args.positional += values or []
+            args.open = self.unknown("arguments", "they are known only at run time") if values is None else None
+        if node.dyn_kwargs:
+            more = self.it.record()
+            containers.update(self.it, more, self.evaluate(node.dyn_kwargs, scope))
+            args.keywords |= {str(key): entry.value for key, entry in more.entries.items()}
+            args.open = args.open or more.open
+        return args
+
+    def member(self, owner: Value, key: Value, *, dotted: bool = False) -> Value:
+        """`owner.key` or `owner[key]`, each of which falls back on the other."""
+        it = self.it
+        found = it.each(owner, lambda one: it.each_spelling(key, lambda name: self._member(one, name, dotted)))
+        if isinstance(found, Unknown) and isinstance(owner, Unknown | Dict):
+            if isinstance(owner, Unknown) or found.owner is owner.open is not None:
+                self.optional.add(found.symbol)
+        return found
+
+    def _member(self, owner: Value, key: Value, dotted: bool) -> Value:
+        it, name = self.it, self.it.string(key)
+        if owner is UNDEFINED or owner is None:
+            return UNDEFINED
+        if isinstance(owner, Dict):
+            if dotted and name and hasattr(dict, name):
+                return it.attribute(owner, name)
+            return containers.lookup(it, owner, key, UNDEFINED)
+        if name is None:
+            values = containers.certain_values(it, owner) if isinstance(owner, Seq) else None
+            if values is not None and isinstance(key, int) and not -len(values) <= key < len(values):
+                return UNDEFINED
+            return containers.get_item(it, owner, key)
+        if isinstance(owner, Instance) and owner.type_name == NAMESPACE:
+            return or_default(owner.attrs.get(name, MISSING), UNDEFINED)
+        if isinstance(owner, Text | Seq) and not hasattr(str if isinstance(owner, Text) else list, name):
+            return UNDEFINED
+        if isinstance(owner, Instance) and owner.cls and not owner.model and not owner.escaped:
+            if owner.cls.lookup("__getitem__") is MISSING:
+                return it.attribute(owner, name, UNDEFINED)
+        return it.attribute(owner, name)
+
+    def _global(self, name: str) -> Value:
+        given = self.variables.get(name, MISSING)
+        if given is not MISSING and or_default(given, None) is given:
+            return given
+        return or_default(given, or_default(self.setup.added("globals", name), self._unset(name)))
+
+    def _unset(self, name: str) -> Value:
+        if name in ("range", "dict"):
+            return self.it.external(f"builtins.{name}")
+        if name == "namespace":
+            return Builtin(name, _namespace)
+        if name in ("cycler", "joiner", "lipsum"):
+            return self.unknown(name, f"`{name}` is not evaluated")
+        if not self.setup.is_open:
+            return UNDEFINED
+        if name not in self._settings:
+            reason = f"the template variable `{name}` is known only at run time"
+            self._settings[name] = Unknown(name, reason, self.here, Kind.SETTING, f"template variable {name}")
+            self.optional.add(self._settings[name].symbol)
+        return self._settings[name]
+
+
+def _namespace(it: Interpreter, args: Args) -> Value:
+    initial = it.record()
+    containers.update(it, initial, args.get(0))
+    return namespace(it, {str(key): entry.value for key, entry in initial.entries.items()} | args.keywords)
