@@ -6,7 +6,7 @@ import ast
 import re
 from typing import TYPE_CHECKING
 
-from toolint.evaluate import construction
+from toolint.evaluate import construction, frugality
 from toolint.evaluate.choices import merge_all
 from toolint.evaluate.expressions import YIELDS
 from toolint.evaluate.library import LibraryClass
@@ -37,7 +37,7 @@ from toolint.evaluate.values import (
     or_default,
 )
 from toolint.model import FALSE, TRUE, Condition, Kind, Text
-from toolint.project.limits import MAX_ASIDE_STEPS, MAX_CALL_DEPTH, MAX_TOOL_DEPTH
+from toolint.project.limits import MAX_ASIDE_STEPS, MAX_CALL_DEPTH, MAX_OFF_TOPIC_STEPS, MAX_TOOL_DEPTH
 
 if TYPE_CHECKING:
     from toolint.evaluate.interpreter import Interpreter
@@ -139,6 +139,8 @@ def _call_function(it: Interpreter, function: Function, args: Args) -> Value:
 def _reason_to_skip(it: Interpreter, function: Function, args: Args) -> str | None:
     if it.is_spent:
         return "takes too long to evaluate"
+    if it.overruns[function.node] and frugality.is_off_topic(it, function, args):
+        return "is not followed in a project this large"
     if len(it.calls) > (MAX_TOOL_DEPTH if it.probe else MAX_CALL_DEPTH):
         return "is called too deep"
     depth = sum(under_way.function is function for under_way in it.calls)
@@ -158,7 +160,9 @@ def _run(it: Interpreter, function: Function, args: Args) -> Value:
     outer, node, deadline, entry = it.env, it.node, it.deadline, it.path
     mark, touched = len(it.exits), len(it.touched)
     it.env, it.deadline = env, it.steps + int((deadline - it.steps) * _SHARE)
-    if is_aside := _is_aside(it, function, args):
+    if is_aside := frugality.is_off_topic(it, function, args):
+        it.deadline = min(it.deadline, it.steps + MAX_OFF_TOPIC_STEPS)
+    elif is_aside := _is_aside(it, function, args):
         allowance = (deadline - it.steps) // 2 if it.probe else MAX_ASIDE_STEPS
         it.deadline = min(it.deadline, it.steps + allowance // (1 + it.overruns[function.node]) ** 3)
     it.calls.append(Call(function, args.span, receiver))

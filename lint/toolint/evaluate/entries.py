@@ -8,7 +8,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from toolint.evaluate import schemas, writers
+from toolint.evaluate import frugality, schemas, writers
 from toolint.evaluate.choices import merge
 from toolint.evaluate.library import LibraryClass
 from toolint.evaluate.values import (
@@ -25,13 +25,12 @@ from toolint.evaluate.values import (
 )
 from toolint.model import TRUE, Kind, Text
 from toolint.project.files import Unreadable, parent, stem
-from toolint.project.limits import MAX_SCOPE_STEPS
+from toolint.project.limits import LARGE_PROJECT_BYTES, MAX_CALLER_BYTES, MAX_SCOPE_STEPS
 
 if TYPE_CHECKING:
     from toolint.evaluate.interpreter import Interpreter
 
 _CALLER_LEVELS = 3
-_MAX_CALLER_FILES = 40  # per level
 _MAX_RECEIVERS = 30
 
 
@@ -46,6 +45,7 @@ class Entries:
         self._imports: dict[str, set[bytes]] = {}
 
     def run(self, seeds: Sequence[str], progress: Callable[[str], None]) -> None:
+        self.it.is_frugal = sum(map(self._size, self.paths)) > LARGE_PROJECT_BYTES
         self._find_callers(seeds)
         self.it.leads_to_role = lambda function: self._distance(function) is not None
         for file in self.lines:
@@ -77,14 +77,25 @@ class Entries:
 
     def _find_callers(self, seeds: Sequence[str]) -> None:
         fresh = {file: self._mark(file, self._pattern(file, self.triggers), 0) for file in seeds}
+        allowance = MAX_CALLER_BYTES
         for level in range(1, _CALLER_LEVELS + 1):
             wanted = {file: names for file, lines in fresh.items() if (names := set(self._builders(file, lines)))}
             fresh = {}
-            for file, called in list(self._users(wanted))[: _MAX_CALLER_FILES + len(wanted)]:
+            for file, called in sorted(self._users(wanted), key=lambda user: self._size(user[0])):
+                cost = 0 if file in self.lines else self._size(file)
+                if cost > allowance:
+                    continue
                 if lines := self._mark(file, self._pattern(file, called), level):
                     fresh[file] = lines
+                    allowance -= cost
                 elif not self.lines[file] and file not in seeds:
                     del self.lines[file]
+
+    def _size(self, file: str) -> int:
+        return len(self.it.files.contents.get(file, b""))
+
+    def _has_useful_callers(self, definition: ast.stmt, lines: list[int]) -> bool:
+        return _holds(definition, lines) and (not self.it.is_frugal or frugality.needs_callers(definition))
 
     def _pattern(self, file: str, called: Collection[str]) -> re.Pattern[str]:
         renamed = re.findall(r"(\w+) as (\w+)", self._source(file)) if " as " in self._source(file) else []
@@ -111,14 +122,16 @@ class Entries:
             return
         home = parent(file).rpartition("/")[2] if stem(file) == "__init__" else stem(file)
         for node in tree.body:
-            if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) and _holds(node, lines):
+            if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) and self._has_useful_callers(
+                node, lines
+            ):
                 yield node.name, node.name if len(node.name) > 8 else home
             if isinstance(node, ast.ClassDef):
                 for method in node.body:
                     is_method = isinstance(method, ast.FunctionDef | ast.AsyncFunctionDef)
                     if (
                         is_method
-                        and _holds(method, lines)
+                        and self._has_useful_callers(method, lines)
                         and not (name := getattr(method, "name", "")).startswith("__")
                     ):
                         yield name, node.name

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from toolint.evaluate import containers, formatting, loops, names, operators
+from toolint.evaluate import containers, formatting, frugality, loops, names, operators
 from toolint.evaluate.choices import arrangements, boolean, merge, merge_all
 from toolint.evaluate.definitions import make_function
 from toolint.evaluate.values import MISSING, Args, Builtin, Choice, Dict, Env, Item, Seq, SeqKind, Unknown, Value
@@ -55,7 +55,8 @@ def _subscript(it: Interpreter, node: ast.Subscript) -> Value:
 
 
 def _call(it: Interpreter, node: ast.Call) -> Value:
-    callee = it.evaluate(node.func)
+    skipped = frugality.skipped_call(it, node.func) if it.is_frugal else None
+    callee = skipped or it.evaluate(node.func)
     args = Args([], {}, it.env.module.span(node), node=node)
     for argument in node.args:
         if not isinstance(argument, ast.Starred):

@@ -7,7 +7,7 @@ import re
 from functools import partial
 from typing import TYPE_CHECKING
 
-from toolint.evaluate import exceptions, names
+from toolint.evaluate import exceptions, frugality, names
 from toolint.evaluate.modules import Module, is_standard
 from toolint.evaluate.search_path import Location
 from toolint.evaluate.values import MISSING, External, Lazy, Value, name_of
@@ -31,12 +31,13 @@ def run_import(it: Interpreter, node: ast.Import) -> None:
 def run_import_from(it: Interpreter, node: ast.ImportFrom) -> None:
     wanted = [alias.name for alias in node.names if alias.name != "*"]
     origin, dotted = it.env.module.file, node.module or ""
-    if it.probe and it.importer.search_path.find(origin, dotted, node.level, wanted):
+    location = it.importer.search_path.find(origin, dotted, node.level, wanted)
+    if location and (it.probe or frugality.may_wait(it, location, wanted)):
         # Most of what a tool imports has no part in its texts, so a module is read only once a name is used.
         source = partial(it.importer.find, dotted, node.level, wanted, origin)
         for alias in node.names:
             it.env.vars[alias.asname or alias.name] = Lazy(
-                partial(lambda name: _member(it, source(), name), alias.name)
+                partial(lambda name: _member(it, source(), name), alias.name), location.file
             )
         return
     found = it.importer.find(dotted, node.level, wanted)

@@ -36,6 +36,7 @@ class Interpreter(Machine):
         self.functions: list[Function] = []
         self.classes: list[Class] = []
         self.entered: set[tuple[ast.AST, Class | None]] = set()  # functions run, with the class of their `self`
+        self.is_frugal = False  # see `frugality`
         self.leads_to_role: Callable[[Function], bool] = lambda _: True
         self.overruns: Counter[ast.AST] = Counter()  # how often each function has used up its budget
         self.holes: dict[str, Unknown] = {}

@@ -310,6 +310,7 @@ class Lazy(NamedTuple):
     """An imported name that is looked up when it is first used."""
 
     resolve: Callable[[], Value]
+    file: str = ""  # the module that looking it up would read
 
 
 def or_default(value: Value, default: Value) -> Value:
