@@ -1,6 +1,7 @@
 import json
 
 import pytest
+
 from support import findings, flagged, prompt, role, roles, spelling, tool_names
 
 BILLING = {"agents/billing.yaml": "instructions: Use refund_order for double charges.\ntools: [refund_order]"}
@@ -13,6 +14,8 @@ SCHEMA = {"name": "find_order", "description": "Finds an order.", "parameters": 
     [
         {"agents/a.yaml": f"system_prompt: {SAYS}\ntools: [find_order]"},
         {"agents/a.yml": f"\ufeffagent:\r\n  prompt: {SAYS}\r\n  tools:\r\n  - name: find_order\r\n".encode()},
+        {"a.yaml": f"agent:\n  name: a\n  instructions: {SAYS}\nmodel: m\ntools: [find_order]"},
+        {"agents/a.yaml": "prompts: {path: a.txt}\ntools: [find_order]", "store/a.txt": SAYS},
         {"a.json": json.dumps({"systemPrompt": SAYS, "tools": [SCHEMA]})},
         {"a.toml": f'[[agents]]\nname = "a"\ninstructions = "{SAYS}"\ntools = ["find_order"]'},
         {"agents/a.md": f"---\ndescription: a: b\ntools: find_order, send_mail\n---\n{SAYS}"},

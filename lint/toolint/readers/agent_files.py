@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from os.path import commonprefix
 from typing import Any
 
 from toolint.model import Fault, Gap, Offer, Prompt, Role, Span, Text, Tool
@@ -162,7 +161,7 @@ class _AgentFile:
         return found
 
     def _nearness(self, path: str) -> int:
-        return len(commonprefix([path.split("/"), self.path.split("/")]))
+        return len(set(ancestors(path)) & set(ancestors(self.path)))
 
     def _listed(self, value: object, entry: Entry) -> Iterator[Offer | Gap]:
         if isinstance(value, Mapping):
@@ -230,9 +229,10 @@ def _may_be_group(name: str) -> bool:
 
 def _other_sources(entry: Entry, at: Span) -> Iterator[Gap]:
     """Keys of the agent, or of the mappings around it, that may give it further tools."""
-    for data in (entry.data, *entry.around):
+    own = {**shapes.agent_section(entry.data), **entry.data}
+    for data in (own, *entry.around):
         for key, value in data.items():
-            name, is_own = key_name(key), data is entry.data
+            name, is_own = key_name(key), data is own
             if not value or (not is_own and _holds(value, entry)):
                 continue
             if name == "tools" and not is_own:

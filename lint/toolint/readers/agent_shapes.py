@@ -11,13 +11,14 @@ from importlib.resources import files
 from typing import Any, NamedTuple
 
 from toolint.project.files import suffix
-from toolint.readers.wire_values import items, snake_case
+from toolint.readers.wire_values import field, items, snake_case
 
 _TOOLS_KEY = rb"""tools(?:["']?[ \t]*[:=]|\]\])"""
 _PROMPT_KEY = rb"""(?:[pP]rompt|[iI]nstruction|system)[\w-]{0,24}["']?[ \t]*[:=\]]"""
 _AGENT_WORD = r"(?i)agent|assistant|persona(?!l)|(?<![a-z])(?:roles?|bots?|prompts)(?![a-z])"
 _PROMPT_ENDINGS = ("", "_file", "_path", "_template", "_text", "_template_file", "_template_path")
 _MAX_DEPTH = 3
+_MAX_UNMARKED_BYTES = 128 * 1024
 
 
 class Entry(NamedTuple):
@@ -44,7 +45,16 @@ def key_name(key: object) -> str:
 
 
 def fields_of(data: Mapping[Any, Any]) -> dict[str, Any]:
-    return {key_name(key): value for key, value in data.items()}
+    fields = {key_name(key): value for key, value in {**agent_section(data), **data}.items()}
+    if field(fields.get("prompts"), "path", "file", "system") is not None:
+        fields.setdefault("prompt", fields["prompts"])
+    return fields
+
+
+def agent_section(data: Mapping[Any, Any]) -> Mapping[Any, Any]:
+    """The name and the prompt may stand under `agent`, with the tools beside it."""
+    section = data.get("agent")
+    return section if isinstance(section, Mapping) and "tools" in data and "tools" not in section else {}
 
 
 def may_hold_agents(path: str, data: bytes) -> bool:
@@ -53,7 +63,9 @@ def may_hold_agents(path: str, data: bytes) -> bool:
         data = data.removeprefix(b"\xef\xbb\xbf").lstrip()
         found = data.startswith(b"---") and b"\ntools" in data.partition(b"\n---")[0]
     else:
-        found = bool(re.search(_TOOLS_KEY, data) and re.search(_PROMPT_KEY, data))
+        # A parse with places is slow, and most big files that hold these words are translations, specs or logs.
+        is_worth_parsing = len(data) < _MAX_UNMARKED_BYTES or re.search(_AGENT_WORD, path)
+        found = bool(is_worth_parsing and re.search(_TOOLS_KEY, data) and re.search(_PROMPT_KEY, data))
     if not found:
         return False
     *folders, name = path.lower().split("/")
@@ -111,8 +123,7 @@ def was_meant_as_agent(path: str, source: str) -> bool:
 
 
 def _is_agent(fields: Mapping[str, Any], path: str, keys: tuple[str, ...]) -> bool:
-    prompts = prompt_keys(fields)
-    if not prompts or not _lists_tools(fields):
+    if not _lists_tools(fields) or not (prompts := prompt_keys(fields)):
         return False
     if any(key.startswith(("system_prompt", "system_message", "system_instruction")) for key in prompts):
         return True
