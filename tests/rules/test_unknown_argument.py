@@ -1,9 +1,9 @@
 import random
 
 import pytest
+
 from hand_roles import facts_for, tool, written
 from support import findings, spelling
-
 from toolint.analysis.facts import RoleFacts
 from toolint.model import Gap, Hole, Role, Severity, Span, Text
 from toolint_rules.names.unknown_argument import unknown_argument
@@ -61,7 +61,8 @@ def test_a_wrong_value(text, suggestion):
         'find_route(town == "Oslo") and find_route town==1',
         'find_route(town, "fly")',
         "find_route(param1=value, key=value)",
-        'find_route(mode="<mode>") find_route(mode="walk|drive") find_route(mode="MODE") find_route(mode="travel_mode")',
+        'find_route(mode="<mode>") find_route(mode="walk|drive")',
+        'find_route(mode="MODE") find_route(mode="travel_mode")',
         'find_route(mode=chosen) find_route(mode="wa" + rest) find_route(mode=None)',
         'maps.find_route(town="Oslo")',
         'Never call find_route(town="Oslo").',
@@ -130,6 +131,22 @@ def test_from_source_with_hidden_parameters_and_kwargs(tmp_path):
     '''
     found = [each for each in findings(tmp_path, {"agent.py": source}) if each.rule == "unknown-argument"]
     assert [spelling(tmp_path, each.span) for each in found] == ["town"]
+
+
+def test_a_validation_alias_is_accepted(tmp_path):
+    source = '''
+        from typing import Annotated
+        from fastmcp import FastMCP
+        from pydantic import AliasChoices, Field
+
+        server = FastMCP("maps")
+
+        @server.tool
+        def find_route(city: Annotated[str, Field(validation_alias=AliasChoices("city", "town"))]):
+            """For example find_route(town="Oslo") or find_route(village="Hell")."""
+    '''
+    found = [each for each in findings(tmp_path, {"server.py": source}) if each.rule == "unknown-argument"]
+    assert [spelling(tmp_path, each.span) for each in found] == ["village"]
 
 
 def test_any_jumble_is_read_and_only_spelt_words_are_blamed():

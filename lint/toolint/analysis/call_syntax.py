@@ -12,7 +12,7 @@ _NAME = r"[A-Za-z_][\w-]*(?:\.[A-Za-z_][\w-]*)*"
 _STRING = r""""{3}(?s:.*?)"{3}|'{3}(?s:.*?)'{3}|"(?:[^"\\]|\\(?s:.))*+"|(?<!\w)[rfb]?'(?:[^'\\]|\\(?s:.))*+'"""
 _STRING += "|“[^“”]*+”|‘[^‘’]*+’"
 _COMMENT = r"(?<=\s)(?:#|//) [^\n]*+"
-_TOKEN = rf"""{_STRING}|{_COMMENT}|[][(){{}},"]|(?<!\w)'"""
+_TOKEN = rf"""{_STRING}|{_COMMENT}|[][(){{}},"“]|(?<!\w)'"""
 _LEAD = rf"(?:\s|{_COMMENT})*+"
 _KEYWORD = rf"{_LEAD}(?P<key>[A-Za-z_]\w*+) ?=(?![=>~]) *+"
 _MEMBER = rf"""{_LEAD}(["']?)(?P<key>[A-Za-z_][\w-]*+)\1\s*+:\s*+"""
@@ -59,9 +59,13 @@ def calls_in(text: str, names: Container[str]) -> Iterator[Call]:
     """The calls of these tools that name an argument."""
     if "=" not in text and "{" not in text:
         return
+    command_end = 0  # a name inside a command is one of its values
     for found in re.finditer(rf"(?a)(?<![\w.$@/-])((?>{_NAME}))(?=\(| +(?:\\\r?\n *)?\w+=)", text):
-        if found[1] in names:
-            call = _bracketed(text, found) if text[found.end()] == "(" else _command(text, found)
+        is_command = text[found.end()] != "("
+        if found[1] in names and not (is_command and found.start() < command_end):
+            call = _command(text, found) if is_command else _bracketed(text, found)
+            if call and is_command:
+                command_end = call.end
             if call and call.arguments:
                 yield call
     if "{" not in text:

@@ -15,7 +15,7 @@ _MAX_DEPTH = 8
 def parameters_of(tool: Tool) -> Mapping[str, Any] | None:
     """Every parameter by name; None when the tool may take others. A built-in tool's schema is only an outline."""
     schema = tool.schema
-    if schema is None or tool.builtin or not tool.schema_is_complete or "**" in tool.signature:
+    if schema is None or tool.builtin or not tool.schema_is_complete or "**" in tool.also_takes:
         return None
     properties = schema.get("properties")
     if not isinstance(properties, Mapping) or schema.get("additionalProperties", False) is not False:

@@ -26,7 +26,8 @@ class Tool:
     aliases: tuple[str, ...] = ()  # its function, variable or unprefixed name: clues for suggestions only
     words: frozenset[str] = frozenset()  # result fields, state keys and argument values seen in its code
     builtin: bool = False  # supplied by the framework or the provider, so its definition is not the user's
-    signature: frozenset[str] = frozenset()  # its function's parameters, hidden ones too; "**" if it takes any keyword
+    signature: frozenset[str] = frozenset()  # its function's parameters, also those that the framework hides
+    also_takes: frozenset[str] = frozenset()  # keywords that it accepts beyond its schema; "**" stands for any
 
 
 class Exposure(StrEnum):

@@ -96,6 +96,8 @@ def _faults(example: Example, tools: list[Tool], names: list[str]) -> Iterator[t
 def _is_excused(name: str, example: Example, tools: list[Tool]) -> bool:
     if name.rstrip("_0123456789") in word_list("argument_placeholders"):
         return True
+    if any(name in tool.also_takes for tool in tools):
+        return True
     # A docstring also speaks to programmers, who do pass what the framework hides from the model.
     hidden = name in word_list("injected_arguments") or any(name in tool.signature for tool in tools)
     if hidden and example.source.kind in ("description", "parameter"):

@@ -10,7 +10,7 @@ from toolint.evaluate.interpreter import Interpreter
 from toolint.evaluate.probe import Outcome, Trial, innermost, try_call
 from toolint.evaluate.values import Bound, Class, Function, Instance, Value
 from toolint.model import EMPTY, TRUE, Fault, Kind, Span, Text, Tool
-from toolint.readers.kit.tools import TOOL, Style, make_tool, schema_of
+from toolint.readers.kit.tools import TOOL, Style, make_tool, schema_of, unlisted_keywords
 from toolint.readers.wire import schema_tool
 
 # What a helper raises with these is meant for whoever wrote the harness, even if a framework passes it on.
@@ -103,6 +103,7 @@ class Reading:
             aliases=tuple(clue for clue in dict.fromkeys(clues) if clue != spelt and len(clue) > 2),
             builtin="<builtin>" in made.attrs,
             signature=_signature(inner) if inner else frozenset(),
+            also_takes=unlisted_keywords(it, made),
         )
         if inner is None or not with_results:
             return tool
@@ -111,8 +112,7 @@ class Reading:
 
 def _signature(function: Function) -> frozenset[str]:
     spec = function.node.args
-    names = [each.arg for each in (*spec.posonlyargs, *spec.args, *spec.kwonlyargs)]
-    return frozenset([*names, "**"] if spec.kwarg else names)
+    return frozenset(each.arg for each in (*spec.posonlyargs, *spec.args, *spec.kwonlyargs))
 
 
 def _definition(made: Instance, function: Value) -> Span | None:

@@ -164,6 +164,19 @@ def schema_of(it: Interpreter, tool: Instance, style: Style) -> Any:
     return signature_schema(it, tool.attrs.get("<function>"), style) if given is None else plain.to_data(it, given)
 
 
+def unlisted_keywords(it: Interpreter, tool: Instance) -> frozenset[str]:
+    """The validation aliases of its parameters, with "**" if it takes any keyword or an alias is unknown."""
+    function, given = tool.attrs.get("<function>"), it.settle(tool.attrs.get("<schema>"))
+    inner = innermost(function)
+    names = {"**"} if inner and inner.node.args.kwarg else set()
+    for parameter in parameters_of(it, given if isinstance(given, Class) else function) or ():
+        alias = parameter.field_setting("validation_alias")
+        if alias is not MISSING and alias is not None:
+            choices = alias.call.positional if isinstance(alias, Instance) and alias.call else [alias]
+            names.update(it.string(choice) or "**" for choice in choices)
+    return frozenset(names)
+
+
 def outline_schema(parameters: str) -> dict[str, Any]:
     """From `query* limit`, where a star marks a required parameter: for tools whose definition is a library's."""
     required = [name.rstrip("*") for name in parameters.split() if name.endswith("*")]
