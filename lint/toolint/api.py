@@ -17,10 +17,10 @@ from toolint.model import Finding, Problem, Related, Role, Scope, Severity, Span
 from toolint.project import limits
 from toolint.project.config import Config, ConfigError, Configs, unknown_name
 from toolint.project.files import Files
-from toolint.project.layout import Layout, find_root
+from toolint.project.layout import Layout, find_root, scope_of
 from toolint.project.positions import SourceMap
 from toolint.readers.discover import read_scope
-from toolint.report.result import Report, RoleGap, Survey, shown_path
+from toolint.report.result import Project, Report, RoleGap, Survey, shown_path
 from toolint.rule import Rule
 from toolint_rules import all_rules
 
@@ -50,6 +50,13 @@ def rule_named(name: str) -> Rule:
     if name not in all_rules():
         raise ToolintError(unknown_name("rule", name, all_rules()))
     return all_rules()[name]
+
+
+def project_folder() -> Path:
+    """The top of the scope that holds the working directory."""
+    cwd = Path.cwd().resolve()
+    files = Files(find_root([cwd], cwd))
+    return files.root / scope_of(files, files.relative(cwd) or "")
 
 
 def survey(paths: Paths = (), *, cwd: Path | None = None, progress: Progress = lambda _: None) -> Survey:
@@ -107,6 +114,7 @@ class _Run:
         self._layout = Layout(self.files, named, self._configs.excludes)
         self._progress = progress
         self._ids: set[str] = set()
+        self._paths: dict[str, tuple[str, ...]] = {}  # the selected files of each scope
         self._tool_files = tuple(map(self._tool_file, tools))
 
     def _tool_file(self, path: str | os.PathLike[str]) -> str:
@@ -140,6 +148,7 @@ class _Run:
         # Every config is checked before any work starts, so that a mistake in one shows at once.
         scopes = [(found, self._config_of(found.folder)) for found in self._layout.scopes()]
         for found, config in scopes:
+            self._paths[found.folder] = tuple(filter(self._layout.is_selected, found.paths))
             yield self._part(read_scope(self._layout, found, config, self._progress), config)
             if gc.get_count()[0] > _OBJECTS_BETWEEN_COLLECTIONS:
                 gc.collect(0)
@@ -157,6 +166,19 @@ class _Run:
             tuple(sorted(dict.fromkeys(gaps), key=lambda each: (each.gap.span, each.role or "", each.gap.reason))),
             tuple(sorted(faults)),
             sum(self._layout.is_selected(file) or any(part.concerns(file) for part in parts) for file in read),
+            tuple(map(self._project, parts)),
+        )
+
+    def _project(self, part: _Part) -> Project:
+        scope = part.scope
+        return Project(
+            scope.folder,
+            part.config.file,
+            self._paths[scope.folder],
+            tuple(part.roles),
+            scope.tools,
+            scope.loose_prompts,
+            scope.tool_files,
         )
 
     def _part(self, scope: Scope, config: Config) -> _Part:

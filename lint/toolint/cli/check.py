@@ -55,6 +55,6 @@ def command(
         report = api.check(paths, options, progress=progress)
     console.emit(console.output_format(form).findings(report))
     if not report.survey.roles:
-        console.complain_of_no_role(paths)
+        console.complain_of_no_role(paths, report.survey)
         ctx.exit(2)
     ctx.exit(1 if report.failed else 0)

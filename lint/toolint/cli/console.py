@@ -8,11 +8,14 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib import import_module
 from types import ModuleType
-from typing import TextIO
+from typing import TYPE_CHECKING, TextIO
 
 import click
 
 from toolint.report.safety import safe
+
+if TYPE_CHECKING:
+    from toolint.report.result import Survey
 
 PROGRESS_AFTER_SECONDS = 2.0
 
@@ -36,12 +39,12 @@ def complain(message: str, remedy: str | None = None) -> None:
     click.echo("\n".join(lines), err=True, color=_wants_colour(sys.stderr))
 
 
-def complain_of_no_role(paths: tuple[str, ...]) -> None:
-    complain(
-        f"No agent role was found in {', '.join(f'`{path}`' for path in paths) or 'this folder'}.",
-        "toolint looks for agents, MCP servers and model calls in Python, and for saved requests in JSON. "
-        "Tests, virtual environments, and git-ignored or excluded files count only when you name them.",
-    )
+def complain_of_no_role(paths: tuple[str, ...], survey: Survey) -> None:
+    from toolint.report.no_role import advice
+
+    looked_at, *steps = advice(survey)
+    complain(f"No agent role was found in {', '.join(f'`{path}`' for path in paths) or 'this folder'}.", looked_at)
+    click.echo("\n".join(f"  {line}" for line in steps), err=True)
 
 
 @contextmanager

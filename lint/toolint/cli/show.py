@@ -32,5 +32,5 @@ def command(ctx: click.Context, paths: tuple[str, ...], wanted: str | None, form
     for fault in survey.faults:
         console.complain(f"{survey.path(fault.file)} can't be read: {fault.reason.rstrip('.')}.")
     if not survey.roles:
-        console.complain_of_no_role(paths)
+        console.complain_of_no_role(paths, survey)
         ctx.exit(2)

@@ -7,13 +7,30 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from toolint.model import Fault, Finding, Gap, Role, rough_span
+from toolint.model import Fault, Finding, Gap, Role, Tool, rough_span
 from toolint.project.files import Files
 
 
 class RoleGap(NamedTuple):
     role: str | None  # None for a gap of no one role
     gap: Gap
+
+
+class Project(NamedTuple):
+    """One scope: what was looked at, and the files that a config could pair."""
+
+    folder: str
+    config_file: str | None = None
+    paths: tuple[str, ...] = ()
+    roles: tuple[Role, ...] = ()
+    tools: tuple[Tool, ...] = ()
+    prompts: tuple[str, ...] = ()  # files that no role claims
+    tool_files: tuple[str, ...] = ()  # data files that no role with a prompt claims
+
+    @property
+    def tool_sources(self) -> list[str]:
+        """Every file that defines a tool, code included."""
+        return sorted({*self.tool_files, *(rough_span(tool.place).file for tool in self.tools if not tool.builtin)})
 
 
 @dataclass(frozen=True)
@@ -26,6 +43,7 @@ class Survey:
     gaps: tuple[RoleGap, ...]
     faults: tuple[Fault, ...]
     file_count: int
+    projects: tuple[Project, ...] = ()  # outermost first
 
     @property
     def tool_count(self) -> int:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from toolint.model import Finding, Gap, Severity, Span
 from toolint.report.result import Report, Survey
 from toolint.report.safety import safe
+from toolint.report.starter import quoted, role_reference
 
 _GAPS_LISTED = 8
 _NAMES_LISTED = 5
@@ -32,7 +33,7 @@ def location(span: Span, survey: Survey) -> str:
 
 def gap_line(gap: Gap, survey: Survey, roles: Sequence[str] = ()) -> str:
     subject = f"{gap.about} of {listed(roles)}" if roles else gap.about
-    remedy = f" {gap.remedy}" if gap.remedy else ""
+    remedy = f" {setting}" if (setting := gap.remedy or _tools_setting(gap, survey)) else ""
     return safe(f"- {survey.path(gap.span.file)}:{gap.span.line}: {subject}: {gap.reason.rstrip('.')}.{remedy}")
 
 
@@ -59,6 +60,15 @@ def tally(report: Report) -> str:
         f"Checked {counted(len(survey.roles), 'role')} and {counted(survey.tool_count, 'tool')}"
         f" in {counted(survey.file_count, 'file')}: {found}{gaps}."
     )
+
+
+def _tools_setting(gap: Gap, survey: Survey) -> str | None:
+    """The config that would supply the tools of the first role with this gap."""
+    role = next((role for role in survey.roles if gap.about == "tools" and gap in role.gaps), None)
+    if role is None or role.is_swept:
+        return None
+    name = quoted(role_reference(role, survey.roles))
+    return f'To supply them, add a `[[role]]` with `name = {name}` and `tools = ["tools.json"]`.'
 
 
 def _gaps(survey: Survey) -> dict[Gap, list[str]]:

@@ -1,0 +1,50 @@
+from __future__ import annotations
+
+import click
+
+from toolint import api
+from toolint.cli import console
+from toolint.errors import ToolintError
+from toolint.project.files import join
+from toolint.report.result import Project
+from toolint.report.safety import safe
+from toolint.report.starter import starter
+from toolint.report.summary import counted, listed
+
+
+@click.command("init")
+def command() -> None:
+    """Write a starting toolint.toml.
+
+    Builds it from the gaps, and from the prompt and tool files that no role claims. It goes to the top of the project
+    that holds the working directory. An existing config is never changed.
+    """
+    top = api.project_folder()
+    with console.progress() as progress:
+        survey = api.survey([top], progress=progress)
+    folder = survey.files.relative(top) or ""
+    nested = [each for each in survey.projects if each.folder != folder]
+    project = next((each for each in survey.projects if each.folder == folder), Project(folder))
+    if project.config_file is not None:
+        raise ToolintError(f"`{survey.path(project.config_file)}` already configures this project. Edit that file.")
+    config = starter(project)
+    shown = survey.path(join(project.folder, "toolint.toml"))
+    try:
+        with (top / "toolint.toml").open("x", encoding="utf-8", newline="\n") as file:
+            file.write(config.text)
+    except OSError as error:
+        raise ToolintError(f"`{shown}` can't be written: {error.strerror}.") from error
+
+    lines = [f"Wrote {shown}."]
+    if config.pairs:
+        lines.append(f"It declares {counted(len(config.pairs), 'role')}: {listed([p.name for p in config.pairs])}.")
+    if config.complete:
+        lines.append(f"It takes {listed([survey.path(path) for path in config.complete])} for the complete tool list.")
+    if others := [survey.path(each.folder) for each in nested if each.prompts and each.config_file is None]:
+        lines.append(f"Projects below this one have prompts too. Run `toolint init` in {listed(others)}.")
+    if config.choices:
+        step = f"fill in {counted(config.choices, 'commented setting')}"
+    else:
+        step = "read it over"
+    lines.append(f"Next: {step}, then run `toolint check`.")
+    console.emit("".join(f"{safe(line)}\n" for line in lines))
