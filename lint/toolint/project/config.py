@@ -2,23 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 from toolint.model import Severity, Span
+from toolint.project.config_values import ConfigError, Expected, read_table, strings, unknown_name
 from toolint.project.files import Files, Unreadable, join, parent
 from toolint.project.layout import ignore_matcher
+from toolint.project.role_config import RoleConfig, role_tables
+
+__all__ = ["KEYS", "VERSION", "Config", "ConfigError", "Configs", "unknown_name"]
 
 VERSION = 1
-
-
-class ConfigError(Exception):
-    def __init__(self, span: Span, reason: str) -> None:
-        super().__init__(f"{span.file}:{span.line}:{span.column}: {reason}")
-        self.span = span
-        self.reason = reason
 
 
 @dataclass(frozen=True)
@@ -35,6 +32,7 @@ class Config:
     not_tools: frozenset[str] = frozenset()
     tools: tuple[str, ...] = ()  # files or globs, as written
     tool_files: tuple[str, ...] = ()  # what `tools` and `--tools` name, relative to the root
+    role: tuple[RoleConfig, ...] = ()
 
     @property
     def folder(self) -> str:
@@ -83,48 +81,29 @@ class Configs:
         return self.of(parent(path.rstrip("/"))).excludes(path)
 
 
-def unknown_name(kind: str, name: str, known: Iterable[str]) -> str:
-    """Complains of a name, and gives the near one or else all of them."""
-    from difflib import get_close_matches
-
-    names = sorted(known)
-    if near := get_close_matches(name.lower(), names, n=1, cutoff=0.7):
-        return f"There is no {kind} `{name}`. Did you mean `{near[0]}`?"
-    return f"There is no {kind} `{name}`. Choose from: {', '.join(names)}."
-
-
-class _Expected(Exception):
-    """A value has the wrong shape. The argument says what it must be."""
-
-
-def _strings(value: object) -> tuple[str, ...]:
-    if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
-        raise _Expected('a list of strings, such as ["a", "b"]')
-    return tuple(value)
-
-
 def _severity(value: object) -> Severity:
     if value not in list(Severity):
-        raise _Expected(" or ".join(f'"{severity}"' for severity in Severity))
+        raise Expected(" or ".join(f'"{severity}"' for severity in Severity))
     return Severity(str(value))
 
 
 def _version(value: object) -> int:
     if type(value) is not int or value != VERSION:
-        raise _Expected(f"{VERSION}, the only config version that this toolint reads")
+        raise Expected(f"{VERSION}, the only config version that this toolint reads")
     return value
 
 
 # Each key fills the field of Config that has its name, with `_` for `-`.
 KEYS: dict[str, Callable[[object], Any]] = {
     "version": _version,
-    "select": _strings,
-    "extend-select": _strings,
-    "ignore": _strings,
-    "exclude": _strings,
+    "select": strings,
+    "extend-select": strings,
+    "ignore": strings,
+    "exclude": strings,
     "fail-on": _severity,
-    "not-tools": lambda value: frozenset(map(str, _strings(value))),
-    "tools": _strings,
+    "not-tools": lambda value: frozenset(map(str, strings(value))),
+    "tools": strings,
+    "role": role_tables,
 }
 
 
@@ -165,17 +144,11 @@ def _config(files: Files, file: str, table: object) -> Config:
 
     if not isinstance(table, dict):
         raise ConfigError(span_of(table, Span(file)), "`tool.toolint` must be a table.")
-    fields = {}
     # The version comes first, since it explains any other key that we don't know.
-    for key in sorted(table, key=lambda key: key != "version"):
-        span = span_of(key, Span(file))
-        if key == "tool" and file.endswith("toolint.toml"):
-            raise ConfigError(span, "In toolint.toml the keys stand at the top, without `[tool.toolint]`.")
-        if key not in KEYS:
-            raise ConfigError(span, unknown_name("config key", key, KEYS))
-        try:
-            fields[key.replace("-", "_")] = KEYS[key](table[key])
-        except _Expected as expected:
-            raise ConfigError(span, f"`{key}` must be {expected}.") from None
+    ordered = dict(sorted(table.items(), key=lambda item: item[0] != "version"))
+    if file.endswith("toolint.toml") and (wrapper := next((key for key in table if key == "tool"), None)):
+        reason = "In toolint.toml the keys stand at the top, without `[tool.toolint]`."
+        raise ConfigError(span_of(wrapper, Span(file)), reason)
+    fields = read_table(ordered, KEYS, "config key", Span(file))
     config = Config(file, **fields)
     return replace(config, tool_files=tuple(path for entry in config.tools for path in config.matches(files, entry)))

@@ -9,6 +9,7 @@ from toolint.project.config import Config
 from toolint.project.layout import Layout, ScopeFiles
 from toolint.readers.agent_files import read_agent_files
 from toolint.readers.context import Context
+from toolint.readers.declared import with_declared_roles
 from toolint.readers.python import read_python
 from toolint.readers.saved_requests import read_saved_requests
 
@@ -25,10 +26,11 @@ def read_scope(layout: Layout, scope: ScopeFiles, config: Config, progress: Call
     agent_files = {role.span.file for role in agents}  # one with schemas also looks like a list of tools
     saved = [role for role in saved if role.span.file not in agent_files] + agents
     faults += agent_faults
-    return Scope(
+    found = Scope(
         scope.folder,
         (*code.roles, *saved),
         (*code.tools, *(offer.tool for role in saved for offer in role.offers)),
         code.gaps,
         tuple(dict.fromkeys([*code.faults, *faults])),
     )
+    return with_declared_roles(context, found)

@@ -1,0 +1,81 @@
+"""The `[[role]]` tables of a config."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from itertools import product
+from math import prod
+
+from toolint.model import Span
+from toolint.project.config_values import ConfigError, Expected, Keys, read_table, string, strings
+
+MAX_COMBINATIONS = 256
+
+
+@dataclass(frozen=True)
+class RoleConfig:
+    """Its strings are `Located`. It has either `name` or `each`."""
+
+    span: Span
+    name: str | None = None
+    each: str | None = None
+    prompts: tuple[str, ...] = ()
+    messages: tuple[str, ...] = ()
+    tools: tuple[str, ...] | None = None  # None says nothing; an empty list says that there are none
+    only: tuple[str, ...] = ("*",)
+    without: tuple[str, ...] = ()
+    variables: Mapping[str, object] = field(default_factory=dict)
+
+    def keeps(self, tool: str) -> bool:
+        kept, dropped = (any(fnmatchcase(tool, glob) for glob in globs) for globs in (self.only, self.without))
+        return kept and not dropped
+
+    def combinations(self) -> Iterator[tuple[str, dict[str, object]]]:
+        """Each way to pick one value from every list, with a label such as `mode=plan`."""
+        lists = {name: value for name, value in self.variables.items() if isinstance(value, list)}
+        for values in product(*lists.values()):
+            picked = dict(zip(lists, values, strict=True))
+            label = ",".join(f"{name}={value}" for name, value in picked.items() if len(lists[name]) > 1)
+            yield label, {**self.variables, **picked}
+
+
+def _variables(value: object) -> Mapping[str, object]:
+    if not isinstance(value, dict):
+        raise Expected('a table, such as { mode = ["plan", "act"] }')
+    count = prod(len(each) for each in value.values() if isinstance(each, list))
+    if count == 0:
+        raise Expected("free of empty lists, since a list gives one role for each item; [[]] passes an empty list")
+    if count > MAX_COMBINATIONS:
+        raise Expected(f"at most {MAX_COMBINATIONS} combinations, not {count}")
+    return value
+
+
+# Each key fills the field of RoleConfig that has its name, with `_` for `-`.
+ROLE_KEYS: Keys = {
+    "name": string,
+    "each": string,
+    "prompts": strings,
+    "messages": strings,
+    "tools": strings,
+    "only": strings,
+    "without": strings,
+    "variables": _variables,
+}
+
+
+def role_tables(value: object) -> tuple[RoleConfig, ...]:
+    if not isinstance(value, list) or not all(isinstance(table, dict) and table for table in value):
+        raise Expected("a list of tables, each headed `[[role]]` and with a `name` or an `each`")
+    return tuple(map(_role, value))
+
+
+def _role(table: dict[str, object]) -> RoleConfig:
+    from toolint.project.documents import span_of
+
+    start = span_of(table, Span(""))
+    fields = read_table(table, ROLE_KEYS, "role key", start)
+    if ("name" in fields) == ("each" in fields):
+        raise ConfigError(start, "A role needs either `name` or `each`, and not both.")
+    return RoleConfig(span_of(fields.get("name") or fields["each"], start), **fields)
