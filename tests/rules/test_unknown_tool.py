@@ -1,5 +1,6 @@
 import pytest
 
+import support
 from hand_roles import tool, unknown, written
 from toolint.model import Gap, Hole, Severity, Span, Text
 from toolint.project.config import Config
@@ -88,3 +89,8 @@ def test_a_server_may_name_other_servers_tools():
     assert severities("Call read_file first.") == [Severity.WARNING]
     assert severities("Call read_file from the filesystem server first.") == []
     assert severities("Use addToDepot() on the construct.") == []
+
+
+@pytest.mark.parametrize("text", ["Tool 'price_option' not found", "Unknown tool: `price_option`"])
+def test_saying_that_a_tool_is_missing_does_not_ask_for_it(tmp_path, text):
+    assert support.flagged(tmp_path, {"role.json": support.request(text, "price_options")}) == []

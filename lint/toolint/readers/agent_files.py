@@ -27,7 +27,8 @@ _GENERIC_NAMES = ("agent", "config", "spec", "index", "settings")
 
 def read_agent_files(context: Context, known: Sequence[Role], tools: Sequence[Tool]) -> tuple[list[Role], list[Fault]]:
     """`known` roles keep the files that they read, and `tools` define the names that agent files list."""
-    taken = {file for role in known if role.reader != "tool-list" for file in _files_of(role)}
+    # Code that reads such a file, but whose tools we lost track of, knows less than the file itself says.
+    taken = {file for role in known if role.reader != "tool-list" and role.is_complete for file in _files_of(role)}
     roles: list[Role] = []
     faults: list[Fault] = []
     for path in context.scope.paths:
