@@ -14,7 +14,7 @@ from toolint.evaluate.formatting import joined
 from toolint.evaluate.jinja import filters, predicates
 from toolint.evaluate.jinja.parsing import span_at
 from toolint.evaluate.jinja.runtime import NAMESPACE, UNDEFINED, Scope, Setup, namespace, shown
-from toolint.evaluate.values import MISSING, Args, Builtin, Dict, Instance, Seq, Unknown, Value, or_default
+from toolint.evaluate.values import MISSING, Args, Builtin, Dict, Function, Instance, Seq, Unknown, Value, or_default
 from toolint.model import EMPTY, TRUE, Condition, Kind, Span, Text
 
 if TYPE_CHECKING:
@@ -33,8 +33,8 @@ _OPERATORS = {
 
 class Evaluator:
     def __init__(self, it: Interpreter, setup: Setup, variables: Mapping[str, Value]) -> None:
-        self.it = it
-        self.setup = setup
+        self.it: Interpreter = it
+        self.setup: Setup = setup
         self.variables = variables
         self.optional: set[str] = set()  # the symbols of the Unknowns that may be undefined
         self.at: tuple[Text, int] = (EMPTY, 0)  # the source and offset of the latest expression
@@ -101,13 +101,19 @@ class Evaluator:
             case nodes.Getitem():
                 return self.member(self.evaluate(node.node, scope), self.evaluate(node.arg, scope))
             case nodes.Call():
-                return it.apply(self.evaluate(node.node, scope), self.arguments(node, scope))
+                return self.call(self.evaluate(node.node, scope), self.arguments(node, scope))
             case nodes.Filter():
                 return self.filtered(node, scope, UNDEFINED)
             case nodes.Test():
                 value = self.evaluate(node.node, scope)
                 return boolean(predicates.test(self, node.name, value, self.arguments(node, scope)))
         return self.unknown("expression", "this kind of Jinja expression is not evaluated")
+
+    def call(self, callee: Value, args: Args) -> Value:
+        """jinja2 hands its own state first to a function marked `pass_context` or the like."""
+        if isinstance(callee, Function) and any("pass_" in name for name in callee.decorators):
+            args = args.after(self.unknown("context", "it is Jinja's own state"))
+        return self.it.apply(callee, args)
 
     def holds(self, node: nodes.Node, scope: Scope) -> Condition:
         return self.it.truth(self.evaluate(node, scope))
@@ -141,9 +147,9 @@ class Evaluator:
         """`owner.key` or `owner[key]`, each of which falls back on the other."""
         it = self.it
         found = it.each(owner, lambda one: it.each_spelling(key, lambda name: self._member(one, name, dotted)))
-        if isinstance(found, Unknown) and isinstance(owner, Unknown | Dict):
-            if isinstance(owner, Unknown) or found.owner is owner.open is not None:
-                self.optional.add(found.symbol)
+        vague = owner.open if isinstance(owner, Dict) else owner
+        if isinstance(found, Unknown) and isinstance(vague, Unknown) and found.owner is vague:
+            self.optional.add(found.symbol)
         return found
 
     def _member(self, owner: Value, key: Value, dotted: bool) -> Value:
@@ -163,16 +169,13 @@ class Evaluator:
             return or_default(owner.attrs.get(name, MISSING), UNDEFINED)
         if isinstance(owner, Text | Seq) and not hasattr(str if isinstance(owner, Text) else list, name):
             return UNDEFINED
-        if isinstance(owner, Instance) and owner.cls and not owner.model and not owner.escaped:
-            if owner.cls.lookup("__getitem__") is MISSING:
-                return it.attribute(owner, name, UNDEFINED)
+        cls = owner.cls if isinstance(owner, Instance) and not (owner.model or owner.escaped) else None
+        if cls and cls.lookup("__getitem__") is MISSING:
+            return it.attribute(owner, name, UNDEFINED)
         return it.attribute(owner, name)
 
     def _global(self, name: str) -> Value:
-        given = self.variables.get(name, MISSING)
-        if given is not MISSING and or_default(given, None) is given:
-            return given
-        return or_default(given, or_default(self.setup.added("globals", name), self._unset(name)))
+        return or_default(self.setup.added("globals", name), self._unset(name))
 
     def _unset(self, name: str) -> Value:
         if name in ("range", "dict"):

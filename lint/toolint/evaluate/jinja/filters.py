@@ -31,7 +31,7 @@ class _NotPlain(Exception):
 def apply(jinja: Evaluator, name: str, value: Value, args: Args) -> Value:
     it = jinja.it
     if (added := jinja.setup.added("filters", name)) is not MISSING:
-        return it.apply(added, args.after(value))
+        return jinja.call(added, args.after(value))
     if name in _FILTERS:
         return _FILTERS[name](jinja, value, args)
     return it.each(value, lambda option: _other(jinja, name, option, args))

@@ -52,7 +52,7 @@ def is_defined(jinja: Evaluator, value: Value) -> Condition:
 def test(jinja: Evaluator, name: str, value: Value, args: Args) -> Condition:
     it = jinja.it
     if (added := jinja.setup.added("tests", name)) is not MISSING:
-        return it.truth(it.apply(added, args.after(value)))
+        return it.truth(jinja.call(added, args.after(value)))
     if name in ("defined", "undefined"):
         return is_defined(jinja, value) if name == "defined" else ~is_defined(jinja, value)
     if name == "none":

@@ -48,10 +48,13 @@ class Renderer(Evaluator):
         self._open_loops = 0
 
     def render(self, source: Value) -> Text:
-        return self._capture(lambda: self._open(source, lambda template: self._page(template, None, {})))
+        return self._capture(lambda: self._open(source, self._top))
 
     def render_named(self, name: Value) -> Text:
-        return self._capture(lambda: self._load(name, lambda template: self._page(template, None, {})))
+        return self._capture(lambda: self._load(name, self._top))
+
+    def _top(self, template: Template) -> None:
+        self._page(template, Scope(self.it, template, None, **self.variables), {})
 
     def _print(self, text: Text) -> None:
         when = TRUE if self.it.path is self._start else self.it.path.given(self._start)

@@ -64,7 +64,16 @@ def _from_string(it: Interpreter, environment: Instance, args: Args) -> Value:
 
 @ENVIRONMENT.method("get_template", "select_template", "get_or_select_template")
 def _get_template(it: Interpreter, environment: Instance, args: Args) -> Value:
-    return _template(it, environment, args.get(2, "globals"), name=args.get(0, "name", args.get(None, "names")))
+    name = args.get(0, "name", args.get(None, "names"))
+
+    def one(option: Value) -> Value:
+        known = it.string(option)
+        if it.tries and not it.probe and known and _load(it, environment.attrs.get("loader"), known) is None:
+            it.throw(it.call(it.external("jinja2.TemplateNotFound"), option))
+            return it.unknown(known, f"there is no template `{known}`")
+        return _template(it, environment, args.get(2, "globals"), name=option)
+
+    return it.each_spelling(name, one)
 
 
 @TEMPLATE.method("render", "render_async")
@@ -79,15 +88,16 @@ def _render_in(it: Interpreter, environment: Value, template: Instance, args: Ar
     from toolint.evaluate.jinja import Renderer, Setup
 
     options = environment.attrs if isinstance(environment, Instance) else {}
-    context = it.record()
-    for given in (options.get("globals"), template.attrs.get("globals"), args.get(0)):
-        containers.update(it, context, given)
+    context, shared = it.record(), it.record()
+    containers.update(it, context, args.get(0))
+    for given in (options.get("globals"), template.attrs.get("globals")):
+        containers.update(it, shared, given)
     variables = {str(name): merge(entry.when, entry.value, MISSING) for name, entry in context.entries.items()}
     for name, value in args.keywords.items():
         variables[name] = or_default(value, variables.get(name, MISSING))
 
     def added(table: str, name: str) -> Value:
-        entries = options.get(table)
+        entries = shared if table == "globals" else options.get(table)
         return entry.value if isinstance(entries, Dict) and (entry := entries.entries.get(name)) else MISSING
 
     marks = {name: it.string(options[name]) for name in _MARKS if options.get(name) is not None}
@@ -99,7 +109,7 @@ def _render_in(it: Interpreter, environment: Value, template: Instance, args: Ar
             *((name, True) for name in _SWITCHES if it.settle(options.get(name)) is True),
         ),
         added,
-        is_open=bool(args.open or context.open or context.strays),
+        is_open=bool(args.open or context.open or context.strays or shared.open or shared.strays),
         is_extended=is_vague or not all(marks.values()) or bool(it.items(options.get("extensions"))),
         keeps_undefined=last_name(options.get("undefined")) not in ("value", "Undefined", "ChainableUndefined"),
     )
