@@ -70,6 +70,16 @@ def test_python_references(tmp_path):
     assert (prompt(found), found.is_complete) == ("You plan.", True)
 
 
+@pytest.mark.parametrize(
+    ("arguments", "name", "complete"),
+    [("", "look", True), ("'look_up'", "look_up", True), ("name=vendor.X", "look", False)],
+)
+def test_a_foreign_decorator_may_rename_a_function(tmp_path, arguments, name, complete):
+    files = project(BOT + 'tools = ["kit:look"]', kit_py=f"import vendor\n@vendor.tool({arguments})\ndef look(): ...")
+    found = role(tmp_path, files, "bot")
+    assert (tool_names(found), found.is_complete) == ([name], complete)
+
+
 def test_an_unknown_entry_of_a_python_list_is_a_gap(tmp_path):
     files = project(BOT + 'tools = ["kit:ALL"]', kit_py="import vendor\nALL = [*vendor.load(), vendor.Kit()]")
     assert not role(tmp_path, files, "bot").is_complete

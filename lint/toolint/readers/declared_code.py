@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import ast
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
@@ -112,7 +114,23 @@ def _offer(draft: Draft, value: Value) -> None:
     elif isinstance(value, Instance | Class):
         _offer_object(draft, value)
     else:
-        draft.tool_or_function(value, _STYLE)
+        _offer_function(draft, value)
+
+
+def _offer_function(draft: Draft, value: Value) -> None:
+    """A tool decorator from a library that we don't model may give the function another name."""
+    mark, function = len(draft.offers), innermost(value)
+    draft.tool_or_function(value, _STYLE)
+    if function is None or not function.decorators or isinstance(function.node, ast.Lambda):
+        return
+    for call in function.node.decorator_list:
+        if isinstance(call, ast.Call) and re.search("(?i)tool|function", ast.unparse(call.func)):
+            given = [keyword.value for keyword in call.keywords if "name" in (keyword.arg or "")] or call.args
+            name = draft.it.string(draft.it.evaluate_in(function.env, given[0])) if given else None
+            if name and re.fullmatch(r"[\w.-]+", name):
+                draft.renamed(mark, lambda _, name=name: name)  # type: ignore[misc]
+            elif given:
+                draft.gap(f"a decorator may rename `{function.name}`", function.span)
 
 
 def _offer_registry(draft: Draft, registry: Dict) -> None:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from pygments.lexer import Lexer
 from pygments.lexers import find_lexer_class_for_filename
-from pygments.token import Comment, String
+from pygments.token import Comment, String, is_token_subtype
 
 from toolint.model import Hole, Origin, Text
 from toolint.project.files import stem, suffix
@@ -62,24 +62,28 @@ def _literals(lexer: Lexer, source: str) -> Iterator[_Literal]:
     depth = hole_start = end = 0
     for _, kind, value in lexer.get_tokens_unprocessed(source + "\n"):
         start, end = end, end + len(value)
-        if current and (depth or kind in String.Interpol):
+        if current and (depth or is_token_subtype(kind, String.Interpol)):
             hole_start = hole_start if depth else start
-            if kind in String.Interpol:
+            if is_token_subtype(kind, String.Interpol):
                 depth = max(depth + sum(map(value.count, "{(")) - sum(map(value.count, "})")), 0)
             if not depth:
                 current.holes.append((hole_start, end))
                 current.end = end
             continue
         # A lexer takes any triple-quoted string that starts a line for a docstring, even an argument.
-        is_doc = kind in String.Doc and not (in_log and _QUOTE.match(value) and source[:start].rstrip()[-1] in "([,=")
-        if kind in String and not (is_doc or kind in String.Regex or kind in String.Symbol):
+        is_doc = is_token_subtype(kind, String.Doc) and not (
+            in_log and _QUOTE.match(value) and source[:start].rstrip()[-1] in "([,="
+        )
+        if is_token_subtype(kind, String) and not (
+            is_doc or is_token_subtype(kind, String.Regex) or is_token_subtype(kind, String.Symbol)
+        ):
             current = current or _Literal(start, end)
             current.end = end
         elif value:
             if current and not any(in_log):
                 yield current
             current = None
-            if kind not in String and kind not in Comment:
+            if not is_token_subtype(kind, String) and not is_token_subtype(kind, Comment):
                 _track_brackets(in_log, source, start, end)
 
 
