@@ -13,6 +13,7 @@ from toolint.report import github, text
 from toolint.report import json as as_json
 from toolint.report.result import Report, RoleGap, Survey
 
+REMEDY = 'To supply them, add a `[[role]]` with `name = "planner"` and `tools = ["tools.json"]`.'
 FILES = {"prompt.md": "Call `search`.\nThen `search` again.", "agent.py": "#\n" * 11 + "tools=[read]"}
 GAP = Gap(Span("agent.py", 12), "they come from an MCP server")
 ROLE = Role("planner", "test", Span("agent.py", 12), offers=(Offer(Tool("read", Span("agent.py"))),))
@@ -52,7 +53,7 @@ def test_text_puts_errors_first_groups_repeats_and_ends_with_what_was_checked(tm
         "  = help: Look.",
         "",
         "Could not be checked:",
-        "  - agent.py:12: tools of `planner`: they come from an MCP server.",
+        f"  - agent.py:12: tools of `planner`: they come from an MCP server. {REMEDY}",
         "  A missing tool can't be proved for 1 role whose tools are not all known.",
         "",
         "Checked 1 role and 1 tool in 2 files: 2 errors, 1 warning, 1 gap.",
@@ -85,7 +86,7 @@ def test_show_gives_conditions_parameters_and_gaps(tmp_path):
         "    - search(query, limit?), when KEY is set",
         "      | Finds.",
         "  gaps:",
-        "    - agent.py:12: tools: they come from an MCP server.",
+        f"    - agent.py:12: tools: they come from an MCP server. {REMEDY}",
     ]
     [shown] = json.loads(as_json.roles(survey))["roles"]
     assert (shown["complete"], shown["tools"][0]["when"]) == (False, "KEY is set")

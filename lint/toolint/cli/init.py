@@ -42,9 +42,6 @@ def command() -> None:
         lines.append(f"It takes {listed([survey.path(path) for path in config.complete])} for the complete tool list.")
     if others := [survey.path(each.folder) for each in nested if each.prompts and each.config_file is None]:
         lines.append(f"Projects below this one have prompts too. Run `toolint init` in {listed(others)}.")
-    if config.choices:
-        step = f"fill in {counted(config.choices, 'commented setting')}"
-    else:
-        step = "read it over"
+    step = f"fill in {counted(config.choices, 'commented setting')}" if config.choices else "read it over"
     lines.append(f"Next: {step}, then run `toolint check`.")
     console.emit("".join(f"{safe(line)}\n" for line in lines))

@@ -33,7 +33,8 @@ def location(span: Span, survey: Survey) -> str:
 
 def gap_line(gap: Gap, survey: Survey, roles: Sequence[str] = ()) -> str:
     subject = f"{gap.about} of {listed(roles)}" if roles else gap.about
-    remedy = f" {setting}" if (setting := gap.remedy or _tools_setting(gap, survey)) else ""
+    setting = gap.remedy or _tools_setting(gap, survey)
+    remedy = f" {setting[0].upper()}{setting[1:].rstrip('.')}." if setting else ""
     return safe(f"- {survey.path(gap.span.file)}:{gap.span.line}: {subject}: {gap.reason.rstrip('.')}.{remedy}")
 
 
@@ -49,6 +50,17 @@ def unchecked(survey: Survey) -> list[str]:
     if partial := sum(not role.is_complete for role in survey.roles):
         lines.append(f"  A missing tool can't be proved for {counted(partial, 'role')} whose tools are not all known.")
     return ["Could not be checked:", *lines, ""]
+
+
+def swept(survey: Survey) -> list[str]:
+    """The lines that say what the sweep did."""
+    lines = []
+    for role in survey.roles:
+        if role.is_swept:
+            texts = counted(len(role.prompts), "prompt") if role.prompts else "tool descriptions"
+            which = "the complete list" if role.is_complete else "all that were found in the project"
+            lines.append(f"Swept {texts} that no role claims against {counted(len(role.offers), 'tool')}, {which}.")
+    return lines
 
 
 def tally(report: Report) -> str:
