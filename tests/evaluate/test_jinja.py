@@ -150,7 +150,8 @@ def test_endless_work_ends_in_a_hole(tmp_path, monkeypatch, source):
 
 def project(code, **files):
     head = "import os, jinja2\nfrom jinja2 import Environment, Template\n"
-    head += "from jinja2 import ChoiceLoader, DictLoader, FileSystemLoader, PackageLoader\nfrom jinja2.sandbox import SandboxedEnvironment\n"
+    head += "from jinja2 import ChoiceLoader, DictLoader, FileSystemLoader, PackageLoader\n"
+    head += "from jinja2.sandbox import SandboxedEnvironment\n"
     head += "from agents import Agent, function_tool\n@function_tool\ndef find_bus(): ...\n"
     tail = "\nAgent(name='a', instructions=text, tools=[find_bus])\n"
     return {"app/__init__.py": "", "app/main.py": head + code + tail, "app/templates/a.j2": "A {{ x }}", **files}
