@@ -29,6 +29,9 @@ Progress = Callable[[str], None]
 
 _SETTINGS_FILES = (".gitignore", "pyproject.toml", "toolint.toml")
 _OBJECTS_BETWEEN_COLLECTIONS = 2_000_000
+_SWEEP_RULES = ("unknown-tool", "unknown-argument")  # the others need a real pairing
+_SWEPT = " No role claims this text, so it was checked against all the tools found; `--tools FILE` gives the full list."
+_SWEPT_WITH_LIST = " No role claims this text, so it was checked against the complete list of tools."
 
 
 @dataclass(frozen=True)
@@ -244,9 +247,12 @@ def _findings(part: _Part, selected: Sequence[Rule], source_map: SourceMap) -> I
     shared = ScopeFacts(part.scope, part.config)
     for role in part.roles:
         facts = RoleFacts(role, shared)
+        note = "" if not role.is_swept else _SWEPT_WITH_LIST if role.is_complete else _SWEPT
         for rule in selected:
-            for problem in rule.check_role(facts) if rule.check_role else ():
-                yield _finding(rule, problem, (role.name,), source_map)
+            if rule.check_role and (not role.is_swept or rule.name in _SWEEP_RULES):
+                for problem in rule.check_role(facts):
+                    finding = _finding(rule, problem, (role.name,), source_map)
+                    yield replace(finding, help=finding.help + note)
     for rule in selected:
         for problem in rule.check_scope(part.scope) if rule.check_scope else ():
             if part.concerns(rough_span(problem.place).file):

@@ -6,6 +6,8 @@ from typing import Literal, NamedTuple
 
 from toolint.model.place import Span
 
+UNCONFIRMED = "they were gathered by their shape, so there may be more"  # the reason of a swept role's own Gap
+
 
 class Gap(NamedTuple):
     """Something unresolved. While a Role has a Gap in its `tools`, a missing name proves nothing."""

@@ -12,6 +12,7 @@ from toolint.readers.context import Context
 from toolint.readers.declared import with_declared_roles
 from toolint.readers.python import read_python
 from toolint.readers.saved_requests import read_saved_requests
+from toolint.readers.sweep import sweep
 
 
 def read_scope(layout: Layout, scope: ScopeFiles, config: Config, progress: Callable[[str], None]) -> Scope:
@@ -33,4 +34,4 @@ def read_scope(layout: Layout, scope: ScopeFiles, config: Config, progress: Call
         code.gaps,
         tuple(dict.fromkeys([*code.faults, *faults])),
     )
-    return with_declared_roles(context, found)
+    return sweep(context, with_declared_roles(context, found))

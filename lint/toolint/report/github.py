@@ -5,7 +5,7 @@ from __future__ import annotations
 from toolint.model import Finding
 from toolint.report.result import Report, Survey
 from toolint.report.safety import masked, visible
-from toolint.report.summary import listed, location, tally, unchecked, worst_first
+from toolint.report.summary import listed, location, swept, tally, unchecked, worst_first
 
 _MAX_MESSAGE = 4096
 _MESSAGE_ESCAPES = str.maketrans({"%": "%25", "\n": "%0A"})
@@ -21,7 +21,7 @@ def findings(report: Report) -> str:
         turns[finding] = seen[key] = seen.get(key, 0) + 1
     ordered = worst_first(sorted(report.findings, key=turns.__getitem__))
     lines = [_annotation(finding, report.survey) for finding in ordered]
-    return "\n".join([*lines, *unchecked(report.survey), tally(report), ""])
+    return "\n".join([*lines, *unchecked(report.survey), *swept(report.survey), tally(report), ""])
 
 
 def _annotation(finding: Finding, survey: Survey) -> str:

@@ -10,7 +10,7 @@ from toolint.model import TRUE, Exposure, Finding, Offer, Role, Severity, Span, 
 from toolint.report.excerpt import Excerpts
 from toolint.report.result import Report, Survey
 from toolint.report.safety import masked, safe, visible
-from toolint.report.summary import gap_line, listed, location, tally, unchecked, worst_first
+from toolint.report.summary import gap_line, listed, location, swept, tally, unchecked, worst_first
 
 _COLOURS = {Severity.ERROR: "red", Severity.WARNING: "yellow"}
 _FRAME = "blue"
@@ -20,7 +20,7 @@ _PROMPT_TITLES = {"system": "prompt", "task": "task", "occasional": "prompt, on 
 def findings(report: Report) -> str:
     excerpts = Excerpts(report.survey.files)
     lines = [line for group in _groups(report.findings) for line in _diagnostic(group, report.survey, excerpts)]
-    return "\n".join([*lines, *unchecked(report.survey), style(tally(report), bold=True), ""])
+    return "\n".join([*lines, *unchecked(report.survey), *swept(report.survey), style(tally(report), bold=True), ""])
 
 
 def roles(survey: Survey) -> str:

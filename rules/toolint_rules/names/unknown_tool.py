@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from toolint.analysis.facts import RoleFacts
 from toolint.analysis.mentions import Likeness, Stance, Suggestion, places_of
 from toolint.model import FALSE, Note, Problem, Severity
+from toolint.model.gap import UNCONFIRMED
 from toolint.rule import role_rule
 
 _MAX_LISTED = 8
@@ -46,11 +47,15 @@ def _in_texts(facts: RoleFacts) -> Iterator[Problem]:
     role = facts.role
     listed = (Note(role.tools_span, "its tools are listed here"),) if role.tools_span else ()
     complete = role.is_complete
+    # The sweep warns of any sure name, unless the project is known to have tools that we can't see.
+    seems_complete = all(gap.reason == UNCONFIRMED for gap in role.gaps if gap.about == "tools")
     for mention in facts.mentions:
         if mention.name in facts.shared.vocabulary.tools or not facts.expects(mention) or mention.when is FALSE:
             continue
         suggestion, places = mention.suggestion, mention.places
-        if places is None or not (complete or (mention.sure and suggestion and suggestion.certain)):
+        if places is None or not (
+            complete or (mention.sure and (seems_complete or (suggestion and suggestion.certain)))
+        ):
             continue
         sure = complete and mention.sure and mention.stance is not Stance.GATED
         fact = "there is no such tool" if complete else "no known tool has that name"

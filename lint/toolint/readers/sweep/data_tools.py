@@ -1,0 +1,58 @@
+"""Tools in data files: the complete list that the user names, and files that only their shape gives away."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+
+from toolint.model import Fault, Gap, Offer, Tool
+from toolint.project.documents import PARSERS, load_document
+from toolint.project.files import Unreadable, suffix
+from toolint.readers.context import Context
+from toolint.readers.sweep.claims import Claims
+from toolint.readers.tool_files import tools_in_document, tools_in_file
+from toolint.readers.wire_shapes import is_tool_list
+
+
+def complete_list(context: Context) -> tuple[list[Offer | Gap], list[Fault]]:
+    found: list[Offer | Gap] = []
+    faults = []
+    for path in context.config.tool_files:
+        try:
+            found += tools_in_file(context, path)
+        except Unreadable as error:
+            faults.append(error.fault)
+    return found, faults
+
+
+def loose_tool_files(context: Context, claims: Claims) -> dict[str, list[Tool]]:
+    found = {}
+    for path in context.scope.paths:
+        if suffix(path) not in PARSERS or path in claims.files or path in context.config.tool_files:
+            continue
+        try:
+            if _may_hold_tools(context, path) and _holds_tools(document := load_document(context.files, path)):
+                read = tools_in_document(document, path) or []
+                found[path] = [each.tool for each in read if isinstance(each, Offer)]
+        except Unreadable:  # nothing says that it was meant to hold tools
+            continue
+    return {path: tools for path, tools in found.items() if tools}
+
+
+def _may_hold_tools(context: Context, path: str) -> bool:
+    is_hinted = re.search(r"(?i)tool(?!int)|function", path[len(context.scope.folder) :])
+    if not is_hinted and suffix(path) != ".json":
+        return False
+    keys = rb"input_?[sS]chema|parameters" if is_hinted else rb'input_?[sS]chema|"type": ?"function"'
+    return re.search(keys, context.files.read_bytes(path)) is not None
+
+
+def _holds_tools(document: object) -> bool:
+    if is_tool_list(document) or is_tool_list([document]):
+        return True
+    table = document.get("tools", document) if isinstance(document, Mapping) else None
+    if not isinstance(table, Mapping):
+        return False
+    return is_tool_list(
+        [{"name": key, **value} if isinstance(value, Mapping) else None for key, value in table.items()]
+    )

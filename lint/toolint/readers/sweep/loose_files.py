@@ -1,0 +1,81 @@
+"""Which files are evidently prompts."""
+
+from __future__ import annotations
+
+import re
+
+from toolint.project.files import Unreadable, ancestors, lies_in, parent, suffix
+from toolint.readers.context import Context
+from toolint.readers.sweep.claims import Claims
+
+_PROSE = frozenset({".md", ".markdown", ".txt", ".prompt", ".prompty"})
+_JINJA = frozenset({".j2", ".jinja", ".jinja2"})
+_TEMPLATES = _JINJA | {".hbs", ".handlebars", ".mustache", ".liquid", ".tmpl", ".tpl", ".njk"}
+_PROMPT_FOLDER = r"(?:\w+[_-])?prompts?(?:[_-]templates)?|instructions|personas"
+_AGENT_FOLDER = r"(?:sub[_-]?)?agents"
+_OTHER_FOLDER = r"\..+|docs?|documentation|wiki|blog|licen[sc]es|changelogs?|fixtures|logs|outputs?|skills"
+_OTHER_FILE = (
+    r"(?:.*[._-])?(?:readme|changelog|licen[sc]e|requirements)(?:[._-].*)?|.*\.agent\.md"
+    r"|(?:agents|architecture|authors|changes|claude|cmakelists|code.of.conduct|codeowners|constraints|contributing"
+    r"|contributors|copying|dockerfile|faq|gemini|history|install|llms|llms-full|makefile|news|notice|release.notes"
+    r"|roadmap|robots|skill|todo)(?:\..*)?"
+)
+_INCLUDE = r"""\{%[-+]?\s*(?:include|extends|import|from)\s+["']([^"'\n]+)["']"""
+_HTML = r"(?i)<!doctype|<\?xml|</(?:html|head|body|div|span|table|td|p|a|li|script|form)>"
+
+
+def loose_prompt_files(context: Context, claims: Claims) -> list[str]:
+    """The prompt files that no role claims, and that no other template includes."""
+    paths = [path for path in context.scope.paths if _is_named_as_prompt(context, path)]
+    if not paths:
+        return []
+    skills = {parent(path) for path in context.scope.paths if path.rpartition("/")[2] == "SKILL.md"}
+    sources = {path: _source(context, path) for path in paths if skills.isdisjoint(ancestors(path))}
+    included = {re.sub(r"^(?:\.*/)+", "", name) for source in sources.values() for name in re.findall(_INCLUDE, source)}
+    return [
+        path
+        for path, source in sources.items()
+        if path not in claims.files and included.isdisjoint(_endings(path)) and _reads_as_prompt(path, source)
+    ]
+
+
+def _is_named_as_prompt(context: Context, path: str) -> bool:
+    ending = suffix(path)
+    if ending not in _PROSE and ending not in _TEMPLATES:
+        return False
+    home = context.scope.folder
+    *folders, name = path[len(home) :].lstrip("/").lower().split("/")
+    if ending in _TEMPLATES and suffix(name.removesuffix(ending)) not in {"", ".system", ".user", *_PROSE}:
+        return False  # such as `page.html.j2`
+    if re.fullmatch(_OTHER_FILE, name) or any(re.fullmatch(_OTHER_FOLDER, folder) for folder in folders):
+        return False
+    if ending in _JINJA or re.search(r"(?:^|[._-])prompty?(?:\.|$)", name):
+        return True
+    # Deeper below `agents/` lie whole projects, with their notes and data.
+    nearest = folders[-2:] or [(context.files.root / home).name.lower()]
+    if any(re.fullmatch(_AGENT_FOLDER, folder) for folder in nearest):
+        return True
+    if any(re.fullmatch(_PROMPT_FOLDER, folder) for folder in folders or nearest):
+        return True
+    return any(lies_in(path, named) and not lies_in(home, named) for named in context.layout.named)
+
+
+def _source(context: Context, path: str) -> str:
+    """A file that can't be read stays a prompt, so that the reason is reported."""
+    try:
+        return context.files.read_source(path)
+    except Unreadable:
+        return ""
+
+
+def _endings(path: str) -> list[str]:
+    parts = path.split("/")
+    return ["/".join(parts[start:]) for start in range(len(parts))]
+
+
+def _reads_as_prompt(path: str, source: str) -> bool:
+    if suffix(path) in _TEMPLATES:
+        return not re.search(_HTML, source)
+    front = re.match(r"(?s)\s*---[ \t]*\n(.*?\n)---", source) if suffix(path) == ".md" else None
+    # With a name and a description it is an agent or a skill of some host, whose own tools it may name.
+    return not (front and all(re.search(rf"(?m)^{key} *:", front[1]) for key in ("name", "description")))

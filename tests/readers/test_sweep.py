@@ -1,0 +1,135 @@
+import json
+
+import pytest
+
+from support import findings, flagged, roles, run, spelling, tool_names, write
+from toolint.model import Severity
+
+SCHEMA = {"type": "object", "properties": {"number": {"type": "string"}}}
+TOOL = {"name": "find_order", "description": "Look up an order.", "inputSchema": SCHEMA}
+TOOLS = {"schema/tools.json": json.dumps({"tools": [TOOL]})}
+WRONG = "Always call `cancel_parcel` before you answer."
+FOUND = [("unknown-tool", "cancel_parcel")]
+
+
+def swept(folder, files, *paths):
+    return [role for role in roles(folder, files, *paths) if role.is_swept]
+
+
+@pytest.mark.parametrize("path", ["agents/a.md", "src/prompts/x/a.txt", "a.prompt.md", "lib/a.j2", "Prompts/A.MD"])
+def test_an_evident_prompt_gives_a_warning(tmp_path, path):
+    [finding] = findings(tmp_path, {**TOOLS, path: WRONG})
+    assert (finding.severity, spelling(tmp_path, finding.span)) == (Severity.WARNING, "cancel_parcel")
+    assert "No role claims this text" in finding.help
+
+
+@pytest.mark.parametrize(
+    "path",
+    ["notes.md", "agents/README.md", "docs/agents/a.md", "prompts/LICENSE.txt", "page.html.j2", "agents/a/b/c/d.md"],
+)
+def test_other_files_are_no_prompts(tmp_path, path):
+    assert swept(tmp_path, {**TOOLS, path: WRONG}) == []
+
+
+def test_a_named_folder_holds_prompts_and_bounds_the_sweep(tmp_path):
+    files = {**TOOLS, "texts/a.md": WRONG, "prompts/b.md": "Always call `send_fax` first."}
+    assert flagged(tmp_path, files, "texts") == FOUND
+
+
+def test_an_included_template_is_read_only_through_its_includer(tmp_path):
+    files = {**TOOLS, "prompts/a.j2": "Hi.{% if false %}{% include 'b.j2' %}{% endif %}", "prompts/b.j2": WRONG}
+    assert flagged(tmp_path, files) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("list.json", json.dumps([TOOL])),
+        ("list.json", json.dumps(TOOL)),
+        ("list.json", json.dumps({"find_order": {"description": "Look up an order."}})),
+        ("list.yaml", "tools:\n  - find_order\n"),
+        ("list.toml", '[tools.find_order]\ndescription = "Look up an order."\n'),
+    ],
+)
+def test_a_complete_list_gives_errors(tmp_path, name, content):
+    files = {name: content, "agents/a.md": f"Call `find_order`. {WRONG}"}
+    [finding] = findings(tmp_path, files, "agents", tools=[name])
+    assert (finding.tool, finding.severity) == ("cancel_parcel", Severity.ERROR)
+
+
+def test_a_list_with_unknown_tools_proves_nothing(tmp_path):
+    files = {"list.json": json.dumps([TOOL, {"type": "mcp", "server_label": "post"}]), "agents/a.md": WRONG}
+    assert flagged(tmp_path, files, "agents", tools=["list.json"]) == []
+
+
+def test_a_broken_list_is_reported_wherever_it_lies(tmp_path):
+    files = {**TOOLS, "list.json": "{", "agents/a.md": WRONG}
+    assert flagged(tmp_path, files, "agents", tools=["list.json"]) == [("unreadable-file", None)]
+
+
+def test_a_wrong_argument_is_a_warning(tmp_path):
+    [finding] = findings(tmp_path, {**TOOLS, "agents/a.md": 'Call find_order(numbr="7").'})
+    assert (finding.rule, finding.severity) == ("unknown-argument", Severity.WARNING)
+
+
+def test_without_tools_there_is_no_role(tmp_path):
+    assert roles(tmp_path, {"agents/a.md": WRONG}) == []
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        f"TOOLS = [{TOOL!r}]",
+        "@tool\ndef find_order(number): ...",
+        "@kit.tool(name='find_order')\ndef lookup(number): ...",
+        "registry.register('find_order', 'Look up an order.', lookup)  # a tool",
+        "class Find(BaseTool):\n    name: str = 'find_order'\n    description: str = 'Look up an order.'",
+    ],
+)
+def test_python_tools_are_found_by_shape(tmp_path, code):
+    [role] = swept(tmp_path, {"kit.py": code, "agents/a.md": WRONG})
+    assert tool_names(role) == ["find_order"]
+
+
+@pytest.mark.parametrize(
+    "code",
+    ["class Plan:\n    name = 'gold'\n    description = 'The best.'", "atexit.register(close)  # tool", "@tool\ndef ("],
+)
+def test_other_python_holds_no_tools(tmp_path, code):
+    assert swept(tmp_path, {"kit.py": code, "agents/a.md": WRONG}) == []
+
+
+def test_an_unclaimed_tool_has_its_texts_swept(tmp_path):
+    [finding] = findings(tmp_path, {"kit.py": f'@tool\ndef find_order(number):\n    """{WRONG}"""'})
+    assert spelling(tmp_path, finding.span) == "cancel_parcel"
+
+
+@pytest.mark.parametrize(
+    ("main", "expected"),
+    [
+        ("from app.texts import PROMPT\nask(PROMPT)", FOUND),
+        ("from app import texts\nask(texts.PROMPT)", FOUND),
+        ("from app.texts import *\nask(PROMPT)", FOUND),
+        ("from app.texts import PROMPT", []),
+        ("from app.other import PROMPT\nask(PROMPT)", []),
+        ("from app.texts import PROMPT\nOLD_PROMPT = PROMPT + '.'", []),
+    ],
+)
+def test_a_constant_counts_only_when_code_uses_it(tmp_path, main, expected):
+    files = {**TOOLS, "app/texts.py": f"PROMPT = f'Hi {{who}}. {WRONG}'", "app/other.py": "PROMPT = 1", "main.py": main}
+    assert flagged(tmp_path, files) == expected
+
+
+def test_a_claimed_prompt_is_not_swept(tmp_path):
+    code = """
+        from agents import Agent
+        PROMPT = "You are a very helpful agent."
+        Agent(name="a", instructions=PROMPT + open("prompts/a.md").read())
+    """
+    assert swept(tmp_path, {**TOOLS, "main.py": code, "prompts/a.md": "Be brief."}) == []
+
+
+def test_the_summary_tells_of_the_sweep(tmp_path):
+    result = run(write(tmp_path, {**TOOLS, "agents/a.md": WRONG}), "check", "agents")
+    assert result.exit_code == 0
+    assert "Swept 1 prompt that no role claims against 1 tool" in result.stdout
