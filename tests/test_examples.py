@@ -1,6 +1,7 @@
 import json
 import re
 import shlex
+import shutil
 import tomllib
 from pathlib import Path
 
@@ -27,23 +28,27 @@ def expectations(example):
     return tomllib.loads((example / "expected.toml").read_text("utf-8"))
 
 
-def check(example, version):
-    result = run(example / version, "check", "--format", "json", *expectations(example).get("arguments", ()))
+def check(example, version, scratch):
+    folder = example / version
+    if expectations(example).get("init"):
+        folder = shutil.copytree(folder, scratch / version)
+        assert run(folder, "init", files={}).exit_code == 0
+    result = run(folder, "check", "--format", "json", *expectations(example).get("arguments", ()))
     return result.exit_code, json.loads(result.stdout)
 
 
 @each_example
-def test_a_broken_example_has_exactly_the_expected_findings(example):
+def test_a_broken_example_has_exactly_the_expected_findings(example, tmp_path):
     expected = expectations(example)["finding"]
-    code, output = check(example, "broken")
+    code, output = check(example, "broken", tmp_path)
     assert len(output["findings"]) == len(expected), output
     assert [{key: got[key] for key in want} for got, want in zip(output["findings"], expected, strict=True)] == expected
     assert code == any(finding["severity"] == "error" for finding in output["findings"])
 
 
 @each_example
-def test_a_fixed_example_passes_with_nothing_left_unchecked(example):
-    code, output = check(example, "fixed")
+def test_a_fixed_example_passes_with_nothing_left_unchecked(example, tmp_path):
+    code, output = check(example, "fixed", tmp_path)
     assert (code, output["findings"], output["gaps"]) == (0, [], [])
 
 

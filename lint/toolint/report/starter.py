@@ -51,7 +51,7 @@ def role_reference(role: Role, roles: Iterable[Role]) -> str:
 
 
 def starter(project: Project) -> Starter:
-    prompts = [path for path in _whole_prompts(project) if _can_be_named(path)]
+    prompts = [path for path in project.prompts if _can_be_named(path)]
     tool_files = [path for path in project.tool_files if _can_be_named(path)]
     pairs = _pairs(prompts, tool_files, {role.name for role in project.roles if not _is_guess(role)})
     unpaired = [pair for pair in pairs if not pair.tool_files]
@@ -67,7 +67,7 @@ def starter(project: Project) -> Starter:
             '# not-tools = ["order_id"]  # words never taken for tool names',
         ],
     ]
-    needs_list = bool(unpaired or not (project.roles or pairs))
+    needs_list = bool(unpaired) or (not pairs and all(map(_is_guess, project.roles)))
     if needs_list:
         blocks.append(_all_tools(listed, project, is_live=is_evident, is_found=bool(tool_files)))
     for pair in pairs:
@@ -89,24 +89,12 @@ def starter(project: Project) -> Starter:
 
 def _is_guess(role: Role) -> bool:
     """Whether it stands only until the config claims its files."""
-    return role.reader in ("sweep", "tool-list")
+    return role.is_swept or role.reader == "tool-list"
 
 
 def _can_be_named(path: str) -> bool:
     """In a config, `:` makes a reference to a module; and TOML can't spell a name that is not Unicode."""
     return not re.search(r"[:\\\ud800-\udfff]", path)
-
-
-def _whole_prompts(project: Project) -> list[str]:
-    """Without those that another prompt includes, and without source files."""
-    included = {
-        file
-        for role in project.roles
-        for prompt in role.prompts
-        for file in prompt.text.files()
-        if role.reader == "sweep" and file != role.span.file
-    }
-    return [path for path in project.prompts if path not in included and suffix(path) != ".py"]
 
 
 def _subject(path: str) -> str:
@@ -139,7 +127,7 @@ def _are_all_tools(tool_files: Sequence[str], project: Project) -> bool:
     return (
         len(set(map(parent, tool_files))) == 1
         and set(tool_files) >= set(project.tool_sources)
-        and all(role.is_complete for role in project.roles if role.reader != "sweep")
+        and all(role.is_complete for role in project.roles if not role.is_swept)
     )
 
 
@@ -165,7 +153,7 @@ def _table(pair: Pair, tools: str, folder: str) -> list[str]:
 def _gap_tables(roles: Sequence[Role]) -> Iterator[list[str]]:
     for role in roles:
         gaps = [gap for gap in dict.fromkeys(role.gaps) if gap.about != "file"]
-        if not gaps or role.reader == "sweep":
+        if not gaps or role.is_swept:
             continue
         lines = [f"{gap.span.file}:{gap.span.line}: {gap.about}: {gap.reason.rstrip('.')}." for gap in gaps[:3]]
         table = ["[[role]]", f"name = {quoted(role_reference(role, roles))}"]

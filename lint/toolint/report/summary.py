@@ -76,8 +76,8 @@ def tally(report: Report) -> str:
 
 def _tools_setting(gap: Gap, survey: Survey) -> str | None:
     """The config that would supply the tools of the first role with this gap."""
-    role = next((role for role in survey.roles if gap.about == "tools" and gap in role.gaps), None)
-    if role is None or role.is_swept:
+    role = next((role for role in survey.roles if gap in role.gaps and not role.is_swept), None)
+    if role is None or gap.about != "tools":
         return None
     name = quoted(role_reference(role, survey.roles))
     return f'To supply them, add a `[[role]]` with `name = {name}` and `tools = ["tools.json"]`.'
