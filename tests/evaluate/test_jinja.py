@@ -198,3 +198,27 @@ def test_a_finding_points_into_the_included_template(tmp_path):
     files = project(code, **{"app/templates/b": "Hello.\n{% if true %} Call the `find_buss` tool.{% endif %}"})
     [finding] = findings(tmp_path, files, select=("unknown-tool",))
     assert (finding.span.file, spelling(tmp_path, finding.span)) == ("app/templates/b", "find_buss")
+
+
+@pytest.mark.parametrize(
+    ("tools", "expected"), [("TOOLS[role]", [("hidden-tool", "book_seat")]), ("[find_bus]", [])], ids=["paired", "not"]
+)
+def test_a_template_picked_by_role_is_checked_against_that_roles_tools(tmp_path, tools, expected):
+    source = f"""
+        from agents import Agent, function_tool
+        from jinja2 import Environment, FileSystemLoader
+
+        @function_tool
+        def find_bus(): pass
+        @function_tool
+        def book_seat(): pass
+
+        TOOLS = {{"guide": [find_bus], "clerk": [book_seat]}}
+        def build(role):
+            text = Environment(loader=FileSystemLoader("prompts")).get_template(f"{{role}}.j2").render()
+            return Agent(name=role, instructions=text, tools={tools})
+    """
+    files = {"app.py": source, "prompts/guide.j2": "Call `book_seat`.", "prompts/clerk.j2": "Call `book_seat`."}
+    found = findings(tmp_path, files)
+    assert [(each.rule, each.tool) for each in found] == expected
+    assert all(each.span.file == "prompts/guide.j2" for each in found)

@@ -52,6 +52,7 @@ class Logic:
     def __init__(self, it: Interpreter) -> None:
         self.it = it
         self.tables: dict[str, dict[str, Condition]] = {}  # unknowns that picked from a table, and when each key is
+        self.file_pickers: set[str] = set()  # those of them whose table is a folder
         self._tests: dict[Hashable, Condition] = {}
         self._none_so_far: dict[str, Condition] = {}
 

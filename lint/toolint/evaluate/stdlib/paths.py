@@ -63,7 +63,7 @@ def with_file(it: Interpreter, path: Value, use: Callable[[str], Value]) -> Valu
         text = it.text(option)
         if (file := locate(it, text)) is not None:
             return use_safely(file)
-        if matches := _matches(it, text):
+        if matches := matching_files(it, text):
             return it.cases(matches, lambda file: use_safely(str(file)))
         return _absent(it, text)
 
@@ -76,7 +76,7 @@ def unreadable(it: Interpreter, fault: Fault) -> Unknown:
     return result
 
 
-def _matches(it: Interpreter, path: Text) -> list[tuple[Condition, Value]]:
+def matching_files(it: Interpreter, path: Text) -> list[tuple[Condition, Value]]:
     """For a path with one unknown name in it, the files that fit, each with the condition that picks it."""
     unknown = it.holes.get(path.holes[0].subject or "") if len(path.holes) == 1 else None
     before, _, after = path.flat.partition(HOLE)
@@ -86,6 +86,7 @@ def _matches(it: Interpreter, path: Text) -> list[tuple[Condition, Value]]:
         head, _, tail = candidate.partition(HOLE)
         files = [file for file in it.files.glob("", f"{escape(head)}*{escape(tail)}") if it.files.is_file(file)]
         if 0 < len(files) <= _MAX_MATCHES:
+            it.logic.file_pickers.add(unknown.symbol)
             return [(it.logic.picks(unknown, Text.plain(f[len(head) : len(f) - len(tail)])), f) for f in files]
     return []
 

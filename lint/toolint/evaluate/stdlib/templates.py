@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 from toolint.evaluate import containers
 from toolint.evaluate.choices import merge
 from toolint.evaluate.library import Library
-from toolint.evaluate.modules import Module
+from toolint.evaluate.modules import Module, virtual_path
 from toolint.evaluate.stdlib import paths
 from toolint.evaluate.values import MISSING, Args, Dict, Instance, Seq, Unknown, Value, last_name, or_default
-from toolint.model import Text
+from toolint.model import Condition, Text
 from toolint.project.files import join, normal, parent
 
 if TYPE_CHECKING:
@@ -73,7 +73,23 @@ def _get_template(it: Interpreter, environment: Instance, args: Args) -> Value:
             return it.unknown(known, f"there is no template `{known}`")
         return _template(it, environment, args.get(2, "globals"), name=option)
 
-    return it.each_spelling(name, one)
+    def each_fitting(option: Value) -> Value:
+        fitting = _fitting_names(it, it.settle(environment.attrs.get("loader")), option)
+        return it.cases(fitting, one) if fitting else one(option)
+
+    return it.each_spelling(name, each_fitting)
+
+
+def _fitting_names(it: Interpreter, loader: Value, name: Value) -> list[tuple[Condition, Value]]:
+    """For a name with an unknown part, such as `f"{role}.j2"`, the templates that it can be."""
+    if not (isinstance(name, Text) and name.holes and isinstance(loader, Instance) and loader.is_a(FOLDER_LOADER)):
+        return []
+    top = it.text(
+        containers.first(it, it.items(s), None) if isinstance(s := loader.attrs.get("searchpath"), Seq) else s
+    )
+    folder = paths.locate(it, top)
+    found = [] if folder is None else paths.matching_files(it, paths.join_paths(it, [virtual_path(folder), name]))
+    return [(when, Text.plain(str(file)[len(folder or "") :].lstrip("/"))) for when, file in found]
 
 
 @TEMPLATE.method("render", "render_async")

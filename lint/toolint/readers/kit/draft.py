@@ -184,14 +184,23 @@ class Draft:
             for hole in prompt.text.holes:
                 if hole.fault:
                     self.reading.faults.append(hole.fault)
+        if self._subjects(self._prompt_conditions(), known) & it.logic.file_pickers - self._subjects(
+            {offer.when for offer in self.offers}, known
+        ):
+            self.gap("its prompt file is chosen at run time, and we can't tell which go with these tools")
         for key, within in self._keys(known):
             with it.on_path(within):
                 yield self._role(key, within, tools_keyword, model)
 
+    def _prompt_conditions(self) -> set[Condition]:
+        return {piece.when for prompt in self.prompts for piece in prompt.text.pieces}
+
+    @staticmethod
+    def _subjects(conditions: set[Condition], known: Condition) -> set[str]:
+        return {tested.subject for when in conditions for tested in when.given(known).atoms() if tested.value}
+
     def _keys(self, known: Condition) -> list[tuple[str, Condition]]:
-        conditions = {piece.when for prompt in self.prompts for piece in prompt.text.pieces}
-        conditions |= {offer.when for offer in self.offers}
-        subjects = {tested.subject for when in conditions for tested in when.given(known).atoms() if tested.value}
+        subjects = self._subjects(self._prompt_conditions() | {offer.when for offer in self.offers}, known)
         cases = [("", known)]
         for subject, table in self.it.logic.tables.items():
             if subject in subjects:
