@@ -93,7 +93,11 @@ def test_python_tools_are_found_by_shape(tmp_path, code):
 
 @pytest.mark.parametrize(
     "code",
-    ["class Plan:\n    name = 'gold'\n    description = 'The best.'", "atexit.register(close)  # tool", "@tool\ndef ("],
+    [
+        "class Plan(ToolCallAgent):\n    name = 'gold'\n    description = 'The best.'",
+        "atexit.register(close)  # tool",
+        "@tool\ndef (",
+    ],
 )
 def test_other_python_holds_no_tools(tmp_path, code):
     assert swept(tmp_path, {"kit.py": code, "agents/a.md": WRONG}) == []

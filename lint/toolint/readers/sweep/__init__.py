@@ -38,7 +38,8 @@ def sweep(context: Context, found: Scope) -> Scope:
     )
     # Where tools share a name, the complete list has the last word on its parameters.
     names = {tool.name for tool in declared}
-    tools = [*declared, *(tool for tool in (*read, *shaped) if tool.name not in names)]
+    others = {(tool.name, tool.place): tool for tool in (*read, *shaped) if tool.name not in names}
+    tools = [*declared, *others.values()]
     if not tools:
         return scope
 

@@ -113,7 +113,8 @@ class _Uses:
         """Whether it is a script, or something may import it."""
         if not self._context.files.is_file(join(parent(source.path), "__init__.py")):
             return True
-        return "__main__" in source.module.source or here.rpartition("/")[2].encode() in self._imported
+        runs = any(isinstance(each, ast.Expr) and isinstance(each.value, ast.Call) for each in source.tree.body)
+        return runs or "__main__" in source.module.source or here.rpartition("/")[2].encode() in self._imported
 
     @cached_property
     def _imported(self) -> set[bytes]:

@@ -59,7 +59,7 @@ def _from_class(source: Source, node: ast.ClassDef) -> Tool | None:
     fields = assignments(node.body)
     if not {"name", "description"} <= fields.keys():
         return None
-    is_tool = any("Tool" in name for name in (node.name, *map(last_name, node.bases)))
+    is_tool = any(re.search(r"Tool(?:s?Base)?$", name) for name in (node.name, *map(last_name, node.bases)))
     if not is_tool and fields.keys().isdisjoint({"args_schema", "input_schema", "parameters", "inputs"}):
         return None
     return _tool(source, source.text(source.resolved(fields["name"])), fields, None)
