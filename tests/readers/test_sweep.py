@@ -72,6 +72,12 @@ def test_a_wrong_argument_is_a_warning(tmp_path):
     assert (finding.rule, finding.severity) == ("unknown-argument", Severity.WARNING)
 
 
+def test_a_name_that_the_code_quotes_is_spared_until_the_list_is_complete(tmp_path):
+    files = {**TOOLS, "agents/a.md": WRONG, "run.ts": 'if (call.name === "cancel_parcel") log(call);'}
+    assert flagged(tmp_path, files) == []
+    assert flagged(tmp_path, files, tools=list(TOOLS)) == FOUND
+
+
 def test_without_tools_there_is_no_role(tmp_path):
     assert roles(tmp_path, {"agents/a.md": WRONG}) == []
 

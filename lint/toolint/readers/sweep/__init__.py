@@ -16,7 +16,7 @@ from toolint.readers.sweep.loose_files import loose_prompt_files
 from toolint.readers.sweep.signs import has_prompt_constant, has_tool_shape
 
 _CODE_SUFFIXES = frozenset({".py", ".ts", ".tsx", ".js", ".mjs", ".cjs", ".go", ".rs", ".java", ".kt", ".cs", ".rb"})
-_DEFINITION = rb"""(?:def|class|function|func|fn) +(\w+)|(?:ame["']? ?[:=]|ool\()\s*["']([\w.-]+)["']"""
+_DEFINITION = rb"""(?:def|class|function|func|fn) +(\w+)|["']([\w.-]+)["']"""
 
 
 def sweep(context: Context, found: Scope) -> Scope:
@@ -135,7 +135,7 @@ def _without_texts(tool: Tool) -> Tool:
 
 
 def _defined_names(context: Context) -> Iterator[str]:
-    """What the code defines may be a tool in a shape that we don't know."""
+    """What the code defines or quotes may be a library's tool, or one in a shape that we don't know."""
     for path in context.scope.paths:
         if suffix(path) in _CODE_SUFFIXES:
             try:

@@ -119,7 +119,11 @@ def _tool(source: Source, name: Text | None, fields: Mapping[str, ast.expr], bod
             names += [str(key) for key in schema if isinstance(key, str)]
         known = {"type": "object", "properties": {each: {} for each in names}}
         tool = replace(schema_tool(name, description or EMPTY, known, at), schema_is_complete=False)
-    return replace(tool, aliases=(body.name,)) if body and body.name != tool.name else tool
+    if body is None:
+        return tool
+    values = (node.value for node in ast.walk(body) if isinstance(node, ast.Constant))
+    words = frozenset(value for value in values if isinstance(value, str) and value.isidentifier())
+    return replace(tool, aliases=(body.name,) if body.name != tool.name else (), words=words)
 
 
 def _parameters(body: _Definition | None) -> list[str]:
