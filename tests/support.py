@@ -48,7 +48,7 @@ def roles(folder, files, *paths):
 def role(folder, files, name=None):
     """The only role, or the only one called `name`."""
     found = roles(folder, files)
-    matching = [each for each in found if name in (None, each.name)]
+    matching = [each for each in found if name == each.name or (name is None and not each.is_swept)]
     assert len(matching) == 1, [each.id for each in found]
     return matching[0]
 
