@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from toolint.model.gap import Fault, Gap
 from toolint.model.place import Span
+from toolint.model.request import Request
+from toolint.model.search import SearchPolicy
 from toolint.model.text import Text
 from toolint.model.tool import Offer, Tool
 
@@ -32,6 +34,8 @@ class Role:
     tools_span: Span | None = None  # where its tools are listed
     variant: str = ""  # the task, caller or key that tells it from a namesake in the same file
     model: str | None = None
+    request: Request = field(default_factory=Request)
+    search: SearchPolicy | None = None
     is_server: bool = False  # an MCP server: its client has further tools that we can't see
     is_swept: bool = False  # no real pairing: texts that no role claims, beside every tool of the scope
     calls_as_code: bool = False

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
-from toolint.model.condition import TRUE, Condition
+from toolint.model.condition import FALSE, TRUE, Condition
 from toolint.model.place import Place
 from toolint.model.text import EMPTY, Text
 
@@ -26,6 +26,9 @@ class Tool:
     aliases: tuple[str, ...] = ()  # its function, variable or unprefixed name: clues for suggestions only
     words: frozenset[str] = frozenset()  # result fields, state keys and argument values seen in its code
     builtin: bool = False  # supplied by the framework or the provider, so its definition is not the user's
+    needs: Condition = TRUE  # over variables, modules and programs: where this does not hold, it can only fail
+    expects_absence: Condition = FALSE  # where its own code sees that a need is missing, and says so
+    tokens: int | None = None  # the size of a built-in definition that we hold only in outline
     signature: frozenset[str] = frozenset()  # its function's parameters, also those that the framework hides
     also_takes: frozenset[str] = frozenset()  # keywords that it accepts beyond its schema; "**" stands for any
 

@@ -1,0 +1,32 @@
+"""How a role's requests are sent."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from toolint.model.place import Place
+
+Api = Literal["openai-chat", "openai-responses", "anthropic", "gemini", "bedrock", "ollama", "mcp"]
+
+
+@dataclass(frozen=True)
+class Request:
+    """Whatever is None is unknown."""
+
+    api: Api | None = None
+    base_url: str | None = None
+    is_local: bool = False  # the model is served by the user, so its card says nothing about the context
+    context: int | None = None  # as the request or the agent's own file sets it
+    context_place: Place | None = None
+    max_output: int | None = None
+    timeout: float | None = None  # seconds
+    model_place: Place | None = None  # where the model's id is spelt
+    model_is_fixed: bool = False  # one literal, with no override and no fallback
+    options: Mapping[str, Any] = field(
+        default_factory=dict
+    )  # other known fields, as plain data; `extra_body` merged in
+    options_are_complete: bool = True
+    messages: tuple[Mapping[str, Any], ...] | None = None  # the whole conversation of a saved request
+    framework_tokens: int = 0  # prompt text that the framework adds, and that no Prompt holds
