@@ -24,9 +24,7 @@ class Request:
     timeout: float | None = None  # seconds
     model_place: Place | None = None  # where the model's id is spelt
     model_is_fixed: bool = False  # one literal, with no override and no fallback
-    options: Mapping[str, Any] = field(
-        default_factory=dict
-    )  # other known fields, as plain data; `extra_body` merged in
+    options: Mapping[str, Any] = field(default_factory=dict)  # its other fields, with `extra_body` and the like
     options_are_complete: bool = True
     messages: tuple[Mapping[str, Any], ...] | None = None  # the whole conversation of a saved request
     framework_tokens: int = 0  # prompt text that the framework adds, and that no Prompt holds

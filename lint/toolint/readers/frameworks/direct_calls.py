@@ -12,6 +12,7 @@ from toolint.evaluate.library import Library, ShapeHandler
 from toolint.evaluate.probe import innermost
 from toolint.evaluate.values import MISSING, Args, Builtin, Dict, Instance, Seq, Unknown, Value, or_default
 from toolint.model import Role
+from toolint.model.request import Api
 from toolint.readers import wire
 from toolint.readers.catalogue import Reader
 from toolint.readers.kit import docstrings
@@ -23,7 +24,7 @@ OPENAI = Library("openai", distributions=["openai"])
 ANTHROPIC = Library("anthropic", distributions=["anthropic"])
 CALL = Library().cls("ModelCall")  # its attributes are the request's fields, as they were at the call
 
-_APIS = {
+_APIS: dict[Api, tuple[str, ...]] = {
     "openai-chat": (
         "completions.create",
         "completions.parse",
@@ -133,6 +134,8 @@ def _read_call(draft: Draft) -> list[Role]:
         draft.gap("it is sent no tools, but may be asked to write its calls as text")
     for name in ("response_format", "text_format", "output_format", "response_model"):
         draft.fields_are_words(draft.subject.attrs.get(name))
+    api = next(api for api in _APIS if api == draft.subject.attrs["<api>"])
+    draft.sent_with(api, draft.subject, draft.subject.attrs["<client>"])
     return list(draft.roles(model=draft.get("model")))
 
 

@@ -107,8 +107,8 @@ def read(reading: Reading) -> Iterator[Role]:
             draft = Draft(reading, agent, "google-adk", it.attribute(agent, "name"))
             draft.peers, draft.words = set(peers), set(state_keys)
             _read_agent(draft, parents)
-            model = it.each(draft.get("model"), lambda m: it.attribute(m, "model") if isinstance(m, Instance) else m)
-            yield from list(draft.roles(model=model))
+            draft.sent_with("gemini", draft.get("generate_content_config"))
+            yield from list(draft.roles(model=draft.get("model")))
 
 
 def _sub_agents(it: Interpreter, agent: Instance) -> list[Value]:

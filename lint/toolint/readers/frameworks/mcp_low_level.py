@@ -44,6 +44,7 @@ def read(reading: Reading) -> Iterator[Role]:
 def _read_server(draft: Draft) -> list[Role]:
     it = draft.it
     draft.settings["is_server"] = True
+    draft.sent_with("mcp")
     draft.prompt(draft.get("instructions"))
     lister = it.settle(draft.get("<list_tools>", draft.get("on_list_tools")))
 

@@ -66,6 +66,7 @@ def _as_mounted(role: Role, hosts: list[Role]) -> Role:
 def _read_server(draft: Draft) -> list[Role]:
     it = draft.it
     draft.settings["is_server"] = True
+    draft.sent_with("mcp")
     draft.prompt(draft.get("instructions"))
     _add_tools(draft, draft.subject)
     # We can't tell which server these belong to, so each is given the benefit of the doubt.

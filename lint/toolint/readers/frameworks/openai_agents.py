@@ -160,11 +160,8 @@ def _read_agent(draft: Draft) -> list[Role]:
     if draft.subject.cls and draft.subject.cls.lookup("get_all_tools") is not MISSING:
         draft.gap("its class has its own way to list tools")
     draft.when(draft.get("prompt"), lambda: draft.gap("a prompt stored at the provider may bring tools of its own"))
-    return list(
-        draft.roles(
-            model=it.each(draft.get("model"), lambda m: it.attribute(m, "model") if isinstance(m, Instance) else m)
-        )
-    )
+    draft.sent_with("openai-responses", draft.get("model_settings"))
+    return list(draft.roles(model=draft.get("model")))
 
 
 def _context(it: Interpreter) -> Value:

@@ -14,9 +14,11 @@ from toolint.evaluate.interpreter import Interpreter
 from toolint.evaluate.probe import innermost
 from toolint.evaluate.values import Class, Instance, Seq, Unknown, Value, name_of
 from toolint.model import FALSE, TRUE, Condition, Exposure, Gap, Kind, Offer, Prompt, Role, Span, Text, Tool
+from toolint.model.request import Api
 from toolint.project.files import stem
 from toolint.readers import wire
 from toolint.readers.kit.reading import Reading
+from toolint.readers.kit.requests import read_request
 from toolint.readers.kit.tools import TOOL, Style, outline_schema
 
 _MAX_KEYS = 40
@@ -36,6 +38,9 @@ class Draft:
         self.peers: set[str] = set()
         self.words: set[str] = set()
         self.settings: dict[str, Any] = {}  # further fields of the Role
+        self.framework_tokens = 0  # prompt text that the framework adds
+        self._api: Api | None = None
+        self._carriers: tuple[Value, ...] = ()
         self._depth = 0
 
     def get(self, name: str, default: Value = None) -> Value:
@@ -174,8 +179,12 @@ class Draft:
 
     # The result
 
+    def sent_with(self, api: Api | None, *settings: Value) -> None:
+        """The API that the framework uses by default, and the objects that hold its request settings."""
+        self._api, self._carriers = api, settings
+
     def roles(self, tools_keyword: str = "tools", model: Value = None) -> Iterator[Role]:
-        """One Role, or one for each key that picked its texts or tools from a table."""
+        """One Role, or one for each key that picked its texts or tools. `model` is an id or a model object."""
         it, subject = self.it, self.subject
         known = subject.born
         for assumptions in subject.assumptions:
@@ -232,6 +241,7 @@ class Draft:
         reads = importer.used_by([subject.span.file, *(call.span.file for call in subject.callers)])
         if gaps or any(offer.when.given(within) is not TRUE for offer in self.offers):
             self.reading.faults += [fault for file, fault in importer.broken_data.items() if file in reads]
+        model_id, request = read_request(self.it, model, self._api, self._carriers)
         return Role(
             name=self._name(key),
             reader=self.reader,
@@ -241,7 +251,8 @@ class Draft:
             gaps=tuple(dict.fromkeys(gaps)),
             tools_span=keyword_span(self.it, subject, tools_keyword),
             variant=key or caller or (subject.callers[-1].function.name if subject.callers else ""),
-            model=self.it.likely_string(model),
+            model=model_id,
+            request=replace(request, framework_tokens=self.framework_tokens),
             peers=frozenset(self.peers),
             words=frozenset(self.words),
             reads=reads,
