@@ -43,6 +43,7 @@ if TYPE_CHECKING:
     from toolint.evaluate.interpreter import Interpreter
 
 _REGISTERS = re.compile(r"regist|add_|setup|install|load|mount|attach|plugin|tools|populate|discover", re.IGNORECASE)
+_EQUIPS = re.compile(r"regist|install|populate|extend|add_\w*tools", re.IGNORECASE)  # may add to a list
 _SERIALISES = frozenset({"dump", "dumps", "safe_dump", "model_dump_json", "json", "to_json", "to_dict", "pformat"})
 _KEEPS_VALUE = frozenset({"strip", "lstrip", "rstrip", "lower", "upper", "casefold", "get_secret_value", "copy"})
 _MAX_RECURSION = 6
@@ -115,7 +116,7 @@ def _call_unknown(it: Interpreter, callee: Unknown, args: Args) -> Value:
         result.carries = (callee.owner, *args.positional)
     elif not it.probe and (not name or _REGISTERS.search(name)):
         for value in args.values():
-            if isinstance(value, Instance):
+            if isinstance(value, Instance) or (isinstance(value, Seq) and _EQUIPS.search(name)):
                 it.escape(value, it.unknown(result.label, f"`{callee.label}` is handed it, and can't be followed"))
     return result
 

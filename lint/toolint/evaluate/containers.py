@@ -336,6 +336,8 @@ def set_item(it: Interpreter, owner: Value, key: Value, value: Value) -> None:
         it.call(it.attribute(owner, "__setitem__"), key, value)
     elif it.probe and (name := it.string(key)):
         it.probe.words.add(name)
+        if isinstance(owner, Unknown) and owner.call:  # a library's result that the tool adds a hint to
+            owner.carries += (merge(it.path, value, None),)
 
 
 def _is_fixed(sequence: Seq, index: int) -> bool:

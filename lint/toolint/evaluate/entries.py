@@ -98,8 +98,9 @@ class Entries:
         return _holds(definition, lines) and (not self.it.is_frugal or frugality.needs_callers(definition))
 
     def _pattern(self, file: str, called: Collection[str]) -> re.Pattern[str]:
-        renamed = re.findall(r"(\w+) as (\w+)", self._source(file)) if " as " in self._source(file) else []
-        return _call_pattern([*called, *(alias for name, alias in renamed if name in called)])
+        source = self._source(file)
+        renamed = [re.findall(rf"\b{name} as (\w+)", source) for name in called if f"{name} as " in source]
+        return _call_pattern([*called, *(alias for aliases in renamed for alias in aliases)])
 
     def _mark(self, file: str, pattern: re.Pattern[str], level: int) -> list[int]:
         source, marked, added = self._source(file), self.lines.setdefault(file, {}), []
@@ -232,6 +233,7 @@ class Entries:
             it.node, it.assumptions.holds = definition.node, module.assumptions.holds
             receiver = callee.receiver if isinstance(callee, Bound) else None
             it.path = receiver.born if isinstance(receiver, Instance) else definition.born
+            it.refill(frugality.allowance(it, definition.name))
             keywords = {name: self._parameter(name, *details) for name, details in parameters.items()}
             spec = definition.node.args if isinstance(definition, Function) else None
             has_rest = spec is not None and (spec.kwarg or spec.vararg) is not None

@@ -15,6 +15,7 @@ from toolint.evaluate.search_path import Location
 from toolint.evaluate.values import Args, Env, Function, Lazy, Mutable, Unknown
 from toolint.model import Kind, Text
 from toolint.project.files import Unreadable
+from toolint.project.limits import MAX_ASIDE_STEPS, MAX_SCOPE_STEPS, MAX_STATEMENT_STEPS
 
 if TYPE_CHECKING:
     from toolint.evaluate.interpreter import Interpreter
@@ -64,6 +65,13 @@ def is_off_topic(it: Interpreter, function: Function, args: Args) -> bool:
     given = args.values()[1 if function.owner else 0 :]
     has_material = any(isinstance(v, Mutable) or (isinstance(v, Text) and len(v.flat) > _SHORT) for v in given)
     return not has_material and function.name != "<lambda>" and not it.leads_to_role(function)
+
+
+def allowance(it: Interpreter, name: str) -> int:
+    """The steps for one uncalled function. They shrink as the scope's are used up, so that the last get some too."""
+    if not it.is_frugal:
+        return MAX_STATEMENT_STEPS // (1 + 8 * it.steps // MAX_SCOPE_STEPS) ** 2
+    return MAX_ASIDE_STEPS * 2 if _SHAPES_A_ROLE.search(name) else MAX_ASIDE_STEPS // 8
 
 
 def needs_callers(definition: ast.stmt) -> bool:

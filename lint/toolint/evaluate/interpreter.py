@@ -119,11 +119,6 @@ class Interpreter(Machine):
         text = formatting.as_string(self.settle(value))
         return text.given(self.path).exact if text is not None else None
 
-    def likely_string(self, value: Value) -> str | None:
-        """The string that `value` is unless something at run time overrides it."""
-        found = [text.exact for _, option in self.options(value) if (text := formatting.as_string(option))]
-        return next(filter(None, found), None)
-
     def is_string(self, value: Value) -> bool:
         return formatting.as_string(value) is not None
 

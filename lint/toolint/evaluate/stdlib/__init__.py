@@ -13,6 +13,7 @@ from toolint.evaluate.stdlib import (
     importing,
     paths,
     patterns,
+    reflection,
     strings,
     templates,
 )
@@ -31,6 +32,7 @@ STANDARD_LIBRARIES = (
     importing.LIBRARY,
     paths.LIBRARY,
     patterns.LIBRARY,
+    reflection.LIBRARY,
     strings.LIBRARY,
     templates.LIBRARY,
 )

@@ -11,7 +11,7 @@ from toolint.evaluate import containers
 from toolint.evaluate.choices import boolean
 from toolint.evaluate.library import Library, LibraryClass
 from toolint.evaluate.modules import Module
-from toolint.evaluate.stdlib.builtin_functions import member_names
+from toolint.evaluate.stdlib.reflection import member_names
 from toolint.evaluate.values import (
     MISSING,
     Args,
