@@ -11,6 +11,7 @@ from toolint.model import Exposure, Fault, Gap, Offer, Role, Span
 from toolint.project.documents import load_document, span_of
 from toolint.project.files import Files, Unreadable, stem, suffix
 from toolint.project.layout import Layout
+from toolint.readers.request_fields import request_from
 from toolint.readers.wire import conversation, read_prompts, read_tool
 from toolint.readers.wire_shapes import is_request, is_tool_list, may_be_saved, tool_lists, was_meant_as_saved
 from toolint.readers.wire_values import exact, field, items
@@ -90,6 +91,7 @@ def _role(body: Mapping[str, Any], found: Sequence[Offer | Gap], path: str, read
         gaps=tuple(each for each in found if isinstance(each, Gap)),
         tools_span=span_of(lists[0][0], Span(path)) if lists else None,
         model=exact(field(body, "model", "modelId")),
+        request=request_from(None, field(body, "model", "modelId"), body),
         calls_as_code=any(_is_called_from_code(entry) for _, listed in lists for entry in items(listed)),
     )
 
