@@ -17,6 +17,7 @@ from toolint.model import FALSE, TRUE, Condition, Exposure, Gap, Kind, Offer, Pr
 from toolint.model.request import Api
 from toolint.project.files import stem
 from toolint.readers import wire
+from toolint.readers.kit.needs import with_needs_given
 from toolint.readers.kit.reading import Reading
 from toolint.readers.kit.requests import read_request
 from toolint.readers.kit.tools import TOOL, Style, outline_schema
@@ -247,7 +248,7 @@ class Draft:
             reader=self.reader,
             span=subject.span,
             prompts=tuple(prompts),
-            offers=tuple(_simplified(self.offers, within)),
+            offers=tuple(with_needs_given(offer, within) for offer in _simplified(self.offers, within)),
             gaps=tuple(dict.fromkeys(gaps)),
             tools_span=keyword_span(self.it, subject, tools_keyword),
             variant=key or caller or (subject.callers[-1].function.name if subject.callers else ""),

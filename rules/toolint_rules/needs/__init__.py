@@ -1,0 +1,1 @@
+"""Rules about what a tool needs in order to work."""
