@@ -16,6 +16,7 @@ from toolint.errors import ToolintError
 from toolint.model import Finding, Problem, Related, Role, Scope, Severity, Span, Text, rough_span
 from toolint.project import limits
 from toolint.project.config import Config, ConfigError, Configs, unknown_name
+from toolint.project.environment import with_environment
 from toolint.project.files import Files
 from toolint.project.layout import Layout, find_root, scope_of
 from toolint.project.positions import SourceMap
@@ -43,6 +44,8 @@ class Options:
     ignore: Sequence[str] = ()
     fail_on: Severity | None = None
     tools: Paths = ()  # files that, with the config's `tools`, list every tool
+    env_files: Paths = ()
+    env: bool = False  # whether this process's own variables count as set
 
 
 def rules() -> list[Rule]:
@@ -83,6 +86,9 @@ def check(
     failed = False
     with run.running():
         for part in run.parts():
+            part = part._replace(
+                config=with_environment(part.config, run.files, options.env_files, options.env, run.cwd)
+            )
             found = list(_findings(part, _selected_rules(part.config, options), source_map))
             fail_on = options.fail_on or part.config.fail_on
             failed |= any(finding.severity in (Severity.ERROR, fail_on) for finding in found)

@@ -1,6 +1,6 @@
 import pytest
 
-from support import flagged
+from support import findings, flagged, run
 
 AGENT = """
 import os
@@ -34,3 +34,66 @@ def test_ungated_tool(tmp_path):
 )
 def test_near_misses(tmp_path, change):
     assert check(tmp_path, **change) == []
+
+
+def project(body, **others):
+    source = "import os, shutil, subprocess, json, vendor\nfrom agents import Agent, function_tool\n"
+    source += '@function_tool\ndef find_news(topic: str):\n    "Find the headlines on a topic."\n'
+    source += "".join(f"    {line}\n" for line in body.split("\n"))
+    return {"main.py": source + 'Agent(name="desk", tools=[find_news])', **others}
+
+
+def reasons(folder, files, **options):
+    return [(each.severity, each.when) for each in findings(folder, files, select=["unusable-tool"], **options)]
+
+
+@pytest.mark.parametrize(
+    ("body", "when"),
+    [
+        ("return vendor.get(os.environ['NEWS_KEY'])", "NEWS_KEY is unset"),
+        (
+            "if not (os.getenv('A') or os.getenv('B')): return {'error': 'No API key.'}\nreturn vendor.get()",
+            "A is unset and B is unset",
+        ),
+        (
+            "try:\n    import feeds\n    return feeds.get()\nexcept ImportError:\n    return 'feeds is not installed'\n"
+            "except Exception:\n    return 'Oops'",
+            "feeds is not installed",
+        ),
+        ("if not shutil.which('rss'): return '未安装 rss'\nreturn vendor.get()", "rss is not on PATH"),
+        ("return subprocess.run(['rss', topic]).stdout", "rss is not on PATH"),
+        ("import feeds\nreturn feeds.get()", None),
+        ("return subprocess.run(['git', 'log']).stdout", None),
+        ("return vendor.get(os.getenv('NEWS_KEY', 'demo'))", None),
+    ],
+)
+def test_needs_are_read_from_the_code(tmp_path, body, when):
+    assert reasons(tmp_path, project(body)) == ([("warning", when)] if when else [])
+
+
+@pytest.mark.parametrize(
+    ("listing", "count"),
+    [
+        ({".env.example": "NEWS_KEY=\n"}, 0),
+        ({"compose.yaml": "x: [NEWS_KEY]"}, 0),
+        ({".env.example": "# NEWS_KEY="}, 1),
+    ],
+)
+def test_a_need_that_the_project_lists_is_fine(tmp_path, listing, count):
+    assert len(reasons(tmp_path, project("return vendor.get(os.environ['NEWS_KEY'])", **listing))) == count
+
+
+def test_only_a_given_environment_counts_and_its_values_never_show(tmp_path, monkeypatch):
+    files = project("return vendor.get(os.environ['NEWS_KEY'])", full="NEWS_KEY=hush", empty="NEWS_KEY=\nOTHER=hush")
+    monkeypatch.setenv("NEWS_KEY", "hush")
+    assert reasons(tmp_path, files) == [("warning", "NEWS_KEY is unset")]
+    assert reasons(tmp_path, files, env=True) == reasons(tmp_path, files, env_files=["full"]) == []
+    result = run(tmp_path, "check", "--env-file", "empty")
+    assert (result.exit_code, "hush" in result.output) == (1, False)
+    assert run(tmp_path, "check", "--env-file", "absent").exit_code == 2
+
+
+def test_needs_and_env_files_can_be_declared(tmp_path):
+    config = 'env-files = ["prod.env"]\n[[role]]\nname = "desk"\nneeds = { find_news = ["NEWS_KEY"] }'
+    files = project("return vendor.get()", **{"toolint.toml": config, "prod.env": "OTHER=1"})
+    assert reasons(tmp_path, files) == [("error", "NEWS_KEY is unset")]

@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import click
@@ -33,6 +34,8 @@ def _rule_list(name: str, purpose: str) -> Callable[[Callable[..., Any]], Callab
     help="The least severity that exits 1. The default is error.",
 )
 @click.option("--tools", metavar="FILE", multiple=True, help="The complete list of tools, for prompts of no role.")
+@click.option("--env-file", "env_files", metavar="FILE", multiple=True, help="The variables that a deployment sets.")
+@click.option("--env", is_flag=True, help="Count this shell's variables as set.")
 @click.pass_context
 def command(
     ctx: click.Context,
@@ -43,6 +46,8 @@ def command(
     ignore: tuple[str, ...],
     fail_on: str | None,
     tools: tuple[str, ...],
+    env_files: tuple[str, ...],
+    env: bool,
 ) -> None:
     """Report where prompts and tools disagree.
 
@@ -51,6 +56,7 @@ def command(
     Exits 0 on a pass, 1 on findings, and 2 when the job could not be done or no role was found.
     """
     options = api.Options(select or None, extend_select, ignore, Severity(fail_on) if fail_on else None, tools)
+    options = replace(options, env_files=env_files, env=env)
     with console.progress() as progress:
         report = api.check(paths, options, progress=progress)
     console.emit(console.output_format(form).findings(report))

@@ -14,6 +14,7 @@ from toolint.model import FALSE, TRUE, Condition, Kind, Text, any_of
 if TYPE_CHECKING:
     from toolint.evaluate.interpreter import Interpreter
 
+MISHAP = "a call fails"  # the words of the atoms under which a probe takes each handler
 _HANDLED = "<handled>"  # the variable that a bare `raise` reads
 
 
@@ -46,7 +47,7 @@ def type_names(error: Value) -> set[str]:
 def run_try(it: Interpreter, node: ast.Try | ast.TryStar) -> None:
     entry, mark = it.path, len(it.exits)
     # While a tool runs anything may fail, and handlers are where its error texts are.
-    mishaps = [it.fresh(Kind.ARGUMENT, "a call fails", "no call fails") if it.probe else FALSE for _ in node.handlers]
+    mishaps = [it.fresh(Kind.ARGUMENT, MISHAP, "no call fails") if it.probe else FALSE for _ in node.handlers]
     it.path = start = entry & ~any_of(mishaps)
     if node.handlers:
         it.tries.append(it.path)

@@ -63,5 +63,6 @@ class Scope:
     tools: tuple[Tool, ...] = ()  # every tool defined here, also those given to no role
     gaps: tuple[Gap, ...] = ()  # those of no one role
     faults: tuple[Fault, ...] = ()  # files that a role needs, or that were named, and that can't be read
+    required: frozenset[str] = frozenset()  # those of its tools' variables and programs that it lists as required
     loose_prompts: tuple[str, ...] = ()  # prompt files that no role claims
     tool_files: tuple[str, ...] = ()  # JSON, YAML or TOML files of tools that no role with a prompt claims

@@ -32,6 +32,8 @@ class Config:
     not_tools: frozenset[str] = frozenset()
     tools: tuple[str, ...] = ()  # files or globs, as written
     tool_files: tuple[str, ...] = ()  # what `tools` and `--tools` name, relative to the root
+    env_files: tuple[str, ...] = ()
+    set_variables: frozenset[str] | None = None  # by `env-files`, `--env-file` and `--env`; None without any of them
     role: tuple[RoleConfig, ...] = ()
 
     @property
@@ -103,6 +105,7 @@ KEYS: dict[str, Callable[[object], Any]] = {
     "fail-on": _severity,
     "not-tools": lambda value: frozenset(map(str, strings(value))),
     "tools": strings,
+    "env-files": strings,
     "role": role_tables,
 }
 

@@ -27,6 +27,7 @@ class RoleConfig:
     only: tuple[str, ...] = ("*",)
     without: tuple[str, ...] = ()
     variables: Mapping[str, object] = field(default_factory=dict)
+    needs: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # variables, by tool
 
     def keeps(self, tool: str) -> bool:
         kept, dropped = (any(fnmatchcase(tool, glob) for glob in globs) for globs in (self.only, self.without))
@@ -52,6 +53,12 @@ def _variables(value: object) -> Mapping[str, object]:
     return value
 
 
+def _needs(value: object) -> Mapping[str, tuple[str, ...]]:
+    if not isinstance(value, dict) or not all(isinstance(names, list) for names in value.values()):
+        raise Expected('a table, such as { web_search = ["BRAVE_API_KEY"] }')
+    return {tool: strings(names) for tool, names in value.items()}
+
+
 # Each key fills the field of RoleConfig that has its name, with `_` for `-`.
 ROLE_KEYS: Keys = {
     "name": string,
@@ -62,6 +69,7 @@ ROLE_KEYS: Keys = {
     "only": strings,
     "without": strings,
     "variables": _variables,
+    "needs": _needs,
 }
 
 

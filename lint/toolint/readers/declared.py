@@ -12,6 +12,7 @@ from toolint.project.documents import span_of
 from toolint.project.files import parent, stem
 from toolint.project.role_config import RoleConfig
 from toolint.readers.context import Context
+from toolint.readers.declared_needs import with_declared_needs
 from toolint.readers.declared_sources import Sources
 
 READER = "declared"
@@ -91,6 +92,7 @@ class _Declarations:
             offers=tuple(offer for offer in role.offers if table.keeps(offer.tool.name)),
             tool_names=tuple(name for name in role.tool_names if table.keeps(name.flat)),
         )
+        role = with_declared_needs(role, table.needs)
         prompts = dict.fromkeys([*own_prompts, *sources.expanded(table.prompts)])
         messages = sources.expanded(table.messages)
         for label, variables in table.combinations():

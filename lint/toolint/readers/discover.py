@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from toolint.model import Scope
 from toolint.project.config import Config
+from toolint.project.environment import listed_as_required
 from toolint.project.layout import Layout, ScopeFiles
 from toolint.readers.agent_files import read_agent_files
 from toolint.readers.context import Context
@@ -34,4 +36,10 @@ def read_scope(layout: Layout, scope: ScopeFiles, config: Config, progress: Call
         code.gaps,
         tuple(dict.fromkeys([*code.faults, *faults])),
     )
-    return sweep(context, with_declared_roles(context, found))
+    return _with_requirements(context, sweep(context, with_declared_roles(context, found)))
+
+
+def _with_requirements(context: Context, scope: Scope) -> Scope:
+    needs = {offer.tool.needs for role in scope.roles for offer in role.offers}
+    wanted = {tested.subject for each in needs for tested in each.atoms()}
+    return replace(scope, required=listed_as_required(context.files, scope.folder, wanted)) if wanted else scope

@@ -3,26 +3,31 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from toolint.analysis.facts import RoleFacts
-from toolint.model import FALSE, Condition, Kind, Note, Problem, Severity, Tool
+from toolint.model import FALSE, TRUE, Condition, Kind, Note, Offer, Problem, Severity, Tool, all_of
+from toolint.model.condition import literal
 from toolint.rule import role_rule
+
+_MAX_RELATED = 5
 
 
 @role_rule("unusable-tool", Severity.WARNING)
 def unusable_tool(facts: RoleFacts) -> Iterator[Problem]:
-    """A tool is offered although a variable that it needs may be unset.
+    """A tool is offered although a key, a module or a program that it needs may be missing.
 
     ## Why it matters
 
     The model can't know that the key is missing. It calls the tool, gets an error, and often tries again.
 
-    It reports tools whose own code answers with an error when the variable is unset. Tools with the same need share
-    one finding.
+    It fires when nothing gates the tool or stops start-up, and either the tool's own code expects the absence or the
+    project does not list the need as required. It is an error when `--env-file` or `--env` shows a variable missing.
+    Tools with the same need share one finding.
 
     ## Bad
 
     ```python
     @function_tool
     def find_news(topic: str) -> str:
+        "Find today's headlines on a topic."
         if not os.getenv("NEWS_KEY"):
             return "Error: NEWS_KEY is not set."
         return fetch(topic)
@@ -36,22 +41,38 @@ def unusable_tool(facts: RoleFacts) -> Iterator[Problem]:
     Agent(name="desk", tools=[find_news] if os.getenv("NEWS_KEY") else [])
     ```
     """
-    if facts.role.is_swept:
-        return
-    groups: dict[Condition, dict[str, Tool]] = {}
+    groups: dict[tuple[Condition, bool], dict[str, Tool]] = {}
     for offer in facts.role.offers:
-        absent = offer.tool.expects_absence
-        # A test that we could not follow may be the gate.
-        offered = offer.when.despite(lambda tested: tested.kind in (Kind.OPAQUE, Kind.UNCLEAR))
-        if offered & absent is not FALSE and all(tested.kind is Kind.ENV for tested in absent.atoms()):
-            groups.setdefault(absent, {})[offer.tool.name] = offer.tool
-    for absent, tools in groups.items():
+        if offer.tool.needs is not TRUE and (found := _when_it_fails(facts, offer)):
+            groups.setdefault(found, {})[offer.tool.name] = offer.tool
+    for (absent, is_shown), tools in groups.items():
         first, *others = tools.values()
+        fact = "can only fail, because" if is_shown else "can only fail when"
         more = f" The same holds for {len(others)} more." if others else ""
         yield Problem(
-            f"`{first.name}` can only fail when {absent.describe()}, but is still offered.{more}",
+            f"`{first.name}` {fact} {absent.describe()}, but is still offered.{more}",
             first.place,
             "Offer it only when it can work, or stop at start-up.",
             tool=first.name,
-            related=tuple(Note(tool.place, f"`{tool.name}` has the same need") for tool in others[:5]),
+            severity=Severity.ERROR if is_shown else None,
+            when=absent.describe(),
+            related=tuple(Note(tool.place, f"`{tool.name}` has the same need") for tool in others[:_MAX_RELATED]),
         )
+
+
+def _when_it_fails(facts: RoleFacts, offer: Offer) -> tuple[Condition, bool] | None:
+    """When the tool is offered in vain, and whether the given environment shows that it is."""
+    tool, actual = offer.tool, facts.shared.config.set_variables
+    # A test that we could not follow may be the gate, and so may a switch that is turned on along with the key.
+    offered = offer.when.despite(lambda tested: tested.kind in (Kind.OPAQUE, Kind.UNCLEAR, Kind.PARAMETER))
+    absent = ~tool.needs
+    if actual is not None:
+        variables = {each for each in (absent & offered).atoms() if each.kind is Kind.ENV and each.value is None}
+        state = all_of(literal(each, each.subject in actual) for each in variables)
+        if state.implies(absent & offered):
+            return absent, True
+        absent = absent.given(state)
+    else:
+        listed = all_of(literal(each) for each in absent.atoms() if each.subject in facts.shared.scope.required)
+        absent = tool.expects_absence | absent.given(listed)
+    return None if absent is TRUE or offered & absent is FALSE else (absent, False)

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING
 
-from toolint.evaluate import exceptions
+from toolint.evaluate import containers, exceptions
 from toolint.evaluate.choices import boolean, merge
 from toolint.evaluate.construction import environment_variable
 from toolint.evaluate.library import Library
 from toolint.evaluate.stdlib import paths
-from toolint.evaluate.values import Args, Builtin, Handler, Instance, Unknown, Value
+from toolint.evaluate.values import Args, Builtin, Handler, Instance, Seq, Unknown, Value
 from toolint.model import Kind, Text
 from toolint.model.condition import env_is_set, program_is_installed
 
@@ -18,6 +19,44 @@ if TYPE_CHECKING:
 
 LIBRARY = Library()
 LIBRARY.names |= {"typing.TYPE_CHECKING": False, "builtins.Ellipsis": Ellipsis}
+# Programs that a machine which runs an agent can be counted on to have, or that belong to one operating system.
+_EVERYWHERE = frozenset(
+    [
+        "bash",
+        "cat",
+        "cmd",
+        "cp",
+        "curl",
+        "df",
+        "du",
+        "echo",
+        "find",
+        "git",
+        "grep",
+        "head",
+        "kill",
+        "ls",
+        "mkdir",
+        "mv",
+        "open",
+        "osascript",
+        "pip",
+        "powershell",
+        "ps",
+        "python",
+        "python3",
+        "rm",
+        "sed",
+        "sh",
+        "sudo",
+        "tail",
+        "tar",
+        "taskkill",
+        "uname",
+        "wc",
+        "which",
+    ]
+)
 _ENVIRON = LIBRARY.cls("os._Environ")
 LIBRARY.value("os.environ")(lambda it: it.call(_ENVIRON))
 LIBRARY.value("sys.argv")(lambda it: it.unknown("sys.argv", "it comes from the command line", Kind.SETTING))
@@ -48,6 +87,16 @@ def _required(it: Interpreter, environ: Instance, args: Args) -> Value:
 def _which(it: Interpreter, args: Args) -> Value:
     name = it.string(args.get(0, "cmd"))
     return merge(it.narrow(program_is_installed(name)), Text.plain(name), None) if name else it.unknown("which(…)")
+
+
+@LIBRARY.function(*(f"subprocess.{name}" for name in ("run", "call", "check_call", "check_output", "Popen")))
+@LIBRARY.function("asyncio.create_subprocess_exec")
+def _start_program(it: Interpreter, args: Args) -> Value:
+    command = it.settle(args.get(0, "args"))
+    name = it.string(containers.first(it, it.items(command), None) if isinstance(command, Seq) else command)
+    if it.probe and name and re.fullmatch(r"[\w-]+", name) and name not in _EVERYWHERE:
+        it.under(~program_is_installed(name), lambda: exceptions.throw_builtin(it, "FileNotFoundError"))
+    return it.unknown("process", kind=Kind.ARGUMENT if it.probe else Kind.OPAQUE)
 
 
 @LIBRARY.function("sys.exit", "builtins.exit", "builtins.quit", "os._exit")

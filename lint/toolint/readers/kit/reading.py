@@ -10,7 +10,7 @@ from toolint.evaluate.interpreter import Interpreter
 from toolint.evaluate.probe import Outcome, Trial, innermost, try_call
 from toolint.evaluate.values import Bound, Class, Function, Instance, Value
 from toolint.model import EMPTY, TRUE, Fault, Kind, Span, Text, Tool
-from toolint.readers.kit.needs import needs_of
+from toolint.readers.kit.needs import with_needs
 from toolint.readers.kit.tools import TOOL, Style, make_tool, schema_of, unlisted_keywords
 from toolint.readers.wire import schema_tool
 
@@ -62,9 +62,7 @@ class Reading:
                 if " " in text.flat or not text.flat.isascii():
                     texts[_without_arguments(text)] = None
         words = frozenset(word for word in trial.words if len(word) <= _MAX_WORD_LENGTH)
-        needs = needs_of(trial)
-        answered = any(not each.raised and each.when.implies(~needs) for each in trial.outcomes)
-        tool = replace(tool, needs=tool.needs & needs, expects_absence=~needs if answered else tool.expects_absence)
+        tool = with_needs(tool, trial, self.it.dependencies)
         return replace(tool, results=tuple(texts), words=tool.words | words)
 
     def trial(self, function: Value) -> Trial:
