@@ -16,7 +16,8 @@ _NEEDS = (Kind.ENV, Kind.MODULE, Kind.PROGRAM)
 _ABSENCE = (
     r"\b(?:not|n't|no|without|missing)\b.{0,50}\b(?:set|configured|installed|available|found|key|token|credentials?)\b"
     r"|\b(?:key|token|variable|credentials?|package)\b.{0,40}\b(?:missing|required|unset|must be)|unavailable"
-    r"|please (?:set|install|configure)|pip install|未(?:配置|设置|設定|安装|安裝)|缺少|設定されていません|no está configurad"
+    r"|please (?:set|install|configure)|pip install"
+    r"|未(?:配置|设置|設定|安装|安裝)|缺少|設定されていません|no está configurad"
 )
 _FAILURE = rf"^\W*(?:error|failed|cannot|can't|unable|invalid)\b|^\W*(?:错误|錯誤|エラー|lỗi)|^❌|{_ABSENCE}"
 _MAX_MESSAGE = 400  # a longer text is an answer, whatever words it holds
