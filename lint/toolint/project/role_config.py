@@ -9,7 +9,9 @@ from itertools import product
 from math import prod
 
 from toolint.model import Span
+from toolint.project.budget_keys import BUDGET_KEYS, ContextSetting
 from toolint.project.config_values import ConfigError, Expected, Keys, read_table, string, strings
+from toolint.project.search_config import SearchConfig, search_table
 
 MAX_COMBINATIONS = 256
 
@@ -28,6 +30,11 @@ class RoleConfig:
     without: tuple[str, ...] = ()
     variables: Mapping[str, object] = field(default_factory=dict)
     needs: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # variables, by tool
+    search: SearchConfig | None = None
+    model: str | None = None
+    context: ContextSetting | None = None
+    reply_reserve: int | None = None
+    max_tools: int | None = None
 
     def keeps(self, tool: str) -> bool:
         kept, dropped = (any(fnmatchcase(tool, glob) for glob in globs) for globs in (self.only, self.without))
@@ -70,6 +77,8 @@ ROLE_KEYS: Keys = {
     "without": strings,
     "variables": _variables,
     "needs": _needs,
+    "search": search_table,
+    **BUDGET_KEYS,
 }
 
 

@@ -14,6 +14,7 @@ from toolint.project.role_config import RoleConfig
 from toolint.readers.context import Context
 from toolint.readers.declared_needs import with_declared_needs
 from toolint.readers.declared_sources import Sources
+from toolint.readers.search_policies import with_declared_search
 
 READER = "declared"
 
@@ -93,6 +94,8 @@ class _Declarations:
             tool_names=tuple(name for name in role.tool_names if table.keeps(name.flat)),
         )
         role = with_declared_needs(role, table.needs)
+        if table.search:
+            role = with_declared_search(self._context, role, table.search)
         prompts = dict.fromkeys([*own_prompts, *sources.expanded(table.prompts)])
         messages = sources.expanded(table.messages)
         for label, variables in table.combinations():

@@ -14,6 +14,7 @@ from toolint.readers.context import Context
 from toolint.readers.declared import with_declared_roles
 from toolint.readers.python import read_python
 from toolint.readers.saved_requests import read_saved_requests
+from toolint.readers.search_policies import with_host_search
 from toolint.readers.sweep import sweep
 
 
@@ -31,7 +32,7 @@ def read_scope(layout: Layout, scope: ScopeFiles, config: Config, progress: Call
     faults += agent_faults
     found = Scope(
         scope.folder,
-        (*code.roles, *saved),
+        tuple(map(with_host_search, (*code.roles, *saved))),
         (*code.tools, *(offer.tool for role in saved for offer in role.offers)),
         code.gaps,
         tuple(dict.fromkeys([*code.faults, *faults])),

@@ -7,12 +7,13 @@ from dataclasses import replace
 
 from toolint.evaluate.interpreter import Interpreter
 from toolint.evaluate.values import MISSING, Dict, Instance, Value
-from toolint.model import FALSE, TRUE, Condition, Exposure, Role, Text, any_of
+from toolint.model import FALSE, TRUE, Condition, Exposure, Role, SearchPolicy, Text, any_of
 from toolint.readers.catalogue import Reader
 from toolint.readers.frameworks.mcp_registration import FASTMCP, SDK, SERVER, STRAY, style_of
 from toolint.readers.kit.draft import Draft
 from toolint.readers.kit.reading import Reading
 from toolint.readers.kit.tools import TOOL
+from toolint.readers.search_policies import ALL_FIELDS
 
 _ADDED_BY_TRANSFORM = {
     "ResourcesAsTools": {"list_resources": "", "read_resource": "uri*"},
@@ -179,8 +180,21 @@ def _apply_transform(draft: Draft, mark: int, transform: Value) -> None:
         draft.changed(
             mark, lambda offer: offer if offer.tool.name in pinned else replace(offer, exposure=Exposure.DEFERRED)
         )
-        draft.builtin(it.string(transform.attrs.get("search_tool_name")) or "search_tools", _SEARCH_TRANSFORMS[kind])
-        draft.builtin(it.string(transform.attrs.get("call_tool_name")) or "call_tool", "name* arguments")
+        search = it.string(transform.attrs.get("search_tool_name")) or "search_tools"
+        bridge = it.string(transform.attrs.get("call_tool_name")) or "call_tool"
+        draft.builtin(search, _SEARCH_TRANSFORMS[kind])
+        draft.builtin(bridge, "name* arguments")
+        loads = transform.attrs.get("max_results", 5)
+        draft.settings["search"] = SearchPolicy(
+            "FastMCP",
+            (search, bridge),
+            "bm25" if kind.startswith("BM25") else "regex",
+            fields=ALL_FIELDS,
+            loads=loads if isinstance(loads, int) else None,
+            is_exact=True,
+            joins_request=False,
+            place=transform.span,
+        )
     elif kind in _ADDED_BY_TRANSFORM:
         for name, parameters in _ADDED_BY_TRANSFORM[kind].items():
             draft.builtin(name, parameters)

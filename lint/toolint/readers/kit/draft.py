@@ -13,7 +13,21 @@ from toolint.evaluate import plain
 from toolint.evaluate.interpreter import Interpreter
 from toolint.evaluate.probe import innermost
 from toolint.evaluate.values import Class, Instance, Seq, Unknown, Value, name_of
-from toolint.model import FALSE, TRUE, Condition, Exposure, Gap, Kind, Offer, Prompt, Role, Span, Text, Tool
+from toolint.model import (
+    FALSE,
+    TRUE,
+    Condition,
+    Exposure,
+    Gap,
+    Kind,
+    Offer,
+    Prompt,
+    Role,
+    SearchPolicy,
+    Span,
+    Text,
+    Tool,
+)
 from toolint.model.request import Api
 from toolint.project.files import stem
 from toolint.readers import wire
@@ -242,6 +256,8 @@ class Draft:
         reads = importer.used_by([subject.span.file, *(call.span.file for call in subject.callers)])
         if gaps or any(offer.when.given(within) is not TRUE for offer in self.offers):
             self.reading.faults += [fault for file, fault in importer.broken_data.items() if file in reads]
+        if any(tested.kind is Kind.RANK for when in {each.when for each in self.offers} for tested in when.atoms()):
+            self.settings.setdefault("search", SearchPolicy("your ranking", matcher="ranking"))
         model_id, request = read_request(self.it, model, self._api, self._carriers)
         return Role(
             name=self._name(key),
