@@ -116,3 +116,22 @@ def test_a_search_tool_that_the_role_lacks_is_a_config_error(tmp_path):
     result = run(tmp_path, "check", files=files)
     assert result.exit_code == 2
     assert "toolint.toml:6" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("picked", "count"),
+    [
+        ("sorted(TOOLS, key=lambda t: -query.count(t['name']))[:1]", 1),
+        ("sorted(TOOLS, key=lambda t: -query.count(t['name']))", 0),
+        ("sorted(TOOLS, key=lambda t: t['name'])[:1]", 0),
+    ],
+)
+def test_a_tool_left_to_a_ranking_may_not_be_sent(tmp_path, picked, count):
+    source = f"""
+        import anthropic
+        TOOLS = [{{"name": name, "input_schema": {{}}}} for name in ("book_room", "order_lunch")]
+        def ask(query):
+            anthropic.Anthropic().messages.create(model="m", system="Call `book_room`.", tools={picked})
+        ask("book_room please")
+    """
+    assert len(found(tmp_path, {"app.py": source})) == count

@@ -17,6 +17,9 @@ if TYPE_CHECKING:
     from toolint.evaluate.interpreter import Interpreter
 
 LIBRARY = Library()
+_QUERIES = frozenset(
+    {"query", "question", "message", "request", "task", "text", "user_input", "user_message", "prompt"}
+)
 _SequenceMethod = Callable[["Interpreter", Seq, Args], Value]
 _DictMethod = Callable[["Interpreter", Dict, Args], Value]
 
@@ -94,12 +97,21 @@ def sort(it: Interpreter, sequence: Seq, args: Args) -> None:
             key = key.items[0].value  # pairs from `dict.items()`
         keys.append(key_of(key))
     it.touch(sequence)
+    sequence.from_set = False
     try:
         order = sorted(range(len(keys)), key=keys.__getitem__, reverse=args.get(None, "reverse") is True)
     except TypeError:
         sequence.ranked = True
     else:
         sequence.items = [sequence.items[index] for index in order]
+        sequence.ranked = key_function is not None and _scores_a_query(it, keys)
+
+
+def _scores_a_query(it: Interpreter, keys: list[Any]) -> bool:
+    """A query that the code happens to spell out, as in a demo, is only one of all that users may ask."""
+    parameters = it.calls[-1].function.node.args.args if it.calls else []
+    scores = [key[0] if isinstance(key, tuple) and key else key for key in keys]
+    return all(isinstance(score, int | float) for score in scores) and any(each.arg in _QUERIES for each in parameters)
 
 
 def _reverse(it: Interpreter, sequence: Seq, args: Args) -> None:
