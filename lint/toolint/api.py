@@ -14,6 +14,7 @@ from typing import NamedTuple
 from toolint.analysis.facts import RoleFacts, ScopeFacts
 from toolint.errors import ToolintError
 from toolint.model import Finding, Problem, Related, Role, Scope, Severity, Span, Text, rough_span
+from toolint.model.settings import Settings
 from toolint.project import limits
 from toolint.project.config import Config, ConfigError, Configs, unknown_name
 from toolint.project.environment import with_environment
@@ -46,6 +47,8 @@ class Options:
     tools: Paths = ()  # files that, with the config's `tools`, list every tool
     env_files: Paths = ()
     env: bool = False  # whether this process's own variables count as set
+    model: str | None = None
+    context: int | None = None  # tokens
 
 
 def rules() -> list[Rule]:
@@ -65,9 +68,11 @@ def project_folder() -> Path:
     return files.root / scope_of(files, files.relative(cwd) or "")
 
 
-def survey(paths: Paths = (), *, cwd: Path | None = None, progress: Progress = lambda _: None) -> Survey:
+def survey(
+    paths: Paths = (), options: Options | None = None, *, cwd: Path | None = None, progress: Progress = lambda _: None
+) -> Survey:
     """The roles that are defined under `paths` or read a file there."""
-    run = _Run(paths, cwd, progress)
+    run = _Run(paths, cwd, progress, options or Options())
     with run.running():
         return run.survey(list(run.parts()))
 
@@ -79,7 +84,7 @@ def check(
     options = options or Options()
     for name in _rule_names(options):
         rule_named(name)
-    run = _Run(paths, cwd, progress, options.tools)
+    run = _Run(paths, cwd, progress, options)
     source_map = SourceMap(run.files)
     parts: list[_Part] = []
     findings: list[Finding] = []
@@ -107,7 +112,7 @@ class _Part(NamedTuple):
 
 
 class _Run:
-    def __init__(self, paths: Paths, cwd: Path | None, progress: Progress, tools: Paths = ()) -> None:
+    def __init__(self, paths: Paths, cwd: Path | None, progress: Progress, options: Options) -> None:
         self.cwd = (cwd or Path.cwd()).resolve()
         given = {os.fspath(path): self.cwd / path for path in paths or ["."]}
         for spelling, path in given.items():
@@ -124,7 +129,8 @@ class _Run:
         self._progress = progress
         self._ids: set[str] = set()
         self._paths: dict[str, tuple[str, ...]] = {}  # the selected files of each scope
-        self._tool_files = tuple(map(self._tool_file, tools))
+        self._tool_files = tuple(map(self._tool_file, options.tools))
+        self._flags = Settings(model=options.model, context=options.context)
 
     def _tool_file(self, path: str | os.PathLike[str]) -> str:
         if not os.path.isfile(self.cwd / path):
@@ -134,7 +140,7 @@ class _Run:
         return relative
 
     def _config_of(self, folder: str) -> Config:
-        config = _validated(self._configs.of(folder))
+        config = replace(_validated(self._configs.of(folder)), flags=self._flags)
         return replace(config, tool_files=tuple(dict.fromkeys(config.tool_files + self._tool_files)))
 
     @contextmanager
@@ -168,6 +174,7 @@ class _Run:
         gaps += [RoleGap(None, gap) for part in parts for gap in part.scope.gaps if part.concerns(gap.span.file)]
         faults = {fault for part in parts for fault in part.scope.faults if part.concerns(fault.span.file)}
         read = [file for file in self.files.contents if file.rpartition("/")[2] not in _SETTINGS_FILES]
+        shared = [ScopeFacts(part.scope, part.config) for part in parts]
         return Survey(
             self.files,
             self.cwd,
@@ -176,6 +183,7 @@ class _Run:
             tuple(sorted(faults)),
             sum(self._layout.is_selected(file) or any(part.concerns(file) for part in parts) for file in read),
             tuple(map(self._project, parts)),
+            shared={role: facts for part, facts in zip(parts, shared, strict=True) for role in part.roles},
         )
 
     def _project(self, part: _Part) -> Project:

@@ -5,8 +5,10 @@ from __future__ import annotations
 from functools import cached_property
 
 from toolint.analysis.mentions import Judge, Mention, NameIndex, Stance, Vocabulary
+from toolint.analysis.served import Served, reply_reserve, served_context
 from toolint.analysis.visibility import is_guard_for
 from toolint.model import TRUE, Offer, Role, Scope, Text
+from toolint.model.settings import Settings
 from toolint.project.config import Config
 
 
@@ -27,6 +29,23 @@ class RoleFacts:
         self.role = role
         self.shared = shared
         self._hedged_in: dict[str, set[Text]] = {}
+
+    @cached_property
+    def settings(self) -> Settings:
+        """What the flags, and after them the config, say of this role."""
+        return self.shared.config.flags.over(self.role.settings)
+
+    @property
+    def model(self) -> str | None:
+        return self.settings.model or self.role.model
+
+    @cached_property
+    def served(self) -> Served:
+        return served_context(self.role, self.model, self.settings, self.shared.scope.servers)
+
+    @property
+    def reply_reserve(self) -> int:
+        return reply_reserve(self.role.request, self.settings, self.served)
 
     @cached_property
     def offers(self) -> dict[str, list[Offer]]:

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from toolint import api
-from toolint.cli import console
+from toolint.cli import console, model_options
 from toolint.model import Severity
 from toolint.report import CHECK_FORMATS
 
@@ -36,6 +36,8 @@ def _rule_list(name: str, purpose: str) -> Callable[[Callable[..., Any]], Callab
 @click.option("--tools", metavar="FILE", multiple=True, help="The complete list of tools, for prompts of no role.")
 @click.option("--env-file", "env_files", metavar="FILE", multiple=True, help="The variables that a deployment sets.")
 @click.option("--env", is_flag=True, help="Count this shell's variables as set.")
+@model_options.model
+@model_options.context
 @click.pass_context
 def command(
     ctx: click.Context,
@@ -48,6 +50,8 @@ def command(
     tools: tuple[str, ...],
     env_files: tuple[str, ...],
     env: bool,
+    model: str | None,
+    context: int | None,
 ) -> None:
     """Report where prompts and tools disagree.
 
@@ -56,7 +60,7 @@ def command(
     Exits 0 on a pass, 1 on findings, and 2 when the job could not be done or no role was found.
     """
     options = api.Options(select or None, extend_select, ignore, Severity(fail_on) if fail_on else None, tools)
-    options = replace(options, env_files=env_files, env=env)
+    options = replace(options, env_files=env_files, env=env, model=model, context=context)
     with console.progress() as progress:
         report = api.check(paths, options, progress=progress)
     console.emit(console.output_format(form).findings(report))

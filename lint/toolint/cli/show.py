@@ -5,7 +5,7 @@ from dataclasses import replace
 import click
 
 from toolint import api
-from toolint.cli import console
+from toolint.cli import console, model_options
 from toolint.errors import ToolintError
 from toolint.project.config import unknown_name
 from toolint.report import SHOW_FORMATS
@@ -15,14 +15,18 @@ from toolint.report import SHOW_FORMATS
 @click.argument("paths", nargs=-1, metavar="[PATH]...")
 @click.option("--role", "wanted", metavar="NAME", help="Show only the role with this name or id.")
 @click.option("--format", "form", type=click.Choice(SHOW_FORMATS), default="text", help="The default is text.")
+@model_options.model
+@model_options.context
 @click.pass_context
-def command(ctx: click.Context, paths: tuple[str, ...], wanted: str | None, form: str) -> None:
+def command(
+    ctx: click.Context, paths: tuple[str, ...], wanted: str | None, form: str, model: str | None, context: int | None
+) -> None:
     """Print what each role's model sees.
 
     Shows the prompt, the tools and the gaps of every role that is defined under a PATH or reads a file there.
     """
     with console.progress() as progress:
-        survey = api.survey(paths, progress=progress)
+        survey = api.survey(paths, api.Options(model=model, context=context), progress=progress)
     if wanted is not None and survey.roles:
         roles = tuple(role for role in survey.roles if wanted in (role.name, role.id, survey.role_id(role)))
         if not roles:

@@ -9,6 +9,7 @@ from toolint.model.gap import Fault, Gap
 from toolint.model.place import Span
 from toolint.model.request import Request
 from toolint.model.search import SearchPolicy
+from toolint.model.settings import Server, Settings
 from toolint.model.text import Text
 from toolint.model.tool import Offer, Tool
 
@@ -35,6 +36,7 @@ class Role:
     variant: str = ""  # the task, caller or key that tells it from a namesake in the same file
     model: str | None = None
     request: Request = field(default_factory=Request)
+    settings: Settings = field(default_factory=Settings)  # what the config says of it
     search: SearchPolicy | None = None
     is_server: bool = False  # an MCP server: its client has further tools that we can't see
     is_swept: bool = False  # no real pairing: texts that no role claims, beside every tool of the scope
@@ -64,5 +66,6 @@ class Scope:
     gaps: tuple[Gap, ...] = ()  # those of no one role
     faults: tuple[Fault, ...] = ()  # files that a role needs, or that were named, and that can't be read
     required: frozenset[str] = frozenset()  # those of its tools' variables and programs that it lists as required
+    servers: tuple[Server, ...] = ()  # looked for only when a role may use one
     loose_prompts: tuple[str, ...] = ()  # prompt files that no role claims
     tool_files: tuple[str, ...] = ()  # JSON, YAML or TOML files of tools that no role with a prompt claims

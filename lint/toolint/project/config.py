@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 from toolint.model import Severity, Span
+from toolint.model.settings import Settings
+from toolint.project.budget_keys import BUDGET_KEYS, ContextSetting, context_place
 from toolint.project.config_values import ConfigError, Expected, read_table, strings, unknown_name
 from toolint.project.files import Files, Unreadable, join, parent
 from toolint.project.layout import ignore_matcher
@@ -34,6 +36,12 @@ class Config:
     tool_files: tuple[str, ...] = ()  # what `tools` and `--tools` name, relative to the root
     env_files: tuple[str, ...] = ()
     set_variables: frozenset[str] | None = None  # by `env-files`, `--env-file` and `--env`; None without any of them
+    model: str | None = None
+    context: ContextSetting | None = None
+    context_place: Span | None = None
+    reply_reserve: int | None = None
+    max_tools: int | None = None
+    flags: Settings = field(default_factory=Settings)  # from the command line, which outranks every table
     role: tuple[RoleConfig, ...] = ()
 
     @property
@@ -106,6 +114,7 @@ KEYS: dict[str, Callable[[object], Any]] = {
     "not-tools": lambda value: frozenset(map(str, strings(value))),
     "tools": strings,
     "env-files": strings,
+    **BUDGET_KEYS,
     "role": role_tables,
 }
 
@@ -153,5 +162,5 @@ def _config(files: Files, file: str, table: object) -> Config:
         reason = "In toolint.toml the keys stand at the top, without `[tool.toolint]`."
         raise ConfigError(span_of(wrapper, Span(file)), reason)
     fields = read_table(ordered, KEYS, "config key", Span(file))
-    config = Config(file, **fields)
+    config = Config(file, context_place=context_place(table), **fields)
     return replace(config, tool_files=tuple(path for entry in config.tools for path in config.matches(files, entry)))

@@ -9,7 +9,7 @@ from itertools import product
 from math import prod
 
 from toolint.model import Span
-from toolint.project.budget_keys import BUDGET_KEYS, ContextSetting
+from toolint.project.budget_keys import BUDGET_KEYS, ContextSetting, context_place
 from toolint.project.config_values import ConfigError, Expected, Keys, read_table, string, strings
 from toolint.project.search_config import SearchConfig, search_table
 
@@ -33,6 +33,7 @@ class RoleConfig:
     search: SearchConfig | None = None
     model: str | None = None
     context: ContextSetting | None = None
+    context_place: Span | None = None
     reply_reserve: int | None = None
     max_tools: int | None = None
 
@@ -95,4 +96,6 @@ def _role(table: dict[str, object]) -> RoleConfig:
     fields = read_table(table, ROLE_KEYS, "role key", start)
     if ("name" in fields) == ("each" in fields):
         raise ConfigError(start, "A role needs either `name` or `each`, and not both.")
-    return RoleConfig(span_of(fields.get("name") or fields["each"], start), **fields)
+    return RoleConfig(
+        span_of(fields.get("name") or fields["each"], start), context_place=context_place(table), **fields
+    )

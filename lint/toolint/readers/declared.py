@@ -15,6 +15,7 @@ from toolint.readers.context import Context
 from toolint.readers.declared_needs import with_declared_needs
 from toolint.readers.declared_sources import Sources
 from toolint.readers.search_policies import with_declared_search
+from toolint.readers.settings import with_own_settings
 
 READER = "declared"
 
@@ -94,6 +95,7 @@ class _Declarations:
             tool_names=tuple(name for name in role.tool_names if table.keeps(name.flat)),
         )
         role = with_declared_needs(role, table.needs)
+        role = with_own_settings(self._context, role, table)
         if table.search:
             role = with_declared_search(self._context, role, table.search)
         prompts = dict.fromkeys([*own_prompts, *sources.expanded(table.prompts)])

@@ -1,4 +1,4 @@
-"""The prompts and tools that a config names as `module:name`."""
+"""The prompts, tools and context sizes that a config names as `module:name`."""
 
 from __future__ import annotations
 
@@ -19,11 +19,13 @@ from toolint.readers import wire
 from toolint.readers.context import Context
 from toolint.readers.kit import docstrings
 from toolint.readers.kit.draft import Draft
+from toolint.readers.kit.requests import likely
 from toolint.readers.kit.tools import TOOL, Style, parameters_of
 from toolint.readers.wire_values import schema_tool
 
 _STYLE = Style(describe=docstrings.before_known_sections, argument_texts=("field", "annotated", "docstring"))
 _SCHEMA_FIELDS = ("input_schema", "parameters", "inputSchema")
+_CONTEXT_FIELDS = ("context", "context_length", "context_size", "context_window", "num_ctx", "n_ctx", "ctx")
 _DEFINITION_KEYS = ("type", "name", "function", "toolSpec", "function_declarations", "functionDeclarations")
 
 
@@ -61,6 +63,21 @@ class Reference:
                 value = draft.call_back(value)
             draft.each(self._it.seq([value]), lambda each: _offer(draft, each))
             return [*draft.offers, *(gap for _, gap in draft.gaps)]
+
+    def context_size(self, model: str | None) -> int | None:
+        """A number; or a catalogue, or a function, that gives one for `model`, alone or as a field of its entry."""
+        it = self._it
+        with self._drafting() as (_, value):
+            if innermost(value) and not isinstance(value, Instance):
+                given = [plain.from_data(it, model and str(model))] if parameters_of(it, value) else []
+                value = it.apply(value, Args(given, {}, it.here))
+            elif isinstance(value, Dict) and model in value.entries:
+                value = value.entries[model].value
+            value = likely(it, value)[0]
+            if isinstance(value, Dict | Instance):
+                fields = plain.to_data(it, value) if isinstance(value, Dict) else value.attrs
+                value = likely(it, next((fields[name] for name in _CONTEXT_FIELDS if name in fields), None))[0]
+            return value if type(value) is int and value > 0 else None
 
     def _load(self) -> Module:
         config, importer = self._context.config, self._it.importer

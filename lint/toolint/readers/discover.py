@@ -15,6 +15,7 @@ from toolint.readers.declared import with_declared_roles
 from toolint.readers.python import read_python
 from toolint.readers.saved_requests import read_saved_requests
 from toolint.readers.search_policies import with_host_search
+from toolint.readers.settings import with_settings
 from toolint.readers.sweep import sweep
 
 
@@ -37,7 +38,7 @@ def read_scope(layout: Layout, scope: ScopeFiles, config: Config, progress: Call
         code.gaps,
         tuple(dict.fromkeys([*code.faults, *faults])),
     )
-    return _with_requirements(context, sweep(context, with_declared_roles(context, found)))
+    return _with_requirements(context, with_settings(context, sweep(context, with_declared_roles(context, found))))
 
 
 def _with_requirements(context: Context, scope: Scope) -> Scope:

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import os
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from toolint.model import Fault, Finding, Gap, Role, Tool, rough_span
+from toolint.analysis.facts import RoleFacts, ScopeFacts
+from toolint.model import Fault, Finding, Gap, Role, Scope, Tool, rough_span
+from toolint.project.config import Config
 from toolint.project.files import Files
 
 
@@ -44,6 +47,13 @@ class Survey:
     faults: tuple[Fault, ...]
     file_count: int
     projects: tuple[Project, ...] = ()  # outermost first
+    shared: Mapping[Role, ScopeFacts] = field(default_factory=dict)
+    _facts: dict[Role, RoleFacts] = field(default_factory=dict, repr=False, compare=False)
+
+    def facts(self, role: Role) -> RoleFacts:
+        if role not in self._facts:
+            self._facts[role] = RoleFacts(role, self.shared.get(role) or ScopeFacts(Scope("", self.roles), Config()))
+        return self._facts[role]
 
     @property
     def tool_count(self) -> int:

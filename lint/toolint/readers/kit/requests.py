@@ -36,7 +36,7 @@ def read_request(
     """`model` is an id or a framework's model object. `api` is what the framework uses unless that says otherwise."""
     carriers, is_fixed = list(settings), True
     for _ in range(3):
-        model, is_only = _likely(it, model)
+        model, is_only = likely(it, model)
         is_fixed &= is_only
         if not isinstance(model, Instance) or as_string(model):
             break
@@ -50,7 +50,7 @@ def read_request(
         api = _api_of(prefix[1], api) if prefix[1] != "openai" or api is None else api
     fields: dict[Any, object] = {}
     for carrier in carriers:
-        fields = _fields(it, _likely(it, carrier)[0]) | fields
+        fields = _fields(it, likely(it, carrier)[0]) | fields
     return name, request_from(api, rendered(text) if text else None, fields, is_fixed=is_fixed and name is not None)
 
 
@@ -58,7 +58,7 @@ def _api_of(clue: str, default: Api | None) -> Api | None:
     return next((api for pattern, api in _APIS if re.search(pattern, clue.lower())), default)
 
 
-def _likely(it: Interpreter, value: Value) -> tuple[Value, bool]:
+def likely(it: Interpreter, value: Value) -> tuple[Value, bool]:
     """What a value is unless something at run time overrides it, and whether nothing can."""
     value = it.settle(value)
     if not isinstance(value, Choice):
@@ -76,7 +76,7 @@ def _fields(it: Interpreter, carrier: Value, depth: int = 0) -> dict[Any, object
         return {}
     fields = _fields(it, carrier.open)
     for name, given in carrier.attrs.items():
-        value = _likely(it, given)[0]
+        value = likely(it, given)[0]
         if name in NESTED and isinstance(value, Instance):
             fields[name] = _fields(it, value, depth + 1)
         elif name.endswith("timeout") and isinstance(value, Instance) and value.call:  # httpx.Timeout
