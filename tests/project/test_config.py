@@ -56,7 +56,7 @@ def test_exclude_is_relative_to_its_file_and_yields_to_a_named_path(tmp_path, pa
     ("file", "content", "message"),
     [
         ("toolint.toml", "#\nfail_on = 'error'", ":2:1: There is no config key `fail_on`. Did you mean `fail-on`?"),
-        ("toolint.toml", "zzz = 1", ":1:1: There is no config key `zzz`. Choose from: exclude, "),
+        ("toolint.toml", "zzz = 1", ":1:1: There is no config key `zzz`. Choose from: context, "),
         ("toolint.toml", "#\nselect = 'unknown-tool'", ":2:1: `select` must be a list of strings"),
         ("toolint.toml", "exclude = [1]", ":1:1: `exclude` must be a list of strings"),
         ("toolint.toml", "fail-on = ['error']", ':1:1: `fail-on` must be "error" or "warning".'),

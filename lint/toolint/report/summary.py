@@ -40,8 +40,8 @@ def gap_line(gap: Gap, survey: Survey, roles: Sequence[str] = ()) -> str:
 
 def unchecked(survey: Survey) -> list[str]:
     """The lines that say what could not be checked."""
-    shared = _gaps(survey)
-    if not shared:
+    shared, contexts = _gaps(survey), _unknown_contexts(survey)
+    if not (shared or contexts):
         return []
     ordered = sorted(shared, key=lambda gap: _GAP_ORDER.index(gap.about))
     lines = [f"  {gap_line(gap, survey, shared[gap])}" for gap in ordered[:_GAPS_LISTED]]
@@ -49,7 +49,19 @@ def unchecked(survey: Survey) -> list[str]:
         lines.append(f"  and {len(ordered) - _GAPS_LISTED:,} more, which `--format json` lists.")
     if partial := sum(not role.is_complete for role in survey.roles):
         lines.append(f"  A missing tool can't be proved for {counted(partial, 'role')} whose tools are not all known.")
-    return ["Could not be checked:", *lines, ""]
+    return ["Could not be checked:", *lines, *(f"  {line}" for line in contexts), ""]
+
+
+def _unknown_contexts(survey: Survey) -> list[str]:
+    """Only of local models: their context is often small, and the user's own to state."""
+    names: dict[str, dict[str, None]] = {}
+    for role in survey.roles:
+        if role.request.is_local and (served := survey.facts(role).served).is_local and served.tokens is None:
+            names.setdefault(served.source, {})[role.name] = None
+    return [
+        safe(f"- context of {listed([*roles])}: {reason}. Give it with `context` in the config, or `--context`.")
+        for reason, roles in names.items()
+    ]
 
 
 def swept(survey: Survey) -> list[str]:
