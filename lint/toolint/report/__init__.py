@@ -1,4 +1,7 @@
-"""One module for each output format. Each has `findings(report)`, `roles(survey)` or both, which return text."""
+"""One module for each output format. Each has `findings(report)`, `roles(survey)` or both, which return text.
+
+`search` holds both formats of that command.
+"""
 
 CHECK_FORMATS = ("text", "json", "github")
 SHOW_FORMATS = ("text", "json")

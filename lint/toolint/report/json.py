@@ -18,7 +18,7 @@ Json = dict[str, Any]
 
 def findings(report: Report) -> str:
     survey = report.survey
-    return _dump(
+    return dump(
         checked={"files": survey.file_count, "roles": len(survey.roles), "tools": survey.tool_count},
         findings=[_finding(finding, survey) for finding in report.findings],
         gaps=[{"role": role, **_gap(gap, survey)} for role, gap in survey.gaps],
@@ -26,10 +26,10 @@ def findings(report: Report) -> str:
 
 
 def roles(survey: Survey) -> str:
-    return _dump(roles=[_role(role, survey) for role in survey.roles])
+    return dump(roles=[_role(role, survey) for role in survey.roles])
 
 
-def _dump(**fields: Any) -> str:
+def dump(**fields: Any) -> str:
     # A CI runner obeys `##[` anywhere in a line. The escape reads back as the same string.
     return json.dumps({"version": VERSION, **fields}, indent=2).replace("##[", "#\\u0023[") + "\n"
 
