@@ -6,7 +6,7 @@ import ast
 import re
 from typing import TYPE_CHECKING
 
-from toolint.evaluate import construction, frugality
+from toolint.evaluate import construction, frugality, volatility
 from toolint.evaluate.choices import merge_all
 from toolint.evaluate.expressions import YIELDS
 from toolint.evaluate.library import LibraryClass
@@ -108,10 +108,9 @@ def _call_unknown(it: Interpreter, callee: Unknown, args: Args) -> Value:
     elif result.kind in (Kind.PARAMETER, Kind.SETTING):
         result.kind = Kind.OPAQUE
     for value in args.values():
-        if isinstance(value, Unknown):
-            result.volatile = result.volatile or value.volatile
-            if value.kind in (Kind.ARGUMENT, Kind.UNCLEAR):
-                result.kind = value.kind
+        if isinstance(value, Unknown) and value.kind in (Kind.ARGUMENT, Kind.UNCLEAR):
+            result.kind = value.kind
+    result.volatile = volatility.of_call(it, callee, args)
     if name in _SERIALISES:
         result.carries = (callee.owner, *args.positional)
     elif not it.probe and (not name or _REGISTERS.search(name)):

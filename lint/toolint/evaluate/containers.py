@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterable
 from typing import TYPE_CHECKING
 
-from toolint.evaluate import exceptions
+from toolint.evaluate import exceptions, volatility
 from toolint.evaluate.choices import interleave, merge, merge_all, options
 from toolint.evaluate.library import LibraryClass
 from toolint.evaluate.logic import NO_KEY, key_of
@@ -383,7 +383,11 @@ def get_slice(it: Interpreter, owner: Value, bounds: list[Value]) -> Value:
     if isinstance(owner, Text):
         return it.each_spelling(owner, lambda text: _slice_text(it, it.text(text), bounds))
     if not isinstance(owner, Seq):
-        return owner.derived("[:]", stable=False) if isinstance(owner, Unknown) else it.unknown("slice")
+        if not isinstance(owner, Unknown):
+            return it.unknown("slice")
+        piece = owner.derived("[:]", stable=False)
+        piece.volatile = volatility.of_slice(owner, bounds[1])
+        return piece
     items = it.items(owner)
     if cut and not cut.start and cut.step is None and (cut.stop is None or cut.stop >= len(items)):
         return collect(it, items, owner.kind)

@@ -11,6 +11,7 @@ from toolint.evaluate import containers, formatting, frugality, loops, names, op
 from toolint.evaluate.choices import arrangements, boolean, merge, merge_all
 from toolint.evaluate.definitions import make_function
 from toolint.evaluate.values import MISSING, Args, Builtin, Choice, Dict, Env, Item, Seq, SeqKind, Unknown, Value
+from toolint.evaluate.volatility import has_set_order
 from toolint.model import FALSE, TRUE, Origin, Text
 
 if TYPE_CHECKING:
@@ -117,7 +118,9 @@ def _dict(it: Interpreter, node: ast.Dict) -> Value:
     return made
 
 
-def _comprehend(it: Interpreter, generators: list[ast.comprehension], emit: Callable[[], None]) -> None:
+def _comprehend(it: Interpreter, generators: list[ast.comprehension], emit: Callable[[], None]) -> Value:
+    """Returns what the outermost `for` runs over."""
+
     def run(index: int, source: Value) -> None:
         generator = generators[index]
 
@@ -137,12 +140,14 @@ def _comprehend(it: Interpreter, generators: list[ast.comprehension], emit: Call
         run(0, first)
     finally:
         it.env = outer
+    return first
 
 
 def _list_comprehension(it: Interpreter, node: ast.ListComp | ast.SetComp | ast.GeneratorExp) -> Value:
     it.node = node
     made = it.new(Seq())
-    _comprehend(it, node.generators, lambda: containers.append(it, made, it.evaluate(node.elt)))
+    source = _comprehend(it, node.generators, lambda: containers.append(it, made, it.evaluate(node.elt)))
+    made.from_set = has_set_order(source)
     return containers.collect(it, made.items, "set") if isinstance(node, ast.SetComp) else made
 
 

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from toolint.evaluate import volatility
 from toolint.evaluate.choices import options
 from toolint.evaluate.values import (
     MISSING,
@@ -111,7 +112,8 @@ def dump(it: Interpreter, value: Value, quote: str, depth: int = 0) -> Text:
     if isinstance(value, Seq):
         parts = [Item(item.when, dump(it, item.value, quote, depth + 1)) for item in it.items(value)]
         start, end = ("(", ",)" if len(parts) == 1 else ")") if value.kind == "tuple" and quote == "'" else ("[", "]")
-        return Text.plain(start) + join(it, Text.plain(", "), parts) + Text.plain(end)
+        inside = volatility.in_order_of(value, join(it, Text.plain(", "), parts), value.span)
+        return Text.plain(start) + inside + Text.plain(end)
     if isinstance(value, Dict):
         parts = [
             Item(entry.when, Text.concat([dump(it, part, quote, depth + 1) for part in entry[1:]], ": "))
@@ -174,6 +176,8 @@ def formatted(it: Interpreter, value: Value, conversion: str | None, spec: str |
         except (ValueError, OverflowError):
             pass
     text = dump(it, value, "'") if conversion in ("r", "a") and not it.probe else operand(it, value)
+    if spec and "%" in spec and not volatility.shows_minutes(spec):
+        text = Text(p._replace(hole=p.hole._replace(volatile=None)) if p.hole else p for p in text.pieces)
     if spec and text.exact is not None and not re.search(r"\d{3}", spec):
         with suppress(ValueError):
             return padded(text, format(text.exact, spec))

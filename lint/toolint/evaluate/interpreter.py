@@ -77,7 +77,11 @@ class Interpreter(Machine):
 
     def call_with_unknowns(self, callee: Value, *first: Value) -> Value:
         """Calls a user's callback. Parameters beyond `first` get values that are known only per request."""
-        return calls.call(self, callee, Args(list(first), {}, self.here, self.request_value("request")))
+        outer, self.in_callback = self.in_callback, True
+        try:
+            return calls.call(self, callee, Args(list(first), {}, self.here, self.request_value("request")))
+        finally:
+            self.in_callback = outer
 
     def request_value(self, label: str) -> Unknown:
         """What a framework hands to callbacks. It is one value for them all, so that their tests can agree."""

@@ -68,6 +68,7 @@ class Machine:
         self.tries: list[Condition] = []  # the path at the start of each enclosing `try`
         self.assumptions = Assumptions()
         self.probe: Probe | None = None
+        self.in_callback = False  # a framework is calling the user's code, as it does for each request
         self.steps = 0
         self.deadline = MAX_STATEMENT_STEPS
         self.touched: list[Mutable] = []
@@ -211,13 +212,14 @@ class Machine:
         saved = (self.env, self.node, self.path, self.exits, self.calls, self.loops, self.tries, self.probe)
         assumptions, remaining = self.assumptions, self.deadline - self.steps
         self.env, self.path, self.exits, self.calls, self.loops, self.tries = env or self.env, TRUE, [], [], [], []
+        in_callback, self.in_callback = self.in_callback, False
         self.assumptions, self.probe = Assumptions(), None
         self.refill()
         try:
             yield
         finally:
             self.env, self.node, self.path, self.exits, self.calls, self.loops, self.tries, self.probe = saved
-            self.assumptions, self.deadline = assumptions, self.steps + remaining
+            self.assumptions, self.deadline, self.in_callback = assumptions, self.steps + remaining, in_callback
 
     # The heap
 

@@ -130,7 +130,10 @@ def _binary(it: Interpreter, op: ast.operator, left: Value, right: Value) -> Val
     if isinstance(op, ast.BitOr) and (isinstance(left, _TYPES) or isinstance(right, _TYPES)):
         return Generic(External("typing.Union"), (left, right))
     unknown = next((side for side in (left, right) if isinstance(side, Unknown)), None)
-    return unknown.derived("", stable=False) if unknown else it.unknown("expression")
+    result = unknown.derived("", stable=False) if unknown else it.unknown("expression")
+    if isinstance(op, ast.Div | ast.FloorDiv):  # it may count days
+        result.volatile = None
+    return result
 
 
 def set_operation(it: Interpreter, op: ast.operator, left: Value, right: Value) -> Seq:

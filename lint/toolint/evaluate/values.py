@@ -6,11 +6,13 @@ Besides the classes here, a value may be None, a bool, a number, bytes, or a Tex
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Callable, Hashable, Iterable
 from itertools import count
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from toolint.model import TRUE, Condition, Fault, Hole, Kind, Span, Text
+from toolint.model.text import CLOCK
 
 if TYPE_CHECKING:
     from toolint.evaluate.interpreter import Interpreter
@@ -19,6 +21,8 @@ if TYPE_CHECKING:
 
 Value = object
 _serials = count()
+# The attributes of a moment that still tell its minute.
+_TIME_OF_DAY = r"\.(?:astimezone|ctime|isoformat|(?:micro)?second|minute|replace|strftime|time|timestamp|timetz)"
 
 
 class _Missing:
@@ -53,6 +57,8 @@ class Unknown:
         result = Unknown(self.label + step, self.reason, self.span, kind, symbol)
         result.owner, result.fault, result.volatile = self, self.fault, self.volatile
         result.carries = self.carries
+        if self.volatile == CLOCK and step and not re.fullmatch(_TIME_OF_DAY, step):
+            result.volatile = None
         return result
 
     def hole(self) -> Hole:
@@ -96,6 +102,7 @@ SeqKind = Literal["list", "tuple", "set"]
 class Seq(Mutable):
     ranked = False  # sorted by a key that is known only at run time
     counts = False  # a range
+    from_set = False  # its items are in the order of a set of strings
 
     def __init__(self, items: Iterable[Item] = (), kind: SeqKind = "list") -> None:
         self.items = list(items)

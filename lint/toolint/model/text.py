@@ -12,6 +12,7 @@ from toolint.model.gap import Fault
 from toolint.model.place import Origin, Place, Quote, Span
 
 HOLE = "\ufffc"  # what a hole looks like in `Text.flat`
+CLOCK, CHANCE = "the clock", "a random value"  # what `Hole.volatile` can be
 _MAX_RENDERINGS = 48
 
 
@@ -35,11 +36,12 @@ class Piece(NamedTuple):
     when: Condition = TRUE
     hole: Hole | None = None
     via: Place | None = None  # the interpolation that supplied just this word
+    shuffled: Span | None = None  # what put it here in a set's order, which differs between processes
 
     def cut(self, start: int, end: int) -> Piece:
         if start == 0 and end >= len(self.text):
             return self
-        return Piece(self.text[start:end], self.origin, self.offset + start, self.when, self.hole, self.via)
+        return Piece(self.text[start:end], self.origin, self.offset + start, *self[3:])
 
 
 class Text:

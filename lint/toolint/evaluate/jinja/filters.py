@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
-from toolint.evaluate import containers, formatting, plain
+from toolint.evaluate import containers, formatting, plain, volatility
 from toolint.evaluate.jinja import predicates
 from toolint.evaluate.jinja.parsing import environment
 from toolint.evaluate.jinja.runtime import UNDEFINED, shown
@@ -159,7 +159,7 @@ def _mapped(jinja: Evaluator, value: Value, change: Callable[[Value], Value]) ->
 def _join(jinja: Evaluator, value: Value, args: Args) -> Value:
     it = jinja.it
     items = _mapped(jinja, value, lambda each: shown(it, _part(jinja, each, args.get(1, "attribute"))))
-    return formatting.join(it, shown(it, args.get(0, "d", Text())), items)
+    return volatility.in_order_of(value, formatting.join(it, shown(it, args.get(0, "d", Text())), items), args.span)
 
 
 def _rest(args: Args, skipped: int) -> Args:

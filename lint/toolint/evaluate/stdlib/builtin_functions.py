@@ -10,7 +10,7 @@ from itertools import accumulate
 from operator import or_
 from typing import TYPE_CHECKING
 
-from toolint.evaluate import containers, operators
+from toolint.evaluate import containers, operators, volatility
 from toolint.evaluate.choices import boolean, merge_all
 from toolint.evaluate.formatting import formatted
 from toolint.evaluate.library import Library
@@ -43,6 +43,7 @@ def _collector(kind: SeqKind) -> Handler:
         source = args.get(0)
         made = containers.collect(it, it.items(source), kind)
         made.ranked = isinstance(source, Seq) and source.ranked
+        made.from_set = volatility.has_set_order(source)
         return made
 
     return collect
@@ -169,7 +170,9 @@ def _map(it: Interpreter, args: Args) -> Value:
     def mapped(item: Item) -> Item:
         return item if item.many else item._replace(value=it.under(item.when, lambda: it.call(args.get(0), item.value)))
 
-    return containers.collect(it, [mapped(item) for item in it.items(args.get(1))])
+    made = containers.collect(it, [mapped(item) for item in it.items(args.get(1))])
+    made.from_set = volatility.has_set_order(args.get(1))
+    return made
 
 
 @LIBRARY.function("builtins.filter")

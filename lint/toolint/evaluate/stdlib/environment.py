@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from toolint.evaluate import containers, exceptions
+from toolint.evaluate import containers, exceptions, volatility
 from toolint.evaluate.choices import boolean, merge
 from toolint.evaluate.construction import environment_variable
 from toolint.evaluate.library import Library
@@ -13,6 +13,7 @@ from toolint.evaluate.stdlib import paths
 from toolint.evaluate.values import Args, Builtin, Handler, Instance, Seq, Unknown, Value
 from toolint.model import Kind, Text
 from toolint.model.condition import env_is_set, program_is_installed
+from toolint.model.text import CHANCE, CLOCK
 
 if TYPE_CHECKING:
     from toolint.evaluate.interpreter import Interpreter
@@ -120,18 +121,26 @@ _PARSER.method("parse_known_args")(
 )
 
 
-def _changing(label: str, cause: str | None) -> Handler:
+def _changing(name: str, cause: str) -> Handler:
     def make(it: Interpreter, args: Args) -> Unknown:
-        result = it.unknown(label)
-        result.volatile = cause
+        result = it.unknown(name.rpartition(".")[2] + "()")
+        if name == "time.strftime" and not volatility.shows_minutes(it.string(args.get(0))):
+            return result
+        if name.startswith("time.") and len(args.positional) > (name == "time.strftime"):  # it is told the moment
+            result.volatile = getattr(args.positional[-1], "volatile", None)
+        elif volatility.is_per_request(it):
+            result.volatile = cause
         return result
 
     return make
 
 
-for _cause, _names in {
-    "the clock": "datetime.datetime.now datetime.datetime.utcnow datetime.datetime.today time.time time.strftime",
-    "a random value": "uuid.uuid1 uuid.uuid4 random.random random.randint random.choice secrets.token_hex",
-}.items():
-    for _name in _names.split():
-        LIBRARY.names[_name] = Builtin(_name, _changing(_name.rpartition(".")[2] + "()", _cause))
+for _cause, _module, _names in (
+    (CLOCK, "datetime.datetime", "now today utcnow"),
+    (CLOCK, "time", "asctime ctime gmtime localtime strftime time time_ns"),
+    (CHANCE, "random", "choice randint random randrange"),
+    (CHANCE, "secrets", "token_hex token_urlsafe"),
+    (CHANCE, "uuid", "uuid1 uuid4 uuid6 uuid7"),
+):
+    for _name in (f"{_module}.{_each}" for _each in _names.split()):
+        LIBRARY.names[_name] = Builtin(_name, _changing(_name, _cause))

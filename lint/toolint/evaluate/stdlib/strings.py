@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from toolint.evaluate import containers, formatting
+from toolint.evaluate import containers, formatting, volatility
 from toolint.evaluate.choices import boolean
 from toolint.evaluate.library import Library
 from toolint.evaluate.values import MISSING, Args, Builtin, Dict, Handler, Instance, Item, Seq, Unknown, Value
@@ -159,7 +159,7 @@ def _query(it: Interpreter, text: Text, args: Args, name: str) -> Value:
 
 
 def _join(it: Interpreter, text: Text, args: Args, name: str) -> Value:
-    return formatting.join(it, text, it.items(args.get(0)))
+    return volatility.in_order_of(args.get(0), formatting.join(it, text, it.items(args.get(0))), args.span)
 
 
 def _format_map(it: Interpreter, text: Text, args: Args, name: str) -> Value:
