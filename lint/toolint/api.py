@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from toolint.analysis.facts import RoleFacts, ScopeFacts
+from toolint.analysis.tokens import TokenizerShelf
 from toolint.errors import ToolintError
 from toolint.model import Finding, Problem, Related, Role, Scope, Severity, Span, Text, rough_span
 from toolint.model.settings import Settings
@@ -49,6 +50,7 @@ class Options:
     env: bool = False  # whether this process's own variables count as set
     model: str | None = None
     context: int | None = None  # tokens
+    download: bool = False  # whether a configured tokenizer may be fetched from its hub
 
 
 def rules() -> list[Rule]:
@@ -94,7 +96,7 @@ def check(
             part = part._replace(
                 config=with_environment(part.config, run.files, options.env_files, options.env, run.cwd)
             )
-            found = list(_findings(part, _selected_rules(part.config, options), source_map))
+            found = list(_findings(part, _selected_rules(part.config, options), source_map, run.tokenizers))
             fail_on = options.fail_on or part.config.fail_on
             failed |= any(finding.severity in (Severity.ERROR, fail_on) for finding in found)
             findings += found
@@ -131,6 +133,7 @@ class _Run:
         self._paths: dict[str, tuple[str, ...]] = {}  # the selected files of each scope
         self._tool_files = tuple(map(self._tool_file, options.tools))
         self._flags = Settings(model=options.model, context=options.context)
+        self.tokenizers = TokenizerShelf(self.files, self._placed, download=options.download)
 
     def _tool_file(self, path: str | os.PathLike[str]) -> str:
         if not os.path.isfile(self.cwd / path):
@@ -143,6 +146,10 @@ class _Run:
         config = replace(_validated(self._configs.of(folder)), flags=self._flags)
         return replace(config, tool_files=tuple(dict.fromkeys(config.tool_files + self._tool_files)))
 
+    def _placed(self, error: ConfigError) -> ToolintError:
+        file = shown_path(self.files.root / error.span.file, self.cwd)
+        return ToolintError(f"{file}:{error.span.line}:{error.span.column}: {error.reason}")
+
     @contextmanager
     def running(self) -> Iterator[None]:
         """A run builds a deep, long-lived heap, which the cyclic collector would only walk again and again."""
@@ -152,8 +159,7 @@ class _Run:
         try:
             yield
         except ConfigError as error:
-            file = shown_path(self.files.root / error.span.file, self.cwd)
-            raise ToolintError(f"{file}:{error.span.line}:{error.span.column}: {error.reason}") from error
+            raise self._placed(error) from error
         finally:
             sys.setrecursionlimit(limit)
             if collecting:
@@ -174,7 +180,7 @@ class _Run:
         gaps += [RoleGap(None, gap) for part in parts for gap in part.scope.gaps if part.concerns(gap.span.file)]
         faults = {fault for part in parts for fault in part.scope.faults if part.concerns(fault.span.file)}
         read = [file for file in self.files.contents if file.rpartition("/")[2] not in _SETTINGS_FILES]
-        shared = [ScopeFacts(part.scope, part.config) for part in parts]
+        shared = [ScopeFacts(part.scope, part.config, self.tokenizers) for part in parts]
         return Survey(
             self.files,
             self.cwd,
@@ -257,8 +263,10 @@ def _selected_rules(config: Config, options: Options) -> list[Rule]:
     return [rule for rule in rules() if rule.name in names]
 
 
-def _findings(part: _Part, selected: Sequence[Rule], source_map: SourceMap) -> Iterator[Finding]:
-    shared = ScopeFacts(part.scope, part.config)
+def _findings(
+    part: _Part, selected: Sequence[Rule], source_map: SourceMap, tokenizers: TokenizerShelf
+) -> Iterator[Finding]:
+    shared = ScopeFacts(part.scope, part.config, tokenizers)
     for role in part.roles:
         facts = RoleFacts(role, shared)
         note = "" if not role.is_swept else _SWEPT_WITH_LIST if role.is_complete else _SWEPT

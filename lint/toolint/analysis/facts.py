@@ -6,6 +6,7 @@ from functools import cached_property
 
 from toolint.analysis.mentions import Judge, Mention, NameIndex, Stance, Vocabulary
 from toolint.analysis.served import Served, reply_reserve, served_context
+from toolint.analysis.tokens import TokenCount, TokenCounter, TokenizerShelf
 from toolint.analysis.visibility import is_guard_for
 from toolint.model import TRUE, Offer, Role, Scope, Text
 from toolint.model.settings import Settings
@@ -15,9 +16,10 @@ from toolint.project.config import Config
 class ScopeFacts:
     """What the roles of one scope share."""
 
-    def __init__(self, scope: Scope, config: Config) -> None:
+    def __init__(self, scope: Scope, config: Config, tokenizers: TokenizerShelf | None = None) -> None:
         self.scope = scope
         self.config = config
+        self.tokenizers = tokenizers
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
@@ -46,6 +48,26 @@ class RoleFacts:
     @property
     def reply_reserve(self) -> int:
         return reply_reserve(self.role.request, self.settings, self.served)
+
+    @property
+    def tokens(self) -> TokenCount:
+        """Loads a vocabulary, which takes long: ask `most_tokens` first."""
+        return self._counter.count
+
+    @property
+    def most_tokens(self) -> int:
+        """An upper bound of `tokens.total + tokens.full_cache` that loads no vocabulary."""
+        return self._counter.most
+
+    @property
+    def drops_tools(self) -> bool:
+        """Whether the model's chat template ignores tools. It loads no vocabulary."""
+        return self._counter.drops_tools
+
+    @cached_property
+    def _counter(self) -> TokenCounter:
+        name, shelf = self.settings.tokenizer, self.shared.tokenizers
+        return TokenCounter(self.role, self.model, shelf.named(name, self.shared.config) if name and shelf else None)
 
     @cached_property
     def offers(self) -> dict[str, list[Offer]]:

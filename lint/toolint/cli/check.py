@@ -38,6 +38,7 @@ def _rule_list(name: str, purpose: str) -> Callable[[Callable[..., Any]], Callab
 @click.option("--env", is_flag=True, help="Count this shell's variables as set.")
 @model_options.model
 @model_options.context
+@model_options.download
 @click.pass_context
 def command(
     ctx: click.Context,
@@ -52,6 +53,7 @@ def command(
     env: bool,
     model: str | None,
     context: int | None,
+    download: bool,
 ) -> None:
     """Report where prompts and tools disagree.
 
@@ -60,7 +62,7 @@ def command(
     Exits 0 on a pass, 1 on findings, and 2 when the job could not be done or no role was found.
     """
     options = api.Options(select or None, extend_select, ignore, Severity(fail_on) if fail_on else None, tools)
-    options = replace(options, env_files=env_files, env=env, model=model, context=context)
+    options = replace(options, env_files=env_files, env=env, model=model, context=context, download=download)
     with console.progress() as progress:
         report = api.check(paths, options, progress=progress)
     console.emit(console.output_format(form).findings(report))

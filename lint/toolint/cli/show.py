@@ -17,16 +17,23 @@ from toolint.report import SHOW_FORMATS
 @click.option("--format", "form", type=click.Choice(SHOW_FORMATS), default="text", help="The default is text.")
 @model_options.model
 @model_options.context
+@model_options.download
 @click.pass_context
 def command(
-    ctx: click.Context, paths: tuple[str, ...], wanted: str | None, form: str, model: str | None, context: int | None
+    ctx: click.Context,
+    paths: tuple[str, ...],
+    wanted: str | None,
+    form: str,
+    model: str | None,
+    context: int | None,
+    download: bool,
 ) -> None:
     """Print what each role's model sees.
 
     Shows the prompt, the tools and the gaps of every role that is defined under a PATH or reads a file there.
     """
     with console.progress() as progress:
-        survey = api.survey(paths, api.Options(model=model, context=context), progress=progress)
+        survey = api.survey(paths, api.Options(model=model, context=context, download=download), progress=progress)
     if wanted is not None and survey.roles:
         roles = tuple(role for role in survey.roles if wanted in (role.name, role.id, survey.role_id(role)))
         if not roles:

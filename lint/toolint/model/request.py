@@ -26,5 +26,5 @@ class Request:
     model_is_fixed: bool = False  # one literal, with no override and no fallback
     options: Mapping[str, Any] = field(default_factory=dict)  # its other fields, with `extra_body` and the like
     options_are_complete: bool = True
-    messages: tuple[Mapping[str, Any], ...] | None = None  # the whole conversation of a saved request
+    messages: tuple[Mapping[str, Any], ...] | None = None  # a saved request's conversation, as chat messages
     framework_tokens: int = 0  # prompt text that the framework adds, and that no Prompt holds

@@ -20,6 +20,7 @@ class Settings:
     context_reason: str | None = None  # why a `context` that is set gave no number
     reply_reserve: int | None = None
     max_tools: int | None = None
+    tokenizer: str | None = None  # a folder or a hub name
 
     def over(self, base: Settings) -> Settings:
         given = {each.name: value for each in fields(self) if (value := getattr(self, each.name)) is not None}

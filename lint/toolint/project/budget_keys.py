@@ -42,4 +42,10 @@ def _max_tools(value: object) -> object:
     return value
 
 
-BUDGET_KEYS: Keys = {"model": string, "context": _context, "reply-reserve": _reserve, "max-tools": _max_tools}
+BUDGET_KEYS: Keys = {
+    "model": string,
+    "context": _context,
+    "reply-reserve": _reserve,
+    "max-tools": _max_tools,
+    "tokenizer": string,
+}

@@ -76,13 +76,13 @@ class CommitStore:
                 found[name] = "file"
         return found
 
-    def read(self, path: str) -> bytes:
+    def read(self, path: str, limit: int = MAX_FILE_BYTES) -> bytes:
         real = self._real(path)
         if real is None:
             raise PermissionError(errno.EACCES, "it lies outside the project")
         if real not in self._blobs:
             raise FileNotFoundError(errno.ENOENT, "there is no such file")
-        return self._contents(self._blobs[real])
+        return self._contents(self._blobs[real], limit)
 
     def _list(self, ref: str) -> bytes:
         command = [*self._git, "ls-tree", "-r", "-t", "-z", "--end-of-options", ref]
@@ -116,7 +116,7 @@ class CommitStore:
                 real = below
         return real
 
-    def _contents(self, blob: bytes) -> bytes:
+    def _contents(self, blob: bytes, limit: int = MAX_FILE_BYTES) -> bytes:
         reader = self._reader = self._reader or subprocess.Popen(
             [*self._git, "cat-file", "--batch"],
             stdin=subprocess.PIPE,
@@ -132,7 +132,7 @@ class CommitStore:
             self.close()
             raise OSError(errno.EIO, "this clone does not hold its contents")
         size = int(header[2])
-        data = reader.stdout.read(min(size, MAX_FILE_BYTES) + 1)  # git ends each answer with a newline
-        if size > MAX_FILE_BYTES:
+        data = reader.stdout.read(min(size, limit) + 1)  # git ends each answer with a newline
+        if size > limit:
             self.close()  # cheaper than reading the rest
         return data[:size]

@@ -41,6 +41,7 @@ class Config:
     context_place: Span | None = None
     reply_reserve: int | None = None
     max_tools: int | None = None
+    tokenizer: str | None = None
     flags: Settings = field(default_factory=Settings)  # from the command line, which outranks every table
     role: tuple[RoleConfig, ...] = ()
 

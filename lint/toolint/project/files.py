@@ -64,16 +64,16 @@ class Files:
         """The paths below `folder` that match `pattern`, in which `**` is any number of folders."""
         return sorted(set(self._matches(folder, [part for part in pattern.split("/") if part not in ("", ".")])))
 
-    def read_bytes(self, path: str) -> bytes:
+    def read_bytes(self, path: str, limit: int = MAX_FILE_BYTES) -> bytes:
         if path not in self.contents:
             self.kind(path)
             try:
-                data = self._store.read(path)
+                data = self._store.read(path, limit)
             except OSError as error:
                 reason = error.strerror or str(error)
                 raise Unreadable(path, reason, missing=isinstance(error, FileNotFoundError)) from error
-            if len(data) > MAX_FILE_BYTES:
-                raise Unreadable(path, f"it is larger than {MAX_FILE_BYTES // 2**20} MiB")
+            if len(data) > limit:
+                raise Unreadable(path, f"it is larger than {limit // 2**20} MiB")
             self.contents[path] = data
         return self.contents[path]
 

@@ -1,6 +1,7 @@
 """Bounds on what one run will read or compute, all far above real use."""
 
 MAX_FILE_BYTES = 16 * 2**20
+MAX_TOKENIZER_BYTES = 128 * 2**20
 MAX_DOCUMENT_NODES = 2_000_000  # of one JSON, YAML or TOML file, with aliases expanded
 MAX_NESTING = 200
 MAX_TEXT_CHARACTERS = 8 * 2**20

@@ -36,6 +36,7 @@ class RoleConfig:
     context_place: Span | None = None
     reply_reserve: int | None = None
     max_tools: int | None = None
+    tokenizer: str | None = None
 
     def keeps(self, tool: str) -> bool:
         kept, dropped = (any(fnmatchcase(tool, glob) for glob in globs) for globs in (self.only, self.without))

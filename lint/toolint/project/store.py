@@ -19,8 +19,8 @@ class Store(Protocol):
         """What a folder holds, without links to folders."""
         ...
 
-    def read(self, path: str) -> bytes:
-        """Raises OSError."""
+    def read(self, path: str, limit: int = MAX_FILE_BYTES) -> bytes:
+        """At most one byte more than `limit`. Raises OSError."""
         ...
 
 
@@ -51,14 +51,14 @@ class DiskStore:
             return {}
         return found
 
-    def read(self, path: str) -> bytes:
+    def read(self, path: str, limit: int = MAX_FILE_BYTES) -> bytes:
         real = self._real(path)
         if real is None:
             raise PermissionError(errno.EACCES, "it lies outside the project")
         if not os.path.isfile(real):  # opening a pipe would block
             raise FileNotFoundError(errno.ENOENT, "there is no such file")
         with open(real, "rb") as file:
-            return file.read(min(os.fstat(file.fileno()).st_size, MAX_FILE_BYTES) + 1)
+            return file.read(min(os.fstat(file.fileno()).st_size, limit) + 1)
 
     def _real(self, path: str) -> str | None:
         try:

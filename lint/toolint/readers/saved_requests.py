@@ -12,6 +12,7 @@ from toolint.project.documents import load_document, span_of
 from toolint.project.files import Files, Unreadable, stem, suffix
 from toolint.project.layout import Layout
 from toolint.readers.request_fields import request_from
+from toolint.readers.saved_messages import api_of, saved_messages
 from toolint.readers.wire import conversation, read_prompts, read_tool
 from toolint.readers.wire_shapes import is_request, is_tool_list, may_be_saved, tool_lists, was_meant_as_saved
 from toolint.readers.wire_values import exact, field, items
@@ -67,7 +68,8 @@ def listed_tools(document: Any, path: str) -> list[Offer | Gap]:
 
 
 def _request(body: Mapping[str, Any], path: str) -> Role:
-    return _role(body, requested_tools(body, path), path, "saved-request")
+    role = _role(body, requested_tools(body, path), path, "saved-request")
+    return replace(role, request=replace(role.request, messages=saved_messages(body)))
 
 
 def _tool_list(document: Any, path: str) -> Role:
@@ -91,7 +93,7 @@ def _role(body: Mapping[str, Any], found: Sequence[Offer | Gap], path: str, read
         gaps=tuple(each for each in found if isinstance(each, Gap)),
         tools_span=span_of(lists[0][0], Span(path)) if lists else None,
         model=exact(field(body, "model", "modelId")),
-        request=request_from(None, field(body, "model", "modelId"), body),
+        request=request_from(api_of(body), field(body, "model", "modelId"), body),
         calls_as_code=any(_is_called_from_code(entry) for _, listed in lists for entry in items(listed)),
     )
 

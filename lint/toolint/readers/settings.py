@@ -1,4 +1,4 @@
-"""Gives each role the config's `model`, `context`, `reply-reserve` and `max-tools`, and its scope the local servers."""
+"""Gives each role what the config says of its model and its budget, and its scope the local servers."""
 
 from __future__ import annotations
 
@@ -35,7 +35,9 @@ def _with_defaults(context: Context, role: Role) -> Role:
 
 
 def _settings(context: Context, table: Config | RoleConfig, model: str | None) -> Settings:
-    settings = Settings(model=table.model, reply_reserve=table.reply_reserve, max_tools=table.max_tools)
+    settings = Settings(
+        model=table.model, reply_reserve=table.reply_reserve, max_tools=table.max_tools, tokenizer=table.tokenizer
+    )
     given, model = table.context, context.config.flags.model or model
     if given is None:
         return settings

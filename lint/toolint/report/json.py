@@ -7,6 +7,7 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
+from toolint.analysis.facts import RoleFacts
 from toolint.model import TRUE, Finding, Gap, Offer, Role, Span
 from toolint.report.result import Report, Survey
 from toolint.report.safety import masked
@@ -61,17 +62,36 @@ def _gap(gap: Gap, survey: Survey) -> Json:
 
 def _role(role: Role, survey: Survey) -> Json:
     opening = [prompt.text.fullest().shown() for prompt in role.prompts if prompt.kind != "occasional" and prompt.text]
+    facts = survey.facts(role)
     return {
         "id": survey.role_id(role),
         "name": role.name,
         "reader": role.reader,
         "file": survey.path(role.span.file),
         "line": role.span.line,
-        "model": _plain(role.model),
+        "model": _plain(facts.model),
         "complete": role.is_complete,
         "prompt": masked("\n\n".join(opening)),
-        "tools": [_tool(offer) for offer in role.offers],
+        "tools": [{**_tool(offer), "tokens": facts.tokens.per_tool[offer.tool.name]} for offer in role.offers],
+        "tokens": _tokens(facts),
         "gaps": [_gap(gap, survey) for gap in role.gaps],
+    }
+
+
+def _tokens(facts: RoleFacts) -> Json:
+    count = facts.tokens
+    return {
+        "prompt": count.prompt,
+        "tools": count.tools,
+        "total": count.total,
+        "context": facts.served.tokens,
+        "exact": count.kind == "exact",
+        "kind": count.kind,
+        "margin": count.margin,
+        "format": count.format_name,
+        "full_cache": count.full_cache,
+        "reply_reserve": facts.reply_reserve,
+        "note": _plain(count.note),
     }
 
 
