@@ -72,10 +72,10 @@ def test_an_ascii_tokenizer_gets_nothing_from_a_chinese_query():
 
 def test_a_pattern_matches_in_list_order_whatever_the_case():
     assert found(RUST, "MAIL|天气") == ["send_mail", "read_mail", "tianqi"]
-    assert found(RUST, r"[(?=]?room\b") == ["book_room"]
+    assert found(RUST, r"[(?=]?room\b") == found(RUST, r"r\p{L}{2}m") == ["book_room"]
 
 
-@pytest.mark.parametrize("pattern", ["read(?=_)", r"(e)\1", "room|" + "x" * 1000, "("])
+@pytest.mark.parametrize("pattern", ["read(?=_)", r"(e)\1", "room|" + "x" * 1000, "(", "{a|room"])
 def test_fastmcp_finds_nothing_for_a_pattern_that_its_engine_refuses(pattern):
     (step,) = steps(RUST, pattern)
     assert not step.loaded and step.refusal

@@ -22,6 +22,8 @@ from toolint.project.limits import REGEX_SECONDS
 _K1, _B = 1.5, 0.75  # of Okapi BM25
 _FUZZY_CUTOFF = 75
 _MAX_REPEATS = 20_000  # `regex` unrolls a counted repeat while it compiles, where no timeout reaches
+_ESCAPE_OR_CLASS = r"(?s)(\\[1-9gkGZ])|\\[pPxuUb]\{[^{}]*\}|\\.|\[\^?\]?(?:\\.|[^\]\\])*+\]"
+_NOT_IN_RUST = r"\\|\(\?(?:<?[=!]|P[=>]|[>(#&|0-9]|R\))|\{(?!\s*\d+\s*(?:,\s*\d*\s*)?\})"
 _STAND_INS = {
     "bm25": "ranks with Okapi BM25",
     "regex": "matches the pattern against each tool's text, in the order of the list",
@@ -201,10 +203,10 @@ def _matching(pattern: str, texts: Sequence[str], policy: SearchPolicy) -> list[
 
     too_costly = ToolintError(f"The pattern `{pattern[:80]}` is too costly to replay; try a simpler one.")
     # Escapes and classes go first, so that what is inside them is not taken for syntax.
-    syntax = re.sub(r"(?s)(\\[1-9gkGZ])|\\.|\[\^?\]?(?:\\.|[^\]\\])*+\]", lambda found: found[1] or "x", pattern)
+    syntax = re.sub(_ESCAPE_OR_CLASS, lambda found: found[1] or "x", pattern)
     is_rust = _query_rules(policy).get("dialect") == "rust"
-    if is_rust and re.search(r"\\|\(\?(?:<?[=!]|P[=>]|[>(#&|0-9]|R\))", syntax):
-        raise _Refused(f"the regular expressions of {policy.host} have no lookarounds, backreferences or the like")
+    if is_rust and re.search(_NOT_IN_RUST, syntax):
+        raise _Refused(f"{policy.host} takes no lookaround, backreference, bare `{{` or the like")
     try:
         counts = re.findall(r"\{\s*(\d[\d\s]*)", pattern)
         if math.prod(max(int("".join(count.split())), 1) for count in counts) > _MAX_REPEATS:
