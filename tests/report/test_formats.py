@@ -9,7 +9,7 @@ from toolint.model import Finding, Gap, Offer, Prompt, Related, Role, Severity, 
 from toolint.model.condition import env_is_set
 from toolint.project.documents import Unresolved
 from toolint.project.files import Files
-from toolint.report import github, text
+from toolint.report import github, show, text
 from toolint.report import json as as_json
 from toolint.report.result import Report, RoleGap, Survey
 
@@ -77,17 +77,10 @@ def test_show_gives_conditions_parameters_and_gaps(tmp_path):
     tool = Tool("search", Span("agent.py"), Text.plain("Finds."), {**schema, "required": ["query"]})
     role = replace(ROLE, prompts=(Prompt(Text.plain("Plan.\n\nAct.")),), gaps=(GAP,))
     survey = report_of(tmp_path, role=replace(role, offers=(Offer(tool, env_is_set("KEY")),))).survey
-    assert unstyle(text.roles(survey)).splitlines()[4:] == [
-        "  prompt:",
-        "    | Plan.",
-        "    |",
-        "    | Act.",
-        "  tools (1 known):",
-        "    - search(query, limit?), when KEY is set",
-        "      | Finds.",
-        "  gaps:",
-        f"    - agent.py:12: tools: they come from an MCP server. {REMEDY}",
-    ]
+    output = unstyle(show.roles(survey, with_texts=True, width=200))
+    assert "  prompt:\n    | Plan.\n    |\n    | Act.\n  visible tools (1 known):" in output
+    assert "search(query, limit?) when KEY is set | Finds. gaps:" in " ".join(output.split())
+    assert output.endswith(f"    - agent.py:12: tools: they come from an MCP server. {REMEDY}\n")
     [shown] = json.loads(as_json.roles(survey))["roles"]
     assert (shown["complete"], shown["tools"][0]["when"]) == (False, "KEY is set")
     assert shown["tools"][0]["input_schema"]["properties"]["limit"] == {"default": None, "maximum": None}
@@ -118,7 +111,7 @@ def test_annotations_put_errors_and_new_names_first_and_drop_columns_across_line
         text.findings,
         github.findings,
         as_json.findings,
-        lambda report: text.roles(report.survey),
+        lambda report: show.roles(report.survey, with_texts=True),
         lambda report: as_json.roles(report.survey),
     ],
 )

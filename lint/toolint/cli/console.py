@@ -32,6 +32,13 @@ def emit(text: str) -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
+def width() -> int | None:
+    """The terminal's columns; None in a pipe."""
+    import shutil
+
+    return shutil.get_terminal_size().columns if _is_terminal(sys.stdout) else None
+
+
 def complain(message: str, remedy: str | None = None) -> None:
     lines = [f"{click.style('error', fg='red', bold=True)}: {safe(message)}"]
     if remedy:

@@ -13,7 +13,7 @@ from toolint.report import SHOW_FORMATS
 
 @click.command("show")
 @click.argument("paths", nargs=-1, metavar="[PATH]...")
-@click.option("--role", "wanted", metavar="NAME", help="Show only the role with this name or id.")
+@click.option("--role", "wanted", metavar="NAME", help="Show only the role with this name or id, with its prompt.")
 @click.option("--format", "form", type=click.Choice(SHOW_FORMATS), default="text", help="The default is text.")
 @model_options.model
 @model_options.context
@@ -30,7 +30,7 @@ def command(
 ) -> None:
     """Print what each role's model sees.
 
-    Shows the prompt, the tools and the gaps of every role that is defined under a PATH or reads a file there.
+    Shows the token budget, the tools and the gaps of every role that is defined under a PATH or reads a file there.
     """
     with console.progress() as progress:
         survey = api.survey(paths, api.Options(model=model, context=context, download=download), progress=progress)
@@ -39,7 +39,12 @@ def command(
         if not roles:
             raise ToolintError(unknown_name("role", wanted, {role.name for role in survey.roles}))
         survey = replace(survey, roles=roles)
-    console.emit(console.output_format(form).roles(survey))
+    if form == "text":
+        from toolint.report import show
+
+        console.emit(show.roles(survey, with_texts=wanted is not None, width=console.width() or show.WIDTH))
+    else:
+        console.emit(console.output_format(form).roles(survey))
     for fault in survey.faults:
         console.complain(f"{survey.path(fault.file)} can't be read: {fault.reason.rstrip('.')}.")
     if not survey.roles:

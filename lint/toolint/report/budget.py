@@ -1,0 +1,78 @@
+"""A role's first request against its context, as a bar that also reads without colour."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from click import style
+
+from toolint.analysis.facts import RoleFacts
+from toolint.report.wrapping import wrapped
+
+_INDENT = "    "
+_LONGEST_BAR = 72
+_KINDS = {
+    "exact": "exact",
+    "estimate": "an estimate",
+    "lower bound": "a lower bound, since parts are known only at run time",
+}
+
+
+class Share(NamedTuple):
+    label: str
+    tokens: int
+    sign: str
+    colour: str
+
+
+def budget(facts: RoleFacts, width: int) -> Iterator[str]:
+    count, served = facts.tokens, facts.served
+    shares = [
+        Share("prompt", count.prompt, "#", "blue"),
+        Share("tools", count.tools, "=", "cyan"),
+        Share("full cache", count.full_cache, "+", "magenta"),
+        Share("reply reserve", facts.reply_reserve, "~", "yellow"),
+    ]
+    needed = sum(share.tokens for share in shares)
+    yield f"  {style('budget', bold=True)}: {_verdict(needed, served.tokens)}"
+    if served.tokens:
+        yield _INDENT + _bar(shares, served.tokens, min(width - len(_INDENT) - 2, _LONGEST_BAR))
+    for share in shares:
+        if share.tokens or share.sign in "#=":
+            sign = f"{style(share.sign, fg=share.colour)} " if served.tokens else ""
+            yield f"{_INDENT}{sign}{share.label:<13} {share.tokens:>{len(f'{needed:,}')},}"
+    margin = f", give or take {count.margin:.0%}" if count.kind == "estimate" else ""
+    yield from wrapped(f"figures: {_KINDS[count.kind]}{margin}", width, _INDENT)
+    unknown = "" if count.format_is_known else " (approximated)"
+    dropped = "; it drops the tool list" if count.drops_tools else ""
+    yield from wrapped(f"template: {count.format_name}{unknown}{dropped}", width, _INDENT)
+    if count.note:
+        yield from wrapped(f"note: {count.note}", width, _INDENT)
+    if served.tokens:
+        doubt = "; the server may give more" if served.is_default else "; presumed" if served.is_presumed else ""
+        yield from wrapped(f"context: {served.tokens:,}, from {served.source}{doubt}", width, _INDENT)
+    else:
+        yield from wrapped(f"context: unknown: {served.source}. Give it with `--context N`.", width, _INDENT)
+
+
+def _verdict(needed: int, context: int | None) -> str:
+    if not context:
+        return f"{needed:,} tokens, of an unknown context"
+    over = needed - context
+    rest = style(f"{over:,} too many", fg="red", bold=True) if over > 0 else f"{-over:,} free"
+    return f"{needed:,} of {context:,} tokens, {rest}"
+
+
+def _bar(shares: list[Share], context: int, size: int) -> str:
+    """The brackets are the context, so what does not fit stands outside them."""
+    needed = sum(share.tokens for share in shares)
+    scale = max(needed, context)
+    cells: list[str] = []
+    reached = 0
+    for share in shares:
+        reached += share.tokens
+        cells += [style(share.sign, fg=share.colour)] * (-(-reached * size // scale) - len(cells))
+    cells += "." * (size - len(cells))
+    inside = max(context * size // scale, 1)
+    return f"[{''.join(cells[:inside])}]{''.join(cells[inside:])}"
