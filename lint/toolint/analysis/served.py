@@ -87,6 +87,16 @@ def tool_cap(request: Request, model: str | None) -> ToolCap | None:
     return None
 
 
+def brings_own_tool_format(request: Request, model: str | None, servers: Sequence[Server]) -> bool:
+    """Whether something other than the model's stock template may write the tools into the prompt."""
+    local = _local_server(request, model)
+    if local and _data()["local"][local].get("writes_tools"):
+        return True
+    # LiteLLM puts them into the prompt for Ollama's `generate` endpoint.
+    is_prompted = request.api != "openai-chat" and (model or "").startswith("ollama/")
+    return is_prompted or any(each.has_own_template for each in servers)
+
+
 def _bare_id(model: str) -> str:
     name = re.sub(r"^(?:[a-z_-]+:|(?:[a-z]+\.)?anthropic\.)(?=[a-z])", "", model.strip().lower().rpartition("/")[2])
     name = re.sub(r"(?:[-@]20\d\d-?\d\d-?\d\d)?(?:-v\d+(?::\d+)?)?$", "", name)

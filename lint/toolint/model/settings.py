@@ -38,6 +38,7 @@ class Server:
     context: int | None  # for one request
     source: str  # what sets the context, or why it is unknown
     is_set: bool = True  # False when the context is left to the server
+    has_own_template: bool = False
     hosts: frozenset[str] = frozenset()  # its names inside the compose network
     ports: frozenset[int] = frozenset()  # those that it publishes
     models: frozenset[str] = frozenset()  # the names under which it serves its model

@@ -59,6 +59,7 @@ def _modelfile(path: str, source: str, created: Sequence[tuple[str, str, str]]) 
     models = frozenset(name.lower().removesuffix(":latest") for name in names)
     plain = re.sub(r'(?s)""".*?"""', lambda quoted: "\n" * quoted[0].count("\n"), source)
     server = Server("modelfile", Span(path), None, "the Modelfile", is_set=False, models=models)
+    server = replace(server, has_own_template=bool(re.search(r"(?im)^[ \t]*TEMPLATE\b", plain)))
     for number, line in enumerate(plain.split("\n"), 1):
         if (found := re.match(r'(?i)\s*PARAMETER\s+num_ctx\s+"?(\d{1,9})\b', line)) and int(found[1]):
             place = Span(path, number, found.start(1) + 1, number, found.end(1) + 1)
@@ -80,6 +81,7 @@ def _services(path: str, source: str) -> Iterator[Server]:
         if isinstance(service, dict) and (server := _server(service, span_of(name, Span(path)))):
             hosts = [name, service.get("container_name"), service.get("hostname")]
             ports = frozenset(filter(None, map(_published, _listed(service.get("ports")))))
+            server = replace(server, has_own_template=bool(re.search(r"(?i)chat[-_]template(?![-_]kw)", str(service))))
             yield replace(server, hosts=frozenset(str(host).lower() for host in hosts if host), ports=ports)
 
 

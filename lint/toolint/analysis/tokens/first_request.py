@@ -41,7 +41,7 @@ def first_request(role: Role) -> FirstRequest:
         weights[_when(offer)] += _weight(offer.tool, functions[offer.tool]) if _is_visible(offer) else 1
     # What hangs on a run-time filter may never be there, so counting it could prove an overflow that isn't one.
     certain = {when: when.despite(_proves_nothing) for when in weights}
-    assignment = _heaviest(weights, certain)
+    assignment = heaviest(weights, certain)
     holding = {when for when in weights if certain[when].holds(assignment)}
 
     texts = [(each.kind, "".join(p.text for p in each.text.pieces if p.when in holding)) for each in prompts]
@@ -103,7 +103,7 @@ def _is_visible(offer: Offer) -> bool:
     return offer.exposure is Exposure.VISIBLE and _when(offer) is offer.when
 
 
-def _heaviest(weights: Mapping[Condition, int], certain: Mapping[Condition, Condition]) -> Assignment:
+def heaviest(weights: Mapping[Condition, int], certain: Mapping[Condition, Condition]) -> Assignment:
     """Adds conditions greedily, heaviest first, from a few different starts. The result can always really occur."""
     merged: Counter[Condition] = Counter()
     for when, weight in weights.items():
