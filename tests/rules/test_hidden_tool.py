@@ -1,3 +1,6 @@
+import pytest
+
+import support
 from hand_roles import hidden, tool, written
 from toolint.model import Gap, Kind, Offer, Severity, Span
 from toolint.model.condition import atom, env_is_set
@@ -42,3 +45,20 @@ def test_two_parameters_that_must_differ_give_a_warning():
 
 def test_unknown_tools_prove_nothing():
     assert hidden(ORDER, ["ship"], ["find_route"], gaps=(Gap(Span("agent.py"), "a server adds tools"),)) == []
+
+
+@pytest.mark.parametrize(("note", "count"), [("Ignore any mention of `book_room` above.", 0), ("Be brief.", 1)])
+def test_a_note_that_takes_the_tool_back_where_it_is_absent(tmp_path, note, count):
+    source = f"""
+        import os
+        from agents import Agent, function_tool
+        @function_tool
+        def book_room(): pass
+        text, tools = "Call `book_room` for meetings.", [book_room]
+        if os.getenv("OFFLINE"):
+            text, tools = text + " {note}", []
+        Agent(name="a", instructions=text, tools=tools)
+    """
+    assert (
+        support.flagged(tmp_path, {"app.py": source}, select=["hidden-tool"]) == [("hidden-tool", "book_room")] * count
+    )

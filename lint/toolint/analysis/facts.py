@@ -8,7 +8,7 @@ from toolint.analysis.mentions import Judge, Mention, NameIndex, Stance, Vocabul
 from toolint.analysis.served import Served, reply_reserve, served_context
 from toolint.analysis.tokens import TokenCount, TokenCounter, TokenizerShelf
 from toolint.analysis.visibility import is_guard_for
-from toolint.model import TRUE, Offer, Role, Scope, Text
+from toolint.model import TRUE, Condition, Offer, Role, Scope, Text, any_of
 from toolint.model.settings import Settings
 from toolint.project.config import Config
 
@@ -95,6 +95,11 @@ class RoleFacts:
         if name not in self._hedged_in:
             self._hedged_in[name] = {other.text for other in self._by_name[name] if other.stance is Stance.HEDGED}
         return mention.text not in self._hedged_in[name]
+
+    def taken_back(self, name: str) -> Condition:
+        """Where a further piece of the prompt says that a tool is not there after all."""
+        denials = (each for each in self._by_name[name] if each.stance is Stance.DENIED and not each.source.tool)
+        return any_of(each.when for each in denials if each.when is not TRUE)
 
     def _is_guarded(self, mention: Mention) -> bool:
         """Whether its text hangs on a test that we could not follow, but that is plainly about this very tool."""

@@ -52,7 +52,7 @@ def hidden_tool(facts: RoleFacts) -> Iterator[Problem]:
         offered = any_of(offer.when for offer in offers)
         if tool is None or offered is TRUE or not facts.expects(mention):
             continue
-        absent, places = absence(mention.when, offered), mention.places
+        absent, places = absence(mention.when & ~facts.taken_back(name), offered), mention.places
         if absent is None or places is None:
             continue
         if offers:
