@@ -1,0 +1,13 @@
+"""Runs the calls that a model makes."""
+
+from collections import deque
+
+loaded = deque(maxlen=8)  # the tools whose schemas are in the request
+
+
+def dispatch(tools, name, arguments):
+    if name not in tools:
+        return f"There is no tool called {name}."
+    if name not in loaded:
+        loaded.append(name)
+    return tools[name](**arguments)
