@@ -26,3 +26,4 @@ class SearchPolicy:
     is_exact: bool = False  # our replay is the host's own algorithm, not an approximation of it
     joins_request: bool = True  # False when found tools are called through a bridge tool
     place: Place | None = None
+    refusal_place: Place | None = None  # where a dispatcher turns down a tool that is not loaded

@@ -57,7 +57,8 @@ def with_declared_search(context: Context, role: Role, table: SearchConfig) -> R
         loads=table.loads,
         keeps=table.keeps,
         evicted_call="fails" if refusal else table.evicted_call,
-        place=refusal or table.span,
+        place=table.span,
+        refusal_place=refusal,
     )
     return replace(role, offers=tuple(map(exposed, role.offers)), search=policy)
 

@@ -47,7 +47,7 @@ def evicted_tool(facts: RoleFacts) -> Iterator[Problem]:
         yield Problem(
             f"`{role.name}` keeps {policy.keeps} of its {len(hidden)} hidden schemas, and "
             + ("a call to one that dropped out fails." if fails else "we can't tell what a call to the others does."),
-            policy.place or role.span,
+            policy.refusal_place or policy.place or role.span,
             'Have the dispatcher run any real tool, loaded or not; then set `evicted-call = "runs"`.',
             severity=None if fails else Severity.WARNING,
         )
