@@ -106,10 +106,7 @@ class TokenCounter:
         if self.drops_tools and not role.calls_as_code:  # tools that are called as code are written into the prompt
             return _Sizes(prompt, 0, 0)
         written = [request.functions[tool] for tool in request.visible if tool.tokens is None]
-        if self.drops_tools:
-            tools = sum(map(meter.tool, written))
-        else:
-            tools = meter.request(request.messages, written) - bare
+        tools = sum(map(meter.tool, written)) if self.drops_tools else meter.request(request.messages, written) - bare
         tools += sum(tool.tokens or 0 for tool in request.visible)
         tools += sum(meter.text(self._listing(tool)) for tool in request.listed)
         loaded = (role.search.keeps or role.search.loads or 1) if role.search else 0

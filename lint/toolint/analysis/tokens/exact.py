@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     import tokenizers
 
 _VOCABULARY, _SETTINGS, _TEMPLATE = "tokenizer.json", "tokenizer_config.json", "chat_template.jinja"
+_NEEDS_EXTRA = "needs tokenizers 1.0 or later: install `toolint-agents[tokenizers]`"
 _HUB_NAME = r"\w[\w.-]*/\w[\w.-]*"
 
 
@@ -37,7 +38,7 @@ class Tokenizer:
         self._folder = normal(join(config.folder, self.name))
         self._hub_paths: dict[str, Path] | None = None
         if not (find_spec("tokenizers") and find_spec("huggingface_hub")):
-            raise self._error("needs the `tokenizers` extra: install `toolint-agents[tokenizers]`")
+            raise self._error(_NEEDS_EXTRA)
         if Path(self.name).is_absolute() or not files.is_folder(self._folder):
             if not re.fullmatch(_HUB_NAME, self.name):
                 raise self._error("is neither a folder inside the project nor a hub name such as `owner/model`")
@@ -57,20 +58,23 @@ class Tokenizer:
 
     def count(self, text: str) -> int:
         encodable = text.encode("utf-8", "replace").decode()  # JSON can spell half a surrogate pair
-        return len(self._vocabulary.encode(encodable, add_special_tokens=False).ids)
+        vocabulary = self._vocabulary
+        try:
+            return len(vocabulary.encode(encodable, add_special_tokens=False, padding=None, truncation=None))
+        except Exception as error:
+            raise self._error(f"can't encode the request: {error}") from error
 
     @cached_property
-    def _vocabulary(self) -> tokenizers.Tokenizer:
+    def _vocabulary(self) -> tokenizers.CompiledTokenizer:
         import tokenizers
 
+        if tokenizers.__version__.startswith("0."):  # another package's choice, with another interface
+            raise self._error(_NEEDS_EXTRA)
         source = self._read(_VOCABULARY)
         try:
-            vocabulary: tokenizers.Tokenizer = tokenizers.Tokenizer.from_str(source)
-        except Exception as error:  # the library raises nothing narrower
+            return tokenizers.Tokenizer.from_str(source).compile()
+        except ValueError as error:
             raise self._error(f"has a {_VOCABULARY} that can't be read: {error}") from error
-        vocabulary.no_truncation()
-        vocabulary.no_padding()
-        return vocabulary
 
     def _template(self) -> ChatTemplate:
         settings = self._settings()

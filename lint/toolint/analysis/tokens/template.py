@@ -52,7 +52,7 @@ class _Sandbox(ImmutableSandboxedEnvironment):
             self.step()
             yield item
 
-    def call(self, context: Context, function: Any, /, *args: Any, **kwargs: Any) -> Any:  # type: ignore[override]
+    def call(self, context: Context, function: Any, /, *args: Any, **kwargs: Any) -> Any:
         self.step()
         return super().call(context, function, *args, **kwargs)
 
