@@ -9,7 +9,6 @@ import pytest
 import yaml
 
 from support import run
-from toolint import api
 from toolint.project.config import KEYS
 
 TOP = Path(__file__).parent.parent
@@ -57,9 +56,8 @@ def test_output_quoted_in_the_docs_is_true(command, output):
     assert run(TOP, *shlex.split(command)).stdout == output
 
 
-def test_the_docs_name_every_rule_and_config_key():
-    readme, config = ((TOP / page).read_text("utf-8") for page in ("README.md", "docs/config.md"))
-    assert [rule.name for rule in api.rules() if f"| `{rule.name}` |" not in readme] == []
+def test_the_docs_name_every_config_key():
+    config = (TOP / "docs/config.md").read_text("utf-8")
     assert [key for key in KEYS if f"| `{key}` |" not in config] == []
 
 

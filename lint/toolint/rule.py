@@ -23,6 +23,10 @@ class Rule:
     check_scope: ScopeCheck | None = None
 
     @property
+    def default(self) -> str:
+        return "opt-in" if self.opt_in else self.severity.value
+
+    @property
     def summary(self) -> str:
         return " ".join(self.docs.partition("\n\n")[0].split())
 

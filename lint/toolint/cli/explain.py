@@ -14,16 +14,12 @@ def command(name: str | None) -> None:
     console.emit(_listing(api.rules()) if name is None else _page(api.rule_named(name)))
 
 
-def _default(rule: Rule) -> str:
-    return "opt-in" if rule.opt_in else rule.severity.value
-
-
 def _listing(rules: list[Rule]) -> str:
     width = max(len(rule.name) for rule in rules)
-    rows = [f"{click.style(rule.name.ljust(width), bold=True)}  {_default(rule):7}  {rule.summary}\n" for rule in rules]
+    rows = [f"{click.style(rule.name.ljust(width), bold=True)}  {rule.default:7}  {rule.summary}\n" for rule in rules]
     return "".join(rows) + "\nRun `toolint explain RULE` to read about one.\n"
 
 
 def _page(rule: Rule) -> str:
-    lines = f"# {rule.name} ({_default(rule)})\n\n{rule.docs}".split("\n")
+    lines = f"# {rule.name} ({rule.default})\n\n{rule.docs}".split("\n")
     return "".join((click.style(line, bold=True) if line.startswith("#") else line) + "\n" for line in lines)

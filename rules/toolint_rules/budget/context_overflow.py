@@ -25,20 +25,27 @@ def context_overflow(facts: RoleFacts) -> Iterator[Problem]:
     ## Bad
 
     ```toml
-    context = 16384
+    context = 4096
+    ```
 
-    [[role]]
-    name = "planner"
-    tools = ["all_79_tools.json"]
+    ```python
+    from openai import OpenAI
+
+    def tool(room):
+        return {"type": "function", "function": {"name": f"book_room_{room}", "description": f"Book room {room}."}}
+
+    OpenAI().chat.completions.create(model="qwen3-4b", messages=[], tools=[tool(n) for n in range(200)])
     ```
 
     ## Good
 
-    ```toml
-    [role.search]
-    tool = "search_tools"
-    loads = 4
-    keeps = 8
+    ```python
+    from openai import OpenAI
+
+    def tool(room):
+        return {"type": "function", "function": {"name": f"book_room_{room}", "description": f"Book room {room}."}}
+
+    OpenAI().chat.completions.create(model="qwen3-4b", messages=[], tools=[tool(n) for n in range(20)])
     ```
     """
     role, served, reserve = facts.role, facts.served, facts.reply_reserve

@@ -23,14 +23,25 @@ def ignored_tools(facts: RoleFacts) -> Iterator[Problem]:
     ## Bad
 
     ```python
+    from openai import OpenAI
+
+    def tool(room):
+        return {"type": "function", "function": {"name": f"book_room_{room}", "description": f"Book room {room}."}}
+
     client = OpenAI(base_url="http://localhost:8080/v1")
-    client.chat.completions.create(model="gemma-3-4b-it", messages=messages, tools=TOOLS)
+    client.chat.completions.create(model="gemma-3-4b-it", messages=[], tools=[tool(1)])
     ```
 
     ## Good
 
     ```python
-    client.chat.completions.create(model="qwen3-4b-instruct-2507", messages=messages, tools=TOOLS)
+    from openai import OpenAI
+
+    def tool(room):
+        return {"type": "function", "function": {"name": f"book_room_{room}", "description": f"Book room {room}."}}
+
+    client = OpenAI(base_url="http://localhost:8080/v1")
+    client.chat.completions.create(model="qwen3-4b-instruct-2507", messages=[], tools=[tool(1)])
     ```
     """
     role, model = facts.role, facts.model

@@ -31,14 +31,23 @@ def too_many_tools(facts: RoleFacts) -> Iterator[Problem]:
     ## Bad
 
     ```python
-    tools = [tool for toolset in ALL_TOOLSETS for tool in toolset]  # 144 in all
-    client.chat.completions.create(model="gpt-4.1", messages=messages, tools=tools)
+    from openai import OpenAI
+
+    def tool(room):
+        return {"type": "function", "function": {"name": f"book_room_{room}", "description": f"Book room {room}."}}
+
+    OpenAI().chat.completions.create(model="gpt-4.1", messages=[], tools=[tool(n) for n in range(144)])
     ```
 
     ## Good
 
     ```python
-    client.chat.completions.create(model="gpt-4.1", messages=messages, tools=TOOLSETS[department])
+    from openai import OpenAI
+
+    def tool(room):
+        return {"type": "function", "function": {"name": f"book_room_{room}", "description": f"Book room {room}."}}
+
+    OpenAI().chat.completions.create(model="gpt-4.1", messages=[], tools=[tool(n) for n in range(12)])
     ```
     """
     role = facts.role

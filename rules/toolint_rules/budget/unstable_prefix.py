@@ -31,15 +31,29 @@ def unstable_prefix(facts: RoleFacts) -> Iterator[Problem]:
     ## Bad
 
     ```python
+    from datetime import datetime
+    from agents import Agent
+
+    HANDBOOK = "A claim needs a receipt and a photograph. " * 300
+
     def instructions(context, agent):
         return f"It is {datetime.now():%H:%M}. {HANDBOOK}"
+
+    Agent(name="claims", instructions=instructions)
     ```
 
     ## Good
 
     ```python
+    from datetime import datetime
+    from agents import Agent
+
+    HANDBOOK = "A claim needs a receipt and a photograph. " * 300
+
     def instructions(context, agent):
         return f"{HANDBOOK} It is {datetime.now():%H:%M}."
+
+    Agent(name="claims", instructions=instructions)
     ```
     """
     role = facts.role

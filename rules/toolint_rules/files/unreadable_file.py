@@ -28,6 +28,28 @@ def unreadable_file(scope: Scope) -> Iterator[Problem]:
 
     Correct the path or the syntax, or save the file as UTF-8. If the file is broken on purpose, or is a template for
     another program, add it to `exclude` in the config.
+
+    ## Bad
+
+    ```markdown clerk.md
+    You file letters.
+    ```
+
+    ```python
+    from pathlib import Path
+    from agents import Agent
+
+    Agent(name="clerk", instructions=(Path(__file__).parent / "clerck.md").read_text())
+    ```
+
+    ## Good
+
+    ```python
+    from pathlib import Path
+    from agents import Agent
+
+    Agent(name="clerk", instructions=(Path(__file__).parent / "clerk.md").read_text())
+    ```
     """
     for fault in scope.faults:
         if fault.span.file == fault.file:

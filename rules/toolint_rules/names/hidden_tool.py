@@ -25,20 +25,29 @@ def hidden_tool(facts: RoleFacts) -> Iterator[Problem]:
     ## Bad
 
     ```python
-    tools = [read_page]
-    if os.getenv("SEARCH_API_KEY"):
-        tools.append(search_web)
+    import os
+    from agents import Agent, function_tool
+
+    @function_tool
+    def search_web(query: str) -> str:
+        "Find web pages on a topic."
+
+    tools = [search_web] if os.getenv("SEARCH_API_KEY") else []
     Agent(name="researcher", instructions="Start with `search_web`.", tools=tools)
     ```
 
     ## Good
 
     ```python
-    tools, instructions = [read_page], "Read the pages that you are given."
-    if os.getenv("SEARCH_API_KEY"):
-        tools.append(search_web)
-        instructions += " Start with `search_web`."
-    Agent(name="researcher", instructions=instructions, tools=tools)
+    import os
+    from agents import Agent, function_tool
+
+    @function_tool
+    def search_web(query: str) -> str:
+        "Find web pages on a topic."
+
+    tools = [search_web] if os.getenv("SEARCH_API_KEY") else []
+    Agent(name="researcher", instructions="Start with `search_web`." if tools else "Answer.", tools=tools)
     ```
     """
     role = facts.role

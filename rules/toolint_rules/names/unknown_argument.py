@@ -33,8 +33,11 @@ def unknown_argument(facts: RoleFacts) -> Iterator[Problem]:
     ## Bad
 
     ```python
+    from agents import Agent, function_tool
+
     @function_tool
-    def find_orders(email: str) -> str: ...
+    def find_orders(email: str) -> str:
+        "List the orders of one customer."
 
     Agent(name="support", instructions='Call find_orders(user_email="a@b.c").', tools=[find_orders])
     ```
@@ -42,6 +45,12 @@ def unknown_argument(facts: RoleFacts) -> Iterator[Problem]:
     ## Good
 
     ```python
+    from agents import Agent, function_tool
+
+    @function_tool
+    def find_orders(email: str) -> str:
+        "List the orders of one customer."
+
     Agent(name="support", instructions='Call find_orders(email="a@b.c").', tools=[find_orders])
     ```
     """

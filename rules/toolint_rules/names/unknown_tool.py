@@ -27,8 +27,11 @@ def unknown_tool(facts: RoleFacts) -> Iterator[Problem]:
     ## Bad
 
     ```python
+    from agents import Agent, function_tool
+
     @function_tool(name_override="find_orders")
-    def query_orders(email: str) -> str: ...
+    def query_orders(email: str) -> str:
+        "List the orders of one customer."
 
     Agent(name="support", instructions="Call `query_orders` first.", tools=[query_orders])
     ```
@@ -36,6 +39,12 @@ def unknown_tool(facts: RoleFacts) -> Iterator[Problem]:
     ## Good
 
     ```python
+    from agents import Agent, function_tool
+
+    @function_tool(name_override="find_orders")
+    def query_orders(email: str) -> str:
+        "List the orders of one customer."
+
     Agent(name="support", instructions="Call `find_orders` first.", tools=[query_orders])
     ```
     """

@@ -25,6 +25,9 @@ def unusable_tool(facts: RoleFacts) -> Iterator[Problem]:
     ## Bad
 
     ```python
+    import os
+    from agents import Agent, function_tool
+
     @function_tool
     def find_news(topic: str) -> str:
         "Find today's headlines on a topic."
@@ -38,6 +41,16 @@ def unusable_tool(facts: RoleFacts) -> Iterator[Problem]:
     ## Good
 
     ```python
+    import os
+    from agents import Agent, function_tool
+
+    @function_tool
+    def find_news(topic: str) -> str:
+        "Find today's headlines on a topic."
+        if not os.getenv("NEWS_KEY"):
+            return "Error: NEWS_KEY is not set."
+        return fetch(topic)
+
     Agent(name="desk", tools=[find_news] if os.getenv("NEWS_KEY") else [])
     ```
     """

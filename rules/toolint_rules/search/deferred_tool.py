@@ -21,6 +21,8 @@ def deferred_tool(facts: RoleFacts) -> Iterator[Problem]:
     ## Bad
 
     ```python
+    from agents import Agent, ToolSearchTool, function_tool
+
     @function_tool(defer_loading=True)
     def read_minutes(day: str) -> str:
         "Give the minutes of the meeting on one day."
@@ -31,6 +33,12 @@ def deferred_tool(facts: RoleFacts) -> Iterator[Problem]:
     ## Good
 
     ```python
+    from agents import Agent, ToolSearchTool, function_tool
+
+    @function_tool(defer_loading=True)
+    def read_minutes(day: str) -> str:
+        "Give the minutes of the meeting on one day."
+
     Agent(name="clerk", instructions="Call `read_minutes` first.", tools=[read_minutes, ToolSearchTool()])
     ```
     """

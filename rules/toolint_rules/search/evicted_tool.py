@@ -22,19 +22,34 @@ def evicted_tool(facts: RoleFacts) -> Iterator[Problem]:
 
     ## Bad
 
+    ```yaml tools.yaml
+    tools:
+      - {name: search_tools, description: Load further tools., inputSchema: {type: object}}
+      - {name: book_room, description: Reserve a meeting room., inputSchema: {type: object}}
+      - {name: order_lunch, description: Order food for a meeting., inputSchema: {type: object}}
+    ```
+
     ```toml
+    [[role]]
+    name = "clerk"
+    tools = ["tools.yaml"]
+
     [role.search]
     tool = "search_tools"
-    keeps = 2
+    keeps = 1
     evicted-call = "fails"
     ```
 
     ## Good
 
     ```toml
+    [[role]]
+    name = "clerk"
+    tools = ["tools.yaml"]
+
     [role.search]
     tool = "search_tools"
-    keeps = 2
+    keeps = 1
     evicted-call = "runs"
     ```
     """

@@ -37,14 +37,26 @@ def unsearchable_tool(facts: RoleFacts) -> Iterator[Problem]:
 
     ## Bad
 
-    ```json
-    {"name": "fx_v3", "description": "Internal helper.", "defer_loading": true}
+    ```python
+    from agents import Agent, ToolSearchTool, function_tool
+
+    @function_tool(defer_loading=True)
+    def fx_v3(amount: float) -> float:
+        "Internal helper."
+
+    Agent(name="clerk", tools=[fx_v3, ToolSearchTool()])
     ```
 
     ## Good
 
-    ```json
-    {"name": "fx_v3", "description": "Convert between currencies.", "defer_loading": true}
+    ```python
+    from agents import Agent, ToolSearchTool, function_tool
+
+    @function_tool(defer_loading=True)
+    def fx_v3(amount: float) -> float:
+        "Convert money between currencies."
+
+    Agent(name="clerk", tools=[fx_v3, ToolSearchTool()])
     ```
     """
     if (policy := facts.role.search) is None:

@@ -1,0 +1,1 @@
+"""Tool definitions that a model can use."""

@@ -1,0 +1,68 @@
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from toolint.analysis.facts import RoleFacts
+from toolint.analysis.mentions import Mention, Stance
+from toolint.analysis.visibility import absence
+from toolint.model import Note, Problem, Severity, any_of
+from toolint.rule import role_rule
+
+
+@role_rule("forbidden-tool", Severity.WARNING)
+def forbidden_tool(facts: RoleFacts) -> Iterator[Problem]:
+    """A prompt bans a tool outright, yet the role still offers it.
+
+    ## Why it matters
+
+    A tool in the list gets used sooner or later, whatever the prose says, and its schema costs tokens on every request.
+    A conditional rule, such as "never refund before checking", is not a ban.
+
+    ## Bad
+
+    ```python
+    from agents import Agent, function_tool
+
+    @function_tool
+    def send_fax(number: str) -> str:
+        "Fax the current letter to a phone number."
+
+    Agent(name="clerk", instructions="Never use `send_fax`: it is broken.", tools=[send_fax])
+    ```
+
+    ## Good
+
+    ```python
+    from agents import Agent
+
+    Agent(name="clerk", instructions="You can't send faxes.", tools=[])
+    ```
+    """
+    role = facts.role
+    wanted = {each.name for each in facts.mentions if each.stance in (Stance.ORDER, Stance.GATED, Stance.LIMITED)}
+    for mention in facts.mentions:
+        offers, places = facts.offers.get(mention.name), mention.places
+        if not offers or not places or mention.name in wanted or not _is_outright(mention):
+            continue
+        both = absence(mention.when, ~any_of(offer.when for offer in offers))
+        if both and both.certain:
+            yield Problem(
+                f"The prompt bans `{mention.name}`, but `{role.name}` is still offered it.",
+                places[0],
+                "Take the tool out of the list, and the sentence out of the prompt.",
+                tool=mention.name,
+                when=both.words,
+                related=places[1] + ((Note(role.tools_span, "its tools are listed here"),) if role.tools_span else ()),
+            )
+
+
+def _is_outright(mention: Mention) -> bool:
+    if mention.stance is not Stance.BANNED or mention.source.tool or mention.arguments:
+        return False
+    candidate, (start, end) = mention.candidate, mention.sentence
+    scanned = candidate.run.scan
+    # What comes just before, or heads its list, may say which case the ban is for.
+    before = scanned.text[candidate.line.start : start]
+    return not scanned.cues.has(
+        "in_some_cases", f"{scanned.lead_of(candidate)} {before} {scanned.text[start:end]}".lower()
+    )
