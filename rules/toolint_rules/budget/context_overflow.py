@@ -79,7 +79,9 @@ def _remedies(facts: RoleFacts, excess: int) -> Iterator[str]:
     kept = search.tools if search else ()
     names = {offer.tool.name for offer in facts.role.offers if offer.exposure is Exposure.VISIBLE} - {*kept}
     sizes = sorted(((count.per_tool[name], name) for name in names), key=lambda each: (-each[0], each[1]))
-    if sizes and count.tools:
+    if count.prompt > count.tools and not count.full_cache >= excess > 0:
+        yield "Shorten the prompt."
+    if sizes and count.tools >= min(excess, count.prompt // 10) and count.tools:
         heaviest = sizes[:_TOOLS_NAMED]
         saved = sum(size for size, _ in heaviest)
         listed = ", ".join(f"`{name}` ({size:,})" for size, name in heaviest)
@@ -88,8 +90,6 @@ def _remedies(facts: RoleFacts, excess: int) -> Iterator[str]:
         yield f"The heaviest {subject} {listed}. Deferring {them} behind a tool search would save {saved:,}{rest}."
     if count.full_cache >= excess > 0:
         yield "A smaller schema cache would make room."
-    elif count.prompt > count.tools:
-        yield "Shorten the prompt."
     if facts.served.is_default:
         yield "Set the server's context, or say what it is with `context` in the config."
     elif facts.served.is_local or facts.served.place:

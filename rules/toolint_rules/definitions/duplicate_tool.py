@@ -16,7 +16,7 @@ def duplicate_tool(facts: RoleFacts) -> Iterator[Problem]:
 
     ## Why it matters
 
-    Some APIs refuse the request. Elsewhere one tool silently replaces the other, and which one depends on the framework.
+    Some APIs refuse the request. Elsewhere one tool silently replaces the other, by a rule of the framework.
     One tool that is listed twice is a warning.
 
     ## Bad
@@ -62,7 +62,7 @@ def _clash(facts: RoleFacts, name: str, earlier: Offer, later: Offer) -> Problem
     role, one, other = facts.role, earlier.tool, later.tool
     is_same = one.place == other.place and one.description == other.description
     both = absence(earlier.when, ~later.when)
-    # A user's tool may be meant to replace a built-in one, and a server registers one function once however often asked.
+    # A user's tool may be meant to replace a built-in one, and a server registers one function only once.
     if not both or one.builtin or other.builtin or (is_same and (role.is_server or not both.certain)):
         return None
     if is_same:

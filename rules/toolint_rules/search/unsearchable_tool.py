@@ -38,25 +38,27 @@ def unsearchable_tool(facts: RoleFacts) -> Iterator[Problem]:
     ## Bad
 
     ```python
-    from agents import Agent, ToolSearchTool, function_tool
+    from fastmcp import FastMCP
+    from fastmcp.server.transforms.search import BM25SearchTransform
 
-    @function_tool(defer_loading=True)
+    mcp = FastMCP("bank", transforms=[BM25SearchTransform()])
+
+    @mcp.tool
     def fx_v3(amount: float) -> float:
         "Internal helper."
-
-    Agent(name="clerk", tools=[fx_v3, ToolSearchTool()])
     ```
 
     ## Good
 
     ```python
-    from agents import Agent, ToolSearchTool, function_tool
+    from fastmcp import FastMCP
+    from fastmcp.server.transforms.search import BM25SearchTransform
 
-    @function_tool(defer_loading=True)
+    mcp = FastMCP("bank", transforms=[BM25SearchTransform()])
+
+    @mcp.tool
     def fx_v3(amount: float) -> float:
         "Convert money between currencies."
-
-    Agent(name="clerk", tools=[fx_v3, ToolSearchTool()])
     ```
     """
     if (policy := facts.role.search) is None:
