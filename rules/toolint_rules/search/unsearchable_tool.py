@@ -44,7 +44,7 @@ def unsearchable_tool(facts: RoleFacts) -> Iterator[Problem]:
     mcp = FastMCP("bank", transforms=[BM25SearchTransform()])
 
     @mcp.tool
-    def fx_v3(amount: float) -> float:
+    def fx_v3(value: float) -> float:
         "Internal helper."
     ```
 
@@ -57,7 +57,7 @@ def unsearchable_tool(facts: RoleFacts) -> Iterator[Problem]:
     mcp = FastMCP("bank", transforms=[BM25SearchTransform()])
 
     @mcp.tool
-    def fx_v3(amount: float) -> float:
+    def fx_v3(value: float) -> float:
         "Convert money between currencies."
     ```
     """
