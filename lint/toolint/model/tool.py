@@ -5,13 +5,22 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any
+from typing import Any, NamedTuple
 
 from toolint.model.condition import FALSE, TRUE, Condition
 from toolint.model.place import Place
 from toolint.model.text import EMPTY, Text
 
 Schema = Mapping[str, Any]
+
+
+class Demand(NamedTuple):
+    """What a tool's code insists on for one parameter."""
+
+    name: str
+    number: str | None = None  # "int" or "float", when it is only ever converted to that
+    choices: tuple[str, ...] = ()  # it refuses every other value
+    is_needed: bool = False  # it refuses the parameter's default
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +40,8 @@ class Tool:
     tokens: int | None = None  # the size of a built-in definition that we hold only in outline
     signature: frozenset[str] = frozenset()  # its function's parameters, also those that the framework hides
     also_takes: frozenset[str] = frozenset()  # keywords that it accepts beyond its schema; "**" stands for any
+    demands: tuple[Demand, ...] = ()
+    only_answer: str | None = None  # the source of an acknowledgement such as "ok", if success gives nothing else
 
 
 class Exposure(StrEnum):

@@ -10,6 +10,7 @@ from toolint.evaluate.interpreter import Interpreter
 from toolint.evaluate.probe import Outcome, Trial, innermost, try_call
 from toolint.evaluate.values import Bound, Class, Function, Instance, Value
 from toolint.model import EMPTY, TRUE, Fault, Kind, Span, Text, Tool
+from toolint.readers.kit.bodies import with_body_facts
 from toolint.readers.kit.needs import with_needs
 from toolint.readers.kit.tools import TOOL, Style, make_tool, schema_of, unlisted_keywords
 from toolint.readers.wire import schema_tool
@@ -80,6 +81,7 @@ class Reading:
                     self._functions.setdefault(each.name, []).append(each)
         namesakes = self._functions.get(tool.name, [])
         inner = innermost(function := function or (namesakes[0] if len(namesakes) == 1 else None))
+        tool = with_body_facts(tool, function)
         return self.with_results(tool, self.trial(function), Style(), inner.span.file) if inner else tool
 
     def defined_tools(self) -> Iterator[Tool]:
@@ -109,7 +111,7 @@ class Reading:
         )
         if inner is None or not with_results:
             return tool
-        return self.with_results(tool, self.trial(function), style, inner.span.file)
+        return self.with_results(with_body_facts(tool, function), self.trial(function), style, inner.span.file)
 
 
 def _signature(function: Function) -> frozenset[str]:
