@@ -1,0 +1,1 @@
+"""What a tool's description says, and fails to say."""

@@ -1,0 +1,77 @@
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from toolint.analysis.descriptions.vagueness import Vagueness, vagueness
+from toolint.analysis.facts import RoleFacts
+from toolint.model import Problem, Severity, Tool
+from toolint.rule import role_rule
+
+_LONGEST_QUOTE = 60
+_BETTER = 'as in "Look up an order by its id. Returns its items and delivery status."'
+_TOLD = {  # the reason, and the remedy
+    Vagueness.PLACEHOLDER: ("is a placeholder", "Replace it with what the tool does and returns"),
+    Vagueness.TEMPLATE: ("only repeats its name", "Say in plain words what the call does and returns"),
+    Vagueness.POINTER: ("points to something that the model can't see", "Say here what the tool does and returns"),
+    Vagueness.GENERIC: ("has only words that fit any tool", "Name what the tool acts on and what it returns"),
+    Vagueness.FLUFF: ("praises the tool without naming its job", "Name what the tool acts on and what it returns"),
+}
+
+
+@role_rule("vague-description", Severity.WARNING)
+def vague_description(facts: RoleFacts) -> Iterator[Problem]:
+    """A tool's description is missing, or does not say what the tool is for.
+
+    ## Why it matters
+
+    A model picks a tool by its name and description; it never sees the code. It has to guess when the description is
+    missing, a placeholder ("TODO"), made from the name ("Execute open_valve command"), a pointer ("See the manual."),
+    generic ("Get data.") or all praise ("A powerful, flexible solution for various needs.").
+
+    Being short is no fault: "Close the page" is enough. The wording is judged in English, Chinese, Japanese,
+    Vietnamese and Spanish. Other languages, descriptions that are completed at run time, and the tools that a framework
+    supplies are left alone.
+
+    ## Bad
+
+    ```json
+    {"tools": [{"name": "get_order", "description": "Get data.", "inputSchema": {"type": "object"}}]}
+    ```
+
+    ## Good
+
+    ```json
+    {"tools": [{
+      "name": "get_order",
+      "description": "Look up the customer's latest order. Returns its items and delivery status.",
+      "inputSchema": {"type": "object"}
+    }]}
+    ```
+    """
+    for tool in dict.fromkeys(offer.tool for offer in facts.role.offers):
+        if tool.builtin or tool.description.holes:
+            continue
+        # A harness that we could not follow may take the description from anywhere.
+        if facts.role.is_swept and not tool.description:
+            continue
+        if problem := _problem(tool):
+            yield problem
+
+
+def _problem(tool: Tool) -> Problem | None:
+    """A description with branches is reported only when each of them is vague."""
+    texts = [rendering.flat for rendering in tool.description.renderings()]
+    reasons = [reason for text in texts if (reason := vagueness(tool.name, text))]
+    if len(reasons) < len(texts):
+        return None
+    if reasons[0] is Vagueness.MISSING:
+        message, remedy = f"`{tool.name}` has no description.", "Say what the tool does and returns"
+    else:
+        reason, remedy = _TOLD[reasons[0]]
+        message = f'The description of `{tool.name}` {reason}: "{_quoted(texts[0])}"'
+    return Problem(message, tool.place, f"{remedy}, {_BETTER}", tool=tool.name)
+
+
+def _quoted(description: str) -> str:
+    line = " ".join(description.split())
+    return line if len(line) <= _LONGEST_QUOTE else f"{line[:_LONGEST_QUOTE].rstrip()}..."
