@@ -97,6 +97,21 @@ def brings_own_tool_format(request: Request, model: str | None, servers: Sequenc
     return is_prompted or any(each.has_own_template for each in servers)
 
 
+def servers_reached(request: Request, model: str | None, servers: Sequence[Server]) -> tuple[str | None, list[Server]]:
+    """The kind of local server that the requests go to, if known, and the project's files that may set it up."""
+    reached = _at_address(request, servers)
+    kinds = {each.kind for each in reached}
+    kind = kinds.pop() if len(kinds) == 1 else _local_server(request, model)
+    running = reached or [each for each in servers if each.kind != "modelfile" and kind in (None, each.kind)]
+    modelfiles = [each for each in servers if each.kind == "modelfile" and (not each.models or _serves(each, model))]
+    return kind, running + (modelfiles if kind in (None, "ollama") else [])
+
+
+def _at_address(request: Request, servers: Sequence[Server]) -> list[Server]:
+    host, port = _address(request)
+    return [each for each in servers if host in each.hosts or (host in _THIS_MACHINE and port in each.ports)]
+
+
 def _bare_id(model: str) -> str:
     name = re.sub(r"^(?:[a-z_-]+:|(?:[a-z]+\.)?anthropic\.)(?=[a-z])", "", model.strip().lower().rpartition("/")[2])
     name = re.sub(r"(?:[-@]20\d\d-?\d\d-?\d\d)?(?:-v\d+(?::\d+)?)?$", "", name)
@@ -147,9 +162,8 @@ def _serves(server: Server, model: str | None) -> bool:
 
 
 def _from_servers(request: Request, model: str | None, local: str | None, servers: Sequence[Server]) -> Served | None:
-    host, port = _address(request)
     running = [each for each in servers if each.kind != "modelfile"]
-    reached = [each for each in running if host in each.hosts or (host in _THIS_MACHINE and port in each.ports)]
+    reached = _at_address(request, running)
     kinds = {each.kind for each in reached}
     if kinds == {"ollama"} or (local == "ollama" and not kinds):
         return _from_ollama(model, reached, servers)

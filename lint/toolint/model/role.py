@@ -38,6 +38,7 @@ class Role:
     request: Request = field(default_factory=Request)
     settings: Settings = field(default_factory=Settings)  # what the config says of it
     search: SearchPolicy | None = None
+    unbounded_loop: Span | None = None  # the hand-written tool loop around its request, if that has no step limit
     is_server: bool = False  # an MCP server: its client has further tools that we can't see
     is_swept: bool = False  # no real pairing: texts that no role claims, beside every tool of the scope
     calls_as_code: bool = False

@@ -39,6 +39,7 @@ class Server:
     source: str  # what sets the context, or why it is unknown
     is_set: bool = True  # False when the context is left to the server
     has_own_template: bool = False
+    sets_thinking: bool = False  # it switches or bounds its model's thinking
     hosts: frozenset[str] = frozenset()  # its names inside the compose network
     ports: frozenset[int] = frozenset()  # those that it publishes
     models: frozenset[str] = frozenset()  # the names under which it serves its model

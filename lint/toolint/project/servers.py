@@ -15,6 +15,10 @@ from toolint.project.files import Files, Unreadable, ancestors, join, normal, pa
 _COMPOSE = r"(?:docker-)?compose[\w.-]*\.ya?ml"
 _MODELFILE = r"modelfile(?:[._-][\w.-]+)?|[\w.-]+[._-]modelfile"
 _SCRIPT = rf"{_COMPOSE}|readme.*|makefile|justfile|dockerfile.*|.*\.(?:sh|bat|ps1)"
+_THINKING = (
+    r"(?i)(?:--|llama_arg_)(?:reasoning(?:[-_](?:budget|effort))?|think_budget)(?![\w-])|(?<![\w-])-rea\b"
+    r"|enable_thinking|reasoning_effort|/no_?think"
+)
 _NOT_MODELFILES = (".py", ".md", ".js", ".ts", ".go", ".json")
 _SLOT_PADDING = 256  # llama.cpp rounds each slot's context up to a multiple of this
 
@@ -60,6 +64,7 @@ def _modelfile(path: str, source: str, created: Sequence[tuple[str, str, str]]) 
     plain = re.sub(r'(?s)""".*?"""', lambda quoted: "\n" * quoted[0].count("\n"), source)
     server = Server("modelfile", Span(path), None, "the Modelfile", is_set=False, models=models)
     server = replace(server, has_own_template=bool(re.search(r"(?im)^[ \t]*TEMPLATE\b", plain)))
+    server = replace(server, sets_thinking=bool(re.search(_THINKING, source)))
     for number, line in enumerate(plain.split("\n"), 1):
         if (found := re.match(r'(?i)\s*PARAMETER\s+num_ctx\s+"?(\d{1,9})\b', line)) and int(found[1]):
             place = Span(path, number, found.start(1) + 1, number, found.end(1) + 1)
@@ -82,6 +87,7 @@ def _services(path: str, source: str) -> Iterator[Server]:
             hosts = [name, service.get("container_name"), service.get("hostname")]
             ports = frozenset(filter(None, map(_published, _listed(service.get("ports")))))
             server = replace(server, has_own_template=bool(re.search(r"(?i)chat[-_]template(?![-_]kw)", str(service))))
+            server = replace(server, sets_thinking=bool(re.search(_THINKING, str(service))))
             yield replace(server, hosts=frozenset(str(host).lower() for host in hosts if host), ports=ports)
 
 

@@ -17,7 +17,9 @@ from toolint.readers import wire
 from toolint.readers.catalogue import Reader
 from toolint.readers.kit import docstrings
 from toolint.readers.kit.draft import Draft
+from toolint.readers.kit.fallbacks import has_fallback
 from toolint.readers.kit.reading import Reading
+from toolint.readers.kit.tool_loops import unbounded_tool_loop
 from toolint.readers.kit.tools import ANY_ERROR, TOOL, Style, decorator, make_tool
 
 OPENAI = Library("openai", distributions=["openai"])
@@ -58,6 +60,11 @@ def record_call(it: Interpreter, api: str, client: Value, args: Args) -> Value:
         tools = args.get(None, "tools")
         if it.loops and isinstance(tools, Seq):  # we run one round of a loop; the next is sent what this one adds
             fields |= {"<live tools>": tools, "<tool count>": len(tools.items)}
+        if it.loops and fields.keys() & {"tools", "functions"}:
+            fields["<unbounded loop>"] = unbounded_tool_loop(it)
+        if args.node and getattr(args.node.func, "attr", None) == "stream":
+            fields["stream"] = True
+        fields["<has fallback>"] = args.node is not None and has_fallback(it, args.node)
         it.apply(CALL, Args([], fields | {"<api>": api, "<client>": client}, args.span, args.open, args.node))
     return it.unknown("reply", "it is the model's reply")
 
@@ -135,6 +142,8 @@ def _read_call(draft: Draft) -> list[Role]:
     for name in ("response_format", "text_format", "output_format", "response_model"):
         draft.fields_are_words(draft.subject.attrs.get(name))
     api = next(api for api in _APIS if api == draft.subject.attrs["<api>"])
+    draft.settings["unbounded_loop"] = draft.subject.attrs.get("<unbounded loop>")
+    draft.has_fallback = draft.subject.attrs["<has fallback>"] is True
     draft.sent_with(api, draft.subject, draft.subject.attrs["<client>"])
     return list(draft.roles(model=draft.get("model")))
 

@@ -54,6 +54,7 @@ class Draft:
         self.words: set[str] = set()
         self.settings: dict[str, Any] = {}  # further fields of the Role
         self.framework_tokens = 0  # prompt text that the framework adds
+        self.has_fallback = False  # the code around its request tries another model
         self._api: Api | None = None
         self._carriers: tuple[Value, ...] = ()
         self._depth = 0
@@ -259,6 +260,7 @@ class Draft:
         if any(tested.kind is Kind.RANK for when in {each.when for each in self.offers} for tested in when.atoms()):
             self.settings.setdefault("search", SearchPolicy("your ranking", matcher="ranking"))
         model_id, request = read_request(self.it, model, self._api, self._carriers)
+        request = replace(request, model_is_fixed=request.model_is_fixed and not self.has_fallback)
         return Role(
             name=self._name(key),
             reader=self.reader,
