@@ -36,6 +36,7 @@ class _Kind(StrEnum):
     BROAD = "broad"
     IDLE = "idle"
     VERB = "verbs"
+    SUBJECT = "subjects"
 
 
 class _Word(NamedTuple):
@@ -90,14 +91,15 @@ def _has_subject(name: str, words: list[_Word]) -> bool:
     if any(word in stems for word in content):
         return True
     kinds = {word.kind for word in words}
-    acts = _Kind.VERB in kinds or _Kind.IDLE not in kinds
+    is_named = any(word.kind is _Kind.BROAD and stems & _stems(word.text) for word in words)
+    acts = _Kind.VERB in kinds or (is_named and _Kind.IDLE not in kinds)
     if _Kind.BROAD in kinds and acts and not fluffy and any(word.kind in (None, _Kind.BROAD) for word in named):
         return True
     return _has_named_object(named, stems, words)
 
 
 def _has_named_object(named: list[_Word], stems: set[str], words: list[_Word]) -> bool:
-    """Whether a listed word is the object of a real verb, and the name agrees: `list_runs`, "List all runs."."""
+    """Whether a listed word is the object of a real verb, and the name agrees: "List all runs" for `list_runs`."""
     verb = next((index for index, word in enumerate(words) if word.kind is _Kind.VERB), None)
     if verb is None or len(named) < 2:
         return False
@@ -123,7 +125,7 @@ def _words(text: str, language: str) -> Iterator[_Word]:
             phrase = "_".join(units[start:end])
             if kind := own.get(phrase) or english.get(phrase):
                 break
-        yield _Word(phrase, kind)
+        yield _Word(phrase, None if kind is _Kind.SUBJECT else kind)
         start = end
 
 
@@ -161,7 +163,7 @@ def _fluff_endings() -> tuple[str, ...]:
 @cache
 def _lexicon(language: str) -> dict[str, _Kind]:
     """Every form of every listed word. A word that is listed as it stands wins over another's inflection."""
-    listed = {word: kind for kind in _Kind for word in _data()[language][kind].split()}
+    listed = {word: kind for kind in _Kind for word in _data()[language].get(kind, "").split()}
     if language in ("zh", "ja"):
         return {"_".join(word): kind for word, kind in listed.items()}
     return {form: kind for word, kind in listed.items() for form in _forms(word, kind, language)} | listed
