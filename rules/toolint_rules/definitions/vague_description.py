@@ -67,8 +67,8 @@ def _problem(tool: Tool) -> Problem | None:
     if reasons[0] is Vagueness.MISSING:
         message, remedy = f"`{tool.name}` has no description.", "Say what the tool does and returns"
     else:
-        reason, remedy = _TOLD[reasons[0]]
-        message = f'The description of `{tool.name}` {reason}: "{_quoted(texts[0])}"'
+        fault, remedy = _TOLD[reasons[0]]
+        message = f'The description of `{tool.name}` {fault}: "{_quoted(texts[0])}"'
     return Problem(message, tool.place, f"{remedy}, {_BETTER}", tool=tool.name)
 
 
