@@ -8,6 +8,7 @@ from enum import StrEnum
 from typing import Any, NamedTuple
 
 from toolint.model.condition import FALSE, TRUE, Condition
+from toolint.model.definition import Definition
 from toolint.model.place import Place
 from toolint.model.text import EMPTY, Text
 
@@ -40,6 +41,7 @@ class Tool:
     tokens: int | None = None  # the size of a built-in definition that we hold only in outline
     signature: frozenset[str] = frozenset()  # its function's parameters, also those that the framework hides
     also_takes: frozenset[str] = frozenset()  # keywords that it accepts beyond its schema; "**" stands for any
+    definition: Definition | None = None  # None when we have seen no schema and no wrapper
     demands: tuple[Demand, ...] = ()
     only_answer: str | None = None  # the source of an acknowledgement such as "ok", if success gives nothing else
 

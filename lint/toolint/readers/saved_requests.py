@@ -103,7 +103,8 @@ def _is_called_from_code(entry: object) -> bool:
 
 
 def _declared(body: Mapping[str, Any], at: Span) -> list[Offer | Gap]:
-    return [read for _, listed in tool_lists(body) for entry in items(listed) for read in read_tool(entry, at)]
+    entries = [(key, entry) for key, listed in tool_lists(body) for entry in items(listed)]
+    return [read for key, entry in entries for read in read_tool(entry, at, is_sent=key == "tools")]
 
 
 def _with_conversation(declared: list[Offer | Gap], body: Mapping[str, Any], at: Span) -> list[Offer | Gap]:

@@ -10,6 +10,7 @@ from dataclasses import replace
 
 from toolint.model import Exposure, Gap, Offer, Prompt, Span, Text, Tool
 from toolint.project.documents import Unresolved, span_of, text_of
+from toolint.readers.wire_definitions import definition_of, with_wrapper
 from toolint.readers.wire_values import content_text, exact, field, items, schema_tool, snake_case, unknown_key
 
 __all__ = ["content_text", "conversation", "read_prompts", "read_tool", "schema_tool"]
@@ -24,8 +25,12 @@ _GEMINI_HOSTED = frozenset({
 })  # fmt: skip
 
 
-def read_tool(entry: object, at: Span) -> list[Offer | Gap]:
-    """What one entry of a list of tools offers, in any format."""
+def read_tool(entry: object, at: Span, *, is_sent: bool = False) -> list[Offer | Gap]:
+    """What one entry of a list of tools offers, in any format. `is_sent`: it goes into a request's `tools` as it is."""
+    return [with_wrapper(read, entry, is_sent) for read in _read_entry(entry, at)]
+
+
+def _read_entry(entry: object, at: Span) -> list[Offer | Gap]:
     if isinstance(entry, Unresolved):
         return [Gap(entry.span or at, entry.reason)]
     here = span_of(entry, at)
@@ -93,7 +98,8 @@ def _function(definition: object, at: Span, exposure: Exposure, *, builtin: bool
     if isinstance(schema, Mapping) and list(schema) == ["json"]:  # Bedrock
         schema = schema["json"]
     tool = schema_tool(text_of(name), description, unseen if schema is None else schema, at)
-    return Offer(replace(tool, builtin=True) if builtin else tool, exposure=exposure)
+    tool = replace(tool, builtin=builtin, definition=definition_of(definition, schema))
+    return Offer(tool, exposure=exposure)
 
 
 def _namespace(entry: Mapping[str, object], at: Span) -> list[Offer | Gap]:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from toolint.model import EMPTY, Hole, Span, Text, Tool
+from toolint.model.definition import Definition
 from toolint.project.documents import Rendered, Unresolved, text_of
 
 _DROPPED = object()
@@ -72,7 +73,8 @@ def schema_tool(name: Text, description: Text, schema: object, at: Span) -> Tool
         return Tool(name.shown(), place, description, schema_is_complete=schema is None)
     dropped: list[object] = []
     plain = _plain(schema, dropped)
-    return Tool(name.shown(), place, description, plain, not dropped, tuple(_descriptions(schema)))
+    texts = tuple(_descriptions(schema))
+    return Tool(name.shown(), place, description, plain, not dropped, texts, definition=Definition(schema))
 
 
 def _plain(data: object, dropped: list[object], key: str | None = None) -> Any:

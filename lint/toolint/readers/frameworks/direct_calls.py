@@ -123,8 +123,8 @@ def _read_call(draft: Draft) -> list[Role]:
         _add_content(draft, draft.get(name), "system")
     for name in ("messages", "input"):
         it.each(draft.get(name), lambda messages: _add_messages(draft, messages))
-    for name in ("tools", "functions"):
-        draft.each(draft.get(name), lambda tool: _add_tool(draft, tool))
+    draft.each(draft.get("tools"), lambda tool: _add_tool(draft, tool, is_sent=True))
+    draft.each(draft.get("functions"), lambda tool: _add_tool(draft, tool))
     live = draft.subject.attrs.get("<live tools>")
     if isinstance(live, Seq) and len(live.items) != draft.subject.attrs["<tool count>"]:
         draft.gap("its list of tools changes between calls")
@@ -187,11 +187,11 @@ def _add_content(draft: Draft, content: Value, kind: Literal["system", "task"]) 
     draft.prompt(it.each(content, text), kind)
 
 
-def _add_tool(draft: Draft, tool: Value) -> None:
+def _add_tool(draft: Draft, tool: Value, *, is_sent: bool = False) -> None:
     if (isinstance(tool, Instance) and tool.is_a(TOOL)) or innermost(tool):
         draft.tool_or_function(tool, _RUNNER_TOOL)
     else:
-        draft.wire_tool(tool)
+        draft.wire_tool(tool, is_sent=is_sent)
 
 
 READER = Reader((OPENAI, ANTHROPIC), tuple(ending for endings in _APIS.values() for ending in endings), read)

@@ -142,9 +142,10 @@ class Draft:
         place = self.subject.span
         self.offer(Tool(name, place, Text.plain(description), schema, schema is not None, builtin=True, **more))
 
-    def wire_tool(self, value: Value, function: Value = None) -> None:
+    def wire_tool(self, value: Value, function: Value = None, *, is_sent: bool = False) -> None:
         """Offers a tool that is given as a dict in some API's format."""
-        for read in wire.read_tool(plain.to_data(self.it, value), getattr(value, "span", self.subject.span)):
+        at = getattr(value, "span", self.subject.span)
+        for read in wire.read_tool(plain.to_data(self.it, value), at, is_sent=is_sent):
             if isinstance(read, Gap):
                 self.gaps.append((self.it.path, read))
             else:

@@ -98,6 +98,8 @@ class Reading:
         inner = innermost(function)
         description = it.text(it.each(it.attribute(made, "description", None), lambda text: text or EMPTY))
         tool = schema_tool(name, description.given(made.born), schema_of(it, made, style), made.span)
+        if tool.definition and style.all_required and style.closed and made.attrs.get("<schema>") is None:
+            tool = replace(tool, definition=replace(tool.definition, strict=True))
         spelt = style.rename(tool.name) if style.rename else tool.name
         clues = [tool.name, *made.variables, *([inner.name, *inner.variables] if inner else [])]
         tool = replace(
