@@ -79,5 +79,8 @@ def run(folder, *arguments, files=None, env=None):
 def request(text, *tools):
     """A saved request whose system prompt is `text`, on line 6: the smallest file that holds a role."""
     body = {"model": "gpt-4.1", "messages": [{"role": "system", "content": text}]}
-    body["tools"] = [{"type": "function", "function": {"name": name}} for name in tools]
+    body["tools"] = [
+        {"type": "function", "function": {"name": name, "description": f"Looks in the {name} ledger."}}
+        for name in tools
+    ]
     return json.dumps(body, indent=1, ensure_ascii=False)

@@ -211,7 +211,7 @@ def _add_toolset(draft: Draft, toolset: Instance) -> None:
     elif isinstance(allowed, Seq) and allowed.items:  # an empty filter keeps everything
         draft.each(allowed, lambda name: draft.builtin(spelt) if (spelt := it.string(name)) else draft.unresolved(name))
     elif toolset.is_a(MCP_TOOLSET):
-        draft.gap("the tools of an MCP server are known only at run time", toolset.span)
+        draft.mcp_server(None, toolset.span)
     else:
         draft.unresolved(toolset)
     prefix = toolset.attrs.get("tool_name_prefix", toolset.open)

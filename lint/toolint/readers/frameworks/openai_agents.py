@@ -245,7 +245,7 @@ def _add_server(draft: Draft, server: Value) -> None:
         if blocked is not None:
             draft.filtered(mark, lambda tool: ~it.logic.contains(blocked, Text.plain(tool.name)))
     else:
-        draft.gap("the tools of an MCP server are known only at run time", getattr(server, "span", None))
+        draft.mcp_server(None, getattr(server, "span", None))
 
 
 READER = Reader(

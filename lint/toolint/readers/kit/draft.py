@@ -177,6 +177,11 @@ class Draft:
     def gap(self, reason: str, span: Span | None = None) -> None:
         self.gaps.append((self.it.path, Gap(span if span and span.file else self.subject.span, reason)))
 
+    def mcp_server(self, label: str | None, span: Span | None, rename: Callable[[str], str] | None = None) -> None:
+        """An MCP server that the role connects to. `rename` gives the name under which the model sees a tool of it."""
+        whose = f"the MCP server `{label}`" if label else "an MCP server"
+        self.gap(f"the tools of {whose} are known only at run time", span)
+
     def unresolved(self, value: Value) -> None:
         if not isinstance(value, Unknown):
             self.gap(f"we don't know which tools `{name_of(value)}` gives", getattr(value, "span", None))
