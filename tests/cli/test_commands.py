@@ -94,7 +94,12 @@ def test_show_as_json(tmp_path):
     assert [role[key] for key in ("id", "name", "file", "model", "complete", "prompt")] == [
         "shop.json:shop", "shop", "shop.json", "gpt-4.1", True, "Call `find_orders`.",
     ]  # fmt: skip
-    assert [tool[key] for key in ("name", "description", "exposure", "when")] == ["find_orders", "", "visible", None]
+    assert [tool[key] for key in ("name", "description", "exposure", "when")] == [
+        "find_orders",
+        "Looks in the find_orders ledger.",
+        "visible",
+        None,
+    ]
 
 
 @pytest.mark.parametrize("wanted", ["shop", "shop.json:shop"])

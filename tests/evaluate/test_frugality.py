@@ -22,7 +22,7 @@ APP = {
         def register(function): TOOLS.append(function_tool(function))
     """,
     "plugins/__init__.py": "",
-    "plugins/refunds.py": "from registry import register\n@register\ndef issue_refund(): pass\n",
+    "plugins/refunds.py": "from registry import register\n@register\ndef issue_refund(): 'Pay an order back.'\n",
 }
 
 

@@ -209,9 +209,9 @@ def test_a_template_picked_by_role_is_checked_against_that_roles_tools(tmp_path,
         from jinja2 import Environment, FileSystemLoader
 
         @function_tool
-        def find_bus(): pass
+        def find_bus(): "Find the next bus."
         @function_tool
-        def book_seat(): pass
+        def book_seat(): "Reserve a seat."
 
         TOOLS = {{"guide": [find_bus], "clerk": [book_seat]}}
         def build(role):

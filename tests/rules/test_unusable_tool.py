@@ -8,6 +8,7 @@ from agents import Agent, function_tool
 {start}
 @function_tool
 def find_news(topic: str) -> str:
+    "Find the headlines on a topic."
     if not os.getenv("NEWS_KEY"):
         return "{answer}"
     return "Some news"
