@@ -81,6 +81,8 @@ def _call(it: Interpreter, node: ast.Call) -> Value:
     if it.path is FALSE:
         return None
     it.node = node
+    if isinstance(node.func, ast.Attribute) and not it.probe and (watcher := it.libraries.watchers.get(node.func.attr)):
+        watcher(it, args)
     return it.apply(callee, args)
 
 

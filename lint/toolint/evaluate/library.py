@@ -76,6 +76,7 @@ class Library:
         self.names: dict[str, Value] = {}
         self.makers: dict[str, Maker] = {}
         self.shapes: dict[str, ShapeHandler] = {}
+        self.watchers: dict[str, Handler] = {}
 
     def function(self, *names: str) -> Callable[[Handler], Handler]:
         def register(handler: Handler) -> Handler:
@@ -110,6 +111,10 @@ class Library:
         """Handles `anything.chat.completions.create(...)` on an unknown receiver; MISSING declines the call."""
         return _register(self.shapes, endings)
 
+    def watch(self, *methods: str) -> Callable[[Handler], Handler]:
+        """Is shown the arguments of each `anything.method(...)`, also of the project's own, before the call is made."""
+        return _register(self.watchers, methods)
+
     def owns(self, dotted: str) -> bool:
         return any(dotted == package or dotted.startswith(package + ".") for package in self.packages)
 
@@ -133,6 +138,7 @@ class Libraries:
         self._resolved: dict[str, Value] = {}
         self._made: dict[tuple[Library, str], Value] = {}
         self._shapes: dict[str, list[tuple[list[str], ShapeHandler]]] = {}
+        self.watchers = {name: handler for library in self._all for name, handler in library.watchers.items()}
         for library in self._all:
             for ending, handler in library.shapes.items():
                 parts = ending.split(".")[::-1]

@@ -42,6 +42,17 @@ def open_globals(it: Interpreter, builders: Iterable[Function]) -> None:
                     _open(it, module.env.vars, name, function)
 
 
+def open_registries(it: Interpreter, why: Unknown) -> None:
+    """Opens what a module that we could not import may have added to by calling a `register` function."""
+    for module in it.importer.modules.values():
+        for name, value in module.env.vars.items():
+            if isinstance(value, Seq | Dict) and re.search("(?i)tool|regist", name):
+                if re.search(rf"(?m)^[ \t]+{name}{ADDS}", module.source):
+                    it.escape(value, why)
+            elif isinstance(value, Instance) and value.cls and any("regist" in each for each in value.cls.attrs):
+                it.escape(value, why)
+
+
 def open_attributes(it: Interpreter, receiver: Instance, cls: Class, builders: Iterable[Function]) -> None:
     """The same for the attributes of an object whose methods someone else calls, in an order that we don't know."""
     methods = [value for base in cls.mro for value in base.attrs.values() if isinstance(value, Function)]

@@ -42,6 +42,8 @@ class Listing(NamedTuple):
 
 _ADDS_TOOLS = (".tools.append(", ".tools.extend(", ".tools.insert(", ".tools += ", "agent.tools = ")
 LISTINGS = (
+    Listing("hermes_registry", spellings=("tools.registry import", "ctx.register_tool(")),
+    Listing("http_calls", spellings=("/chat/completions", "/v1/messages", "/v1/responses")),
     Listing("openai_agents", imports=("agents",), follows=(".clone(", ".as_tool(", ".handoffs", *_ADDS_TOOLS)),
     Listing("google_adk", imports=("google.adk",), spellings=("from google import adk",), follows=_ADDS_TOOLS),
     Listing("mcp_servers", imports=("fastmcp", "mcp.server"), follows=(".tool(", ".tool\n", ".tool\r", ".add_tool(")),

@@ -30,7 +30,9 @@ def read_python(context: Context) -> Scope:
     Entries(it, paths, {trigger for reader in context.readers for trigger in reader.triggers}).run(
         seeds, context.progress
     )
-    roles = _told_apart([role for reader in context.readers for role in reader.read(reading)])
+    roles = _told_apart(
+        [role for read in dict.fromkeys(reader.read for reader in context.readers) for role in read(reading)]
+    )
     tools = dict.fromkeys([*(offer.tool for role in roles for offer in role.offers), *reading.defined_tools()])
     faults, templates = _broken_entries(it, seeds)
     return Scope(scope.folder, tuple(roles), tuple(tools), (*it.gaps, *templates), (*faults, *reading.faults))

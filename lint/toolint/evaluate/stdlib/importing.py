@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from toolint.evaluate import imports
+from toolint.evaluate import imports, writers
 from toolint.evaluate.choices import merge
 from toolint.evaluate.library import Library
 from toolint.evaluate.modules import Module, virtual_path
@@ -26,6 +26,7 @@ def _blind(it: Interpreter) -> Value:
     unknown = it.unknown("module", "a module is imported by a name known only at run time", Kind.UNCLEAR)
     if not it.probe:
         it.blind_imports.append(unknown)
+        writers.open_registries(it, unknown)
     return unknown
 
 

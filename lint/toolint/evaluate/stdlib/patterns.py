@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from toolint.evaluate import formatting
 from toolint.evaluate.library import Library
 from toolint.evaluate.values import Args, Handler, Instance, Unknown, Value
-from toolint.model import Kind, Text
+from toolint.model import HOLE, Kind, Text
 from toolint.project.limits import MAX_ITEMS, MAX_STATEMENT_STEPS, REGEX_SECONDS
 
 if TYPE_CHECKING:
@@ -124,6 +124,8 @@ def _sub(it: Interpreter, args: Args) -> Value:
         matches = _find(it, "finditer", args, text, args.get(4, "flags", 0))
         if matches is None or not isinstance(text, Text):
             return _unknown(it, text)
+        # What a pattern makes of a hole is another hole, so a match that is nothing but holes stays.
+        matches = [match for match in matches if not match[0] or match[0].strip(HOLE)]
         wanted = matches[:count] if isinstance(count, int) and count else matches
         return formatting.splice(it, text, wanted, lambda match: fill(match, text))
 

@@ -1,0 +1,58 @@
+"""Tools that Hermes Agent, or a plugin for it, registers in code. Checked against hermes-agent 0.19.0."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from toolint.evaluate.interpreter import Interpreter
+from toolint.evaluate.library import Library
+from toolint.evaluate.values import Args, Instance, Value
+from toolint.model import TRUE, Kind, Role, Text
+from toolint.readers.catalogue import Reader
+from toolint.readers.kit.draft import Draft
+from toolint.readers.kit.reading import Reading
+from toolint.readers.kit.tools import ANY_ERROR, TOOL, Style, make_tool
+
+LIBRARY = Library()
+_STYLE = Style(forwards=ANY_ERROR)
+
+
+@LIBRARY.watch("register", "register_tool")
+def _register(it: Interpreter, args: Args) -> None:
+    """Watched rather than modelled, because in Hermes itself the registry is the project's own code."""
+    schema, toolset = it.settle(args.get(2, "schema")), args.get(1, "toolset")
+    if schema is None or toolset is None or args.get(3, "handler") is None:
+        return
+
+    def field(name: str) -> Value:
+        return it.call(it.attribute(schema, "get"), Text.plain(name))
+
+    made = make_tool(it, it.settle(args.get(3, "handler")), _STYLE, args.get(0, "name"), field("description") or Text())
+    made.attrs |= {"<schema>": field("parameters") or {}, "<toolset>": toolset, "<check>": args.get(4, "check_fn")}
+
+
+def read(reading: Reading) -> Iterator[Role]:
+    it = reading.it
+    named: dict[str, Instance] = {}
+    for tool in it.instances_of(TOOL):
+        if "<toolset>" in tool.attrs and (name := it.string(tool.attrs["name"])):
+            named.setdefault(name, tool)
+    if not named:
+        return
+    first = min(named.values(), key=lambda tool: tool.span)
+    with reading.at(first), it.on_path(TRUE):
+        draft = Draft(reading, first, "hermes", Text.plain("hermes"))
+        for name, tool in named.items():
+            # Each user switches toolsets on and off, and Hermes rewrites some descriptions to match.
+            toolset = it.string(tool.attrs["<toolset>"]) or name
+            on = it.logic.test(("toolset", toolset), Kind.UNCLEAR, f"`{toolset}` is on", f"`{toolset}` is off")
+            if tool.attrs["<check>"] is not None:
+                on &= it.fresh(Kind.UNCLEAR, "its check passes", "its check fails")
+            it.under(on, lambda tool=tool: draft.tool(tool))  # type: ignore[misc]
+            draft.words.add(toolset)
+        draft.gap("Hermes adds the tools of plugins and MCP servers at run time")
+        yield from [replace(role, is_server=True) for role in draft.roles()]
+
+
+READER = Reader((LIBRARY,), ("registry.register", "register_tool"), read)

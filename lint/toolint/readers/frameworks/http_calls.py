@@ -1,0 +1,35 @@
+"""Requests that a harness posts itself, with `requests`, `httpx` or `aiohttp`."""
+
+from __future__ import annotations
+
+from toolint.evaluate.choices import merge
+from toolint.evaluate.interpreter import Interpreter
+from toolint.evaluate.library import Library
+from toolint.evaluate.values import MISSING, Args, Dict, Value
+from toolint.readers.catalogue import Reader
+from toolint.readers.frameworks import direct_calls
+
+LIBRARY = Library()
+_APIS = {"/chat/completions": "openai-chat", "/v1/messages": "anthropic", "/v1/responses": "openai-responses"}
+
+
+@LIBRARY.watch("post", "stream")
+def _post(it: Interpreter, args: Args) -> None:
+    body = it.settle(args.get(None, "json"))
+    if not isinstance(body, Dict) or "model" not in body.entries:
+        return
+    url = it.text(args.positional[-1] if args.positional else args.get(None, "url")).fullest()
+    source = it.env.module.source
+    ending = next((each for each in _APIS if each in url.flat), None) or next((e for e in _APIS if e in source), None)
+    if ending is None:
+        return
+    fields: dict[str, Value] = {
+        key: merge(it.narrow(entry.when), entry.value, MISSING)
+        for key, entry in body.entries.items()
+        if isinstance(key, str)
+    }
+    client = it.record(base_url=url, timeout=args.get(None, "timeout"))
+    direct_calls.record_call(it, _APIS[ending], client, Args([], fields, args.span, body.open, args.node))
+
+
+READER = Reader((LIBRARY,), ("post", "stream"), direct_calls.READER.read)
