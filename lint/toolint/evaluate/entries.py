@@ -47,6 +47,8 @@ class Entries:
     def run(self, seeds: Sequence[str], progress: Callable[[str], None]) -> None:
         self.it.is_frugal = sum(map(self._size, self.paths)) > LARGE_PROJECT_BYTES
         self._find_callers(seeds)
+        if self.it.is_frugal:
+            self.lines = {file: lines for file, lines in self.lines.items() if lines}
         self.it.leads_to_role = lambda function: self._distance(function) is not None
         for file in self.lines:
             progress(file)
@@ -57,7 +59,7 @@ class Entries:
             for block in module.main_blocks if self.lines[file] else ():
                 with self.it.unconditionally(module.env):
                     self.it.assumptions.holds = module.assumptions.holds
-                    self.it.importer.run_statements(module, block)
+                    self.it.importer.run_statements(module, block, frugality.allowance(self.it, stem(file)))
         uncalled = [function for function in self.it.functions if (function.node, None) not in self.it.entered]
         writers.open_globals(self.it, [function for function in uncalled if self._distance(function) is not None])
         self._run_uncalled(progress)
@@ -99,8 +101,9 @@ class Entries:
 
     def _pattern(self, file: str, called: Collection[str]) -> re.Pattern[str]:
         source = self._source(file)
-        renamed = [re.findall(rf"\b{name} as (\w+)", source) for name in called if f"{name} as " in source]
-        return _call_pattern([*called, *(alias for aliases in renamed for alias in aliases)])
+        present = [name for name in called if name.removesuffix(".append").rpartition(".")[2] in source]
+        renamed = [re.findall(rf"{name} as (\w+)", source) for name in present if f"{name} as " in source]
+        return _call_pattern([*present, *(alias for aliases in renamed for alias in aliases)])
 
     def _mark(self, file: str, pattern: re.Pattern[str], level: int) -> list[int]:
         source, marked, added = self._source(file), self.lines.setdefault(file, {}), []
@@ -177,7 +180,9 @@ class Entries:
             batch, seen = it.functions[seen:], len(it.functions)
             found = [(distance, function) for function in batch if (distance := self._distance(function)) is not None]
             # Callers first, so that what they call gets their arguments rather than unknowns.
-            for _, function in sorted(found, key=lambda pair: (-pair[0], pair[1].name != "main")):
+            for distance, function in sorted(found, key=lambda pair: (-pair[0], pair[1].name != "main")):
+                if distance and not frugality.may_choose_a_role(it, function):
+                    continue
                 progress(function.span.file)
                 if function.owner:
                     self._run_method(function, function.owner)
@@ -258,7 +263,7 @@ def _call_pattern(names: Collection[str]) -> re.Pattern[str]:
     lists = [name.removesuffix(".append") for name in names if name.endswith(".append")]
     changes = "".join(rf"|(?<=\.)(?<!self\.){name}(?=\.extend\(|\.insert\(| \+?= )" for name in lists)
     choice = "|".join(re.escape(name).replace(r"\.", r"\s*\.") for name in sorted(names, key=lambda n: (-len(n), n)))
-    return re.compile(rf"(?:{choice})(?=[(\[]|\):|\n\s*(?:async )?def ){changes}")
+    return re.compile(rf"(?:{choice or '(?!)'})(?=[(\[]|\):|\n\s*(?:async )?def ){changes}")
 
 
 def _holds(node: ast.stmt, lines: list[int]) -> bool:

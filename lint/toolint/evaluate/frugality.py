@@ -15,11 +15,12 @@ from toolint.evaluate.search_path import Location
 from toolint.evaluate.values import Args, Env, Function, Lazy, Mutable, Unknown
 from toolint.model import Kind, Text
 from toolint.project.files import Unreadable
-from toolint.project.limits import MAX_ASIDE_STEPS, MAX_SCOPE_STEPS, MAX_STATEMENT_STEPS
+from toolint.project.limits import LARGE_PROJECT_STEPS, MAX_ASIDE_STEPS, MAX_SCOPE_STEPS, MAX_STATEMENT_STEPS
 
 if TYPE_CHECKING:
     from toolint.evaluate.interpreter import Interpreter
 
+_SHORT_FUNCTION = 2_000  # characters
 _SHORT = 40  # characters: a key or a path, rather than prose
 _ON_TOPIC = "tool|prompt|instruct|system|persona|role|agent|mcp|server|middleware|skill|schema|regist"
 _WORTH_FOLLOWING = re.compile(f"{_ON_TOPIC}|template|render|descri|format|result|response|error|^_?[A-Z]")
@@ -60,7 +61,12 @@ def skipped_call(it: Interpreter, callee: ast.expr) -> Unknown | None:
 
 def is_off_topic(it: Interpreter, function: Function, args: Args) -> bool:
     """Whether a call that leads to no role has neither a name nor an argument that suggests prompts or tools."""
-    if not it.is_frugal or not it.calls or function.name.startswith("__") or _WORTH_FOLLOWING.search(function.name):
+    if (
+        not it.is_frugal
+        or (it.probe and not it.calls)
+        or function.name.startswith("__")
+        or _WORTH_FOLLOWING.search(function.name)
+    ):
         return False
     given = args.values()[1 if function.owner else 0 :]
     has_material = any(isinstance(v, Mutable) or (isinstance(v, Text) and len(v.flat) > _SHORT) for v in given)
@@ -71,7 +77,13 @@ def allowance(it: Interpreter, name: str) -> int:
     """The steps for one uncalled function. They shrink as the scope's are used up, so that the last get some too."""
     if not it.is_frugal:
         return MAX_STATEMENT_STEPS // (1 + 8 * it.steps // MAX_SCOPE_STEPS) ** 2
-    return MAX_ASIDE_STEPS * 2 if _SHAPES_A_ROLE.search(name) else MAX_ASIDE_STEPS // 8
+    full = MAX_ASIDE_STEPS * 2 if _SHAPES_A_ROLE.search(name) else MAX_ASIDE_STEPS // 10
+    return full // (1 + it.steps // LARGE_PROJECT_STEPS) ** 2
+
+
+def may_choose_a_role(it: Interpreter, caller: Function) -> bool:
+    """Whether an uncalled function that only calls a builder is worth running for the arguments that it passes."""
+    return not it.is_frugal or bool(_SHAPES_A_ROLE.search(caller.name)) or len(it.source_of(caller)) < _SHORT_FUNCTION
 
 
 def needs_callers(definition: ast.stmt) -> bool:

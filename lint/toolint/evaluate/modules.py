@@ -11,11 +11,13 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from toolint.evaluate import names
+from toolint.evaluate.outline import parse_outline
 from toolint.evaluate.search_path import Location, SearchPath
 from toolint.evaluate.syntax import parse_python
 from toolint.evaluate.values import MISSING, Assumptions, Env, External, FunctionNode, Seq, Unknown, Value
 from toolint.model import FALSE, TRUE, Fault, Gap, Kind, Origin, Span, Text
 from toolint.project.files import Unreadable, join, parent, stem
+from toolint.project.limits import MAX_ASIDE_STEPS, MAX_STATEMENT_STEPS
 
 if TYPE_CHECKING:
     from toolint.evaluate.interpreter import Interpreter
@@ -106,7 +108,8 @@ class Importer:
     def parse(self, file: str) -> ast.Module:
         """Raises Unreadable."""
         if file not in self._trees:
-            self._trees[file] = parse_python(self.it.files.read_source(file), file)
+            parse = parse_outline if self.it.is_frugal else parse_python
+            self._trees[file] = parse(self.it.files.read_source(file), file)
         return self._trees[file]
 
     def load_file(self, file: str) -> Module:
@@ -192,11 +195,11 @@ class Importer:
             return it.attribute(broken, name)
         return it.unknown(name, f"`{name}` is not defined where it is used")
 
-    def run_statements(self, module: Module, block: list[ast.stmt]) -> None:
+    def run_statements(self, module: Module, block: list[ast.stmt], steps: int = MAX_STATEMENT_STEPS) -> None:
         """Runs top-level statements, each on a budget of its own, so that one can't spoil the rest."""
         it = self.it
         for node in block:
-            it.refill()
+            it.refill(min(steps, MAX_ASIDE_STEPS * 2) if it.is_frugal else steps)
             it.env, it.path, it.node, mark = module.env, TRUE, node, len(it.touched)
             try:
                 it.execute([node])
@@ -207,7 +210,8 @@ class Importer:
             if it.is_spent:
                 it.node = node
                 why = it.cut_short(mark, "this statement")
-                it.gaps[Gap(why.span, "this statement takes too long to evaluate", "file")] = None
+                if not it.is_frugal:
+                    it.gaps[Gap(why.span, "this statement takes too long to evaluate", "file")] = None
             del it.touched[mark:]
 
     def _run(self, module: Module) -> None:

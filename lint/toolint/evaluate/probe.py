@@ -52,7 +52,7 @@ def try_call(it: Interpreter, callee: Value, *first: Value, known: Mapping[str, 
     function = innermost(callee)
     with it.unconditionally(function.env if function else None):
         it.probe = probe = Probe(next(_epochs))
-        it.refill(MAX_TOOL_STEPS)
+        it.refill(MAX_TOOL_STEPS // (5 if it.is_frugal else 1))
         chosen = it.chosen_value("arguments")
         outcomes = []
         try:

@@ -6,7 +6,7 @@ import ast
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from toolint.evaluate import containers, definitions, exceptions, imports, loops, names, operators
+from toolint.evaluate import containers, definitions, exceptions, imports, loops, names, operators, outline
 from toolint.evaluate.values import MISSING, Bound, Dict, Instance, Seq, Value
 from toolint.model import FALSE, TRUE, Condition, Kind, Text, all_of, any_of
 
@@ -217,6 +217,8 @@ EXECUTORS: dict[type[ast.stmt], Callable[[Interpreter, Any], None]] = {
     ast.Expr: _expression,
     ast.For: loops.run_for,
     ast.FunctionDef: definitions.define_function,
+    outline.PostponedAsyncDef: definitions.define_function,
+    outline.PostponedDef: definitions.define_function,
     ast.Global: _outer,
     ast.If: _if,
     ast.Import: imports.run_import,

@@ -16,6 +16,7 @@ MAX_SCOPE_STEPS = 6_000_000
 MAX_TOOL_STEPS = 20_000  # for reading what one tool returns
 MAX_TOOL_DEPTH = 5  # calls below a tool
 LARGE_PROJECT_BYTES = 3 * 2**20  # of Python in one scope; above it, modules are read only on demand
+LARGE_PROJECT_STEPS = 250_000  # there, each time that this many are used up, budgets shrink
 MAX_OFF_TOPIC_STEPS = 300  # there, for a call that does not look as if it concerns prompts or tools
 MAX_CALLER_BYTES = 2**20  # of files that are read only because they call a builder
 REGEX_SECONDS = 0.5

@@ -41,7 +41,7 @@ def read_python(context: Context) -> Scope:
 def _broken_entries(it: Interpreter, seeds: Sequence[str]) -> tuple[list[Fault], list[Gap]]:
     faults, gaps = [], []
     for file in seeds:
-        if fault := it.importer.load_file(file).fault:
+        if file in it.importer.modules and (fault := it.importer.modules[file].fault):
             data = it.files.contents.get(file, b"")
             if file not in it.layout.named and (
                 "{{" in file or b"{% " in data or b"{{ " in data or b"{{cookie" in data

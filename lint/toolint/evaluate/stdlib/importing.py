@@ -25,8 +25,9 @@ _MODULE_INFO.method("__iter__")(lambda it, info, _: it.seq(info.attrs.values()))
 def _blind(it: Interpreter) -> Value:
     unknown = it.unknown("module", "a module is imported by a name known only at run time", Kind.UNCLEAR)
     if not it.probe:
+        if not any(each.span == unknown.span for each in it.blind_imports):
+            writers.open_registries(it, unknown)
         it.blind_imports.append(unknown)
-        writers.open_registries(it, unknown)
     return unknown
 
 

@@ -304,9 +304,9 @@ class Draft:
             return declared
         for call in reversed(subject.callers):  # one call in a base class serves each subclass's prompt
             agent = call.receiver
-            if isinstance(agent, Instance) and agent.cls and len(agent.cls.mro) > 1 and not subject.variables:
-                if any("prompt" in name.lower() for name in (*agent.attrs, *agent.cls.attrs)):
-                    return key or agent.cls.name
+            cls = agent.cls if isinstance(agent, Instance) and not subject.variables else None
+            if cls and len(cls.mro) > 1 and any("prompt" in name.lower() for name in cls.attrs):
+                return key or cls.name
         enclosing = [call.function.name for call in subject.callers if call.function.name.isidentifier()]
         owner = subject.callers[-1].receiver if subject.callers else None
         if enclosing and enclosing[-1] == "__init__" and isinstance(owner, Instance):

@@ -9,6 +9,7 @@ from dataclasses import replace
 from toolint.model import EMPTY, Fault, Gap, Offer, Prompt, Role, Scope, Span, Text, Tool, rough_span
 from toolint.model.gap import UNCONFIRMED
 from toolint.project.files import Unreadable, stem, suffix
+from toolint.project.limits import LARGE_PROJECT_BYTES
 from toolint.readers.context import Context
 from toolint.readers.sweep.claims import Claims
 from toolint.readers.sweep.data_tools import complete_list, loose_tool_files
@@ -26,7 +27,10 @@ def sweep(context: Context, found: Scope) -> Scope:
     in_files = loose_tool_files(context, claims)
     read = list(dict.fromkeys([*found.tools, *claims.tools]))
     declared = [each.tool for each in listed if isinstance(each, Offer)]
-    shaped = _new([*declared, *(tool for tools in in_files.values() for tool in tools), *_in_python(context)], read)
+    # In a large application that readers have paired, walking all its code would cost more than the check itself.
+    in_code = not (found.roles and sum(map(len, context.python_sources.values())) > LARGE_PROJECT_BYTES)
+    in_data = [tool for tools in in_files.values() for tool in tools]
+    shaped = _new([*declared, *in_data, *(_in_python(context) if in_code else ())], read)
     files = loose_prompt_files(context, claims)
     served = [role.span.file for role in found.roles if role.reader == "tool-list"]
     scope = replace(
@@ -43,7 +47,7 @@ def sweep(context: Context, found: Scope) -> Scope:
     if not tools:
         return scope
 
-    prompts, unreadable = _prompts(context, files, claims)
+    prompts, unreadable = _prompts(context, files, claims, in_code=in_code)
     # A tool that a reader saw, and saw given to no one, reaches no model.
     is_paired = bool(found.roles) and all(role.is_complete for role in found.roles)
     unclaimed = {
@@ -105,7 +109,9 @@ def _new(shaped: Sequence[Tool], read: Sequence[Tool]) -> list[Tool]:
     return [tool for tool in shaped if tool.name not in names and rough_span(tool.place)[:2] not in lines]
 
 
-def _prompts(context: Context, files: Sequence[str], claims: Claims) -> tuple[list[tuple[str, Text]], list[Fault]]:
+def _prompts(
+    context: Context, files: Sequence[str], claims: Claims, *, in_code: bool
+) -> tuple[list[tuple[str, Text]], list[Fault]]:
     prompts, faults = [], []
     is_selected = context.layout.is_selected
     for path in filter(is_selected, files):
@@ -117,7 +123,9 @@ def _prompts(context: Context, files: Sequence[str], claims: Claims) -> tuple[li
         except Unreadable as error:
             faults.append(error.fault)
     if paths := [
-        path for path, data in context.python_sources.items() if is_selected(path) and has_prompt_constant(data)
+        path
+        for path, data in context.python_sources.items()
+        if in_code and is_selected(path) and has_prompt_constant(data)
     ]:
         from toolint.readers.sweep.constants import prompt_constants
 
