@@ -115,6 +115,11 @@ def _binary(it: Interpreter, op: ast.operator, left: Value, right: Value) -> Val
             return _repeat(it, repeated, max(times, 0))
     if isinstance(op, ast.Mod) and isinstance(left, Text):
         return formatting.percent(it, left, right)
+    for one, other, prefix in ((left, right, ""), (right, left, "r")):
+        if isinstance(one, Instance) and (name := _METHODS.get(type(op))):
+            method = it.attribute(one, f"__{prefix}{name}__")
+            if not isinstance(method, Unknown):
+                return it.call(method, other)
     if isinstance(op, ast.BitOr) and (isinstance(left, Dict) or isinstance(right, Dict)):
         made = it.new(Dict())
         containers.update(it, made, left)
@@ -122,11 +127,6 @@ def _binary(it: Interpreter, op: ast.operator, left: Value, right: Value) -> Val
         return made
     if isinstance(op, ast.BitOr | ast.BitAnd | ast.Sub) and (isinstance(left, Seq) or isinstance(right, Seq)):
         return set_operation(it, op, left, right)
-    for one, other, prefix in ((left, right, ""), (right, left, "r")):
-        if isinstance(one, Instance) and (name := _METHODS.get(type(op))):
-            method = it.attribute(one, f"__{prefix}{name}__")
-            if not isinstance(method, Unknown):
-                return it.call(method, other)
     if isinstance(op, ast.BitOr) and (isinstance(left, _TYPES) or isinstance(right, _TYPES)):
         return Generic(External("typing.Union"), (left, right))
     unknown = next((side for side in (left, right) if isinstance(side, Unknown)), None)

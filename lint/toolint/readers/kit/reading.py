@@ -25,6 +25,7 @@ class Reading:
         self.it = it
         self.faults: list[Fault] = []
         self._tools: dict[Hashable, Tool] = {}
+        self._sources: dict[int, Instance] = {}
         self._wrapped: dict[Hashable, Instance] = {}
         self._trials: dict[Hashable, Trial] = {}
         self._seen: set[Instance] = set()
@@ -53,7 +54,12 @@ class Reading:
         if (made, name.flat) not in self._tools:
             with self.at(made):
                 self._tools[made, name.flat] = self._convert(made, name)
+            self._sources[id(self._tools[made, name.flat])] = made
         return self._tools[made, name.flat]
+
+    def source_of(self, tool: Tool) -> Instance | None:
+        """The heap tool that `tool` was made from."""
+        return self._sources.get(id(tool))
 
     def with_results(self, tool: Tool, trial: Trial, style: Style, home: str) -> Tool:
         """Adds what a trial run shows that the tool can answer. `home` is the file of the tool's function."""
