@@ -46,6 +46,12 @@ LISTINGS = (
     Listing("http_calls", spellings=("/chat/completions", "/v1/messages", "/v1/responses")),
     Listing("openai_agents", imports=("agents",), follows=(".clone(", ".as_tool(", ".handoffs", *_ADDS_TOOLS)),
     Listing("google_adk", imports=("google.adk",), spellings=("from google import adk",), follows=_ADDS_TOOLS),
+    Listing("claude_sdk", imports=("claude_agent_sdk", "claude_code_sdk")),
+    Listing("autogen", imports=("autogen_agentchat", "autogen_core", "autogen_ext"), follows=("._tools.append(",)),
+    Listing("ag2", imports=("autogen",), follows=(".register_for_llm(",)),
+    Listing("llama_index", imports=("llama_index",), follows=_ADDS_TOOLS),
+    Listing("strands", imports=("strands",), follows=(".tool_registry.",)),
+    Listing("agno", imports=("agno",), follows=(".add_tool(", ".set_tools(", ".deep_copy(", *_ADDS_TOOLS)),
     Listing("mcp_servers", imports=("fastmcp", "mcp.server"), follows=(".tool(", ".tool\n", ".tool\r", ".add_tool(")),
     Listing("mcp_low_level", imports=("mcp.server",), follows=(".list_tools()", ".call_tool()")),
     Listing(

@@ -1,0 +1,329 @@
+"""Strands Agents. Checked against strands-agents 1.70."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from toolint.evaluate import containers
+from toolint.evaluate.formatting import lines_of
+from toolint.evaluate.interpreter import Interpreter
+from toolint.evaluate.library import Library
+from toolint.evaluate.modules import Module
+from toolint.evaluate.probe import innermost
+from toolint.evaluate.stdlib.data import copy_instance
+from toolint.evaluate.values import Args, Bound, Class, Dict, FilePath, Instance, Seq, Unknown, Value
+from toolint.model import FALSE, Role, Text
+from toolint.project.files import join, normal, parent, stem
+from toolint.readers.catalogue import Reader
+from toolint.readers.kit import docstrings
+from toolint.readers.kit.draft import Draft
+from toolint.readers.kit.reading import Reading
+from toolint.readers.kit.tools import ANY_ERROR, TOOL, Style, decorator, fill_tool, make_tool, or_else, outline_schema
+
+LIBRARY = Library("strands", distributions=["strands-agents"])
+
+_AGENT = LIBRARY.cls(
+    "Agent BidiAgent", "model messages tools system_prompt structured_output_model", lists="tools", is_role=True
+)
+_DECORATED = LIBRARY.cls("DecoratedFunctionTool", base=TOOL)
+_SPECIFIED = LIBRARY.cls("AgentTool PythonAgentTool", "tool_name tool_spec tool_func")
+_MCP_CLIENT = LIBRARY.cls("MCPClient", "transport_callable")
+_SWARM = LIBRARY.cls("Swarm", "nodes")
+_SKILLS = LIBRARY.cls("AgentSkills", "skills")
+_REGISTRY = Library().cls("ToolRegistry", "agent")
+
+_OPENS_ARGUMENTS = ("args:", "arguments:", "parameters:", "param:", "params:")
+_ENDS_ARGUMENTS = r"(?:returns?|yields?|raises?|except|exceptions|examples?|notes?|see ?also|references|ref):"
+_OPTIONS_WITH_TOOLS = ("load_tools_from_directory", "context_manager", "memory_manager", "sandbox", "background_tasks")
+_LOADERS = frozenset({"load_tool", "mcp_client"})  # library tools with which the model adds further ones
+_CHANGES_TOOLS = r"\btool_specs\b|\btool_registry\b(?!\.get_)"
+
+
+def _without_arguments(doc: Text) -> Text:
+    kept, skipping = [], False
+    for line in lines_of(docstrings.whole(doc)):
+        start = line.flat.strip().lower()
+        skipping = start.startswith(_OPENS_ARGUMENTS) or (skipping and not re.match(_ENDS_ARGUMENTS, start))
+        if not skipping:
+            kept.append(line)
+    return Text.concat(kept, "\n").strip()
+
+
+_STYLE = Style(
+    describe=_without_arguments,
+    argument_texts=("field", "annotated", "docstring"),
+    dropped_names=("self", "cls", "agent"),
+    forwards=ANY_ERROR,
+)
+
+
+def _entry(it: Interpreter, mapping: Value, key: str, default: Value = None) -> Value:
+    return containers.lookup(it, mapping, Text.plain(key), default) if isinstance(mapping, Dict) else default
+
+
+def _tool(it: Interpreter, function: Value, args: Args) -> Value:
+    style, context = _STYLE, args.get(None, "context")
+    if it.truth(context) is not FALSE:
+        style = replace(style, dropped_names=(*style.dropped_names, it.string(context) or "tool_context"))
+    made = it.call(_DECORATED)
+    assert isinstance(made, Instance)
+    description = args.get(None, "description")
+    fill_tool(it, made, function, style, args.get(None, "name", args.open), description)
+    if description is None and not made.attrs["description"]:
+        made.attrs["description"] = Text.plain(it.string(it.attribute(function, "__name__")) or "")
+    if (schema := args.get(None, "inputSchema")) is not None:
+        made.attrs["<schema>"] = _entry(it, schema, "json", schema)
+    return made
+
+
+LIBRARY.function("tool")(decorator(_tool))
+_DECORATED.getter("tool_name", "__name__")(lambda it, tool: it.attribute(tool, "name"))
+_DECORATED.method("__call__")(lambda it, tool, args: it.apply(tool.attrs.get("<function>"), args))
+
+
+@_DECORATED.method("__get__")
+def _bind(it: Interpreter, tool: Instance, args: Args) -> Value:
+    function = tool.attrs.get("<function>")
+    return copy_instance(it, tool, {"<function>": Bound(function, args.get(0))}) if innermost(function) else tool
+
+
+@_AGENT.method("__init__")
+def _init_agent(it: Interpreter, agent: Instance, args: Args) -> None:
+    # The list is read once, so what is appended to it later never reaches this agent.
+    agent.attrs["<tools>"] = containers.collect(it, it.items(agent.attrs["tools"]))
+
+
+_AGENT.getter("tool_registry")(lambda it, agent: it.call(_REGISTRY, agent))
+
+
+@_REGISTRY.method("process_tools", "register_tool", "register_dynamic_tool", "replace")
+def _register(it: Interpreter, registry: Instance, args: Args) -> Value:
+    if isinstance(tools := it.attribute(registry.attrs["agent"], "<tools>"), Seq):
+        containers.append(it, tools, next(iter(args.values()), args.open))
+    return it.unknown("tool names")
+
+
+@_REGISTRY.getter("registry", "dynamic_tools")
+def _registry_table(it: Interpreter, registry: Instance) -> Value:
+    table = it.unknown("registry", "its tool registry is handled directly")
+    _register(it, registry, Args([table], {}, it.here))
+    return table
+
+
+@_AGENT.method("__call__", "invoke_async", "stream_async")
+def _invoke(it: Interpreter, agent: Instance, args: Args) -> Value:
+    if (output := args.get(None, "structured_output_model")) is not None:
+        it.set_attribute(
+            agent, "<outputs>", it.seq([*(i.value for i in it.items(agent.attrs.get("<outputs>"))), output])
+        )
+    return it.unknown("result", "it is the result of a run")
+
+
+@_AGENT.method("as_tool")
+def _as_tool(it: Interpreter, agent: Instance, args: Args) -> Instance:
+    own_name = or_else(it, it.attribute(agent, "name", None), lambda: Text.plain("Strands Agents"))
+    name = or_else(it, args.get(None, "name", args.open), lambda: own_name)
+    about = or_else(it, args.get(None, "description"), lambda: it.attribute(agent, "description", None))
+    standard = (
+        Text.plain("Use the ") + it.text(name) + Text.plain(" agent as a tool by providing a natural language input")
+    )
+    made = make_tool(it, None, _STYLE, name, or_else(it, about, lambda: standard))
+    request = {"type": "string", "description": "What to ask of the agent."}
+    made.attrs["<schema>"] = outline_schema("input*") | {"properties": {"input": request}}
+    made.variables += agent.variables[:1]
+    return made
+
+
+@_MCP_CLIENT.method("list_tools_sync", "load_tools")
+def _list_tools(it: Interpreter, client: Instance, args: Args) -> Value:
+    listing = copy_instance(it, client, {name: value for name, value in args.keywords.items() if value is not None})
+    if _allowed_names(it, listing) is None:
+        return it.unknown("MCP tools", "the tools of an MCP server are known only at run time")
+    return it.seq([listing])
+
+
+def _allowed_names(it: Interpreter, client: Instance) -> list[str] | None:
+    """The names that a client's filters let through, if they are all spelt out."""
+    filters = it.settle(client.attrs.get("tool_filters"))
+    lists = []
+    for key, default in (("allowed", None), ("rejected", it.seq())):
+        given = filters.attrs.get(key, default) if isinstance(filters, Instance) else _entry(it, filters, key, default)
+        values = containers.certain_values(it, given) if isinstance(given, Seq) else None
+        names = [name for value in values or () if (name := it.string(value))]
+        if values is None or len(names) < len(values):
+            return None
+        lists.append(names)
+    prefix = client.attrs.get("prefix", client.open)
+    return [name for name in lists[0] if name not in lists[1]] if prefix is None or it.string(prefix) else None
+
+
+def read(reading: Reading) -> Iterator[Role]:
+    for agent in reading.it.instances_of(_AGENT):
+        with reading.at(agent):
+            yield from _read_agent(Draft(reading, agent, "strands", agent.attrs.get("name")))
+
+
+def _read_agent(draft: Draft) -> list[Role]:
+    it, agent = draft.it, draft.subject
+    it.each(draft.get("system_prompt"), lambda prompt: _add_prompt(draft, prompt))
+    if unseen := agent.escaped or agent.open:
+        draft.unresolved(unseen)
+    draft.each(
+        draft.get("<tools>", it.unknown("tools", "its class does not pass on its tools")),
+        lambda tool: _add(draft, tool),
+    )
+    if any(offer.tool.builtin and offer.tool.name in _LOADERS for offer in draft.offers):
+        draft.gap("the model can load further tools at run time")
+    for option in _OPTIONS_WITH_TOOLS:
+        draft.when(agent.attrs.get(option), lambda option=option: draft.gap(f"`{option}` may add tools"))  # type: ignore[misc]
+    draft.each(agent.attrs.get("plugins"), lambda plugin: _add_plugin(draft, plugin))
+    draft.each(agent.attrs.get("hooks"), lambda hook: _check_hook(draft, hook))
+    it.each(agent.attrs.get("structured_output_model"), lambda output: _add_output(draft, output))
+    draft.each(agent.attrs.get("<outputs>"), draft.fields_are_words)
+    for swarm in it.instances_of(_SWARM):
+        _join_swarm(draft, swarm)
+    model = draft.get("model")
+    draft.sent_with("bedrock" if model is None or it.is_string(model) else None)
+    return list(draft.roles(model=model))
+
+
+def _add_prompt(draft: Draft, prompt: Value) -> None:
+    it = draft.it
+
+    def text_of(block: Value) -> Value:
+        if isinstance(block, Instance):
+            return block.attrs.get("text", Text())
+        return _entry(it, block, "text", Text()) if isinstance(block, Dict) else block
+
+    if isinstance(prompt, Seq):
+        prompt = containers.collect(it, [i._replace(value=it.each(i.value, text_of)) for i in it.items(prompt)])
+    draft.prompt(prompt)
+
+
+def _add(draft: Draft, value: Value) -> None:
+    it = draft.it
+    if isinstance(value, Seq):
+        draft.each(value, lambda tool: _add(draft, tool))
+    elif isinstance(value, Module):
+        _add_module(draft, value)
+    elif isinstance(value, Text | FilePath):
+        it.each_spelling(it.text(value), lambda location: _add_located(draft, location))
+    elif isinstance(value, Dict) and "path" in value.entries:
+        mark, name = len(draft.offers), it.string(_entry(it, value, "name"))
+        draft.each(it.seq([_entry(it, value, "path")]), lambda path: _add(draft, path))
+        draft.changed(mark, lambda offer: offer if name in (None, offer.tool.name) else None)
+    elif isinstance(value, Instance):
+        _add_object(draft, value)
+    elif (function := innermost(value)) and not function.decorators and "TOOL_SPEC" not in function.attrs:
+        draft.reading.wrap(value, _STYLE)  # Strands skips it; it stays known as a tool that this role lacks
+    else:
+        draft.unresolved(value)
+
+
+def _add_object(draft: Draft, value: Instance) -> None:
+    it = draft.it
+    if value.is_a(TOOL):
+        draft.tool(value)
+        if (function := innermost(value.attrs.get("<function>"))) and re.search(_CHANGES_TOOLS, it.source_of(function)):
+            draft.gap("one of its tools changes the tool registry", function.span)
+    elif value.is_a(_AGENT):
+        made = _as_tool(it, value, Args([], {}, value.span))
+        made.span = value.span
+        draft.tool(made)
+    elif value.is_a(_SPECIFIED):
+        _add_specified(draft, it.attribute(value, "tool_spec"), value.attrs.get("tool_func"))
+    elif value.is_a(_MCP_CLIENT):
+        prefix = it.string(value.attrs.get("prefix"))
+        start, names = f"{prefix}_" if prefix else "", _allowed_names(it, value)
+        if names is None:
+            draft.mcp_server(None, value.span, (lambda name: start + name) if prefix else None)
+        for name in names or ():
+            draft.builtin(start + name, aliases=(name,) if prefix else ())
+    else:
+        draft.unresolved(value)
+
+
+def _add_specified(draft: Draft, spec: Value, function: Value) -> None:
+    def add(option: Value) -> None:
+        if isinstance(option, Dict):
+            draft.wire_tool(option, function)
+        else:
+            draft.unresolved(option)
+
+    draft.it.each(spec, add)
+
+
+def _add_module(draft: Draft, module: Module) -> None:
+    """Its decorated functions, imported ones too; failing those, its `TOOL_SPEC`."""
+    it, mark = draft.it, len(draft.offers)
+    seen: set[Instance] = set()
+    for name in sorted(module.env.vars):
+        for when, member in it.options(it.attribute(module, name)):
+            if isinstance(member, Instance) and member.is_a(_DECORATED) and member not in seen:
+                seen.add(member)
+                it.under(when, lambda member=member: _add_object(draft, member))  # type: ignore[misc]
+    if len(draft.offers) == mark:
+        name = stem(module.folder or module.file)
+        _add_specified(draft, it.attribute(module, "TOOL_SPEC"), it.attribute(module, name, None))
+
+
+def _add_located(draft: Draft, location: Value) -> None:
+    """A file's path, `package.module` or `package.module:function`."""
+    it = draft.it
+    spelt = it.string(location) or ""
+    found: Value = it.unknown(spelt or "path", "a tool is loaded from a place that we can't find")
+    if spelt.endswith(".py"):
+        paths = (normal(join(folder, spelt)) for folder in ("", parent(draft.subject.span.file)))
+        if file := next((path for path in paths if not path.startswith(("..", "/")) and it.files.is_file(path)), None):
+            found = it.importer.load_file(file)
+    elif re.fullmatch(r"\w+(?:\.\w+)*(?::\w+)?", spelt):
+        dotted, _, name = spelt.partition(":")
+        found = it.importer.find(dotted, origin=draft.subject.span.file)
+        found = it.attribute(found, name) if name else found
+    draft.each(it.seq([found]), lambda tool: _add(draft, tool))
+
+
+def _add_plugin(draft: Draft, plugin: Value) -> None:
+    if isinstance(plugin, Instance) and plugin.is_a(_SKILLS) and not plugin.cls:
+        draft.builtin("skills", "skill_name*")
+    else:
+        draft.unresolved(plugin)
+
+
+def _check_hook(draft: Draft, hook: Value) -> None:
+    """A hook gets the agent, and so can change its tools."""
+    function = innermost(hook)
+    if isinstance(hook, Instance) and hook.cls:
+        sources = [cls.module.source for cls in hook.cls.mro]
+    else:
+        sources = [function.env.module.source] if function else []
+    if not sources or any(re.search(_CHANGES_TOOLS, source) for source in sources):
+        draft.gap("a hook may change its tools", getattr(hook, "span", None))
+
+
+def _add_output(draft: Draft, output: Value) -> None:
+    if isinstance(output, Class):
+        made = make_tool(
+            draft.it, output, _STYLE, description=docstrings.whole(draft.text(draft.it.attribute(output, "__doc__")))
+        )
+        made.attrs |= {"<schema>": output, "<builtin>": True}
+        draft.tool(made)
+        draft.fields_are_words(output)
+    elif output is not None:
+        draft.unresolved(output)
+
+
+def _join_swarm(draft: Draft, swarm: Instance) -> None:
+    it = draft.it
+    nodes = [node for item in it.items(it.attribute(swarm, "nodes")) for _, node in it.options(item.value)]
+    is_member = any(node is draft.subject for node in nodes)
+    if is_member and not any(offer.tool.name == "handoff_to_agent" for offer in draft.offers):
+        draft.builtin("handoff_to_agent", "agent_name* message* context")
+    if is_member or any(isinstance(node, Unknown) for node in nodes):
+        draft.peers |= {"handoff_to_agent", "complete_swarm_task"}  # early versions had the second
+        draft.peers |= {it.string(it.attribute(node, "name", None)) or "" for node in nodes}
+
+
+READER = Reader((LIBRARY,), ("Agent", "BidiAgent", "Swarm", "process_tools", "register_tool"), read)
