@@ -60,4 +60,9 @@ LISTINGS = (
                    "responses.parse", "responses.stream", "messages.create", "messages.stream", "messages.parse",
                    "messages.tool_runner"),
     ),
+    Listing("direct_gemini", spellings=(".generate_content(", ".generate_content_stream(", ".generate_content_async(",
+                                        ".chats.create(", ".live.connect(", "GenerativeModel(")),
+    Listing("direct_bedrock", spellings=(".converse(", ".converse_stream(")),
+    Listing("direct_litellm", imports=("litellm",)),
+    Listing("direct_ollama", imports=("ollama",)),
 )  # fmt: skip

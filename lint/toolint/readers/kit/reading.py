@@ -24,6 +24,7 @@ class Reading:
     def __init__(self, it: Interpreter) -> None:
         self.it = it
         self.faults: list[Fault] = []
+        self.host_tools: dict[str, Tool] = {}  # built-ins that a role is told of, but not given
         self._tools: dict[Hashable, Tool] = {}
         self._sources: dict[int, Instance] = {}
         self._wrapped: dict[Hashable, Instance] = {}
@@ -92,6 +93,7 @@ class Reading:
 
     def defined_tools(self) -> Iterator[Tool]:
         """The tools that no role was offered. Only their names matter, so their bodies are not read."""
+        yield from self.host_tools.values()
         for made in self.it.instances_of(TOOL):
             with self.at(made):
                 name = self.it.text(self.it.attribute(made, "name", EMPTY))

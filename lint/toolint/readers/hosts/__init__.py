@@ -1,0 +1,1 @@
+"""Programs that run agents for the user, and the tools that they bring."""
