@@ -139,7 +139,11 @@ def _all_required(offer: Offer) -> Offer:
 
 
 def _offer(draft: Draft, when: Condition, tools: dict[str, str]) -> None:
-    draft.it.under(when, lambda: [draft.builtin(name, parameters) for name, parameters in tools.items()])
+    def offer_all() -> None:
+        for name, parameters in tools.items():
+            draft.builtin(name, parameters)
+
+    draft.it.under(when, offer_all)
 
 
 def _add_flag_tools(draft: Draft) -> None:

@@ -48,7 +48,7 @@ def _without_arguments(doc: Text) -> Text:
         skipping = start.startswith(_OPENS_ARGUMENTS) or (skipping and not re.match(_ENDS_ARGUMENTS, start))
         if not skipping:
             kept.append(line)
-    return Text.concat(kept, "\n").strip()
+    return Text.concat(kept).strip()
 
 
 _STYLE = Style(
@@ -121,7 +121,6 @@ def _invoke(it: Interpreter, agent: Instance, args: Args) -> Value:
     return it.unknown("result", "it is the result of a run")
 
 
-@_AGENT.method("as_tool")
 def _as_tool(it: Interpreter, agent: Instance, args: Args) -> Instance:
     own_name = or_else(it, it.attribute(agent, "name", None), lambda: Text.plain("Strands Agents"))
     name = or_else(it, args.get(None, "name", args.open), lambda: own_name)
@@ -134,6 +133,9 @@ def _as_tool(it: Interpreter, agent: Instance, args: Args) -> Instance:
     made.attrs["<schema>"] = outline_schema("input*") | {"properties": {"input": request}}
     made.variables += agent.variables[:1]
     return made
+
+
+_AGENT.method("as_tool")(_as_tool)
 
 
 @_MCP_CLIENT.method("list_tools_sync", "load_tools")
