@@ -52,6 +52,8 @@ LISTINGS = (
     Listing("llama_index", imports=("llama_index",), follows=_ADDS_TOOLS),
     Listing("strands", imports=("strands",), follows=(".tool_registry.",)),
     Listing("agno", imports=("agno",), follows=(".add_tool(", ".set_tools(", ".deep_copy(", *_ADDS_TOOLS)),
+    Listing("crewai", imports=("crewai", "crewai_tools"), follows=(".kickoff", *_ADDS_TOOLS)),
+    Listing("smolagents", imports=("smolagents",), follows=(".tools[", ".tools.update(")),
     Listing("mcp_servers", imports=("fastmcp", "mcp.server"), follows=(".tool(", ".tool\n", ".tool\r", ".add_tool(")),
     Listing("mcp_low_level", imports=("mcp.server",), follows=(".list_tools()", ".call_tool()")),
     Listing(
