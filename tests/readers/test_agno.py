@@ -103,3 +103,9 @@ def test_members_are_peers_of_their_leader(tmp_path):
 def test_an_earlier_version_injects_the_session_state(tmp_path, pin, expected):
     files = {"app.py": HEADER + "a = Agent(tools=[hours])", "requirements.txt": "agno" + pin}
     assert signatures(support.role(tmp_path, files)) == expected
+
+
+@pytest.mark.parametrize(("arguments", "tokens"), [("add_instructions=True", 440), ("", 0)])
+def test_reasoning_instructions_cost_tokens(tmp_path, arguments, tokens):
+    source = f"from agno.tools.reasoning import ReasoningTools\na = Agent(tools=[ReasoningTools({arguments})])"
+    assert read(tmp_path, source).request.framework_tokens == tokens

@@ -119,6 +119,7 @@ def _read_agent(draft: Draft, leader: Instance | None) -> list[Role]:
     _add_flag_tools(draft)
     _add_model_tools(draft, model)
     if agent.is_a(_TEAM):
+        draft.framework_tokens += _TEAM_TOKENS
         it.each_spelling(_option(draft, "mode"), lambda mode: _add_delegation(draft, mode))
     _add_prompt(draft, notes)
     for name in ("output_schema", "response_model", "input_schema"):
@@ -169,7 +170,6 @@ def _add_model_tools(draft: Draft, model: Value) -> None:
 
 def _add_delegation(draft: Draft, mode: Value) -> None:
     name = last_name(mode) if isinstance(mode, External) else draft.it.string(mode)
-    draft.framework_tokens = max(draft.framework_tokens, _TEAM_TOKENS)
     draft.peers |= set(_EARLIER_DELEGATION)
     if name == "tasks":
         _offer(draft, TRUE, _TASK_TOOLS)

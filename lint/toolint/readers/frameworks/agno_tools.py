@@ -23,6 +23,7 @@ _FUNCTION = LIBRARY.cls("Function", base=TOOL)
 _TOOLKIT = LIBRARY.cls("Toolkit", "name")
 _MCP_TOOLS = LIBRARY.cls("MCPTools MultiMCPTools", "command")
 
+_REASONING_TOKENS = 440  # the instructions of `ReasoningTools`
 _INJECTED = ("self", "agent", "team", "run_context", "images", "videos", "audios", "files")
 
 
@@ -164,6 +165,9 @@ def add_tools(draft: Draft, tools: Value) -> Text:
             draft.tool_or_function(value, _style(it))
             if isinstance(value, Instance) and value.is_a(TOOL):
                 note(value, by_default=True)
+            elif isinstance(value, Instance) and value.type_name.endswith(".ReasoningTools"):
+                is_explained = it.truth(value.attrs.get("add_instructions")) is not FALSE
+                draft.framework_tokens += _REASONING_TOKENS * is_explained
 
     draft.each(tools, add)
     return Text.concat(notes)
