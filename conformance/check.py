@@ -12,7 +12,8 @@ import tempfile
 import threading
 import venv
 from pathlib import Path
-from unittest.mock import Mock
+
+from model_server import Mock
 
 from toolint import api
 from toolint.model import TRUE, Exposure, Offer
