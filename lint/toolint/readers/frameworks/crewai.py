@@ -235,7 +235,7 @@ def _add_implicit_tools(draft: Draft, job: _Job) -> None:
         add(perhaps(files, "an input file needs a tool"), name, parameters_)
     if has("allow_code_execution") is not FALSE:
         draft.peers |= {"code_interpreter", "Code Interpreter", "CodeInterpreterTool"}  # earlier versions add it
-    it.under(has("mcps"), lambda: draft.mcp_server(None, job.agent and job.agent.span))
+    it.under(has("mcps"), lambda: draft.mcp_server(None, job.agent.span if job.agent else None))
     it.under(has("apps"), lambda: draft.gap("the tools of its apps are listed by the platform"))
     it.under(has("from_repository"), lambda: draft.gap("it is defined in a repository on the platform"))
     for coworker in _members(it, job.crew, "agents") if job.crew else ():
