@@ -46,6 +46,7 @@ LISTINGS = (
     Listing("http_calls", spellings=("/chat/completions", "/v1/messages", "/v1/responses")),
     Listing("openai_agents", imports=("agents",), follows=(".clone(", ".as_tool(", ".handoffs", *_ADDS_TOOLS)),
     Listing("google_adk", imports=("google.adk",), spellings=("from google import adk",), follows=_ADDS_TOOLS),
+    Listing("deep_agents", imports=("deepagents",)),
     Listing("claude_sdk", imports=("claude_agent_sdk", "claude_code_sdk")),
     Listing("autogen", imports=("autogen_agentchat", "autogen_core", "autogen_ext"), follows=("._tools.append(",)),
     Listing("ag2", imports=("autogen",), follows=(".register_for_llm(",)),
@@ -54,6 +55,17 @@ LISTINGS = (
     Listing("agno", imports=("agno",), follows=(".add_tool(", ".set_tools(", ".deep_copy(", *_ADDS_TOOLS)),
     Listing("crewai", imports=("crewai", "crewai_tools"), follows=(".kickoff", *_ADDS_TOOLS)),
     Listing("smolagents", imports=("smolagents",), follows=(".tools[", ".tools.update(")),
+    Listing(
+        "pydantic_ai",
+        imports=("pydantic_ai",),
+        follows=("toolsets=", "capabilities=", ".tool(", ".tool\n", ".tool\r", ".tool_plain", ".add_function(",
+                 ".add_tool(", ".toolset", "agent.instructions", "agent.system_prompt"),
+    ),
+    Listing(
+        "langchain",
+        spellings=("from langchain", "import langchain", "from langgraph", "import langgraph"),
+        follows=(".invoke(", ".ainvoke(", ".astream(", ".bind_tools("),
+    ),
     Listing("mcp_servers", imports=("fastmcp", "mcp.server"), follows=(".tool(", ".tool\n", ".tool\r", ".add_tool(")),
     Listing("mcp_low_level", imports=("mcp.server",), follows=(".list_tools()", ".call_tool()")),
     Listing(

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import Literal
@@ -17,6 +16,7 @@ from toolint.readers.kit.draft import Draft
 from toolint.readers.kit.fallbacks import has_fallback
 from toolint.readers.kit.reading import Reading
 from toolint.readers.kit.tool_loops import unbounded_tool_loop
+from toolint.readers.kit.toolless import allow_text_protocol, without_closing_calls
 
 # Each reader has a subclass. Its attributes are the request's fields, with `model` and `tools` under those names.
 CALL = Library().cls("ModelCall")
@@ -24,11 +24,6 @@ STORED_PROMPT = "a prompt stored at the provider may bring tools of its own"
 
 _MAX_CONTENT_DEPTH = 6
 _SNAPSHOT_DEPTH = 6
-# A harness that has the model write its calls as text passes no tools, and still has some.
-_TEXT_PROTOCOL = re.compile(
-    r"""Action(?: Input)? ?[:：]|</?(?:tool|function|invoke|action)"""
-    r"""|["'](?:tool|action|function|tool_name|command)["'] ?:|```|JSON|XML"""
-)
 
 
 def record_call(it: Interpreter, kind: LibraryClass, client: Value, args: Args) -> Value:
@@ -101,13 +96,7 @@ def read_calls(
             api = fill(draft)
             draft.reader = reader or str(api).partition("-")[0]
             roles += _finish(draft, api)
-    # A closing call that repeats a conversation without its tools is the same role, asked for its answer.
-    with_tools = {prompt.text.flat for role in roles if role.offers or not role.is_complete for prompt in role.prompts}
-    return (
-        role
-        for role in roles
-        if role.offers or not role.is_complete or not role.prompts or role.prompts[0].text.flat not in with_tools
-    )
+    return without_closing_calls(roles)
 
 
 def _finish(draft: Draft, api: Api | None) -> list[Role]:
@@ -115,8 +104,7 @@ def _finish(draft: Draft, api: Api | None) -> list[Role]:
     live = fields.get("<live tools>")
     if isinstance(live, Seq) and len(live.items) != fields["<tool count>"]:
         draft.gap("its list of tools changes between calls")
-    if not draft.offers and any(_TEXT_PROTOCOL.search(prompt.text.flat) for prompt in draft.prompts):
-        draft.gap("it is sent no tools, but may be asked to write its calls as text")
+    allow_text_protocol(draft)
     for name in ("response_format", "text_format", "output_format", "response_model", "response_schema"):
         draft.fields_are_words(fields.get(name))
     draft.settings["unbounded_loop"] = fields.get("<unbounded loop>")
