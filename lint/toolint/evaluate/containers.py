@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterable
 from typing import TYPE_CHECKING
 
-from toolint.evaluate import exceptions, volatility
+from toolint.evaluate import exceptions, skips, volatility
 from toolint.evaluate.choices import interleave, merge, merge_all, options
 from toolint.evaluate.library import LibraryClass
 from toolint.evaluate.logic import NO_KEY, key_of
@@ -129,7 +129,8 @@ def copy(it: Interpreter, value: Value, depth: int = 0) -> Value:
     if isinstance(value, Choice):
         return it.each(value, lambda option: copy(it, option, depth))
     if isinstance(value, Seq):
-        return collect(it, [item._replace(value=part(item.value)) for item in it.items(value)], value.kind)
+        items = [item._replace(value=part(item.value)) for item in it.items(value)]
+        return skips.inherit(it, collect(it, items, value.kind), value)
     if isinstance(value, Dict):
         made = it.new(Dict())
         made.entries = {key: entry._replace(value=part(entry.value)) for key, entry in value.entries.items()}
@@ -145,10 +146,15 @@ def append(it: Interpreter, sequence: Seq, value: Value) -> None:
         if sequence.kind == "set":
             when &= ~it.logic.contains(sequence, value) if key_of(value) is not NO_KEY and sequence.items else TRUE
         sequence.items.append(Item(when, value))
+        if value is not None:
+            skips.note_addition(it, sequence)
 
 
 def extend(it: Interpreter, sequence: Seq, source: Value) -> None:
     more, when = it.items(source), it.touch(sequence)
+    skips.inherit(it, sequence, source)
+    if more:
+        skips.note_addition(it, sequence)
     sequence.items += [item._replace(when=item.when & when) for item in more]
     if sequence.kind == "set":
         sequence.items = _distinct(sequence.items)
@@ -258,6 +264,7 @@ def lookup(it: Interpreter, mapping: Dict, key: Value, default: Value) -> Value:
     if known is NO_KEY:
         return _pick(it, mapping, key, default)
     entry = mapping.entries.get(known)
+    skips.note_test(it, key, mapping, bool(entry or mapping.open or mapping.strays))
     when = it.narrow(entry.when) if entry else FALSE
     if when is not TRUE:
         for item in unknown_entries(it, mapping) or ([Item(TRUE, it.unknown("key"))] if mapping.strays else []):
@@ -296,6 +303,7 @@ def store(it: Interpreter, mapping: Dict, key: Value, value: Value, only: Condit
 
 def _store(it: Interpreter, mapping: Dict, key: Value, value: Value, only: Condition) -> None:
     when, known = it.touch(mapping) & only, key_of(key)
+    skips.note_addition(it, mapping)
     if known is NO_KEY:
         mapping.strays.append(Entry(when, key, value))
     elif when is TRUE or (earlier := mapping.entries.get(known)) is None:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from toolint.evaluate import containers, formatting, frugality, loops, names, operators
+from toolint.evaluate import containers, formatting, frugality, loops, names, operators, skips
 from toolint.evaluate.choices import arrangements, boolean, merge, merge_all
 from toolint.evaluate.definitions import make_function
 from toolint.evaluate.values import MISSING, Args, Builtin, Choice, Dict, Env, Item, Seq, SeqKind, Unknown, Value
@@ -17,6 +17,7 @@ from toolint.model import FALSE, TRUE, Origin, Text
 if TYPE_CHECKING:
     from toolint.evaluate.interpreter import Interpreter
 
+_KEEP_ITEMS = ("list", "tuple", "sorted", "filter")
 YIELDS = "<yields>"  # the variable in which a generator's call collects its items
 
 
@@ -83,7 +84,9 @@ def _call(it: Interpreter, node: ast.Call) -> Value:
     it.node = node
     if isinstance(node.func, ast.Attribute) and not it.probe and (watcher := it.libraries.watchers.get(node.func.attr)):
         watcher(it, args)
-    return it.apply(callee, args)
+    result = it.apply(callee, args)
+    is_copy = it.has_skips and isinstance(callee, Builtin) and callee.name.rpartition(".")[2] in _KEEP_ITEMS
+    return skips.inherit(it, result, *args.positional) if is_copy else result
 
 
 def _spread(it: Interpreter, source: Value) -> list[Item]:
@@ -98,13 +101,15 @@ def _spread(it: Interpreter, source: Value) -> list[Item]:
 def _display(kind: SeqKind) -> Callable[[Interpreter, Any], Value]:
     def evaluate(it: Interpreter, node: ast.List | ast.Tuple | ast.Set) -> Value:
         items: list[Item] = []
+        spread = []
         for element in node.elts:
             if isinstance(element, ast.Starred):
-                items += it.items(it.evaluate(element.value))
+                spread.append(it.evaluate(element.value))
+                items += it.items(spread[-1])
             else:
                 items.append(Item(TRUE, it.evaluate(element)))
         it.node = node
-        return containers.collect(it, items, kind)
+        return skips.inherit(it, containers.collect(it, items, kind), *spread)
 
     return evaluate
 
@@ -158,6 +163,12 @@ def _dict_comprehension(it: Interpreter, node: ast.DictComp) -> Value:
     made = it.new(Dict())
     _comprehend(it, node.generators, lambda: containers.store(it, made, it.evaluate(node.key), it.evaluate(node.value)))
     return made
+
+
+def _binary(it: Interpreter, node: ast.BinOp) -> Value:
+    left, right = it.evaluate(node.left), it.evaluate(node.right)
+    result = operators.binary(it, node.op, left, right)
+    return skips.inherit(it, result, left, right) if isinstance(node.op, ast.Add) else result
 
 
 def _bool_op(it: Interpreter, node: ast.BoolOp, index: int = 0) -> Value:
@@ -219,7 +230,7 @@ def _name(it: Interpreter, node: ast.Name) -> Value:
 EVALUATORS: dict[type[ast.expr], Callable[[Interpreter, Any], Value]] = {
     ast.Attribute: _attribute,
     ast.Await: lambda it, node: it.evaluate(node.value),
-    ast.BinOp: lambda it, node: operators.binary(it, node.op, it.evaluate(node.left), it.evaluate(node.right)),
+    ast.BinOp: _binary,
     ast.BoolOp: _bool_op,
     ast.Call: _call,
     ast.Compare: _compare,

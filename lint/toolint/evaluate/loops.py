@@ -6,6 +6,7 @@ import ast
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
+from toolint.evaluate.skips import Watch
 from toolint.evaluate.values import Item, Seq, Unknown, Value
 from toolint.model import FALSE, TRUE, Condition, Kind, any_of
 
@@ -19,6 +20,7 @@ def iterate(it: Interpreter, node: ast.AST, target: ast.expr, source: Value, bod
     """Runs `body` for each item. Returns when the loop was left by `break`."""
     entry, mark = it.path, len(it.exits)
     items, remaining = it.items(source), it.path
+    watch = Watch(it, source)
     it.loops.append(node)
     for when, value, many in _growing(it, source, items):
         if it.is_spent:
@@ -30,7 +32,7 @@ def iterate(it: Interpreter, node: ast.AST, target: ast.expr, source: Value, bod
         if it.path is FALSE:
             continue
         it.assign(target, value, overwrite=many or it.path is entry or isinstance(node, ast.comprehension))
-        body()
+        watch.run(value, many, body)
         it.take_exits(before, "continue")
         if len(it.exits) > before:
             it.rejoin(remaining, before)
@@ -39,6 +41,8 @@ def iterate(it: Interpreter, node: ast.AST, target: ast.expr, source: Value, bod
             if remaining is FALSE or (isinstance(source, Seq) and source.counts and not _goes_on(it, entry)):
                 break
     it.loops.pop()
+    it.path = entry
+    watch.finish()
     return _finish(it, entry, mark)
 
 

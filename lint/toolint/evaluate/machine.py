@@ -34,6 +34,7 @@ from toolint.project.limits import MAX_SCOPE_STEPS, MAX_STATEMENT_STEPS
 
 if TYPE_CHECKING:
     from toolint.evaluate.modules import Module
+    from toolint.evaluate.skips import Round
 
 T = TypeVar("T")
 M = TypeVar("M", bound=Mutable)
@@ -74,6 +75,9 @@ class Machine:
         self.touched: list[Mutable] = []
         self.gaps: dict[Gap, None] = {}
         self.undecided_tests = 0
+        self.round: Round | None = None  # of the innermost loop; see `skips`
+        self.matched: set[str] = set()  # strings that some lookup or comparison may have found
+        self.has_skips = False
         forget_results()
 
     @property

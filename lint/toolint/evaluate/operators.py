@@ -7,7 +7,7 @@ import operator
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from toolint.evaluate import containers, formatting
+from toolint.evaluate import containers, formatting, skips
 from toolint.evaluate.choices import boolean, options
 from toolint.evaluate.library import LibraryClass
 from toolint.evaluate.logic import key_of
@@ -25,7 +25,7 @@ from toolint.evaluate.values import (
     Unknown,
     Value,
 )
-from toolint.model import TRUE, Condition, Kind, Text, all_of
+from toolint.model import FALSE, TRUE, Condition, Kind, Text, all_of
 from toolint.project.limits import MAX_ITEMS, MAX_TEXT_CHARACTERS, MAX_TEXT_PIECES
 
 if TYPE_CHECKING:
@@ -88,10 +88,13 @@ def in_place(it: Interpreter, op: ast.operator, current: Value, operand: Value) 
 def compare(it: Interpreter, op: ast.cmpop, left: Value, right: Value) -> Condition:
     if isinstance(op, ast.Eq | ast.NotEq):
         holds = it.logic.equal(left, right)
+        skips.note_test(it, left, right, holds is not FALSE)
+        skips.note_test(it, right, left, holds is not FALSE)
     elif isinstance(op, ast.Is | ast.IsNot):
         holds = it.logic.identical(left, right)
     elif isinstance(op, ast.In | ast.NotIn):
         holds = it.logic.contains(right, left)
+        skips.note_test(it, left, right, holds is not FALSE)
     else:
         return it.truth(it.each(left, lambda one: it.each(right, lambda other: _order(it, op, one, other))))
     return ~holds if isinstance(op, ast.NotEq | ast.IsNot | ast.NotIn) else holds

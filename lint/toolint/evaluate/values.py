@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from toolint.evaluate.interpreter import Interpreter
     from toolint.evaluate.library import LibraryClass
     from toolint.evaluate.modules import Module
+    from toolint.evaluate.skips import Skip
 
 Value = object
 _serials = count()
@@ -102,6 +103,7 @@ SeqKind = Literal["list", "tuple", "set"]
 class Seq(Mutable):
     ranked = False  # sorted by a key that is known only at run time
     counts = False  # a range
+    skips: tuple[Skip, ...] = ()  # names that were looked for in vain while it was filled
     from_set = False  # its items are in the order of a set of strings
 
     def __init__(self, items: Iterable[Item] = (), kind: SeqKind = "list") -> None:
@@ -118,6 +120,7 @@ class Entry(NamedTuple):
 class Dict(Mutable):
     open: Unknown | None = None  # why it may have further entries
     factory: Value = None  # of a defaultdict
+    skips: tuple[Skip, ...] = ()
 
     def __init__(self) -> None:
         self.entries: dict[Hashable, Entry] = {}

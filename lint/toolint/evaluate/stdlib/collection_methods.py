@@ -6,7 +6,7 @@ import ast
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from toolint.evaluate import containers, operators
+from toolint.evaluate import containers, operators, skips
 from toolint.evaluate.choices import boolean, merge
 from toolint.evaluate.library import Library
 from toolint.evaluate.logic import NO_KEY, key_of
@@ -171,7 +171,7 @@ def _get(it: Interpreter, mapping: Dict, args: Args) -> Value:
 def _view(part: Callable[[Interpreter, Value, Value], Value]) -> _DictMethod:
     def view(it: Interpreter, mapping: Dict, args: Args) -> Value:
         items = [Item(entry.when, part(it, entry.key, entry.value)) for entry in containers.entries_of(it, mapping)]
-        return containers.collect(it, items + containers.unknown_entries(it, mapping))
+        return skips.inherit(it, containers.collect(it, items + containers.unknown_entries(it, mapping)), mapping)
 
     return view
 

@@ -12,6 +12,7 @@ from typing import Any, Literal
 from toolint.evaluate import plain
 from toolint.evaluate.interpreter import Interpreter
 from toolint.evaluate.probe import innermost
+from toolint.evaluate.skips import Skip, skips_of
 from toolint.evaluate.values import Class, Instance, Seq, Unknown, Value, name_of
 from toolint.model import (
     FALSE,
@@ -32,8 +33,10 @@ from toolint.model.request import Api
 from toolint.project.files import stem
 from toolint.readers import wire
 from toolint.readers.kit.needs import with_needs_given
+from toolint.readers.kit.prebuilt import offer_prebuilt
 from toolint.readers.kit.reading import Reading
 from toolint.readers.kit.requests import read_request
+from toolint.readers.kit.skipped_names import skipped_tool_names
 from toolint.readers.kit.tools import TOOL, Style, outline_schema
 
 _MAX_KEYS = 40
@@ -58,6 +61,7 @@ class Draft:
         self._api: Api | None = None
         self._carriers: tuple[Value, ...] = ()
         self._depth = 0
+        self._skips: list[Skip] = []
 
     def get(self, name: str, default: Value = None) -> Value:
         return self.it.attribute(self.subject, name, default)
@@ -72,6 +76,7 @@ class Draft:
             elif value is not None:
                 take(value)
 
+        self._skips += skips_of(values)
         self._depth += 1
         for when, value, _ in it.items(values):
             it.under(when, lambda value=value: it.each(value, one))  # type: ignore[misc]
@@ -182,7 +187,13 @@ class Draft:
         whose = f"the MCP server `{label}`" if label else "an MCP server"
         self.gap(f"the tools of {whose} are known only at run time", span)
 
+    def prebuilt(self, value: Value) -> bool:
+        """Offers the tools of a library's ready-made tool or toolkit. False if the tables don't list it."""
+        return offer_prebuilt(self, value)
+
     def unresolved(self, value: Value) -> None:
+        if self.prebuilt(value):
+            return
         if not isinstance(value, Unknown):
             self.gap(f"we don't know which tools `{name_of(value)}` gives", getattr(value, "span", None))
             return
@@ -281,8 +292,13 @@ class Draft:
             peers=frozenset(self.peers),
             words=frozenset(self.words),
             reads=reads,
-            **self.settings,
+            **self.settings | {"tool_names": self._tool_names(within)},
         )
+
+    def _tool_names(self, within: Condition) -> tuple[Text, ...]:
+        """Those that the reader listed, and those that a registry skipped."""
+        skipped = (name.given(within) for name in skipped_tool_names(self.it, self._skips, self.offers))
+        return tuple(dict.fromkeys([*self.settings.get("tool_names", ()), *filter(None, skipped)]))
 
     def _bound(self, text: Text, within: Condition) -> Text:
         """The text as it is `within`, with the key that holds there in place of its hole."""

@@ -1,0 +1,35 @@
+"""Which of the names that were skipped while a role's lists were built should have been tools."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+
+from toolint.evaluate.interpreter import Interpreter
+from toolint.evaluate.skips import Skip
+from toolint.evaluate.values import name_of
+from toolint.model import Offer, Text
+
+
+def skipped_tool_names(it: Interpreter, skips: Iterable[Skip], offers: Iterable[Offer]) -> Iterator[Text]:
+    known = {name for offer in offers for name in (offer.tool.name, *offer.tool.aliases)}
+    for skip in skips:
+        if any(table.open or table.strays for table in skip.tables):
+            continue
+        if all(_stands_for_tool(name, skip, known) for name in skip.found):
+            yield from (text for text in skip.names if not _may_be_real(it, text.flat, skip))
+
+
+def _stands_for_tool(name: str, skip: Skip, known: set[str]) -> bool:
+    """A table of groups, or a filter by tag, is asked for something other than tools."""
+    values = [table.entries[name].value for table in skip.tables if name in table.entries]
+    return name in known or any(name_of(value) in known for value in values)
+
+
+def _may_be_real(it: Interpreter, name: str, skip: Skip) -> bool:
+    """Whether it is a pattern, means something to other code, or is defined in code that did not run."""
+    if not re.fullmatch(r"[\w-]+", name) or name in it.matched or any(name in table.entries for table in skip.tables):
+        return True
+    quoted = rf"""["']{name}["']"""
+    defined = rf"def {name}\b|(?i:name)\w*(?:: *\w+)? *= *{quoted}|\w\(\s*{quoted}|{quoted}(?:\] *=| *:)|: *{quoted}"
+    return any(name.encode() in data and re.search(defined.encode(), data) for data in it.files.contents.values())
