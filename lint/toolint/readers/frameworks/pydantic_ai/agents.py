@@ -1,0 +1,78 @@
+"""One Role for an agent, and one for each run that gives it further tools, instructions or another output type."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from copy import copy
+from dataclasses import replace
+
+from toolint.evaluate.values import Instance, Value
+from toolint.model import FALSE, Condition, Role, any_of
+from toolint.readers.frameworks.pydantic_ai import library as lib
+from toolint.readers.frameworks.pydantic_ai import toolsets
+from toolint.readers.frameworks.pydantic_ai.capabilities import Capabilities
+from toolint.readers.frameworks.pydantic_ai.outputs import add_outputs
+from toolint.readers.kit.draft import Draft
+from toolint.readers.kit.reading import Reading
+from toolint.readers.kit.tools import or_else
+
+_RUN_KEYWORDS = (*lib.TOOL_KEYWORDS, "instructions", "output_type", "result_type")
+
+
+def read(reading: Reading) -> Iterator[Role]:
+    it = reading.it
+    all_runs = it.instances_of(lib.RUN)
+    for agent in it.instances_of(lib.AGENT):
+        runs = [run for run in all_runs if run.attrs["agent"] is agent]
+        special = [run for run in runs if run.open or any(run.attrs.get(name) is not None for name in _RUN_KEYWORDS)]
+        plain = any_of(run.born for run in runs if run not in special) if special else agent.born
+        yield from _read(reading, agent, None, plain)
+        for number, run in enumerate(special, 1):
+            for role in _read(reading, agent, run, run.born):
+                is_alone = plain is FALSE and len(special) == 1
+                yield role if is_alone else replace(role, variant=f"{role.variant},run{number}".lstrip(","))
+
+
+def _read(reading: Reading, agent: Instance, run: Instance | None, when: Condition) -> list[Role]:
+    it, subject = reading.it, copy(agent)
+    subject.born &= when
+    if subject.born is FALSE:
+        return []
+    subject.assumptions = agent.assumptions + (run.assumptions if run else [])
+    extra = run.attrs if run else {}
+
+    def setting(*names: str) -> Value:
+        """The run's value, else the agent's."""
+        value: Value = None
+        for given in (source.get(name) for source in (agent.attrs, extra) for name in names):
+            value = or_else(it, given, lambda value=value: value)  # type: ignore[misc]
+        return value
+
+    with reading.at(subject):
+        draft = Draft(reading, subject, "pydantic-ai", agent.attrs.get("name"))
+        capabilities = Capabilities(draft, setting("model"))
+        toolsets.add_own(draft, agent)
+        toolsets.add_instructions(draft, extra.get("instructions"))
+        toolsets.add_toolsets(draft, extra.get("toolsets"))
+        for source in (agent.attrs, extra):
+            capabilities.add(source.get("capabilities"))
+            for name in ("builtin_tools", "native_tools"):
+                capabilities.add_native(source.get(name))
+        if (prepare := agent.attrs.get("prepare_tools")) is not None:
+            capabilities.preparers.append(prepare)
+        capabilities.finish()
+        add_outputs(draft, setting("result_type", "output_type"))
+        draft.each(agent.attrs.get("<validators>"), lambda validator: _add_retry_texts(draft, validator))
+        if run and run.open:
+            draft.unresolved(run.open)
+        for opening in it.instances_of(lib.OPENING):
+            if opening.attrs["agent"] is agent or not isinstance(opening.attrs["agent"], Instance):
+                draft.gap(it.text(opening.attrs["reason"]).flat, opening.span)
+        draft.sent_with(capabilities.api, extra.get("model_settings"), agent.attrs.get("model_settings"))
+        return list(draft.roles(model=setting("model")))
+
+
+def _add_retry_texts(draft: Draft, validator: Value) -> None:
+    for outcome in draft.reading.trial(validator).outcomes:
+        for text in outcome.texts if outcome.raised and "ModelRetry" in outcome.raised else ():
+            draft.add_prompt(text, "occasional")
