@@ -63,7 +63,8 @@ class ClaudeTools:
 def claude_tools() -> ClaudeTools:
     data = tomllib.loads(files("toolint.readers.hosts").joinpath("claude_tools.toml").read_text(encoding="utf-8"))
     data["tools"] = {name: BuiltIn(**row) for name, row in data["tools"].items()}
-    return ClaudeTools(**data | {key: frozenset(data[key].split()) for key in ("occasional", "never_in_subagent")})
+    data |= {key: frozenset(data[key].split()) for key in ("occasional", "never_in_subagent")}
+    return ClaudeTools(**data)
 
 
 def split_rules(text: str) -> list[str]:
