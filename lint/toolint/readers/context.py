@@ -52,7 +52,8 @@ class Context:
     def reading(self) -> Reading:
         """The scope's one heap. The evaluator is imported only when something asks for it."""
         from toolint.evaluate.interpreter import Interpreter
+        from toolint.readers.kit import prebuilt
         from toolint.readers.kit.reading import Reading
 
         libraries = dict.fromkeys(library for reader in self.readers for library in reader.libraries)
-        return Reading(Interpreter(self.layout, self.scope.folder, libraries))
+        return Reading(Interpreter(self.layout, self.scope.folder, [*libraries, prebuilt.LIBRARY]))
