@@ -176,3 +176,20 @@ def test_any_spelling_that_runs_is_fine(tmp_path, name, is_fine):
 )
 def test_what_is_unknown_is_a_gap(tmp_path, source):
     assert not read(tmp_path, source, "Clerk").is_complete
+
+
+def test_an_unknown_config_invents_no_tools(tmp_path):
+    assert signatures(read(tmp_path, "import vendor\nclerk(config=vendor.load(), tools=[find])")) == FIND
+
+
+def test_a_crew_that_is_built_several_times_has_each_role_once(tmp_path):
+    main = """
+        from app.crew import Office
+        def run():
+            Office().crew().kickoff(inputs={"customer": "Ada"})
+        def train():
+            Office().crew().train(3)
+        def inspect():
+            return Office().chase()
+        """
+    assert [role.variant for role in support.roles(tmp_path, PROJECT | {"main.py": main})] == ["chase", "remind"]

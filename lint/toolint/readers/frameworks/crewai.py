@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 from toolint.evaluate import formatting
 from toolint.evaluate.interpreter import Interpreter
+from toolint.evaluate.library import LibraryClass
 from toolint.evaluate.values import MISSING, Dict, Instance, Value, name_of
 from toolint.model import FALSE, TRUE, Condition, Kind, Role, Text, any_of
 from toolint.readers.catalogue import Reader
@@ -86,8 +87,15 @@ def _jobs(it: Interpreter) -> Iterator[_Job]:
     for crew in it.instances_of(CREW):
         for member in {id(one) for field in ("agents", "tasks") for one in _members(it, crew, field)}:
             crews.setdefault(member, []).append(crew)
+
+    def in_use(model: LibraryClass, field: str) -> list[Instance]:
+        """Where a function's object was seen in a crew, a call of that function on its own adds nothing."""
+        marks = {one: (one.span, it.text(it.attribute(one, field, None)).flat) for one in it.instances_of(model)}
+        seen = {mark for one, mark in marks.items() if id(one) in crews}
+        return [one for one, mark in marks.items() if id(one) in crews or mark not in seen or _runs(it, one)]
+
     jobs = []
-    for task in it.instances_of(TASK):
+    for task in in_use(TASK, "description"):
         for home in crews.get(id(task)) or [None]:  # type: ignore[list-item]
             is_led = it.logic.equal(it.attribute(home, "process", None), Text.plain("hierarchical"))
             for field, owner, within in (("agent", task, ~is_led), ("manager_agent", home, is_led)):
@@ -95,11 +103,8 @@ def _jobs(it: Interpreter) -> Iterator[_Job]:
                     jobs.append(_Job(agent, task, home, within & when, manages=owner is home))
     yield from jobs
     busy = {job.agent for job in jobs}
-    # Where a function's agent was seen at work, a call of that function on its own adds nothing.
-    seen = {(agent.span, it.string(it.attribute(agent, "role", None))) for agent in busy if agent}
-    for agent in it.instances_of(AGENT):
-        is_spare = id(agent) not in crews and (agent.span, it.string(it.attribute(agent, "role", None))) in seen
-        if _runs(it, agent) or not (agent in busy or is_spare):
+    for agent in in_use(AGENT, "role"):
+        if _runs(it, agent) or agent not in busy:
             yield _Job(agent, crew=next(iter(crews.get(id(agent), ())), None))
 
 
@@ -126,9 +131,9 @@ def _read_job(draft: Draft, job: _Job) -> list[Role]:
     draft.renamed(0, wire_name)
     _number_namesakes(draft)
     _add_implicit_tools(draft, job)
-    for owner in (agent, task):
-        if owner and owner.escaped:
-            draft.unresolved(owner.escaped)
+    for owner in (agent, task, job.crew if job.crew and job.crew.open else None):
+        if owner and (unknown := owner.escaped or owner.open or owner.attrs.get("<unread>")):
+            draft.unresolved(unknown)
     if job.manages and job.crew:
         _note_tools_of_coworkers(draft, job.crew)
     _accept_other_spellings(draft)
@@ -212,7 +217,8 @@ def _add_implicit_tools(draft: Draft, job: _Job) -> None:
     it = draft.it
 
     def has(field: str, *owners: Instance | None) -> Condition:
-        return any_of(it.truth(it.attribute(owner, field, None)) for owner in owners or (job.agent, job.crew))
+        known = [one for one in owners or (job.agent, job.crew) if one and (field in one.attrs or not one.open)]
+        return any_of(it.truth(it.attribute(owner, field, None)) for owner in known)
 
     def add(when: Condition, name: str, parameters: str | None, tokens: int | None = None) -> None:
         mine = any_of(offer.when for offer in draft.offers if offer.tool.name == wire_name(name))

@@ -28,6 +28,7 @@ from toolint.evaluate.values import (
     Function,
     Instance,
     Item,
+    Unknown,
     Value,
 )
 from toolint.model import Text
@@ -37,11 +38,12 @@ from toolint.readers.kit.tools import ANY_ERROR, TOOL, Style, decorator, make_to
 
 LIBRARY = Library("crewai", "crewai_tools", distributions=["crewai", "crewai-tools"])
 _MAX_NAME = 64
-_AGENT_KEYS = (
-    "role goal backstory system_template prompt_template response_template tools allow_delegation allow_code_execution"
-    " multimodal llm max_tokens memory artifacts skills mcps apps from_repository"
-)
-_TASK_KEYS = "name description expected_output agent tools output_json output_pydantic response_model input_files"
+_SWITCHES = (
+    "allow_delegation", "allow_code_execution", "multimodal", "memory", "artifacts", "skills", "mcps", "apps",
+    "from_repository", "input_files",
+)  # fmt: skip
+_AGENT_KEYS = "role goal backstory system_template prompt_template tools llm max_tokens"
+_TASK_KEYS = "name description expected_output agent tools output_json output_pydantic response_model"
 
 
 def wire_name(name: str) -> str:
@@ -97,9 +99,15 @@ def _apply_config(it: Interpreter, made: Instance, keys: str) -> None:
     config = made.attrs.get("config")
 
     def setting(key: str) -> Value:
-        return it.each(config, lambda one: None if one is None else it.call(it.attribute(one, "get"), Text.plain(key)))
+        def look_up(table: Value) -> Value:
+            if isinstance(table, Unknown) and key in _SWITCHES:  # one Gap says more than a guess at each
+                made.attrs["<unread>"] = table
+                return None
+            return None if table is None else it.call(it.attribute(table, "get"), Text.plain(key))
 
-    for key in keys.split() if config is not None else ():
+        return it.each(config, look_up)
+
+    for key in (*keys.split(), *_SWITCHES) if config is not None else ():
         value = or_else(it, it.attribute(made, key, None), lambda key=key: setting(key))  # type: ignore[misc]
         if value is not None:
             made.attrs[key] = value
