@@ -14,7 +14,6 @@ from prebuilt_sources.package import (
     Found,
     argument,
     calls,
-    defaults,
     definitions,
     fields,
     find,
@@ -114,9 +113,6 @@ def read_community(site: Path) -> Entries:
                 menu[string(key)] = [tool]
     menu["requests_all"] = [tool for key, tools in menu.items() if key.startswith("requests_") for tool in tools]
     yield "load_tools()", {"takes": "tool_names", "menu": menu}
-    factory = find(site, "langchain_core.tools.retriever", "create_retriever_tool")
-    tool = [None, fields(find(site, factory.module, "RetrieverInput"))]
-    yield "create_retriever_tool()", {"tools": [tool], "takes": " ".join(defaults(factory.node)), "renames": True}
 
 
 def _loaded(loader: Found) -> list[Any] | None:

@@ -19,7 +19,7 @@ read = reader("""
     from agno.tools.serper import SerperTools
     from agno.tools.tavily import TavilyTools
     from agno.tools.yfinance import YFinanceTools
-    from langchain.agents import load_tools
+    from langchain.agents import create_agent, load_tools
     from langchain_community import agent_toolkits as kits, tools as community
     from langchain_core.tools import create_retriever_tool
     from pydantic_ai.common_tools.tavily import tavily_search_tool
@@ -47,7 +47,6 @@ def names(role):
         ("kits.FileManagementToolkit(selected_tools=['read_file']).get_tools()", "read_file"),
         ("[t for t in kits.SQLDatabaseToolkit(db=db).get_tools() if 'query' in t.name]", SQL.split(maxsplit=2)[2]),
         ("load_tools(['llm-math', 'serpapi', 'wikipedia'], llm=db)", "Calculator Search wikipedia"),
-        ("[create_retriever_tool(db, 'find_policy', 'Finds a policy.')]", "find_policy"),
         ("[crewai_tools.FileReadTool(), crewai_tools.EXASearchTool()]", "read_a_files_content exa_search_tool"),
         ("[crewai_tools.PDFSearchTool(name='Search HRPolicy (résumé)')]", "search_hr_policy_resume"),
         ("[strands_tools.calculator, strands_tools.file_read]", "calculator file_read"),
@@ -96,6 +95,17 @@ def test_a_toolkits_list_can_be_added_to(tmp_path):
 
 def test_a_toolkit_that_is_registered_with_is_open(tmp_path):
     assert not given(tmp_path, "[kit]", "kit = TavilyTools()\nkit.register(print)").is_complete
+
+
+def test_a_retriever_tool_has_the_name_that_it_is_given(tmp_path):
+    source = "agent = create_agent('openai:gpt-5', [create_retriever_tool(db, 'find_policy', 'Finds a policy.')])"
+    role = read(tmp_path, source)
+    assert (signatures(role), role.gaps) == ("find_policy(query*)", ())
+
+
+def test_a_key_that_the_code_sets_is_no_need(tmp_path):
+    role = given(tmp_path, "[crewai_tools.SerperDevTool()]", "os.environ['SERPER_API_KEY'] = input()")
+    assert role.offers[0].tool.needs is TRUE
 
 
 def test_parameters_and_clues(tmp_path):

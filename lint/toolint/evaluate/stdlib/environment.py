@@ -77,6 +77,16 @@ _ENVIRON.method("copy")(lambda _, environ, __: environ)
 _ENVIRON.method("__contains__")(lambda it, _, args: boolean(it.truth(_getenv(it, args))))
 
 
+@_ENVIRON.method("__setitem__")
+def _assign(it: Interpreter, environ: Instance, args: Args) -> None:
+    environ.attrs[f"<{it.string(args.get(0))}>"] = True
+
+
+def is_assigned(it: Interpreter, variable: str) -> bool:
+    """Whether the project's own code sets an environment variable anywhere."""
+    return any(f"<{variable}>" in environ.attrs for environ in it.instances_of(_ENVIRON))
+
+
 @_ENVIRON.method("__getitem__")
 def _required(it: Interpreter, environ: Instance, args: Args) -> Value:
     if name := it.string(args.get(0)):

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -11,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from toolint.evaluate.interpreter import Interpreter
 from toolint.evaluate.library import Library
+from toolint.evaluate.stdlib.environment import is_assigned
 from toolint.evaluate.values import MISSING, Args, External, Instance, Item, Seq, Unknown, Value
 from toolint.model import FALSE, TRUE, Condition, Kind, Span, Text, Tool, all_of, any_of
 from toolint.model.condition import env_is_set
@@ -68,7 +67,7 @@ def _offer(draft: Draft, value: Value, use: Use, member: _Member) -> None:
         clues = dict.fromkeys([use.label, *getattr(value, "variables", ())])
         tool = _outline(use, shown, member.parameters, place)
         aliases = tuple(clue for clue in clues if clue != shown and len(clue) > 2)
-        draft.offer(replace(tool, aliases=aliases, needs=_needs(use, entry)))
+        draft.offer(replace(tool, aliases=aliases, needs=_needs(it, use, entry)))
 
     it.each_spelling(member.name, named)
 
@@ -88,17 +87,16 @@ def _outline(use: Use, name: str, parameters: str | None, place: Span) -> Tool:
 def _shown_name(use: Use, name: str) -> str:
     if use.distribution != "crewai-tools":
         return name
-    name = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
-    name = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", name).lower()
-    name = "_".join(re.findall(r"[a-z0-9]+", re.sub("['\"]", "", name)))
-    return "_" * name[:1].isdigit() + name
+    from toolint.readers.frameworks.crewai_objects import wire_name
+
+    return wire_name(name)
 
 
-def _needs(use: Use, entry: Entry) -> Condition:
+def _needs(it: Interpreter, use: Use, entry: Entry) -> Condition:
     variable, *keywords = entry.get("key", [""])
     if not variable or any(use.argument(entry, keyword) is not None for keyword in keywords):
         return TRUE
-    return env_is_set(variable)
+    return TRUE if is_assigned(it, variable) else env_is_set(variable)
 
 
 def _members(it: Interpreter, use: Use, entry: Entry) -> Iterator[_Member]:

@@ -28,9 +28,8 @@ Entry = dict[str, Any]
 _DISTRIBUTIONS = {
     "agno": "agno",
     "crewai_tools": "crewai-tools",
-    "langchain": "langchain-community",  # these three re-export its tools, or did
+    "langchain": "langchain-community",  # these two re-export its tools, or did
     "langchain_classic": "langchain-community",
-    "langchain_core": "langchain-community",
     "langchain_community": "langchain-community",
     "langchain_exa": "langchain-exa",
     "langchain_experimental": "langchain-experimental",
