@@ -66,3 +66,15 @@ def test_a_skipped_name_is_unknown(tmp_path, source):
 )
 def test_near_misses_and_open_tables_give_nothing(tmp_path, source):
     assert flagged(tmp_path, source) == []
+
+
+@pytest.mark.parametrize(
+    ("table", "expected"),
+    [("{name: name for name in TABLE}", [("unknown-tool", "harbour_almanac")]), ("{'port': 'harbour_map'}", [])],
+)
+def test_the_default_of_a_lookup_among_tool_names_is_meant_as_a_tool(tmp_path, table, expected):
+    source = f"""
+name = {table}.get("almanac", "harbour_almanac")
+Agent(name="office", instructions=f"See `{{name}}`.", tools=ALL)
+"""
+    assert support.flagged(tmp_path, {"app.py": HEADER + source}, select=("unknown-tool",)) == expected

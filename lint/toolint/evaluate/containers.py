@@ -270,6 +270,7 @@ def lookup(it: Interpreter, mapping: Dict, key: Value, default: Value) -> Value:
         for item in unknown_entries(it, mapping) or ([Item(TRUE, it.unknown("key"))] if mapping.strays else []):
             default = item.value.derived(f"[{known!r}]"[:60]) if isinstance(item.value, Unknown) else default
     if entry is None or when is FALSE:
+        skips.note_fallback(it, mapping, default)
         return default
     return it.settle(entry.value if default is MISSING else merge(when, entry.value, default))
 

@@ -78,6 +78,7 @@ class Machine:
         self.round: Round | None = None  # of the innermost loop; see `skips`
         self.matched: set[str] = set()  # strings that some lookup or comparison may have found
         self.has_skips = False
+        self.fallbacks: dict[str, Dict] = {}  # the defaults that failed lookups gave, each with its table
         forget_results()
 
     @property

@@ -47,6 +47,11 @@ def note_test(it: Interpreter, wanted: Value, among: Value, may_hold: bool) -> N
         it.round.tests.append(_Test(text.exact, among, may_hold))
 
 
+def note_fallback(it: Interpreter, table: Dict, default: Value) -> None:
+    if not it.probe and (text := as_string(default)) is not None and text.exact:
+        it.fallbacks[text.exact] = table
+
+
 def note_addition(it: Interpreter, container: Seq | Dict) -> None:
     if it.round:
         it.round.filled[container] = None
@@ -108,7 +113,8 @@ class Watch:
 
     def _by_name(self) -> Skip:
         """The loop runs over names, and looks each one up."""
-        names, found, tables = [], [], {}
+        names, found = [], []
+        tables: dict[Dict, None] = {}
         for each in self.rounds:
             tests = [test for test in each.tests if each.item and test.name == each.item.flat]
             if each.item is None or not tests:

@@ -45,6 +45,7 @@ class Role:
     peers: frozenset[str] = frozenset()  # agents that it reaches by name, which are not tools
     words: frozenset[str] = frozenset()  # output fields, state keys and other names that are known not to be tools
     tool_names: tuple[Text, ...] = ()  # entries of a list of tool names, each of which must name a tool
+    meant_as_tools: frozenset[str] = frozenset()  # names that its code puts where a tool's name belongs
     reads: frozenset[str] = frozenset()  # files that shape it besides those that its texts and tools come from
 
     @property

@@ -63,6 +63,8 @@ class Judge:
             return self._judge_own(candidate)
         if name in self.role.peers:
             return Verdict.NO
+        if name in self.role.meant_as_tools:
+            return Verdict.YES
         if candidate.in_code and candidate.arguments:
             verdict = self._judge_code(candidate)
         elif name in self.vocabulary.tools:

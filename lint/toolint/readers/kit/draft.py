@@ -36,7 +36,7 @@ from toolint.readers.kit.needs import with_needs_given
 from toolint.readers.kit.prebuilt import offer_prebuilt
 from toolint.readers.kit.reading import Reading
 from toolint.readers.kit.requests import read_request
-from toolint.readers.kit.skipped_names import skipped_tool_names
+from toolint.readers.kit.skipped_names import fallback_tool_names, skipped_tool_names
 from toolint.readers.kit.tools import TOOL, Style, outline_schema
 
 _MAX_KEYS = 40
@@ -278,6 +278,7 @@ class Draft:
             self.settings.setdefault("search", SearchPolicy("your ranking", matcher="ranking"))
         model_id, request = read_request(self.it, model, self._api, self._carriers)
         request = replace(request, model_is_fixed=request.model_is_fixed and not self.has_fallback)
+        settings: dict[str, Any] = {**self.settings, "tool_names": self._tool_names(within)}
         return Role(
             name=self._name(key),
             reader=self.reader,
@@ -291,8 +292,9 @@ class Draft:
             request=replace(request, framework_tokens=self.framework_tokens),
             peers=frozenset(self.peers),
             words=frozenset(self.words),
+            meant_as_tools=fallback_tool_names(self.it, self.offers),
             reads=reads,
-            **self.settings | {"tool_names": self._tool_names(within)},
+            **settings,
         )
 
     def _tool_names(self, within: Condition) -> tuple[Text, ...]:

@@ -20,6 +20,17 @@ def skipped_tool_names(it: Interpreter, skips: Iterable[Skip], offers: Iterable[
             yield from (text for text in skip.names if not _may_be_real(it, text.flat, skip))
 
 
+def fallback_tool_names(it: Interpreter, offers: Iterable[Offer]) -> frozenset[str]:
+    """The defaults of failed lookups in a table of nothing but the role's tool names."""
+    known = {offer.tool.name for offer in offers}
+    return frozenset(
+        name
+        for name, table in it.fallbacks.items()
+        if table.entries and all(it.string(entry.value) in known for entry in table.entries.values())
+        if re.fullmatch(r"\w+_\w+", name)  # a default may also be a plain word, such as "none"
+    )
+
+
 def _stands_for_tool(name: str, skip: Skip, known: set[str]) -> bool:
     """A table of groups, or a filter by tag, is asked for something other than tools."""
     values = [table.entries[name].value for table in skip.tables if name in table.entries]
