@@ -143,3 +143,15 @@ def test_the_global_instruction_of_the_root_comes_first(tmp_path):
 
 def test_output_fields_are_not_tools(tmp_path):
     assert {"title", "set_model_response"} <= agent(tmp_path, "tools=[find], output_schema=Ticket").words
+
+
+def test_a_long_running_tool_has_the_frameworks_note(tmp_path):
+    source = '''
+        from google.adk.agents import Agent
+        from google.adk.tools import LongRunningFunctionTool
+        def spray():
+            """Order spraying."""
+        Agent(name="a", tools=[LongRunningFunctionTool(spray)])
+    '''
+    (offer,) = reader("")(tmp_path, source).offers
+    assert offer.tool.description.shown() == "Order spraying.\n\n{note on long-running tools}"

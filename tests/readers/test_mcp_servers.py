@@ -223,3 +223,8 @@ def test_low_level_2(tmp_path):
 @pytest.mark.parametrize("options", ["", "on_list_tools=vendor.listing", "on_list_tools=lambda c, p: vendor.tools()"])
 def test_an_unknown_low_level_listing_leaves_a_gap(tmp_path, options):
     assert not low_level(tmp_path, f"s = Server('s', {options})").is_complete
+
+
+def test_the_sdk_lists_variadics_as_required_arguments(tmp_path):
+    source = "from mcp.server.mcpserver import MCPServer\n@MCPServer('s').tool()\ndef label(text, *more, **styles): ..."
+    assert signatures(reader("")(tmp_path, source)) == "label(text*, more*, styles*)"

@@ -55,7 +55,8 @@ _STATE_KEY = re.compile(r"(?<![$\\{])\{+((?:\w+[:.])?[A-Za-z_]\w*)\??\}+")
 BASE_AGENT = LIBRARY.cls("BaseAgent SequentialAgent LoopAgent ParallelAgent RemoteA2aAgent", lists="sub_agents")
 AGENT = LIBRARY.cls("LlmAgent Agent", base=BASE_AGENT, lists="tools", is_role=True)
 _BASE_TOOL = LIBRARY.cls("BaseTool", "name description", base=TOOL)
-_FUNCTION_TOOL = LIBRARY.cls("FunctionTool LongRunningFunctionTool AuthenticatedFunctionTool", "func", base=_BASE_TOOL)
+_FUNCTION_TOOL = LIBRARY.cls("FunctionTool AuthenticatedFunctionTool", "func", base=_BASE_TOOL)
+_LONG_RUNNING_TOOL = LIBRARY.cls("LongRunningFunctionTool", base=_FUNCTION_TOOL)
 _AGENT_TOOL = LIBRARY.cls("AgentTool", "agent", base=_BASE_TOOL)
 _RETRIEVAL = LIBRARY.cls("VertexAiRagRetrieval FilesRetrieval LlamaIndexRetrieval", base=_BASE_TOOL)
 _ADAPTER = LIBRARY.cls("LangchainTool CrewaiTool", "tool", base=_BASE_TOOL)
@@ -79,6 +80,10 @@ def _init_base_tool(it: Interpreter, tool: Instance, args: Args) -> None:
 @_FUNCTION_TOOL.method("__init__")
 def _init_function_tool(it: Interpreter, tool: Instance, args: Args) -> None:
     fill_tool(it, tool, it.settle(tool.attrs.get("func")), STYLE, None, None)
+    description = it.text(tool.attrs["description"])
+    if description and tool.is_a(_LONG_RUNNING_TOOL):  # a hole, so that no rule judges the framework's words
+        note = Hole("note on long-running tools", "the framework adds it")
+        tool.attrs["description"] = description + Text.plain("\n\n") + Text.unknown(note)
 
 
 @_AGENT_TOOL.method("__init__")

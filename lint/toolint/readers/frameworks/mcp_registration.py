@@ -17,7 +17,7 @@ from toolint.readers.kit.tools import ANY_ERROR, TOOL, Style, decorator, make_to
 FASTMCP = Library("fastmcp", distributions=["fastmcp"])
 SDK = Library("mcp", distributions=["mcp"])
 
-_SDK_1 = Style(describe=docstrings.raw, dropped_types=("Context",), forwards=ANY_ERROR)
+_SDK_1 = Style(describe=docstrings.raw, dropped_types=("Context",), forwards=ANY_ERROR, lists_variadics=True)
 _SDK_2 = replace(_SDK_1, forwards=("ToolError",))
 _FASTMCP = Style(
     describe=docstrings.before_known_sections,

@@ -33,6 +33,7 @@ class Style:
     forwards: Collection[str] = ()  # exception classes whose text reaches the model, or ANY_ERROR
     rename: Callable[[str], str] | None = None
     unwraps_model: bool = False  # a lone model parameter's fields become the arguments
+    lists_variadics: bool = False  # `*args` and `**kwargs` become required arguments of those names
 
 
 # Every framework's tool class descends from this model. Its attributes are `name`, `description`, `<function>` and
@@ -127,6 +128,13 @@ def signature_schema(it: Interpreter, function: Value, style: Style) -> Any:
     parameters = parameters_of(it, function)
     if parameters is None:
         return Unresolved("its function can't be followed", it.here)
+    if style.lists_variadics and parameters and (own := innermost(function)):
+        variadics = (own.node.args.vararg, own.node.args.kwarg)
+        parameters += [
+            Parameter(each.arg, schemas.annotation_value(it, each.annotation, own.env), MISSING)
+            for each in variadics
+            if each
+        ]
     parameters = [parameter for parameter in parameters if not _is_dropped(parameter, style)]
     only = parameters[0].annotation if len(parameters) == 1 else None
     if style.unwraps_model and isinstance(only, Class) and only.all_fields():
