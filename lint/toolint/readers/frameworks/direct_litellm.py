@@ -24,16 +24,16 @@ _COMPLETIONS = ("completion", "acompletion", "completion_with_retries", "acomple
 _RESPONSES = ("responses", "aresponses")
 
 
-@LIBRARY.function(*_COMPLETIONS)
 def _completion(it: Interpreter, args: Args, router: Instance | None = None) -> Value:
     return requests.record_call(it, _CALL, router, requests.by_keyword(args, "model messages"))
 
 
-@LIBRARY.function(*_RESPONSES)
 def _responses(it: Interpreter, args: Args, router: Instance | None = None) -> Value:
     return requests.record_call(it, _RESPONSES_CALL, router, requests.by_keyword(args, "input model"))
 
 
+LIBRARY.function(*_COMPLETIONS)(_completion)
+LIBRARY.function(*_RESPONSES)(_responses)
 _ROUTER.method(*_COMPLETIONS)(lambda it, router, args: _completion(it, args, router))
 _ROUTER.method(*_RESPONSES)(lambda it, router, args: _responses(it, args, router))
 

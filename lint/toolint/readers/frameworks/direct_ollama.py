@@ -34,18 +34,18 @@ def _description(doc: Text) -> Text:
 _STYLE = Style(_description, ("docstring",))
 
 
-@LIBRARY.function("chat")
 def _chat(it: Interpreter, args: Args, client: Value = None) -> Value:
     return requests.record_call(it, _CALL, client, requests.by_keyword(args, "model messages"))
 
 
-@LIBRARY.function("generate")
 def _generate(it: Interpreter, args: Args, client: Value = None) -> Value:
     args = requests.by_keyword(args, "model", input=args.get(1, "prompt"), tools=None)
     args.keywords.pop("prompt", None)
     return requests.record_call(it, _CALL, client, args)
 
 
+LIBRARY.function("chat")(_chat)
+LIBRARY.function("generate")(_generate)
 _CLIENT.method("chat")(lambda it, client, args: _chat(it, args, client))
 _CLIENT.method("generate")(lambda it, client, args: _generate(it, args, client))
 
