@@ -28,7 +28,7 @@ from toolint.evaluate.values import (
     or_default,
 )
 from toolint.model import FALSE, TRUE, Condition, Kind, Text
-from toolint.project.limits import MAX_ITEMS
+from toolint.project.limits import MAX_ITEMS, MAX_SLICED_ITEMS
 
 if TYPE_CHECKING:
     from toolint.evaluate.interpreter import Interpreter
@@ -405,6 +405,9 @@ def get_slice(it: Interpreter, owner: Value, bounds: list[Value]) -> Value:
     part = it.each_arrangement(items, lambda row: it.seq(row[cut], owner.kind)) if cut and not owner.ranked else MISSING
     if part is not MISSING:
         return part
+    if not owner.ranked and len(items) > MAX_SLICED_ITEMS:  # a page of data: a test for each item would be too dear
+        is_chosen = any(isinstance(bound, Unknown) and bound.kind is Kind.ARGUMENT for bound in bounds)
+        return it.unknown("slice", "it is cut at run time", Kind.ARGUMENT if is_chosen else Kind.UNCLEAR)
     kind = Kind.RANK if owner.ranked else Kind.UNCLEAR
     kept = [item._replace(when=item.when & it.fresh(kind, "it ranks high", "it ranks low")) for item in items]
     return collect(it, kept, owner.kind)

@@ -7,6 +7,7 @@ MAX_NESTING = 200
 MAX_TEXT_CHARACTERS = 8 * 2**20
 MAX_TEXT_PIECES = 100_000
 MAX_ITEMS = 100_000  # in one list, set or dict
+MAX_SLICED_ITEMS = 50  # in a list whose items are still told apart after a slice with unknown bounds
 MAX_ALTERNATIVES = 256  # of one value
 MAX_CALL_DEPTH = 40
 MAX_STATEMENT_STEPS = 400_000  # for one top-level statement or one uncalled function

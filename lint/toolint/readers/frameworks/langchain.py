@@ -94,11 +94,10 @@ def _forward_tool(it: Interpreter, args: Args) -> Value:
 def read(reading: Reading) -> Iterator[Role]:
     it, roles = reading.it, []
     agents = it.instances_of(_AGENT)
-    names = {it.string(agent.attrs.get("name")) or "" for agent in agents}
+    names = {name for agent in agents if (name := it.string(agent.attrs.get("name")))}
     for agent in agents:
         with reading.at(agent):
-            name = agent.attrs.get("supervisor_name", agent.attrs.get("name"))
-            draft = Draft(reading, agent, "langchain", name)
+            draft = Draft(reading, agent, "langchain", agent.attrs.get("supervisor_name", agent.attrs.get("name")))
             draft.peers |= names
             roles += _read_agent(draft)
     return without_closing_calls([*roles, *read_calls(reading)])
@@ -111,8 +110,8 @@ def _read_agent(draft: Draft) -> list[Role]:
         if name in agent.attrs or (name == "prompt" and agent.open):
             it.each(draft.get(name), lambda prompt: _add_prompt(draft, prompt))
     options = it.settle(agent.attrs.get("agent_kwargs")) if agent.is_a(_INITIALIZED) else None
-    for name, entry in options.entries.items() if isinstance(options, Dict) else ():
-        if name in ("prefix", "suffix", "system_message", "format_instructions"):
+    for key, entry in options.entries.items() if isinstance(options, Dict) else ():
+        if key in ("prefix", "suffix", "system_message", "format_instructions"):
             it.each(entry.value, lambda prompt: _add_prompt(draft, prompt))
     has_own_handoffs = False
 

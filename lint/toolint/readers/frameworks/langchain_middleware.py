@@ -48,7 +48,7 @@ def apply_middleware(draft: Draft, middleware: Value) -> None:
     for path, entry in entries:
         with draft.it.on_path(path):
             _apply(REQUEST_EFFECTS, draft, entry)
-            draft.it.each(_hook(draft.it, entry), lambda hook: hook is None or _run_hook(draft, hook))
+            draft.it.each(_hook(draft.it, entry), lambda hook: None if hook is None else _run_hook(draft, hook))
     for path, entry in entries:
         with draft.it.on_path(path):
             _apply(CALL_EFFECTS, draft, entry)

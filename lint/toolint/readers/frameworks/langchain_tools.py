@@ -35,7 +35,7 @@ LIBRARY = Library(
 GRAPH = Library("langgraph", distributions=["langgraph", "langgraph-prebuilt"])
 MCP = Library("langchain_mcp_adapters", distributions=["langchain-mcp-adapters"])
 
-_INJECTED = ("ToolRuntime", "RunnableConfig", "InjectedState", "InjectedStore", "InjectedToolArg", "InjectedToolCallId")
+_INJECTED = ("ToolRuntime", "InjectedState", "InjectedStore", "InjectedToolArg", "InjectedToolCallId")
 
 
 def _before_arguments(doc: Text) -> Text:
@@ -52,10 +52,11 @@ def _before_arguments(doc: Text) -> Text:
 _PLAIN = Style(
     describe=lambda doc: formatting.dedent(doc).strip(),
     argument_texts=("annotated", "field"),
-    dropped_types=_INJECTED,
+    dropped_types=(*_INJECTED, "RunnableConfig"),
     dropped_names=("run_manager", "callbacks", "self"),
 )
 _PARSED = replace(_PLAIN, describe=_before_arguments, argument_texts=("docstring", "annotated", "field"))
+_BOUND = replace(_PARSED, dropped_types=_INJECTED)  # a bare function in `bind_tools` shows its config
 
 BASE_TOOL = LIBRARY.cls("BaseTool", base=TOOL, defaults={"metadata": None, "tags": None, "extras": None})
 _STRUCTURED_TOOL = LIBRARY.cls("StructuredTool", base=BASE_TOOL)
@@ -194,7 +195,7 @@ def add_tool(draft: Draft, value: Value, *, is_bound: bool = False) -> None:
         made.attrs["<schema>"] = _without_injected(it, value)
         draft.tool(made)
     else:
-        style = _PARSED if is_bound else _PLAIN
+        style = _BOUND if is_bound else _PLAIN
         is_handled = "<errors are sent>" in getattr(value, "attrs", ())
         draft.tool_or_function(value, replace(style, forwards=ANY_ERROR) if is_handled else style)
 
