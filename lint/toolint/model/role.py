@@ -9,6 +9,7 @@ from toolint.model.gap import Fault, Gap
 from toolint.model.place import Span
 from toolint.model.request import Request
 from toolint.model.search import SearchPolicy
+from toolint.model.server import Connection, McpServer
 from toolint.model.settings import Server, Settings
 from toolint.model.text import Text
 from toolint.model.tool import Offer, Tool
@@ -38,6 +39,7 @@ class Role:
     request: Request = field(default_factory=Request)
     settings: Settings = field(default_factory=Settings)  # what the config says of it
     search: SearchPolicy | None = None
+    connections: tuple[Connection, ...] = ()  # each one's Gap is among `gaps` until its server's tools are known
     unbounded_loop: Span | None = None  # the hand-written tool loop around its request, if that has no step limit
     is_server: bool = False  # an MCP server: its client has further tools that we can't see
     is_swept: bool = False  # no real pairing: texts that no role claims, beside every tool of the scope
@@ -69,5 +71,6 @@ class Scope:
     faults: tuple[Fault, ...] = ()  # files that a role needs, or that were named, and that can't be read
     required: frozenset[str] = frozenset()  # those of its tools' variables and programs that it lists as required
     servers: tuple[Server, ...] = ()  # looked for only when a role may use one
+    servers: tuple[McpServer, ...] = ()  # every one configured here, also those that no role uses
     loose_prompts: tuple[str, ...] = ()  # prompt files that no role claims
     tool_files: tuple[str, ...] = ()  # JSON, YAML or TOML files of tools that no role with a prompt claims
