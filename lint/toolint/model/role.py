@@ -71,6 +71,6 @@ class Scope:
     faults: tuple[Fault, ...] = ()  # files that a role needs, or that were named, and that can't be read
     required: frozenset[str] = frozenset()  # those of its tools' variables and programs that it lists as required
     servers: tuple[Server, ...] = ()  # looked for only when a role may use one
-    servers: tuple[McpServer, ...] = ()  # every one configured here, also those that no role uses
+    mcp_servers: tuple[McpServer, ...] = ()  # every one configured here, also those that no role uses
     loose_prompts: tuple[str, ...] = ()  # prompt files that no role claims
     tool_files: tuple[str, ...] = ()  # JSON, YAML or TOML files of tools that no role with a prompt claims
