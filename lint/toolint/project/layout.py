@@ -9,6 +9,8 @@ from pathlib import Path
 
 from toolint.project.files import Files, Unreadable, ancestors, join, lies_in, parent
 
+LOCK_NAME = "toolint.lock.json"
+
 _SCOPE_MARKERS = ("toolint.toml", "pyproject.toml", "setup.py", "requirements.txt", "package.json", ".claude-plugin")
 _SKIPPED_FOLDERS = frozenset({
     ".git", ".hg", ".svn", ".tox", ".nox", ".eggs", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".venv",
@@ -88,7 +90,8 @@ class Layout:
             if not leads_to_named and self._is_skipped(path, name, folder=kind == "folder"):
                 continue
             if kind == "file":
-                yield scope, path
+                if name != LOCK_NAME:  # our own record: neither a list of tools nor a prompt of the project's
+                    yield scope, path
             elif not is_scope(self.files, path):
                 yield from self._walk(path, scope)
             elif leads_to_named or self.is_selected(path):
