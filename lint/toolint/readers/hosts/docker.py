@@ -1,0 +1,48 @@
+"""Finds Docker Agent (cagent) files, which may have any name."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+
+from toolint.model import Scope, Span
+from toolint.project.documents import load_document
+from toolint.project.files import Unreadable, suffix
+from toolint.readers.context import Context
+
+_AGENTS_KEY = rb"""(?m)^(?:\xef\xbb\xbf)? *["']?agents["']? *:"""
+_AGENT_KEY = rb"""\b(?:instruction|instruction_file|toolsets|harness)["']? *:"""
+_TYPED_TOOLSET = rb"toolsets *:\s+- +type *:"
+
+
+def read_docker_agents(context: Context) -> Scope:
+    """The part of the scope that these files make up."""
+    found = Scope(context.scope.folder)
+    for path in context.scope.paths:
+        if suffix(path) not in (".yaml", ".yml"):
+            continue
+        data = b""
+        try:
+            data = context.files.read_bytes(path)
+            if not (b"agents" in data and re.search(_AGENTS_KEY, data) and re.search(_AGENT_KEY, data)):
+                continue
+            context.progress(path)
+            document = load_document(context.files, path)
+        except Unreadable as error:
+            if re.search(_TYPED_TOOLSET, data) and not re.search(rb"(?m)^\s*\{[{%]", data):  # a template is no YAML yet
+                found = replace(found, faults=(*found.faults, error.fault))
+            continue
+        from toolint.readers.hosts.docker_agents import DockerFile, is_docker_file
+        from toolint.readers.hosts.docker_tools import docker_tools
+
+        if is_docker_file(document):
+            own = DockerFile(context, path, document).read()
+            built_in = () if found.roles else docker_tools().every_tool(Span(path))
+            found = replace(
+                found,
+                roles=found.roles + own.roles,
+                tools=(*found.tools, *own.tools, *built_in),
+                faults=found.faults + own.faults,
+                mcp_servers=found.mcp_servers + own.mcp_servers,
+            )
+    return found
