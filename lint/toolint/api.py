@@ -276,7 +276,7 @@ def _findings(
                     finding = _finding(rule, problem, (role.name,), source_map)
                     yield replace(finding, help=finding.help + note)
     for rule in selected:
-        for problem in rule.check_scope(part.scope) if rule.check_scope else ():
+        for problem in rule.check_scope(shared) if rule.check_scope else ():
             if part.concerns(rough_span(problem.place).file):
                 yield _finding(rule, problem, (), source_map)
 

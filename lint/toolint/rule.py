@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from inspect import cleandoc
 
-from toolint.analysis.facts import RoleFacts
-from toolint.model import Problem, Scope, Severity
+from toolint.analysis.facts import RoleFacts, ScopeFacts
+from toolint.model import Problem, Severity
 
 RoleCheck = Callable[[RoleFacts], Iterable[Problem]]
-ScopeCheck = Callable[[Scope], Iterable[Problem]]
+ScopeCheck = Callable[[ScopeFacts], Iterable[Problem]]
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from toolint.model.gap import Fault, Gap
+from toolint.model.host import Host
+from toolint.model.knowledge import KeywordIndex
 from toolint.model.place import Span
 from toolint.model.request import Request
 from toolint.model.search import SearchPolicy
@@ -21,6 +23,7 @@ class Prompt:
 
     text: Text
     kind: Literal["system", "task", "occasional"] = "system"
+    is_relayed: bool = False  # an MCP server's instructions, for which the server's own role answers
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,10 +42,14 @@ class Role:
     request: Request = field(default_factory=Request)
     settings: Settings = field(default_factory=Settings)  # what the config says of it
     search: SearchPolicy | None = None
+    host: Host | None = None
     connections: tuple[Connection, ...] = ()  # each one's Gap is among `gaps` until its server's tools are known
+    indexes: tuple[KeywordIndex, ...] = ()
     unbounded_loop: Span | None = None  # the hand-written tool loop around its request, if that has no step limit
     is_server: bool = False  # an MCP server: its client has further tools that we can't see
     is_swept: bool = False  # no real pairing: texts that no role claims, beside every tool of the scope
+    is_skill: bool = False  # a text that joins another role's request, so the number of tools is not its doing
+    has_host_tools: bool = False  # its host gains built-in tools with each release, named like any other
     calls_as_code: bool = False
     peers: frozenset[str] = frozenset()  # agents that it reaches by name, which are not tools
     words: frozenset[str] = frozenset()  # output fields, state keys and other names that are known not to be tools

@@ -32,6 +32,7 @@ class Config:
     exclude: tuple[str, ...] = ()
     fail_on: Severity = Severity.ERROR
     not_tools: frozenset[str] = frozenset()
+    platforms: frozenset[str] = frozenset()
     tools: tuple[str, ...] = ()  # files or globs, as written
     tool_files: tuple[str, ...] = ()  # what `tools` and `--tools` name, relative to the root
     env_files: tuple[str, ...] = ()
@@ -98,6 +99,12 @@ def _severity(value: object) -> Severity:
     return Severity(str(value))
 
 
+def _platforms(value: object) -> frozenset[str]:
+    if not isinstance(value, list) or any(name not in ("linux", "macos", "windows") for name in value):
+        raise Expected('a list with any of "linux", "macos" and "windows"')
+    return frozenset(map(str, value))
+
+
 def _version(value: object) -> int:
     if type(value) is not int or value != VERSION:
         raise Expected(f"{VERSION}, the only config version that this toolint reads")
@@ -113,6 +120,7 @@ KEYS: dict[str, Callable[[object], Any]] = {
     "exclude": strings,
     "fail-on": _severity,
     "not-tools": lambda value: frozenset(map(str, strings(value))),
+    "platforms": _platforms,
     "tools": strings,
     "env-files": strings,
     **BUDGET_KEYS,

@@ -21,6 +21,7 @@ class Reader:
     libraries: tuple[Library, ...]
     triggers: tuple[str, ...]  # endings of the calls that build a role or register a tool
     read: Callable[[Reading], Iterable[Role]]
+    load_configs: Callable[[Reading, list[str]], None] | None = None  # builds what its Listing's `config` files hold
 
 
 class Listing(NamedTuple):
@@ -28,6 +29,7 @@ class Listing(NamedTuple):
     imports: tuple[str, ...] = ()  # a file that imports one of these packages is an entry
     spellings: tuple[str, ...] = ()  # and so is a file that holds one of these
     follows: tuple[str, ...] = ()  # or one of these, once another file has shown that the reader is needed
+    config: str | None = None  # the name of a file from which the library builds agents with no code
 
     def load(self) -> Reader:
         reader: Reader = import_module(f"toolint.readers.frameworks.{self.module}").READER
@@ -46,6 +48,7 @@ LISTINGS = (
     Listing("http_calls", spellings=("/chat/completions", "/v1/messages", "/v1/responses")),
     Listing("openai_agents", imports=("agents",), follows=(".clone(", ".as_tool(", ".handoffs", *_ADDS_TOOLS)),
     Listing("google_adk", imports=("google.adk",), spellings=("from google import adk",), follows=_ADDS_TOOLS),
+    Listing("google_adk_config", config="root_agent.yaml"),
     Listing("deep_agents", imports=("deepagents",)),
     Listing("claude_sdk", imports=("claude_agent_sdk", "claude_code_sdk")),
     Listing("autogen", imports=("autogen_agentchat", "autogen_core", "autogen_ext"), follows=("._tools.append(",)),

@@ -39,10 +39,16 @@ class Context:
         """The Python readers that this scope needs, each with the files that show it."""
         found, sources = {}, self.python_sources
         for listing in LISTINGS:
-            if claimed := {path for path, source in sources.items() if listing.claims(source)}:
+            claimed = {path for path, source in sources.items() if listing.claims(source)}
+            if claimed or self.configs_of(listing):
                 signs = [sign.encode() for sign in listing.follows]
                 found[listing] = claimed | {path for path, data in sources.items() if any(s in data for s in signs)}
         return found
+
+    def configs_of(self, listing: Listing) -> list[str]:
+        return (
+            [path for path in self.scope.paths if f"/{path}".endswith(f"/{listing.config}")] if listing.config else []
+        )
 
     @cached_property
     def readers(self) -> list[Reader]:

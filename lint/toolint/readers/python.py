@@ -18,7 +18,7 @@ def read_python(context: Context) -> Scope:
     scope = context.scope
     named = {path for path in context.layout.named if suffix(path) == ".py" and path in scope.paths}
     seeds = sorted(named.union(*context.entry_modules.values()))
-    if not seeds:
+    if not seeds and not context.entry_modules:
         return Scope(scope.folder)
 
     from toolint.evaluate.entries import Entries
@@ -30,6 +30,9 @@ def read_python(context: Context) -> Scope:
     Entries(it, paths, {trigger for reader in context.readers for trigger in reader.triggers}).run(
         seeds, context.progress
     )
+    for listing, reader in zip(context.entry_modules, context.readers, strict=True):
+        if reader.load_configs:
+            reader.load_configs(reading, context.configs_of(listing))
     roles = _told_apart(
         [role for read in dict.fromkeys(reader.read for reader in context.readers) for role in read(reading)]
     )

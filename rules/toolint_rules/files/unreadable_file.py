@@ -2,12 +2,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from toolint.model import Problem, Scope, Severity
+from toolint.analysis.facts import ScopeFacts
+from toolint.model import Problem, Severity
 from toolint.rule import scope_rule
 
 
 @scope_rule("unreadable-file", Severity.ERROR)
-def unreadable_file(scope: Scope) -> Iterator[Problem]:
+def unreadable_file(facts: ScopeFacts) -> Iterator[Problem]:
     """A file that a role needs, or that was named, can't be read or parsed.
 
     ## Why it matters
@@ -51,7 +52,7 @@ def unreadable_file(scope: Scope) -> Iterator[Problem]:
     Agent(name="clerk", instructions=(Path(__file__).parent / "clerk.md").read_text())
     ```
     """
-    for fault in scope.faults:
+    for fault in facts.scope.faults:
         if fault.span.file == fault.file:
             subject, remedy = "This file", "Repair the file, or add it to `exclude` if it is broken on purpose."
         else:

@@ -11,6 +11,7 @@ from toolint.model.server import Connection, McpServer
 from toolint.project.documents import span_of
 from toolint.project.files import Unreadable, join, normal, parent
 from toolint.readers.context import Context
+from toolint.readers.hosts.docker_knowledge import with_knowledge
 from toolint.readers.hosts.docker_models import read_model
 from toolint.readers.hosts.docker_tools import docker_tools
 from toolint.readers.hosts.docker_toolsets import Entry, Servers, Toolsets
@@ -78,7 +79,7 @@ class DockerFile:
         model, request = read_model(self.document, agent.get("model"))
         # Their descriptions are shown too, but speak of their own tools.
         listing = sum(len(each + string(table(self.agents.get(each)).get("description"))) for each in reached)
-        return Role(
+        role = Role(
             name=str(name),
             reader=READER,
             span=at,
@@ -96,6 +97,7 @@ class DockerFile:
             tool_names=tuple(found.stray_names),
             meant_as_tools=frozenset(tool for command in commands for tool in called_tools(command)),
         )
+        return with_knowledge(self.context.layout, self.document, agent, role)
 
     def _toolsets(self, agent: Entry, keys: Mapping[str, Span], at: Span) -> Toolsets:
         found = Toolsets(self.document, self.servers, at, is_read_only=bool(agent.get("readonly")))
