@@ -1,0 +1,46 @@
+"""Agent files of hosts whose tools we don't model. They are roles, so that no other reader guesses at them."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+
+from toolint.model import Gap, Role, Scope, Span
+from toolint.project.documents import span_of
+from toolint.project.files import Unreadable
+from toolint.project.frontmatter import read_frontmatter
+from toolint.readers.context import Context
+from toolint.readers.sweep.claims import Claims
+from toolint.readers.wire_values import exact
+
+_HOSTS = (
+    ("opencode", "OpenCode", r"(?:^|/)(?:\.opencode|\.config/opencode)/(?:agents?|modes?)/"),
+    ("gemini-cli", "Gemini CLI", r"(?:^|/)\.gemini/agents/"),
+    ("copilot", "GitHub Copilot", r"(?:^|/)\.github/agents/|\.(?:agent|chatmode)\.md$"),
+)
+
+
+def other_host_of(path: str) -> tuple[str, str] | None:
+    """The reader's name and the host's."""
+    lowered = path.lower()
+    if not lowered.endswith(".md") or lowered.endswith("/readme.md") or "/.claude/" in f"/{lowered}":
+        return None
+    return next(((reader, host) for reader, host, pattern in _HOSTS if re.search(pattern, lowered)), None)
+
+
+def with_other_hosts(context: Context, scope: Scope) -> Scope:
+    """Runs after the sweep, since these roles' Gaps say nothing about the project's own tools."""
+    hosts = {path: host for path in context.scope.paths if (host := other_host_of(path))}
+    taken = Claims(scope.roles).files if hosts else set()
+    roles = [_role(context, path, *host) for path, host in hosts.items() if path not in taken]
+    return replace(scope, roles=(*scope.roles, *roles))
+
+
+def _role(context: Context, path: str, reader: str, host: str) -> Role:
+    try:
+        name = read_frontmatter(context.files, path).data.get("name")
+    except Unreadable:  # nothing in it would be checked anyway
+        name = None
+    span = span_of(name, Span(path))
+    gap = Gap(span, f"it is an agent of {host}, whose files are not checked")
+    return Role(exact(name) or path.rpartition("/")[2].partition(".")[0], reader, span, gaps=(gap,))

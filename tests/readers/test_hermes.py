@@ -1,0 +1,101 @@
+import pytest
+from support import findings, flagged, role, roles, spelling, tool_names
+
+from toolint.model import Exposure, Severity
+
+CONFIG = "platform_toolsets:\n  cli: [terminal, file, skills]\n"
+SERVER = """
+    from mcp.server.fastmcp import FastMCP
+    app = FastMCP("depot")
+
+    @app.tool()
+    def track_parcel(parcel_id: str) -> str:
+        "Tell where one parcel is now."
+
+    @app.tool()
+    def cancel_parcel(parcel_id: str) -> str:
+        "Stop a delivery and refund the sender."
+"""
+DEPOT = "mcp_servers:\n  my-depot:\n    command: python\n    args: [depot.py]\n"
+
+
+def home(body, config=CONFIG, front=""):
+    return {"config.yaml": config, "skills/art/SKILL.md": f"---\nname: art\n{front}---\n{body}\n"}
+
+
+def test_a_skill_names_a_tool_whose_toolset_is_off(tmp_path):
+    (found,) = findings(tmp_path, home("Call `image_generate` with the prompt."))
+    assert (found.rule, found.severity) == ("hidden-tool", Severity.ERROR)
+    assert spelling(tmp_path, found.span) == "image_generate"
+
+
+def test_the_soul_is_checked_on_each_platform(tmp_path):
+    files = {"config.yaml": CONFIG + "  slack: [web]\n", "SOUL.md": b"\xef\xbb\xbfHi.\r\nCall `web_extract` first.\r\n"}
+    assert [(each.tool, each.roles) for each in findings(tmp_path, files)] == [("web_extract", ("cli",))]
+
+
+@pytest.mark.parametrize(
+    ("config", "front"),
+    [
+        (CONFIG + "  slack: [safe]\n", ""),
+        (CONFIG + "skills:\n  disabled: [art]\n", ""),
+        (CONFIG + "plugins:\n  enabled: [painter]\n", ""),
+        ("platform_toolsets:\n  cli: [terminal, painter]\n", ""),
+        ("toolsets: [hermes-cli]\n", ""),
+        (CONFIG, "metadata:\n  hermes:\n    requires_toolsets: [image_gen]\n"),
+        (CONFIG, "metadata:\n  hermes:\n    fallback_for_tools: [image_generate]\n"),
+    ],
+)
+def test_the_tool_may_be_there_or_the_skill_is_not(tmp_path, config, front):
+    assert flagged(tmp_path, home("Call `image_generate` with the prompt.", config, front)) == []
+
+
+def test_disabled_toolsets_are_taken_away_last(tmp_path):
+    config = "platform_toolsets:\n  cli: [hermes-cli]\nagent:\n  disabled_toolsets: [file, hermes-discord]\n"
+    offered = tool_names(role(tmp_path, {"config.yaml": config}))
+    assert "terminal" in offered
+    assert "read_file" not in offered
+
+
+def test_only_a_near_miss_of_a_known_name_is_an_error(tmp_path):
+    found = findings(tmp_path, home("Call the `search_file` tool.\n\nThen call the `compose_melody` tool."))
+    assert [(each.tool, each.severity) for each in found] == [
+        ("search_file", Severity.ERROR),
+        ("compose_melody", Severity.WARNING),
+    ]
+
+
+@pytest.mark.parametrize("name", ["mcp__my_depot__track_parcel", "mcp_my_depot_track_parcel"])
+def test_mcp_tools_are_filtered_and_named_as_the_release_does(tmp_path, name):
+    config = CONFIG + DEPOT + "    tools: {exclude: [cancel_parcel], resources: false, prompts: false}\n"
+    cli = role(tmp_path, {**home(f"Call `{name}`.", config), "depot.py": SERVER}, "cli")
+    assert [each for each in tool_names(cli) if each.startswith("mcp")] == [name]
+    assert cli.is_complete
+
+
+def test_tool_search_defers_all_but_the_core(tmp_path):
+    config = CONFIG + DEPOT + "tools:\n  tool_search: {enabled: on, search_default_limit: 3}\n"
+    cli = role(tmp_path, {"config.yaml": config, "depot.py": SERVER}, "cli")
+    exposures = {offer.tool.name: offer.exposure for offer in cli.offers}
+    assert exposures["mcp__my_depot__track_parcel"] is Exposure.DEFERRED
+    assert exposures["terminal"] is exposures["tool_call"] is Exposure.VISIBLE
+    assert cli.search.loads == 3
+
+
+def test_no_mcp_leaves_a_server_to_itself(tmp_path):
+    found = roles(tmp_path, {"config.yaml": "platform_toolsets:\n  cli: [file, no_mcp]\n" + DEPOT})
+    assert [(each.name, each.is_complete) for each in found] == [("cli", True), ("my-depot", False)]
+
+
+def test_another_programs_config_is_not_taken(tmp_path):
+    assert roles(tmp_path, {"config.yaml": "model:\n  default: small\n" + DEPOT}) == []
+
+
+def test_a_broken_config_is_reported(tmp_path):
+    assert flagged(tmp_path, {"config.yaml": "platform_toolsets:\n  cli: [file\n"}) == [("unreadable-file", None)]
+
+
+@pytest.mark.parametrize("value", ["3", "[1, [2]]", "{1: 2, a: {tools: 3}}", "x", "null"])
+def test_values_of_the_wrong_type(tmp_path, value):
+    keys = ("platform_toolsets", "mcp_servers", "agent", "skills", "tools", "model", "plugins", "memory")
+    assert roles(tmp_path, home("Draw.", "".join(f"{key}: {value}\n" for key in keys), f"metadata: {value}\n"))

@@ -1,0 +1,56 @@
+import pytest
+from support import findings, flagged, role, roles, tool_names
+
+from toolint.model import Severity
+
+SERVER = """
+    from mcp.server.fastmcp import FastMCP
+    app = FastMCP("depot")
+
+    @app.tool()
+    def track_parcel(parcel_id: str) -> str:
+        "Tell where one parcel is now."
+"""
+
+
+def project(body, front=""):
+    return {"depot.py": SERVER, "skills/post/SKILL.md": f"---\nname: post\n{front}---\n{body}\n"}
+
+
+def test_a_skill_is_checked_against_the_servers_by_bare_name(tmp_path):
+    assert flagged(tmp_path, project('Call `track_parcel(code="A1")`.')) == [("unknown-argument", "track_parcel")]
+
+
+def test_its_host_may_have_any_other_tool(tmp_path):
+    assert flagged(tmp_path, project('Call `track_parcel(parcel_id="A1")`, then the `send_mail` tool.')) == []
+
+
+def test_a_plain_misnaming_is_a_warning(tmp_path):
+    (found,) = findings(tmp_path, project("Call the `trackParcel` tool."))
+    assert (found.rule, found.severity, found.suggestion) == ("unknown-tool", Severity.WARNING, "track_parcel")
+
+
+def test_a_servers_fault_is_not_the_skills(tmp_path):
+    files = project("Track it.") | {"depot.py": SERVER.replace('"Tell where one parcel is now."', "pass")}
+    assert [each.roles for each in findings(tmp_path, files)] == [("depot",)]
+
+
+def test_a_hermes_skill_without_a_config_has_the_core_tools_and_a_gap(tmp_path):
+    skill = role(tmp_path, project("Track it.", "metadata:\n  hermes:\n    tags: [post]\n"), "post")
+    assert "terminal" in tool_names(skill)
+    assert not skill.is_complete
+
+
+@pytest.mark.parametrize(
+    ("path", "reader"),
+    [
+        ("agents/triage.agent.md", "copilot"),
+        (".github/agents/triage.md", "copilot"),
+        (".opencode/agent/team/triage.md", "opencode"),
+        (".gemini/agents/triage.md", "gemini-cli"),
+    ],
+)
+def test_another_hosts_agent_is_left_alone(tmp_path, path, reader):
+    text = "---\ndescription: Sorts: mail\ntools: [read_file]\n---\nCall the `send_mail` tool.\n"
+    (found,) = roles(tmp_path, {path: text})
+    assert (found.name, found.reader, found.prompts, found.is_complete) == ("triage", reader, (), False)
