@@ -39,7 +39,7 @@ def words_for(name: str) -> frozenset[str]:
 
 def own_tools(role: Role) -> Iterator[Tool]:
     """The tools whose definitions the project wrote, once each."""
-    return (tool for tool in dict.fromkeys(offer.tool for offer in role.offers) if not tool.builtin)
+    return (tool for tool in dict.fromkeys(offer.tool for offer in role.offers) if tool.is_own)
 
 
 def arguments_of(tool: Tool) -> list[Argument]:

@@ -36,6 +36,7 @@ class Tool:
     aliases: tuple[str, ...] = ()  # its function, variable or unprefixed name: clues for suggestions only
     words: frozenset[str] = frozenset()  # result fields, state keys and argument values seen in its code
     builtin: bool = False  # supplied by the framework or the provider, so its definition is not the user's
+    is_relayed: bool = False  # an MCP server's, as its client gets it; the server's own role answers for its definition
     needs: Condition = TRUE  # over variables, modules and programs: where this does not hold, it can only fail
     expects_absence: Condition = FALSE  # where its own code sees that a need is missing, and says so
     tokens: int | None = None  # the size of a built-in definition that we hold only in outline
@@ -44,6 +45,11 @@ class Tool:
     definition: Definition | None = None  # None when we have seen no schema and no wrapper
     demands: tuple[Demand, ...] = ()
     only_answer: str | None = None  # the source of an acknowledgement such as "ok", if success gives nothing else
+
+    @property
+    def is_own(self) -> bool:
+        """Whether the role that is offered it answers for its texts and its definition."""
+        return not (self.builtin or self.is_relayed)
 
 
 class Exposure(StrEnum):

@@ -63,6 +63,10 @@ class Layout:
         self._excluded = excluded
         self._ignore_files: dict[str, _Matcher | None] = {}
 
+    def at(self, folder: str) -> Layout:
+        """That of a run on another folder of the root."""
+        return Layout(self.files, [folder], self._excluded)
+
     def is_selected(self, path: str) -> bool:
         return any(lies_in(path, named) for named in self.named)
 

@@ -14,27 +14,28 @@ from toolint.project.role_config import RoleConfig
 from toolint.readers.context import Context
 from toolint.readers.declared_needs import with_declared_needs
 from toolint.readers.declared_sources import Sources
+from toolint.readers.mcp_links import McpLinks
 from toolint.readers.search_policies import with_declared_search
 from toolint.readers.settings import with_own_settings
 
 READER = "declared"
 
 
-def with_declared_roles(context: Context, scope: Scope) -> Scope:
+def with_declared_roles(context: Context, scope: Scope, links: McpLinks) -> Scope:
     """Tables apply in order, so a later one can amend a role of an earlier one. Raises ConfigError."""
     if not context.config.role or context.config.folder != scope.folder:
         return scope
-    declarations = _Declarations(context, scope)
+    declarations = _Declarations(context, scope, links)
     for table in context.config.role:
         declarations.apply(table)
     return declarations.scope()
 
 
 class _Declarations:
-    def __init__(self, context: Context, scope: Scope) -> None:
+    def __init__(self, context: Context, scope: Scope, links: McpLinks) -> None:
         self._context = context
         self._scope = scope
-        self._sources = Sources(context)
+        self._sources = Sources(context, links)
         self._roles = list(scope.roles)
         self._tools: list[Tool] = []  # also those that `only` and `without` drop
 

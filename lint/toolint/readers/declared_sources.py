@@ -12,6 +12,7 @@ from toolint.project.documents import PARSERS, load_document, span_of, text_of
 from toolint.project.files import Unreadable, suffix
 from toolint.project.frontmatter import read_frontmatter
 from toolint.readers.context import Context
+from toolint.readers.mcp_links import McpLinks
 from toolint.readers.prompt_files import JINJA_SUFFIXES, file_prompt, inline_prompt
 from toolint.readers.tool_files import tools_in_file
 
@@ -25,8 +26,9 @@ _PROSE_SUFFIXES = JINJA_SUFFIXES | {".md", ".mdx", ".txt", ".rst", ".prompt", ".
 class Sources:
     """Each tools file is read once, so that roles share its Tools."""
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, links: McpLinks) -> None:
         self._context = context
+        self._links = links
         self._tools: dict[str, list[Offer | Gap]] = {}
         self._messages: dict[str, list[Text] | None] = {}
         self.faults: list[Fault] = []
@@ -62,9 +64,8 @@ class Sources:
     def tools(self, source: str) -> list[Offer | Gap]:
         with self._reading(source):
             if source.startswith("mcp:"):
-                server = source.removeprefix("mcp:")
                 at = span_of(source, Span(self._context.config.file or ""))
-                return [Gap(at, f"the tools of the MCP server `{server}` are known only at run time")]
+                return self._links.named(source.removeprefix("mcp:"), at)
             reference = self._reference(source) if _is_reference(source) else None
             if source not in self._tools:
                 self._tools[source] = reference.tools() if reference else tools_in_file(self._context, source)

@@ -12,6 +12,11 @@ from toolint.project.layout import Layout, ScopeFiles
 from toolint.readers.agent_files import read_agent_files
 from toolint.readers.context import Context
 from toolint.readers.declared import with_declared_roles
+from toolint.readers.hosts.claude_code import read_claude_code, with_claude_code
+from toolint.readers.hosts.hermes import with_hermes
+from toolint.readers.hosts.other_hosts import with_other_hosts
+from toolint.readers.hosts.skills import with_loose_skills
+from toolint.readers.mcp_links import McpLinks
 from toolint.readers.python import read_python
 from toolint.readers.saved_requests import read_saved_requests
 from toolint.readers.search_policies import with_host_search
@@ -23,6 +28,7 @@ def read_scope(layout: Layout, scope: ScopeFiles, config: Config, progress: Call
     """`progress` is told of each file as work on it starts."""
     context = Context(layout, scope, config, progress)
     code = read_python(context)
+    claude = read_claude_code(context)
     saved, faults = read_saved_requests(layout, scope.paths)
     consumed = {file for role in code.roles for offer in role.offers for file in offer.tool.description.files()}
     saved = [role for role in saved if role.span.file not in consumed]
@@ -38,7 +44,12 @@ def read_scope(layout: Layout, scope: ScopeFiles, config: Config, progress: Call
         code.gaps,
         tuple(dict.fromkeys([*code.faults, *faults])),
     )
-    return _with_requirements(context, with_settings(context, sweep(context, with_declared_roles(context, found))))
+    found = with_hermes(context, found)
+    found = with_claude_code(found, claude)
+    links = McpLinks(context, found)  # before the config's amendments, so that they cover a server's tools too
+    found = links.completed(with_declared_roles(context, links.linked(), links))
+    found = with_other_hosts(context, with_loose_skills(context, sweep(context, found)))
+    return _with_requirements(context, with_settings(context, found))
 
 
 def _with_requirements(context: Context, scope: Scope) -> Scope:

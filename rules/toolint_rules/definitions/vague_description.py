@@ -49,7 +49,7 @@ def vague_description(facts: RoleFacts) -> Iterator[Problem]:
     ```
     """
     for tool in dict.fromkeys(offer.tool for offer in facts.role.offers):
-        if tool.builtin or tool.description.holes:
+        if not tool.is_own or tool.description.holes:
             continue
         # A harness that we could not follow may take the description from anywhere.
         if facts.role.is_swept and not tool.description:

@@ -86,7 +86,7 @@ def overlaps(offers: Iterable[Offer]) -> Iterator[Overlap]:
 def _is_judged(tool: Tool) -> bool:
     """What is filled in or chosen at run time may be the very thing that tells two tools apart."""
     text = tool.description
-    return not (tool.builtin or text.holes or text.is_conditional) and any(map(str.isalnum, text.shown()))
+    return tool.is_own and not (text.holes or text.is_conditional) and any(map(str.isalnum, text.shown()))
 
 
 def _reason(one: _Entry, other: _Entry) -> Reason | None:

@@ -89,10 +89,11 @@ def places_of(text: Text, start: int, end: int) -> tuple[Place, tuple[Note, ...]
 
 def texts_of(role: Role) -> Iterator[tuple[Text, Source]]:
     for prompt in role.prompts:
-        yield prompt.text, Source("prompt")
+        if not prompt.is_relayed:
+            yield prompt.text, Source("prompt")
     for offer in role.offers:
         tool = offer.tool
-        if not tool.builtin:
+        if tool.is_own:
             yield tool.description, Source("description", tool, offer.when)
             yield from ((text, Source("parameter", tool, offer.when)) for text in tool.parameter_texts)
             yield from ((text, Source("result", tool, offer.when)) for text in tool.results)

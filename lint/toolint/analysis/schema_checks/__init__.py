@@ -22,7 +22,7 @@ class Rejection(NamedTuple):
 
 def rejections(role: Role, model: str | None) -> Iterator[Rejection]:
     target = target_of(role, model)
-    offers = [offer for offer in role.offers if not offer.tool.builtin]
+    offers = [offer for offer in role.offers if offer.tool.is_own]
     for offer in offers:
         yield from _of_offer(offer, role, target)
     if target.is_known and (limits := (target.apis[0]["strict"] or {}).get("per_request")):
