@@ -13,6 +13,7 @@ from toolint.readers.agent_files import read_agent_files
 from toolint.readers.context import Context
 from toolint.readers.declared import with_declared_roles
 from toolint.readers.hosts.claude_code import read_claude_code, with_claude_code
+from toolint.readers.hosts.docker import with_docker_agents
 from toolint.readers.hosts.hermes import with_hermes
 from toolint.readers.hosts.other_hosts import with_other_hosts
 from toolint.readers.hosts.skills import with_loose_skills
@@ -44,6 +45,7 @@ def read_scope(layout: Layout, scope: ScopeFiles, config: Config, progress: Call
         code.gaps,
         tuple(dict.fromkeys([*code.faults, *faults])),
     )
+    found = with_docker_agents(context, found)
     found = with_hermes(context, found)
     found = with_claude_code(found, claude)
     links = McpLinks(context, found)  # before the config's amendments, so that they cover a server's tools too

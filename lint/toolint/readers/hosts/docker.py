@@ -15,9 +15,8 @@ _AGENT_KEY = rb"""\b(?:instruction|instruction_file|toolsets|harness)["']? *:"""
 _TYPED_TOOLSET = rb"toolsets *:\s+- +type *:"
 
 
-def read_docker_agents(context: Context) -> Scope:
-    """The part of the scope that these files make up."""
-    found = Scope(context.scope.folder)
+def with_docker_agents(context: Context, found: Scope) -> Scope:
+    is_first = True
     for path in context.scope.paths:
         if suffix(path) not in (".yaml", ".yml"):
             continue
@@ -30,17 +29,19 @@ def read_docker_agents(context: Context) -> Scope:
             document = load_document(context.files, path)
         except Unreadable as error:
             if re.search(_TYPED_TOOLSET, data) and not re.search(rb"(?m)^\s*\{[{%]", data):  # a template is no YAML yet
-                found = replace(found, faults=(*found.faults, error.fault))
+                found = replace(found, faults=tuple(dict.fromkeys((*found.faults, error.fault))))
             continue
         from toolint.readers.hosts.docker_agents import DockerFile, is_docker_file
         from toolint.readers.hosts.docker_tools import docker_tools
 
         if is_docker_file(document):
             own = DockerFile(context, path, document).read()
-            built_in = () if found.roles else docker_tools().every_tool(Span(path))
+            built_in = docker_tools().every_tool(Span(path)) if is_first else []
+            is_first = False
             found = replace(
                 found,
-                roles=found.roles + own.roles,
+                # A toolset with `instruction` and `tools` also looks like an agent of no known framework.
+                roles=(*(role for role in found.roles if role.span.file != path), *own.roles),
                 tools=(*found.tools, *own.tools, *built_in),
                 faults=found.faults + own.faults,
                 mcp_servers=found.mcp_servers + own.mcp_servers,
