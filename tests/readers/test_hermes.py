@@ -99,3 +99,14 @@ def test_a_broken_config_is_reported(tmp_path):
 def test_values_of_the_wrong_type(tmp_path, value):
     keys = ("platform_toolsets", "mcp_servers", "agent", "skills", "tools", "model", "plugins", "memory")
     assert roles(tmp_path, home("Draw.", "".join(f"{key}: {value}\n" for key in keys), f"metadata: {value}\n"))
+
+
+def test_a_builtins_name_behind_a_prefix_may_be_a_servers_tool(tmp_path):
+    found = findings(tmp_path, home("Call the `mcp_disk_read_file` tool."))
+    assert [each.severity for each in found] == [Severity.WARNING]
+
+
+def test_a_skills_ban_holds_only_for_its_own_job(tmp_path):
+    ban = "Never use `write_file`."
+    found = findings(tmp_path, home(ban) | {"SOUL.md": ban})
+    assert [(each.rule, each.span.file) for each in found] == [("forbidden-tool", "SOUL.md")]

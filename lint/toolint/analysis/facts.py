@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import cached_property
 
 from toolint.analysis.mentions import Judge, Mention, NameIndex, Stance, Vocabulary
@@ -23,7 +24,8 @@ class ScopeFacts:
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
-        return Vocabulary(self.scope, self.config.not_tools)
+        own = tuple(role for role in self.scope.roles if role.host is None)
+        return Vocabulary(replace(self.scope, roles=own), self.config.not_tools)
 
 
 class RoleFacts:
@@ -78,8 +80,31 @@ class RoleFacts:
         return by_name
 
     @cached_property
+    def vocabulary(self) -> Vocabulary:
+        """The scope's names; for a host's role, the host's."""
+        role, shared = self.role, self.shared.vocabulary
+        if role.host is None:
+            return shared
+        tools = (*role.host.lacking, *(offer.tool for offer in role.offers))
+        meant = {*role.host.misnamed, *(name for tool in tools for name in (tool.name, *tool.aliases))}
+        subjects = {name for name in shared.tools.keys() - meant if not name.startswith("mcp__")}
+        return Vocabulary(Scope("", (role,), role.host.lacking), shared.not_tools | role.host.accepted | subjects)
+
+    def is_settled(self, name: str) -> bool:
+        """Whether the role's offers say for certain if it has a tool of this name."""
+        role, host = self.role, self.role.host
+        if role.is_complete or host is None:
+            return role.is_complete
+        if name in host.misnamed or any(tool.name == name for tool in host.lacking):
+            return True
+        return name.startswith(host.prefixes) and all(gap in host.elsewhere or gap.about != "tools" for gap in role.gaps)
+
+    @cached_property
     def mentions(self) -> list[Mention]:
         """Every name in the role's texts that is meant as a tool, whether the role has it or not, in any stance."""
+        role = self.role
+        if role.is_skill and not role.offers and not role.is_complete:
+            return []  # there is nothing to hold its names against
         return list(self._judge.mentions())
 
     @property
@@ -117,4 +142,4 @@ class RoleFacts:
 
     @cached_property
     def _judge(self) -> Judge:
-        return Judge(self.role, self.shared.vocabulary)
+        return Judge(self.role, self.vocabulary)

@@ -79,5 +79,6 @@ class Scope:
     required: frozenset[str] = frozenset()  # those of its tools' variables and programs that it lists as required
     servers: tuple[Server, ...] = ()  # looked for only when a role may use one
     mcp_servers: tuple[McpServer, ...] = ()  # every one configured here, also those that no role uses
+    linked_servers: frozenset[McpServer] = frozenset()  # those whose tools are all known from their source
     loose_prompts: tuple[str, ...] = ()  # prompt files that no role claims
     tool_files: tuple[str, ...] = ()  # JSON, YAML or TOML files of tools that no role with a prompt claims

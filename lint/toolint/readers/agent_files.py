@@ -15,6 +15,7 @@ from toolint.project.frontmatter import read_frontmatter
 from toolint.readers import agent_shapes as shapes
 from toolint.readers.agent_shapes import Entry, key_name, words
 from toolint.readers.context import Context
+from toolint.readers.hosts.other_hosts import other_host_of
 from toolint.readers.prompt_files import file_prompt, inline_prompt
 from toolint.readers.tool_files import tools_in_document
 from toolint.readers.wire import SCHEMA_FIELDS, read_tool
@@ -33,6 +34,8 @@ def read_agent_files(context: Context, known: Sequence[Role], tools: Sequence[To
     faults: list[Fault] = []
     for path in context.scope.paths:
         if path in taken or (suffix(path) not in PARSERS and suffix(path) != ".md"):
+            continue
+        if other_host_of(path):
             continue
         try:
             data = context.files.read_bytes(path)

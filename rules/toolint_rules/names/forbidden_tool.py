@@ -38,6 +38,8 @@ def forbidden_tool(facts: RoleFacts) -> Iterator[Problem]:
     Agent(name="clerk", instructions="You can't send faxes.", tools=[])
     ```
     """
+    if facts.role.is_skill:  # its ban holds for one job, and it has no say in what is offered
+        return
     role = facts.role
     wanted = {each.name for each in facts.mentions if each.stance in (Stance.ORDER, Stance.GATED, Stance.LIMITED)}
     for mention in facts.mentions:

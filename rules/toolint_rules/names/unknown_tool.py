@@ -55,18 +55,20 @@ def unknown_tool(facts: RoleFacts) -> Iterator[Problem]:
 def _in_texts(facts: RoleFacts) -> Iterator[Problem]:
     role = facts.role
     listed = (Note(role.tools_span, "its tools are listed here"),) if role.tools_span else ()
-    complete = role.is_complete
     # The sweep warns of any sure name, unless the project is known to have tools that we can't see.
     seems_complete = all(gap.reason == UNCONFIRMED for gap in role.gaps if gap.about == "tools")
     for mention in facts.mentions:
-        if mention.name in facts.shared.vocabulary.tools or not facts.expects(mention) or mention.when is FALSE:
+        if mention.name in facts.vocabulary.tools or not facts.expects(mention) or mention.when is FALSE:
             continue
-        suggestion, places = mention.suggestion, mention.places
+        suggestion, places = _hosts_answer(facts, mention.name) or mention.suggestion, mention.places
+        complete = facts.is_settled(mention.name)
         if places is None or not (
             complete or (mention.sure and (seems_complete or (suggestion and suggestion.certain)))
         ):
             continue
         sure = complete and mention.sure and mention.stance is not Stance.GATED
+        if role.has_host_tools and not _is_near_miss(facts, mention.name, suggestion):
+            sure = False
         fact = "there is no such tool" if complete else "no known tool has that name"
         yield Problem(
             f"{mention.source.words} names `{mention.name}`, but {fact}.",
@@ -79,14 +81,23 @@ def _in_texts(facts: RoleFacts) -> Iterator[Problem]:
         )
 
 
+def _is_near_miss(facts: RoleFacts, name: str, suggestion: Suggestion | None) -> bool:
+    """A built-in's name with a prefix more or less is as likely some server's or plugin's tool."""
+    if suggestion is None or suggestion.likeness is Likeness.LOOSE:
+        return False
+    is_builtin = any(offer.tool.builtin for offer in facts.offers.get(suggestion.name, ()))
+    return not (is_builtin and (name.endswith(f"_{suggestion.name}") or suggestion.name.endswith(f"_{name}")))
+
+
 def _in_name_lists(facts: RoleFacts) -> Iterator[Problem]:
-    vocabulary, complete = facts.shared.vocabulary, facts.role.is_complete
+    vocabulary = facts.vocabulary
     for entry in facts.role.tool_names:
         for text in entry.renderings():
             name, places = text.flat, places_of(text, 0, len(text.flat))
             if places is None or text.holes or name in vocabulary.tools or name in vocabulary.not_tools:
                 continue
-            suggestion = facts.names.suggest(name) or vocabulary.index.suggest(name)
+            suggestion = _hosts_answer(facts, name) or facts.names.suggest(name) or vocabulary.index.suggest(name)
+            complete = facts.is_settled(name)
             if complete or (suggestion and suggestion.certain):
                 yield Problem(
                     f"The list of tools names `{name}`, but there is no such tool.",
@@ -97,6 +108,11 @@ def _in_name_lists(facts: RoleFacts) -> Iterator[Problem]:
                     suggestion=suggestion.name if suggestion else None,
                     related=places[1],
                 )
+
+
+def _hosts_answer(facts: RoleFacts, name: str) -> Suggestion | None:
+    right = facts.role.host and facts.role.host.misnamed.get(name)
+    return Suggestion(right, Likeness.SAME, certain=True) if right else None
 
 
 def _remedy(facts: RoleFacts, suggestion: Suggestion | None) -> str:

@@ -53,7 +53,8 @@ def _role(skill: Skill, served: tuple[Offer, ...]) -> Role:
 
         gap = Gap(skill.span, "no Hermes `config.yaml` here says which tools the skill runs with")
         own = hermes_tools.tools_of([hermes_tools.CORE]) - {offer.tool.name for offer in served}
-        offers = (*served, *(hermes_tools.offer(name, skill.span) for name in sorted(own)))
+        core = (hermes_tools.offer(name, skill.span) for name in sorted(own))
+        offers = (*served, *(offer for offer in core if offer.when is TRUE))
         return Role(skill.name, "hermes", skill.span, skill.prompts, offers, (gap,), is_skill=True)
     gap = Gap(skill.span, "the host that loads this skill is unknown, and has tools of its own")
     return Role(skill.name, "skill", skill.span, skill.prompts, served, (gap,), is_skill=True)
