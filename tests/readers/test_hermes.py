@@ -1,6 +1,6 @@
 import pytest
-from support import findings, flagged, role, roles, spelling, tool_names
 
+from support import findings, flagged, role, roles, spelling, tool_names
 from toolint.model import Exposure, Severity
 
 CONFIG = "platform_toolsets:\n  cli: [terminal, file, skills]\n"

@@ -1,6 +1,6 @@
 import pytest
-from support import findings, flagged, role, roles, tool_names
 
+from support import findings, flagged, role, roles, tool_names
 from toolint.model import Severity
 
 SERVER = """

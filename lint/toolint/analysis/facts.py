@@ -97,7 +97,9 @@ class RoleFacts:
             return role.is_complete
         if name in host.misnamed or any(tool.name == name for tool in host.lacking):
             return True
-        return name.startswith(host.prefixes) and all(gap in host.elsewhere or gap.about != "tools" for gap in role.gaps)
+        return name.startswith(host.prefixes) and all(
+            gap in host.elsewhere or gap.about != "tools" for gap in role.gaps
+        )
 
     @cached_property
     def mentions(self) -> list[Mention]:

@@ -52,7 +52,9 @@ def too_many_tools(facts: RoleFacts) -> Iterator[Problem]:
     """
     role = facts.role
     advised = facts.settings.max_tools or (None if role.is_server else DEFAULT_MAX_TOOLS)
-    if role.is_skill or advised is None or len(role.offers) <= min(advised, DEFAULT_MAX_TOOLS):  # every cap is above the default
+    if (
+        role.is_skill or advised is None or len(role.offers) <= min(advised, DEFAULT_MAX_TOOLS)
+    ):  # every cap is above the default
         return
     from toolint.analysis.tool_count import fullest
 

@@ -29,7 +29,8 @@ def is_toolset(name: str) -> bool:
 
 
 def tools_of(toolsets: Iterable[str]) -> set[str]:
-    table, found = _facts()["toolsets"], set()
+    table = _facts()["toolsets"]
+    found: set[str] = set()
     for name in filter(is_toolset, toolsets):
         if name in ("all", "*"):
             return tools_of(table)
