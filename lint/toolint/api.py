@@ -202,6 +202,8 @@ class _Run:
             scope.tools,
             scope.loose_prompts,
             scope.tool_files,
+            scope.mcp_servers,
+            scope.linked_servers,
         )
 
     def _part(self, scope: Scope, config: Config) -> _Part:

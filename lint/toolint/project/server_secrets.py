@@ -59,6 +59,6 @@ def _spans(before: str, word: str) -> Iterator[tuple[int, int]]:
             # A plain word under a harmless name, as in `?tools=search`, tells one server from another.
             if names_a_secret(parameter[1]) or not re.fullmatch(r"[a-z_,-]+|\d", parameter[2]):
                 yield url.start(2) + parameter.start(2), url.start(2) + parameter.end(2)
-    for run in re.finditer(r"[\w+=-]{16,}", word):
+    for run in re.finditer(r"[\w+-]{16,}", word):
         if len(re.findall(r"[A-Za-z][0-9]|[0-9][A-Za-z]|[a-z][A-Z]", run[0])) >= 4 or re.search(r"\d{10}", run[0]):
             yield run.span()

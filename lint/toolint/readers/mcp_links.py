@@ -40,7 +40,9 @@ class McpLinks:
     def linked(self) -> Scope:
         """The scope with each Connection's Gap swapped for its server's tools, where they are known."""
         roles = (self._linked(role) if role.connections else role for role in self._scope.roles)
-        return replace(self._scope, roles=tuple(role for role in roles if role))
+        scope = replace(self._scope, roles=tuple(role for role in roles if role))
+        known = frozenset(server for server, source in self._sources.items() if source and source.is_complete)
+        return replace(scope, linked_servers=known)
 
     def named(self, name: str, at: Span) -> list[Offer | Gap]:
         """What `mcp:NAME` stands for: a configured server, one in source, or an entry of the snapshot."""
@@ -110,13 +112,16 @@ class McpLinks:
 
     def _offers(self, server: Role, connection: Connection) -> list[Offer]:
         offers, given = [], connection.server.env
+        names = {offer.tool.name: connection.rename(offer.tool.name) for offer in server.offers}
+        # A tool that is filtered out would have had the prefix of its siblings.
+        prefix = next((new.removesuffix(old) for old, new in names.items() if new and new.endswith(old)), "")
         for offer in server.offers:
-            bare, name = offer.tool.name, connection.rename(offer.tool.name)
+            bare, name = offer.tool.name, names[offer.tool.name]
             # The command line and the configured variables may well switch a tool on.
             when = offer.when.forget(lambda tested: tested.kind is not Kind.ENV or tested.subject in given)
             tool = replace(offer.tool, is_relayed=True, needs=TRUE, expects_absence=FALSE, only_answer=None)
-            if name not in (None, bare):
-                tool = replace(tool, name=name or bare, aliases=(bare, *tool.aliases))
+            if (spelt := name or prefix + bare) != bare:
+                tool = replace(tool, name=spelt, aliases=(bare, *tool.aliases))
             self._tools.append(tool)
             if offer.exposure is not Exposure.VISIBLE:
                 continue  # only the server's own search reaches it
@@ -134,11 +139,18 @@ class McpLinks:
         entry = self._lock.entry_for(server) if self._lock else None
         if entry and not entry.is_stale(server):
             return self._role_of(entry, server.name or "mcp", server.span)
-        if entry is None or source:
+        if source or not (entry or self._has_orphan(server)):
             return source or gap
         whose = f"the MCP server `{server.name}`" if server.name else "an MCP server"
         reason = f"the config of {whose} has changed since the snapshot"
         return gap._replace(reason=reason, remedy="Run `toolint snapshot` again.")
+
+    def _has_orphan(self, server: McpServer) -> bool:
+        """A server without a name is known by its config alone, so an entry that fits no server shows a change."""
+        return server.name is None and any(
+            (entry.name, entry.file) == (None, server.span.file) and all(map(entry.is_stale, self._scope.mcp_servers))
+            for entry in (self._lock.entries if self._lock else ())
+        )
 
     def _source_of(self, server: McpServer) -> Role | None:
         from toolint.readers.mcp_launch import imported_files, launch_of

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from toolint.analysis.facts import RoleFacts, ScopeFacts
 from toolint.model import Fault, Finding, Gap, Role, Scope, Tool, rough_span
+from toolint.model.server import McpServer
 from toolint.project.config import Config
 from toolint.project.files import Files
 
@@ -29,6 +30,8 @@ class Project(NamedTuple):
     tools: tuple[Tool, ...] = ()
     prompts: tuple[str, ...] = ()  # files that no role claims
     tool_files: tuple[str, ...] = ()  # data files that no role with a prompt claims
+    mcp_servers: tuple[McpServer, ...] = ()
+    linked_servers: frozenset[McpServer] = frozenset()  # those whose tools are all known from their source
 
     @property
     def tool_sources(self) -> list[str]:

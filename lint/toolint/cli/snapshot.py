@@ -1,0 +1,138 @@
+from __future__ import annotations
+
+import os
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from importlib import import_module
+
+import click
+
+from toolint import api
+from toolint.cli import console
+from toolint.errors import ToolintError
+from toolint.model.server import McpServer
+from toolint.project.lock import Entry, fingerprint
+from toolint.report.result import Survey
+from toolint.report.safety import safe
+from toolint.report.summary import counted
+from toolint.snapshot.launch import Launch, ServerFailure, described, prepare
+from toolint.snapshot.record import Record, records
+
+
+@click.command("snapshot")
+@click.argument("paths", nargs=-1, metavar="[PATH]...")
+@click.option("--yes", "-y", is_flag=True, help="Start the servers without asking first.")
+@click.option(
+    "--timeout",
+    type=click.IntRange(1, 86_400),
+    default=30,
+    show_default=True,
+    metavar="SECONDS",
+    help="How long each server has to start and list its tools.",
+)
+@click.pass_context
+def command(ctx: click.Context, paths: tuple[str, ...], yes: bool, timeout: int) -> None:
+    """Record the tools of MCP servers.
+
+    Starts or connects to each configured server whose source is not in the project, and writes its tools to
+    toolint.lock.json. This runs the commands in the project's config, so it shows them and asks first.
+    """
+    with console.progress() as progress:
+        survey = api.survey(paths, progress=progress)
+    found = records(survey)
+    for fault in survey.faults:
+        _say(f"`{survey.path(fault.file)}` can't be read, so any server in it is left out: {fault.reason}.")
+    if not found:
+        raise ToolintError("No MCP server with a known command or URL is configured here.")
+    if not any(record.to_ask for record in found):
+        _say("Nothing to ask: every server's tools are read from its source.")
+        return
+    _require_sdk()
+
+    launches: dict[McpServer, Launch] = {}
+    servers = [server for record in found for server in record.to_ask]
+    for server in servers:
+        try:
+            launches[server] = prepare(server, survey.files, os.environ)
+        except ServerFailure as failure:
+            console.complain(f"{_label(server, survey)} can't be asked: {failure}.")
+        else:
+            _show(server, launches[server], survey)
+    if launches and not yes:
+        _confirm(len(launches))
+    with _stopped_like_ctrl_c():
+        for record in found:
+            _ask_all(record, launches, timeout, survey)
+    if sum(len(record.answers) for record in found) < len(servers):
+        ctx.exit(2)
+
+
+def _ask_all(record: Record, launches: dict[McpServer, Launch], timeout: int, survey: Survey) -> None:
+    from toolint.snapshot.client import ask
+
+    for server in filter(launches.__contains__, record.to_ask):
+        try:
+            tools, instructions = ask(launches[server], timeout)
+        except ServerFailure as failure:
+            remedy = "Its earlier entry is kept." if record.lock.entry_for(server) else None
+            console.complain(f"{_label(server, survey)} failed: {str(failure).rstrip('.')}.", remedy)
+        else:
+            record.add(Entry(server.name, server.span.file, fingerprint(server), tuple(tools), instructions))
+            _say(f"{_label(server, survey)} has {counted(len(tools), 'tool')}.")
+    if record.answers:
+        shown = survey.path(record.lock.path)
+        _say(f"Wrote {shown}." if record.save(survey) else f"{shown} is up to date.")
+
+
+def _show(server: McpServer, launch: Launch, survey: Survey) -> None:
+    lines = described(server)
+    if launch.command:
+        folder = survey.files.relative(launch.cwd)
+        lines.append(f"in the folder {server.cwd if folder is None else survey.path(folder)}")
+    if launch.variables:
+        lines.append(f"giving it {', '.join(launch.variables)} from your environment")
+    _say(f"{_label(server, survey)}:", *(f"  {line}" for line in lines))
+
+
+def _confirm(count: int) -> None:
+    if not _has_terminal():
+        raise ToolintError("Nothing was started, since there is no terminal to ask on. Pass `--yes` to go ahead.")
+    with suppress(click.Abort):
+        if click.confirm(f"Ask {counted(count, 'server')}, as shown above?", err=True):
+            return
+    raise ToolintError("Nothing was started.")
+
+
+def _has_terminal() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty()
+
+
+def _require_sdk() -> None:
+    try:
+        import_module("toolint.snapshot.client")
+    except ImportError as error:
+        raise ToolintError("`toolint snapshot` needs the MCP SDK. Install toolint with its `mcp` extra.") from error
+
+
+@contextmanager
+def _stopped_like_ctrl_c() -> Iterator[None]:
+    """A server is in a process group of its own, so it would outlive us if a signal ended us at once."""
+    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    before = {number: signal.signal(number, signal.default_int_handler) for number in numbers}
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+def _label(server: McpServer, survey: Survey) -> str:
+    name = f" `{server.name}`" if server.name else ""
+    return f"The server{name} ({survey.path(server.span.file)}:{server.span.line})"
+
+
+def _say(*lines: str) -> None:
+    """On standard error, like the question, so that a redirect can't hide what is being asked."""
+    click.echo("\n".join(map(safe, lines)), err=True)

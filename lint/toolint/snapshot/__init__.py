@@ -1,0 +1,1 @@
+"""Asks MCP servers for their tools. Nothing else in toolint starts a program of the user's."""
