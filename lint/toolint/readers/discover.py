@@ -44,6 +44,7 @@ def read_scope(layout: Layout, scope: ScopeFiles, config: Config, progress: Call
         (*code.tools, *(offer.tool for role in saved for offer in role.offers)),
         code.gaps,
         tuple(dict.fromkeys([*code.faults, *faults])),
+        mcp_servers=code.mcp_servers,
     )
     found = with_docker_agents(context, found)
     found = with_hermes(context, found)

@@ -38,7 +38,8 @@ def read_python(context: Context) -> Scope:
     )
     tools = dict.fromkeys([*(offer.tool for role in roles for offer in role.offers), *reading.defined_tools()])
     faults, templates = _broken_entries(it, seeds)
-    return Scope(scope.folder, tuple(roles), tuple(tools), (*it.gaps, *templates), (*faults, *reading.faults))
+    found = Scope(scope.folder, tuple(roles), tuple(tools), (*it.gaps, *templates), (*faults, *reading.faults))
+    return replace(found, mcp_servers=tuple(reading.mcp_servers.values()))
 
 
 def _broken_entries(it: Interpreter, seeds: Sequence[str]) -> tuple[list[Fault], list[Gap]]:
@@ -61,7 +62,8 @@ def _told_apart(roles: list[Role]) -> list[Role]:
     for role in roles:
         texts = tuple(prompt.text.flat for prompt in role.prompts)
         offers = tuple((offer.tool.name, offer.when.describe()) for offer in role.offers)
-        distinct.setdefault((role.span, role.name, texts, offers, role.is_complete), role)
+        servers = tuple(connection.server for connection in role.connections)
+        distinct.setdefault((role.span, role.name, texts, offers, servers, role.is_complete), role)
     namesakes: dict[tuple[str, str], int] = {}
     for role in distinct.values():
         namesakes[role.span.file, role.name] = namesakes.get((role.span.file, role.name), 0) + 1

@@ -190,7 +190,11 @@ def _add_server(draft: Draft, server: Instance) -> None:
     prefix = "" if given is None else it.string(it.text(given) + Text.plain("_"))
     included = it.settle(server.attrs.get("include_tools"))
     if prefix is None or server.cls or not isinstance(included, Seq) or it.truth(included) is not TRUE:
-        draft.mcp_server(None, server.span, (lambda name: f"{prefix}{name}") if prefix else None)
+        mark, is_one = draft.mark(), "Multi" not in server.type_name
+        draft.mcp_server(None, server.span, (lambda name: f"{prefix}{name}") if prefix else None, is_one and server)
+        draft.filtered(mark, lambda tool: _passes(it, server, Text.plain(tool.name)))
+        if prefix is None or server.cls:
+            draft.unfollowed(mark)
         return
 
     def offer(name: Value) -> None:

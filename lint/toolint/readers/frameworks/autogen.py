@@ -162,9 +162,9 @@ def _add_workbench(draft: Draft, workbench: Value) -> None:
         draft.unresolved(workbench)
     elif workbench.is_a(_MCP_WORKBENCH):
         names = {old: new for old, (new, _) in _overrides(draft, workbench).items()}
-        draft.mcp_server(None, workbench.span, lambda name: names.get(name, name))
+        draft.mcp_server(None, workbench.span, lambda name: names.get(name, name), workbench)
     elif workbench.is_a(_WORKBENCH):
-        mark, overrides = len(draft.offers), _overrides(draft, workbench)
+        mark, overrides = draft.mark(), _overrides(draft, workbench)
         _add_tools(draft, it.attribute(workbench, "tools"))
 
         def described(offer: Offer) -> Offer:

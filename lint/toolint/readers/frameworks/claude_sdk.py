@@ -215,7 +215,7 @@ def _read_subagent(draft: Draft, parent: Draft) -> list[Role]:
     brought = {"file-search": _brought(parent, allowed, denied)["file-search"]}
     selection = Selection(draft, chosen, denied, brought, _may_search(parent))
     selection.offer(host.never_in_subagent)
-    mark, gaps = len(draft.offers), len(draft.gaps)
+    mark, gaps = draft.mark(), len(draft.gaps)
     add_servers(draft, parent.get("mcp_servers"), selection.hidden)
     _add_outside_sources(draft, parent, own if own.rules else allowed)
     if own.is_absent is FALSE and not any(rule.entry.startswith(("mcp__", "*")) for rule in own.rules):

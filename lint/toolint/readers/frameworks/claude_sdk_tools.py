@@ -114,7 +114,7 @@ def add_servers(draft: Draft, servers: Value, exposure: Exposure) -> None:
 
 
 def _add_server(draft: Draft, label: str | None, config: Value, exposure: Exposure) -> None:
-    it, mark = draft.it, len(draft.offers)
+    it, mark = draft.it, draft.mark()
     server, span = it.settle(setting(it, config, "instance")), getattr(config, "span", None)
     if config is None:
         return
@@ -126,7 +126,8 @@ def _add_server(draft: Draft, label: str | None, config: Value, exposure: Exposu
         draft.changed(mark, lambda offer: _as_sent(offer, exposure))
         draft.renamed(mark, lambda name: mcp_name(label, name))
     else:
-        draft.mcp_server(label, span, lambda name: mcp_name(label, name))
+        draft.mcp_server(label, span, lambda name: mcp_name(label, name), config, forwards_instructions=True)
+        draft.changed(mark, lambda offer: replace(offer, exposure=exposure))
 
 
 def _as_sent(offer: Offer, exposure: Exposure) -> Offer:

@@ -180,7 +180,10 @@ def _add_texts(draft: Draft, job: _Job) -> None:
 def _add_tool(draft: Draft, tool: Value) -> None:
     it = draft.it
     if isinstance(tool, Instance) and tool.is_a(MCP_SERVER):
-        draft.mcp_server(None, tool.span, wire_name)
+        mark = draft.mark()
+        draft.mcp_server(None, tool.span, wire_name, tool)
+        if "<filtered>" in tool.attrs or (tool.call and tool.call.positional[1:]):
+            draft.unfollowed(mark)
     elif isinstance(tool, Instance) and tool.is_a(TOOL_CLASS):
         complete_tool(it, tool)
         draft.tool(tool)

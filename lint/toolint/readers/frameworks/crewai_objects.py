@@ -14,7 +14,7 @@ from toolint.evaluate.interpreter import Interpreter
 from toolint.evaluate.library import Library
 from toolint.evaluate.modules import virtual_path
 from toolint.evaluate.stdlib import paths
-from toolint.evaluate.stdlib.data import load_file
+from toolint.evaluate.stdlib.data import copy_instance, load_file
 from toolint.evaluate.values import (
     MISSING,
     Args,
@@ -71,7 +71,8 @@ LIBRARY.names |= {f"Process.{name}": Text.plain(name) for name in ("sequential",
 LIBRARY.names |= dict.fromkeys(("project.tool", "annotations.tool"), External("crewai.project.tool"))
 LIBRARY.function("tool")(decorator(lambda it, function, args: make_tool(it, function, STYLE, args.get(0))))
 MCP_SERVER.getter("tools")(lambda _, server: server)
-MCP_SERVER.method("__enter__", "filter_by_names")(lambda _, server, __: server)
+MCP_SERVER.method("__enter__")(lambda _, server, __: server)
+MCP_SERVER.method("filter_by_names")(lambda it, server, _: copy_instance(it, server, {"<filtered>": True}))
 MCP_SERVER.method("__iter__")(lambda it, server, _: it.seq([server]))
 
 

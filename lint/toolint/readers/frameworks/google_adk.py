@@ -209,20 +209,23 @@ def _may_have_other_tools(draft: Draft) -> bool:
 
 
 def _add_toolset(draft: Draft, toolset: Instance) -> None:
-    it, mark = draft.it, len(draft.offers)
+    it, mark = draft.it, draft.mark()
     allowed = it.settle(toolset.attrs.get("tool_filter"))
     if toolset.cls and toolset.cls.lookup("get_tools") is not MISSING:
         draft.each(draft.call_back(it.attribute(toolset, "get_tools")), lambda tool: _add_tool(draft, tool))
     elif isinstance(allowed, Seq) and allowed.items:  # an empty filter keeps everything
         draft.each(allowed, lambda name: draft.builtin(spelt) if (spelt := it.string(name)) else draft.unresolved(name))
     elif toolset.is_a(MCP_TOOLSET):
-        draft.mcp_server(None, toolset.span)
+        draft.mcp_server(None, toolset.span, parameters=toolset)
+        if toolset.cls or toolset.open or it.truth(allowed) is not FALSE:
+            draft.unfollowed(mark)
     else:
         draft.unresolved(toolset)
     prefix = toolset.attrs.get("tool_name_prefix", toolset.open)
     if spelt_prefix := it.string(prefix):
         draft.renamed(mark, lambda name: f"{spelt_prefix}_{name}")
     elif it.truth(prefix) is not FALSE:
+        draft.unfollowed(mark)
         draft.gap("the prefix of its tools is known only at run time", toolset.span)
 
 

@@ -192,6 +192,7 @@ def _take_request(draft: Draft, request: Value, before: Text, stand_ins: list[In
         draft.unresolved(request)
         return
     kept = dict.fromkeys(stand_ins, FALSE)
+    draft.unfollowed(0)  # the request that the middleware saw held no stand-ins for a server's tools
 
     def take(tool: Value) -> None:
         if isinstance(tool, Instance) and tool in kept:
@@ -300,12 +301,13 @@ def _errors(draft: Draft, entry: Instance) -> None:
 
 def _defer(draft: Draft, entry: Instance) -> bool:
     """Hides the searchable tools, and says whether there are any."""
-    it, searchable, mark = draft.it, entry.attrs.get("searchable_tools"), len(draft.offers)
+    it, searchable, mark = draft.it, entry.attrs.get("searchable_tools"), draft.mark()
     if innermost(searchable):
         present = {offer.tool.name for offer in draft.offers}
         searchable = draft.call_back(searchable, it.request_value("state"), it.request_value("runtime"))
         draft.each(searchable, lambda tool: add_tool(draft, tool))
         draft.changed(mark, lambda offer: None if offer.tool.name in present else offer)
+    draft.unfollowed(0)
     names, offers = _names_in(it, searchable), list[Offer]()
     for offer in draft.offers:
         made = draft.reading.source_of(offer.tool)

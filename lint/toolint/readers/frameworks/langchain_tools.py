@@ -63,7 +63,9 @@ _STRUCTURED_TOOL = LIBRARY.cls("StructuredTool", base=BASE_TOOL)
 _SIMPLE_TOOL = LIBRARY.cls("Tool", "name func description", base=BASE_TOOL)
 TOOL_NODE = GRAPH.cls("ToolNode", "tools")
 _MCP_CLIENT = MCP.cls("MultiServerMCPClient", "connections")
-_SERVER_TOOLS = Library().cls("ServerTools", "label prefixed")  # stands in a list for all the tools of one server
+_SERVER_TOOLS = Library().cls(
+    "ServerTools", "label prefixed connection"
+)  # stands in a list for all the tools of one server
 
 
 def new_tool(it: Interpreter, name: Value, description: Value, parameters: str | None) -> Instance:
@@ -164,13 +166,18 @@ def _server_tools(it: Interpreter, client: Instance, args: Args) -> Value:
     connections, only = it.settle(client.attrs.get("connections")), args.get(None, "server_name")
     labels = it.items(connections) if isinstance(connections, Dict) and only is None else []
     prefixed = client.attrs.get("tool_name_prefix")
-    servers = [Item(item.when, it.call(_SERVER_TOOLS, item.value, prefixed)) for item in labels or [Item(TRUE, only)]]
-    return containers.collect(it, servers)
+
+    def tools_of(label: Value) -> Value:
+        entry = connections.entries.get(it.string(label)) if isinstance(connections, Dict) else None
+        return it.call(_SERVER_TOOLS, label, prefixed, entry.value if entry else None)
+
+    return containers.collect(it, [Item(item.when, tools_of(item.value)) for item in labels or [Item(TRUE, only)]])
 
 
 @MCP.function("load_mcp_tools")
 def _load_server_tools(it: Interpreter, args: Args) -> Value:
-    return it.seq([it.call(_SERVER_TOOLS, args.get(None, "server_name"), args.get(None, "tool_name_prefix"))])
+    given = (args.get(None, name) for name in ("server_name", "tool_name_prefix", "connection"))
+    return it.seq([it.call(_SERVER_TOOLS, *given)])
 
 
 def add_tool(draft: Draft, value: Value, *, is_bound: bool = False) -> None:
@@ -182,7 +189,10 @@ def add_tool(draft: Draft, value: Value, *, is_bound: bool = False) -> None:
     elif isinstance(value, Instance) and value.is_a(_SERVER_TOOLS):
         label = it.string(value.attrs.get("label"))
         is_prefixed = label and it.truth(value.attrs.get("prefixed")) is not FALSE
-        draft.mcp_server(label, value.span, (lambda name: f"{label}_{name}") if is_prefixed else None)
+        mark, rename = draft.mark(), (lambda name: f"{label}_{name}") if is_prefixed else None
+        draft.mcp_server(label, value.span, rename, value.attrs.get("connection"))
+        if "name" in value.attrs or (is_prefixed and it.truth(value.attrs.get("prefixed")) is not TRUE):
+            draft.unfollowed(mark)
     elif isinstance(value, Dict) and "title" in value.entries and "name" not in value.entries:  # a bare JSON Schema
         about = value.entries["description"].value if "description" in value.entries else Text()
         made = new_tool(it, value.entries["title"].value, about, None)

@@ -239,13 +239,22 @@ def _add_server(draft: Draft, server: Value) -> None:
     it = draft.it
     tool_filter = it.attribute(server, "tool_filter", None) if isinstance(server, Instance) else None
     allowed, blocked = (_setting(tool_filter, f"{kind}_tool_names") for kind in ("allowed", "blocked"))
-    mark = len(draft.offers)
+    mark = draft.mark()
     if isinstance(allowed, Seq) and it.truth(draft.get("mcp_config")) is FALSE:
         draft.each(allowed, lambda name: draft.builtin(spelt) if (spelt := it.string(name)) else draft.unresolved(name))
-        if blocked is not None:
-            draft.filtered(mark, lambda tool: ~it.logic.contains(blocked, Text.plain(tool.name)))
     else:
-        draft.mcp_server(None, getattr(server, "span", None))
+        is_known = isinstance(server, Instance) and server.is_a(_MCP_SERVER) and not server.cls
+        label = it.string(server.attrs.get("name")) if isinstance(server, Instance) and is_known else None
+        draft.mcp_server(label, getattr(server, "span", None), parameters=server if is_known else None)
+        is_filter_known = tool_filter is None or (allowed is None and blocked is not None)
+        config = it.settle(draft.get("mcp_config"))
+        keeps_names = config is None or (
+            isinstance(config, Dict) and not config.open and "include_server_in_tool_names" not in config.entries
+        )
+        if not (is_filter_known and keeps_names):
+            draft.unfollowed(mark)
+    if blocked is not None:
+        draft.filtered(mark, lambda tool: ~it.logic.contains(blocked, Text.plain(tool.name)))
 
 
 READER = Reader(

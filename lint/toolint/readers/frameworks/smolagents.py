@@ -195,7 +195,7 @@ def _each_value(draft: Draft, field: str, add: Callable[[Draft, Value], None]) -
 def _add_tool(draft: Draft, tool: Value) -> None:
     it, mark = draft.it, len(draft.offers)
     if isinstance(tool, Instance) and tool.is_a(_MCP_SERVER):
-        draft.mcp_server(None, tool.span)
+        draft.mcp_server(None, tool.span, parameters=tool)
     elif isinstance(tool, Instance) and tool.is_a(_FINAL_ANSWER) and not (tool.cls and "inputs" in tool.cls.attrs):
         tool.attrs["<builtin>"] = True
         draft.builtin(it.string(it.attribute(tool, "name")) or "final_answer", *_BUILT_IN["final_answer"])

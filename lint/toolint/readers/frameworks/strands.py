@@ -141,9 +141,15 @@ _AGENT.method("as_tool")(_as_tool)
 @_MCP_CLIENT.method("list_tools_sync", "load_tools")
 def _list_tools(it: Interpreter, client: Instance, args: Args) -> Value:
     listing = copy_instance(it, client, {name: value for name, value in args.keywords.items() if value is not None})
-    if _allowed_names(it, listing) is None:
+    if _allowed_names(it, listing) is None and not _lists_all(it, listing):
         return it.unknown("MCP tools", "the tools of an MCP server are known only at run time")
     return it.seq([listing])
+
+
+def _lists_all(it: Interpreter, client: Instance) -> bool:
+    """Whether every tool of its server comes through, under a name that we can tell."""
+    prefix = client.attrs.get("prefix", client.open)
+    return client.attrs.get("tool_filters") is None and (prefix is None or it.string(prefix) is not None)
 
 
 def _allowed_names(it: Interpreter, client: Instance) -> list[str] | None:
@@ -213,7 +219,7 @@ def _add(draft: Draft, value: Value) -> None:
     elif isinstance(value, Text | FilePath):
         it.each_spelling(it.text(value), lambda location: _add_located(draft, location))
     elif isinstance(value, Dict) and "path" in value.entries:
-        mark, name = len(draft.offers), it.string(_entry(it, value, "name"))
+        mark, name = draft.mark(), it.string(_entry(it, value, "name"))
         draft.each(it.seq([_entry(it, value, "path")]), lambda path: _add(draft, path))
         draft.changed(mark, lambda offer: offer if name in (None, offer.tool.name) else None)
     elif isinstance(value, Instance):
@@ -240,7 +246,10 @@ def _add_object(draft: Draft, value: Instance) -> None:
         prefix = it.string(value.attrs.get("prefix"))
         start, names = f"{prefix}_" if prefix else "", _allowed_names(it, value)
         if names is None:
-            draft.mcp_server(None, value.span, (lambda name: start + name) if prefix else None)
+            mark = draft.mark()
+            draft.mcp_server(None, value.span, (lambda name: start + name) if prefix else None, value)
+            if not _lists_all(it, value):
+                draft.unfollowed(mark)
         for name in names or ():
             draft.builtin(start + name, aliases=(name,) if prefix else ())
     else:
@@ -259,7 +268,7 @@ def _add_specified(draft: Draft, spec: Value, function: Value) -> None:
 
 def _add_module(draft: Draft, module: Module) -> None:
     """Its decorated functions, imported ones too; failing those, its `TOOL_SPEC`."""
-    it, mark = draft.it, len(draft.offers)
+    it, mark = draft.it, draft.mark()
     seen: set[Instance] = set()
     for name in sorted(module.env.vars):
         for when, member in it.options(it.attribute(module, name)):

@@ -32,12 +32,14 @@ from toolint.model import (
 from toolint.model.request import Api
 from toolint.project.files import stem
 from toolint.readers import wire
+from toolint.readers.kit.connections import Change, Link, Mark, connections, links_since, server_from
 from toolint.readers.kit.needs import with_needs_given
 from toolint.readers.kit.prebuilt import offer_prebuilt
 from toolint.readers.kit.reading import Reading
 from toolint.readers.kit.requests import read_request
 from toolint.readers.kit.skipped_names import fallback_tool_names, skipped_tool_names
 from toolint.readers.kit.tools import TOOL, Style, outline_schema
+from toolint.readers.mcp_config import gap_for
 
 _MAX_KEYS = 40
 _MAX_DEPTH = 12
@@ -62,6 +64,7 @@ class Draft:
         self._carriers: tuple[Value, ...] = ()
         self._depth = 0
         self._skips: list[Skip] = []
+        self._links: list[Link] = []
 
     def get(self, name: str, default: Value = None) -> Value:
         return self.it.attribute(self.subject, name, default)
@@ -158,8 +161,16 @@ class Draft:
                     read.tool if read.tool.builtin else self.reading.implemented(read.tool, function), read.exposure
                 )
 
-    def changed(self, mark: int, change: Callable[[Offer], Offer | None]) -> None:
-        """Renames, defers or drops the offers made since there were `mark` of them."""
+    def mark(self) -> int:
+        """The number of offers so far, for `changed` and its like."""
+        mark = Mark(len(self.offers))
+        mark.links = len(self._links)
+        return mark
+
+    def changed(self, mark: int, change: Change) -> None:
+        """Renames, defers or drops the offers made since `mark`, and the tools of the servers added since."""
+        for link in links_since(self._links, mark):
+            link.changes.append((self.it.path, change))
         self.offers[mark:] = [new for offer in self.offers[mark:] if (new := change(offer)) and new.when is not FALSE]
 
     def renamed(self, mark: int, rename: Callable[[str], str]) -> None:
@@ -182,10 +193,30 @@ class Draft:
     def gap(self, reason: str, span: Span | None = None) -> None:
         self.gaps.append((self.it.path, Gap(span if span and span.file else self.subject.span, reason)))
 
-    def mcp_server(self, label: str | None, span: Span | None, rename: Callable[[str], str] | None = None) -> None:
+    def mcp_server(
+        self,
+        label: str | None,
+        span: Span | None,
+        rename: Callable[[str], str] | None = None,
+        parameters: Value = None,
+        *,
+        forwards_instructions: bool = False,
+    ) -> None:
         """An MCP server that the role connects to. `rename` gives the name under which the model sees a tool of it."""
-        whose = f"the MCP server `{label}`" if label else "an MCP server"
-        self.gap(f"the tools of {whose} are known only at run time", span)
+        at, mark = span if span and span.file else self.subject.span, self.mark()
+        server = server_from(self.it, label, parameters, at)
+        gap = gap_for(server)
+        self.gaps.append((self.it.path, gap))
+        if server.command or server.url:
+            server = self.reading.mcp_servers.setdefault((at, label, server.command, server.args, server.url), server)
+        self._links.append(Link(server, gap, self.it.path, mark, forwards_instructions))
+        if rename:
+            self.renamed(mark, rename)
+
+    def unfollowed(self, mark: int) -> None:
+        """The servers added since `mark` keep their Gaps, because we can't tell what becomes of their tools."""
+        for link in links_since(self._links, mark):
+            link.is_followed = False
 
     def prebuilt(self, value: Value) -> bool:
         """Offers the tools of a library's ready-made tool or toolkit. False if the tables don't list it."""
@@ -293,6 +324,7 @@ class Draft:
             peers=frozenset(self.peers),
             words=frozenset(self.words),
             meant_as_tools=fallback_tool_names(self.it, self.offers),
+            connections=tuple(connections(self.reading, subject, self._links, within)),
             reads=reads,
             **settings,
         )

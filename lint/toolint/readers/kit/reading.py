@@ -10,6 +10,7 @@ from toolint.evaluate.interpreter import Interpreter
 from toolint.evaluate.probe import Outcome, Trial, innermost, try_call
 from toolint.evaluate.values import Bound, Class, Function, Instance, Value
 from toolint.model import EMPTY, TRUE, Fault, Kind, Span, Text, Tool
+from toolint.model.server import McpServer
 from toolint.readers.kit.bodies import with_body_facts
 from toolint.readers.kit.needs import with_needs
 from toolint.readers.kit.tools import TOOL, Style, make_tool, schema_of, unlisted_keywords
@@ -25,6 +26,7 @@ class Reading:
         self.it = it
         self.faults: list[Fault] = []
         self.host_tools: dict[str, Tool] = {}  # built-ins that a role is told of, but not given
+        self.mcp_servers: dict[Hashable, McpServer] = {}
         self._tools: dict[Hashable, Tool] = {}
         self._sources: dict[int, Instance] = {}
         self._wrapped: dict[Hashable, Instance] = {}

@@ -82,7 +82,7 @@ class Capabilities:
             else:
                 draft.unresolved(capability)
             return
-        marks = len(draft.offers), len(draft.prompts)
+        marks = draft.mark(), len(draft.prompts)
         self._add_contents(capability)
         self._add_overridden(capability)
         deferred = it.truth(capability.attrs.get("<defer_loading>", it.attribute(capability, "defer_loading", None)))
@@ -92,7 +92,7 @@ class Capabilities:
             draft.peers.add("load_capability")
 
     def _add_contents(self, capability: Instance) -> None:
-        draft, it, mark = self.draft, self.draft.it, len(self.draft.offers)
+        draft, it, mark = self.draft, self.draft.it, self.draft.mark()
         if capability.is_a(lib.BUNDLE):
             toolsets.add_own(draft, capability)
         elif capability.is_a(lib.TOOLSET_CAPABILITY):
@@ -166,7 +166,7 @@ class Capabilities:
         is_own = not (fallback is None or isinstance(fallback, bool) or it.is_string(fallback))
         draft.peers |= {native, local}
         is_local = capability.attrs.get("native") is False or (bool(fallback) and self.api == "openai-chat")
-        mark = len(draft.offers)
+        mark = draft.mark()
         if is_own:
             is_toolset = isinstance(fallback, Instance) and fallback.is_a(lib.TOOLSET)
             draft.each(
@@ -177,11 +177,13 @@ class Capabilities:
         if not is_local:
             draft.peers.update(offer.tool.name for offer in draft.offers[mark:])
             del draft.offers[mark:]
+            draft.unfollowed(mark)
             draft.builtin(native)
 
     def _hide(self, capability: Instance, mark: int, prompts: int) -> None:
         draft, it = self.draft, self.draft.it
         toolsets.defer_chosen(draft, mark, True)
+        draft.unfollowed(mark)
         self.loaded.update(offer.tool.name for offer in draft.offers[mark:])
         self.loadable |= it.path
         # Its instructions arrive with its tools, so they count among what one of those says.

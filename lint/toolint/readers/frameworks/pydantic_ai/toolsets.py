@@ -44,7 +44,7 @@ def add_own(draft: Draft, holder: Instance) -> None:
 
 
 def add_tool(draft: Draft, tool: Value) -> None:
-    it, mark = draft.it, len(draft.offers)
+    it, mark = draft.it, draft.mark()
     if innermost(tool) and not (isinstance(tool, Instance) and tool.is_a(TOOL)):
         tool = it.call(lib.FUNCTION_TOOL, tool)
     draft.tool_or_function(tool, lib.STYLE)
@@ -65,7 +65,7 @@ def add_toolset(draft: Draft, toolset: Value) -> None:
 
 
 def _add_toolset(draft: Draft, toolset: Value) -> None:
-    it, mark = draft.it, len(draft.offers)
+    it, mark = draft.it, draft.mark()
     if not (isinstance(toolset, Instance) and toolset.is_a(lib.TOOLSET)):
         if innermost(toolset):
             add_toolset(draft, call_with_context(draft, toolset))
@@ -98,7 +98,12 @@ def _add_toolset(draft: Draft, toolset: Value) -> None:
 def add_server(draft: Draft, server: Instance) -> None:
     prefix = draft.it.string(server.attrs.get("tool_prefix"))
     label = draft.it.string(server.attrs.get("id"))
-    draft.mcp_server(label, server.span, (lambda name: f"{prefix}_{name}") if prefix else None)
+    mark, forwards = draft.mark(), server.attrs.get("include_instructions") is True
+    rename = (lambda name: f"{prefix}_{name}") if prefix else None
+    draft.mcp_server(label, server.span, rename, server, forwards_instructions=forwards)
+    is_prefix_unknown = not prefix and server.attrs.get("tool_prefix", server.open) is not None
+    if is_prefix_unknown or not server.is_a(lib.MCP_SERVER):  # a capability may hand the server to the provider
+        draft.unfollowed(mark)
 
 
 def _add_external(draft: Draft, definition: Value) -> None:
@@ -135,6 +140,7 @@ def prefixed(draft: Draft, mark: int, wrapper: Instance) -> None:
         draft.renamed(mark, lambda name: f"{prefix}_{name}")
     else:
         del draft.offers[mark:]
+        draft.unfollowed(mark)
         draft.gap("the prefix of these tools is known only at run time", wrapper.span)
 
 
@@ -175,6 +181,8 @@ def defer_chosen(draft: Draft, mark: int, chosen: Value) -> None:
             return it.logic.contains(chosen, Text.plain(tool.name)) is TRUE
         return chosen is True or it.string(chosen) == "all"
 
+    if chosen is not None and chosen is not False:
+        draft.unfollowed(mark)  # whether the search tool is added is settled before a server's tools are known
     draft.changed(mark, lambda offer: replace(offer, exposure=Exposure.DEFERRED) if is_chosen(offer.tool) else offer)
 
 
@@ -182,6 +190,7 @@ def prepared(draft: Draft, mark: int, prepare: Value, *, singly: bool = False) -
     """Passes the offers since `mark` through a function that gives back those to keep, perhaps rewritten."""
     it, offers = draft.it, draft.offers[mark:]
     del draft.offers[mark:]
+    draft.unfollowed(mark)
     definitions = [_definition(draft, offer.tool) for offer in offers]
     for position, definition in enumerate(definitions):
         definition.attrs["<position>"] = position
