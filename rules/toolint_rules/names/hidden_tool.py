@@ -2,8 +2,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from toolint.analysis.commands import ordered_commands
 from toolint.analysis.facts import RoleFacts
-from toolint.analysis.mentions import Stance
+from toolint.analysis.mentions import Stance, places_of
 from toolint.analysis.visibility import absence
 from toolint.model import TRUE, Note, Problem, Severity, any_of
 from toolint.rule import role_rule
@@ -20,7 +21,8 @@ def hidden_tool(facts: RoleFacts) -> Iterator[Problem]:
     package is there.
 
     It is a warning when the wording leaves room for doubt, or when the text and the tool may hang on the same test.
-    Nothing is reported while some of the role's tools are unknown.
+    Nothing is reported while the name may be among tools that are unknown. In Claude Code's files, an order to run a
+    shell command counts as naming `Bash`.
 
     ## Bad
 
@@ -50,16 +52,21 @@ def hidden_tool(facts: RoleFacts) -> Iterator[Problem]:
     Agent(name="researcher", instructions="Start with `search_web`." if tools else "Answer.", tools=tools)
     ```
     """
+    yield from _named(facts)
+    yield from _needed_for_commands(facts)
+
+
+def _named(facts: RoleFacts) -> Iterator[Problem]:
     role = facts.role
-    if not role.is_complete:
+    if not role.is_complete and role.host is None:
         return
     listed = (Note(role.tools_span, "its tools are listed here"),) if role.tools_span else ()
     for mention in facts.mentions:
         name = mention.name
-        tool = facts.shared.vocabulary.tools.get(name)
+        tool = facts.vocabulary.tools.get(name)
         offers = facts.offers.get(name, [])
         offered = any_of(offer.when for offer in offers)
-        if tool is None or offered is TRUE or not facts.expects(mention):
+        if tool is None or offered is TRUE or not facts.is_settled(name) or not facts.expects(mention):
             continue
         absent, places = absence(mention.when & ~facts.taken_back(name), offered), mention.places
         if absent is None or places is None:
@@ -75,6 +82,8 @@ def hidden_tool(facts: RoleFacts) -> Iterator[Problem]:
             () if tool.builtin else (Note((offers[0].tool if offers else tool).place, "the tool is defined here"),)
         )
         sure = absent.certain and mention.sure and mention.stance is not Stance.GATED
+        if withheld := role.host and role.host.withheld.get(name):
+            remedy, sure = f"{withheld.reason}, so reword the text.", sure and withheld.is_certain
         yield Problem(
             f"{mention.source.words} names `{name}`, but {fact}.",
             places[0],
@@ -85,3 +94,23 @@ def hidden_tool(facts: RoleFacts) -> Iterator[Problem]:
             suggestion=suggestion,
             related=places[1] + listed + defined,
         )
+
+
+def _needed_for_commands(facts: RoleFacts) -> Iterator[Problem]:
+    role, host = facts.role, facts.role.host
+    if host is None or host.shell is None or host.shell in facts.offers:
+        return
+    listed = (Note(role.tools_span, "its tools are listed here"),) if role.tools_span else ()
+    withheld = host.withheld.get(host.shell)
+    for prompt in role.prompts:
+        for start, end in ordered_commands(prompt.text.flat):
+            if places := places_of(prompt.text, start, end):
+                yield Problem(
+                    f"The prompt orders a shell command, but `{role.name}` is not given `{host.shell}`.",
+                    places[0],
+                    f"{withheld.reason}, so reword the text."
+                    if withheld
+                    else f"Give `{role.name}` the tool, or have its caller pass in the command's output.",
+                    tool=host.shell,
+                    related=listed,
+                )

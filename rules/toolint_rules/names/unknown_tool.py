@@ -56,12 +56,14 @@ def _in_texts(facts: RoleFacts) -> Iterator[Problem]:
     role = facts.role
     listed = (Note(role.tools_span, "its tools are listed here"),) if role.tools_span else ()
     # The sweep warns of any sure name, unless the project is known to have tools that we can't see.
-    seems_complete = all(gap.reason == UNCONFIRMED for gap in role.gaps if gap.about == "tools")
+    seems_complete = role.host is None and all(gap.reason == UNCONFIRMED for gap in role.gaps if gap.about == "tools")
     for mention in facts.mentions:
         if mention.name in facts.vocabulary.tools or not facts.expects(mention) or mention.when is FALSE:
             continue
         suggestion, places = _hosts_answer(facts, mention.name) or mention.suggestion, mention.places
         complete = facts.is_settled(mention.name)
+        if role.host and not complete and suggestion and "__" not in suggestion.name:
+            continue  # `create_task` is more likely some server's tool than a built-in misspelt
         if places is None or not (
             complete or (mention.sure and (seems_complete or (suggestion and suggestion.certain)))
         ):

@@ -113,6 +113,7 @@ class Judge:
                 return True
             # "the search tool" may describe a tool of another name, such as `web_search`.
             describes = candidate.name not in self.own and candidate.name.lower() in self.context.own_words
+            describes &= self.role.host is None  # whose `Edit` is no description of `NotebookEdit`
             return not describes and not run.after.startswith(" tools")
         if run.scan.cues.has("shell", run.around) or (self.context.runs_programs and cue < Cue.CALLED):
             return False

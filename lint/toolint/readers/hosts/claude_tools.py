@@ -29,6 +29,7 @@ class ClaudeTools:
     tools: Mapping[str, BuiltIn]
     occasional: frozenset[str]
     never_in_subagent: frozenset[str]
+    also_prose: frozenset[str]
     aliases: Mapping[str, str]
     removed: Mapping[str, str]
     tokens: Mapping[str, int]
@@ -63,7 +64,7 @@ class ClaudeTools:
 def claude_tools() -> ClaudeTools:
     data = tomllib.loads(files("toolint.readers.hosts").joinpath("claude_tools.toml").read_text(encoding="utf-8"))
     data["tools"] = {name: BuiltIn(**row) for name, row in data["tools"].items()}
-    data |= {key: frozenset(data[key].split()) for key in ("occasional", "never_in_subagent")}
+    data |= {key: frozenset(data[key].split()) for key in ("occasional", "never_in_subagent", "also_prose")}
     return ClaudeTools(**data)
 
 

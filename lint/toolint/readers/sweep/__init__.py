@@ -22,6 +22,9 @@ _DEFINITION = rb"""(?:def|class|function|func|fn) +(\w+)|["']([\w.-]+)["']"""
 
 def sweep(context: Context, found: Scope) -> Scope:
     """Adds the tools that only their shape shows, and one swept role if there is anything to check."""
+    if hosted := [role for role in found.roles if role.host]:  # these work on the project, and are no part of it
+        rest = sweep(context, replace(found, roles=tuple(role for role in found.roles if not role.host)))
+        return replace(rest, roles=(*hosted, *rest.roles))
     claims = Claims(found.roles)
     listed, faults = complete_list(context)
     in_files = loose_tool_files(context, claims)

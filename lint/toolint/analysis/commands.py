@@ -1,0 +1,72 @@
+"""Shell commands that a prompt orders its model to run."""
+
+from __future__ import annotations
+
+import re
+import tomllib
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+from toolint.analysis.mentions.layout import Layout, Line
+from toolint.analysis.mentions.scan import plain
+
+_REACH = 300
+
+
+@cache
+def _words() -> dict[str, str]:
+    data = tomllib.loads(Path(__file__).with_name("commands.toml").read_text(encoding="utf-8"))
+    return {key: "|".join(value.split() if isinstance(value, str) else value) for key, value in data.items()}
+
+
+def ordered_commands(text: str) -> Iterator[tuple[int, int]]:
+    """Where each one is: in inline code, or on the first line of a shell sample."""
+    if "`" not in text or re.search(_words()["excused"], text.lower()):
+        return
+    layout = Layout(text)
+    heading, above = "", None
+    for line in layout.lines:
+        spelt = text[line.start : line.end]
+        if line.kind == "heading":
+            heading = plain(spelt)
+        if re.search(_words()["other_heading"], heading):
+            continue
+        if sample := re.compile(r"[ \t]*```(?:bash|sh|shell|zsh|console|)[ \t]*\n").match(text, line.start):
+            command = re.compile(r"(?:[ \t]*(?:#.*)?\n){0,20}[ \t]*(?:\$ )?(.*)").match(text, sample.end())
+            if command and above and _is_command(command[1]) and _introduces_sample(text, layout, above):
+                yield command.span(1)
+        elif line.kind in ("text", "item") and not spelt.lstrip().startswith(">"):
+            yield from _inline(text, layout, line)
+        if line.kind != "blank":
+            above = line
+
+
+def _inline(text: str, layout: Layout, line: Line) -> Iterator[tuple[int, int]]:
+    for code in re.compile(r"(?<![`!])`([^`\n]{2,300})`(?!`)").finditer(text, line.body, line.end):
+        if _is_command(code[1]):
+            start, end = layout.sentence_at(*code.span())
+            before = plain(text[max(start, code.start() - _REACH) : code.start()]).lstrip()
+            after = plain(text[code.end() : min(end, code.end() + _REACH)])
+            ordered = re.search(rf"(?:{_words()['opening']})(?:{_words()['order']}):? ?$", before)
+            if ordered and not _is_doubtful(text, line, f"{before}§{after}"):
+                yield code.span(1)
+
+
+def _introduces_sample(text: str, layout: Layout, line: Line) -> bool:
+    if line.kind not in ("text", "item"):
+        return False
+    start, _ = layout.sentence_at(max(line.body, line.end - 2), line.end - 1)
+    sentence = plain(text[max(start, line.end - _REACH) : line.end]).strip()
+    ordered = re.search(rf"(?:{_words()['opening']})(?:run|execute|running)\b[^.]*:$", sentence)
+    return bool(ordered) and not _is_doubtful(text, line, sentence)
+
+
+def _is_doubtful(text: str, line: Line, sentence: str) -> bool:
+    """Whether the sentence, or what opens its list, forbids the command or leaves it to someone else."""
+    lead = plain(text[line.lead.start : line.lead.end]) if line.lead else ""
+    return bool(re.search(_words()["doubt"], f"{lead} {sentence}"))
+
+
+def _is_command(code: str) -> bool:
+    return bool(re.match(rf"(?:{_words()['programs']}) +[^\s=]|(?:{_words()['alone']})$|\./\S+\.(?:sh|py)\b", code))

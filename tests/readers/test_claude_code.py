@@ -1,0 +1,189 @@
+import json
+
+import pytest
+
+from support import findings, flagged, role, roles, spelling, tool_names
+
+AGENT = ".claude/agents/clerk.md"
+SERVER = '''
+from mcp.server.fastmcp import FastMCP
+
+mcp = FastMCP("depot")
+
+@mcp.tool()
+def count_crates(aisle: str) -> int:
+    """Count the crates that stand in one aisle of the depot."""
+    return len(aisle)
+
+@mcp.tool()
+def book_truck(day: str) -> str:
+    """Reserve a delivery truck for a day, and return its plate."""
+    return day
+'''
+SERVERS = {"depot": {"command": "python", "args": ["depot.py"]}}
+PROJECT = {".mcp.json": json.dumps({"mcpServers": SERVERS}), "depot.py": SERVER}
+PLUGIN = {".claude-plugin/plugin.json": '{"name": "yard"}', ".mcp.json": json.dumps(SERVERS), "depot.py": SERVER}
+
+
+def page(body, *keys):
+    return "\n".join(["---", "name: clerk", "description: Keeps the books.", *keys, "---", body, ""])
+
+
+def deny(*rules):
+    return {".claude/settings.json": json.dumps({"permissions": {"deny": rules}})}
+
+
+@pytest.mark.parametrize(
+    "listed",
+    [
+        "Read, Task(a, b), Bash(git add *)",
+        "[Read, Agent, Bash]",
+        "\n  - Read\n  - Agent\n  - Bash",
+        "Read Agent Bash LS",
+    ],
+)
+def test_a_list_in_any_spelling_is_the_whole_set(tmp_path, listed):
+    clerk = role(tmp_path, {AGENT: page("Work.", f"tools: {listed}")})
+    assert (tool_names(clerk), clerk.is_complete) == (["Read", "Agent", "Bash"], True)
+
+
+def test_a_file_as_people_save_it(tmp_path):
+    text = page("Use the WebFetch tool.", "color: Use when: asked", "tools: Read")
+    (found,) = findings(tmp_path, {AGENT: text.replace("\n", "\r\n").encode("utf-8-sig")})
+    assert (found.rule, spelling(tmp_path, found.span)) == ("hidden-tool", "WebFetch")
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "Run `git status` first.",
+        "1. Before you answer, run `npm test`.",
+        "Start by running `pytest`.",
+        "Run the suite:\n\n```bash\n# all of it\ncargo test\n```",
+        "先运行 `git status`。",
+    ],
+)
+def test_an_ordered_command_needs_bash(tmp_path, body):
+    assert flagged(tmp_path, {AGENT: page(body, "tools: Read, mcp__crm")}) == [("hidden-tool", "Bash")]
+    assert flagged(tmp_path, {AGENT: page(body, "tools: Read, Bash")}) == []
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "Never run `git push`.",
+        "Tell the user to run `npm install`.",
+        "The pipeline will run `make all`.",
+        "Run `tidy up` in your head.",
+        "Do not:\n- Run `git push`",
+        "## Output format\nRun `npm test` to verify.",
+        "```text\nRun `npm test`.\n```",
+        "A sample:\n```bash\ngit log\n```",
+        "Run `git log`. If you have no Bash, say so.",
+    ],
+)
+def test_a_command_that_is_not_ordered(tmp_path, body):
+    assert flagged(tmp_path, {AGENT: page(body, "tools: Read")}) == []
+
+
+@pytest.mark.parametrize(("rule", "is_gone"), [("Bash", True), ("Bash(*)", True), ("Bash(rm *)", False)])
+def test_only_a_deny_rule_for_a_whole_tool_removes_it(tmp_path, rule, is_gone):
+    files = {".claude/commands/ship.md": "Run `git push` now.", **deny(rule)}
+    assert flagged(tmp_path, files) == [("hidden-tool", "Bash")] * is_gone
+
+
+@pytest.mark.parametrize(("key", "is_gone"), [("allowed-tools: Read", False), ("disallowed-tools: Edit", True)])
+def test_allowed_tools_does_not_restrict(tmp_path, key, is_gone):
+    files = {".claude/skills/books/SKILL.md": page("Use the Edit tool.", key)}
+    assert flagged(tmp_path, files) == [("hidden-tool", "Edit")] * is_gone
+
+
+def test_a_forked_skill_has_its_agents_tools(tmp_path):
+    skill = page("Use the Edit tool.", "context: fork", "agent: clerk")
+    files = {".claude/skills/books/SKILL.md": skill, AGENT: page("Work.", "tools: Read")}
+    assert flagged(tmp_path, files) == [("hidden-tool", "Edit")]
+
+
+def test_a_subagent_cannot_ask_the_user_but_the_main_agent_can(tmp_path):
+    files = {AGENT: page("Use the AskUserQuestion tool.", "tools: AskUserQuestion")}
+    assert "never gives it to a subagent" in findings(tmp_path, files)[0].help
+    assert flagged(tmp_path, {".claude/settings.json": '{"agent": "clerk"}'}) == []
+
+
+@pytest.mark.parametrize(
+    ("body", "keys"),
+    [
+        ("Use the Task tool.", ["tools: Agent"]),
+        ("Use the MultiEdit tool.", ["tools: Edit"]),
+        ("Use the Write tool.", ["tools: Grep", "memory: project"]),
+        ("Use the `TimeTravel` tool.", ["tools: Read, Teleport"]),
+        ("Use the TodoWrite tool, then call `mcp__crm__find_lead`.", []),
+        ("Call `mcp__crm__find_lead`.", ["tools: mcp__crm__find_lead"]),
+        ("Use the Edit tool.", ["tools: []"]),
+        ("Patch the servers using PowerShell", ["tools: Read"]),
+        ("Call the `create_task` tool.", []),
+        ("In each sample, show the assistant using the Agent tool.", ["tools: Read"]),
+    ],
+)
+def test_names_that_work_or_may_work(tmp_path, body, keys):
+    assert flagged(tmp_path, {AGENT: page(body, *keys)}) == []
+
+
+def test_entries_that_match_nothing(tmp_path):
+    found = findings(tmp_path, {AGENT: page("Work.", "tools: Read, bash, WebSerach, jira")})
+    assert [(each.severity, spelling(tmp_path, each.span), each.suggestion) for each in found] == [
+        ("error", "bash", "Bash"),
+        ("error", "WebSerach", "WebSearch"),
+        ("error", "jira", None),
+    ]
+
+
+def test_a_list_filters_a_servers_tools(tmp_path):
+    files = {**PROJECT, AGENT: page("Call `mcp__depot__book_truck`.", "tools: mcp__depot__count_crates")}
+    assert tool_names(role(tmp_path, files, "clerk")) == ["mcp__depot__count_crates"]
+    assert flagged(tmp_path, files) == [("hidden-tool", "mcp__depot__book_truck")]
+
+
+def test_a_known_server_is_closed_although_the_user_may_have_others(tmp_path):
+    files = {**PROJECT, AGENT: page("Call `mcp__depot__sell_barn`, then call `mcp__crm__find_lead`.")}
+    assert [(each.severity, each.tool) for each in findings(tmp_path, files)] == [("error", "mcp__depot__sell_barn")]
+
+
+def test_a_plugins_server_has_the_long_prefix(tmp_path):
+    short, long = "mcp__depot__book_truck", "mcp__plugin_yard_depot__book_truck"
+    found = findings(tmp_path, {**PLUGIN, "agents/clerk.md": page(f"Call `{short}`.", f"tools: Read, {short}")})
+    assert [(each.span.line, each.severity, each.suggestion) for each in found] == [
+        (4, "error", long),
+        (6, "error", long),
+    ]
+    assert flagged(tmp_path, {"agents/clerk.md": page(f"Call `{long}`.", f"tools: {long}, {short}")}) == []
+
+
+def test_manifest_paths_replace_the_default_folder(tmp_path):
+    listing = json.dumps({"plugins": [{"name": "yard", "source": "./yard", "agents": ["./crew/a.md"]}]})
+    files = {
+        ".claude-plugin/marketplace.json": listing,
+        "yard/crew/a.md": page("Work."),
+        "yard/agents/b.md": page("Go."),
+    }
+    assert [each.span.file for each in roles(tmp_path, files) if each.reader == "claude-code"] == ["yard/crew/a.md"]
+
+
+def test_the_projects_own_tools_are_subject_matter(tmp_path):
+    files = {"depot.py": SERVER, AGENT: page("Review how the `book_truck` tool is written.", "tools: Read")}
+    assert flagged(tmp_path, files) == []
+
+
+def test_a_server_that_no_role_uses_is_a_role(tmp_path):
+    server = role(tmp_path, {".mcp.json": '{"crm": {"url": "https://crm.example/mcp"}}'})
+    assert (server.name, server.is_server, server.is_complete) == ("crm", True, False)
+
+
+def test_broken_and_odd_configs(tmp_path):
+    odd = {".claude/settings.json": '{"permissions": [1], "agent": 2}', AGENT: page("Work.", "mcpServers: [3, {a: 1}]")}
+    assert flagged(tmp_path, {**odd, ".mcp.json": "{"}) == [("unreadable-file", None)]
+
+
+def test_the_bare_name_of_a_servers_tool_is_a_warning(tmp_path):
+    (found,) = findings(tmp_path, {AGENT: page("Call `find_lead` first.", "tools: mcp__crm__find_lead")})
+    assert (found.severity, found.suggestion) == ("warning", "mcp__crm__find_lead")
