@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from toolint.analysis.facts import RoleFacts
 from toolint.analysis.mentions import Mention
-from toolint.analysis.mentions.cues import Cues
+from toolint.analysis.mentions.scan import scan
 from toolint.model import Exposure
 
 _SENTENCE = re.compile(r"[^.!?。！？\n]+")
@@ -35,7 +35,7 @@ def always_loads_first(facts: RoleFacts) -> bool:
     searches = facts.role.search.tools if facts.role.search else ()
     own = [offer.tool.description.flat for name in searches for offer in facts.offers.get(name, ())]
     return any(
-        Cues(text).has("load_first", sentence) and (text in own or _speaks_of_search(facts, text, sentence))
+        scan(text).cues.has("load_first", sentence) and (text in own or _speaks_of_search(facts, text, sentence))
         for text in (*texts, *own)
         for sentence in _SENTENCE.findall(text.lower())
     )
@@ -52,6 +52,6 @@ def is_loaded_nearby(facts: RoleFacts, mention: Mention) -> bool:
 
 
 def _speaks_of_search(facts: RoleFacts, text: str, sentence: str) -> bool:
-    cues, searches = Cues(text), facts.role.search.tools if facts.role.search else ()
+    cues, searches = scan(text).cues, facts.role.search.tools if facts.role.search else ()
     is_named = any(name.lower() in sentence for name in searches) or cues.has("tool_search", sentence)
     return is_named and not cues.has("last_resort", sentence)
