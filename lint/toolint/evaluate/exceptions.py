@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from toolint.evaluate.interpreter import Interpreter
 
 MISHAP = "a call fails"  # the words of the atoms under which a probe takes each handler
+_OWN_DEPTH = 3  # a tool's function, under a wrapper or two
+_HANDLER_STEPS = 4_000
 _HANDLED = "<handled>"  # the variable that a bare `raise` reads
 
 
@@ -58,6 +60,9 @@ def run_try(it: Interpreter, node: ast.Try | ast.TryStar) -> None:
     if it.path is not FALSE:
         it.execute(node.orelse)
     taken = start
+    if it.probe and node.handlers and len(it.calls) <= _OWN_DEPTH:  # a long body must not starve the error texts
+        it.probe.spare_rounds -= it.is_spent
+        it.deadline = max(it.deadline, it.steps + _HANDLER_STEPS) if it.probe.spare_rounds >= 0 else it.deadline
     for handler, mishap in zip(node.handlers, mishaps, strict=True):
         it.path = entry
         caught_names = _caught_names(it, handler) if raised else set()

@@ -56,6 +56,7 @@ class Probe:
         self.epoch = epoch
         self.journal: dict[Mutable, dict[str, object]] = {}
         self.words: set[str] = set()
+        self.spare_rounds = 2  # how often a handler may still get steps once the budget is spent
 
 
 class Machine:

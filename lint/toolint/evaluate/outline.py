@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property, partial
 
 from toolint.evaluate.syntax import parse_python
@@ -80,7 +80,7 @@ def _body_end(source: str, position: int, indent: str) -> int:
     return len(source)
 
 
-def _postpone(block: list[ast.stmt], chunks: dict[int, tuple[int, Callable[[], list[ast.stmt]]]]) -> int:
+def _postpone(block: list[ast.stmt], chunks: Mapping[int, tuple[int, Callable[[], list[ast.stmt]]]]) -> int:
     """Returns how many of the chunks are definitions in the tree."""
     found = 0
     for index, node in enumerate(block):

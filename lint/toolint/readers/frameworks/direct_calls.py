@@ -39,7 +39,7 @@ for _library in (OPENAI, ANTHROPIC):
     _library.function("NotGiven", "Omit")(lambda *_: None)
 
 
-def _record(it: Interpreter, api: str, client: Value, args: Args) -> Value:
+def record(it: Interpreter, api: str, client: Value, args: Args) -> Value:
     return requests.record_call(it, _CALL, client, requests.by_keyword(args, "", **{"<api>": api}))
 
 
@@ -49,14 +49,14 @@ def _endpoint(api: str) -> ShapeHandler:
         is_known_sdk = api.partition("-")[0] in it.env.module.source.lower()
         if not ("model" in args.keywords or (args.open and (is_known_sdk or api == "openai-chat"))):
             return MISSING
-        return _record(it, api, requests.client_of(callee), args)
+        return record(it, api, requests.client_of(callee), args)
 
     return call
 
 
 for _api, _endings in _APIS.items():
     OPENAI.shape(*_endings)(_endpoint(_api))
-    OPENAI.function(*_endings)(lambda it, args, api=_api: _record(it, api, None, args))  # type: ignore[misc]
+    OPENAI.function(*_endings)(lambda it, args, api=_api: record(it, api, None, args))  # type: ignore[misc]
 
 
 @OPENAI.function("pydantic_function_tool")

@@ -29,7 +29,7 @@ def _post(it: Interpreter, args: Args) -> None:
         if isinstance(key, str)
     }
     client = it.record(base_url=url, timeout=args.get(None, "timeout"))
-    direct_calls.record_call(it, _APIS[ending], client, Args([], fields, args.span, body.open, args.node))
+    direct_calls.record(it, _APIS[ending], client, Args([], fields, args.span, body.open, args.node))
 
 
 READER = Reader((LIBRARY,), ("post", "stream"), direct_calls.READER.read)
