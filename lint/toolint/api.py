@@ -90,7 +90,6 @@ def check(
     source_map = SourceMap(run.files)
     parts: list[_Part] = []
     findings: list[Finding] = []
-    failed = False
     with run.running():
         for part in run.parts():
             part = part._replace(
@@ -98,10 +97,9 @@ def check(
             )
             found = list(_findings(part, _selected_rules(part.config, options), source_map, run.tokenizers))
             fail_on = options.fail_on or part.config.fail_on
-            failed |= any(finding.severity in (Severity.ERROR, fail_on) for finding in found)
-            findings += found
+            findings += (replace(finding, fail_on=fail_on) for finding in found)
             parts.append(part)
-        return Report(run.survey(parts), _merged(findings), failed)
+        return Report(run.survey(parts), _merged(findings))
 
 
 class _Part(NamedTuple):
@@ -307,6 +305,7 @@ def _merged(findings: Iterable[Finding]) -> tuple[Finding, ...]:
         replace(
             min(group, key=lambda each: (each.severity is not Severity.ERROR, each.when is not None, each.roles)),
             roles=tuple(sorted({role for each in group for role in each.roles})),
+            fail_on=Severity.WARNING if any(each.fail_on is Severity.WARNING for each in group) else Severity.ERROR,
         )
         for _, group in sorted(groups.items())
     )

@@ -27,7 +27,7 @@ WARNING = Finding("soft", Severity.WARNING, "Hm.", "Look.", Span("gone.md"), rol
 
 def report_of(folder, *findings, files=FILES, role=ROLE):
     gaps = tuple(RoleGap(role.name, gap) for gap in role.gaps)
-    return Report(Survey(Files(write(folder, files)), folder, (role,), gaps, (), 2), findings, failed=True)
+    return Report(Survey(Files(write(folder, files)), folder, (role,), gaps, (), 2), findings)
 
 
 def test_text_puts_errors_first_groups_repeats_and_ends_with_what_was_checked(tmp_path):

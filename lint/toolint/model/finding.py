@@ -52,3 +52,8 @@ class Finding:
     when: str | None = None
     suggestion: str | None = None
     related: tuple[Related, ...] = ()
+    fail_on: Severity = Severity.ERROR  # that of its scope
+
+    @property
+    def fails(self) -> bool:
+        return self.severity in (Severity.ERROR, self.fail_on)

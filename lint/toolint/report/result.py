@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -73,7 +73,17 @@ class Survey:
 class Report:
     survey: Survey
     findings: tuple[Finding, ...]  # in the order of their places
-    failed: bool  # a finding is at or above the `fail-on` of its scope
+    set_aside: Mapping[str, int] = field(default_factory=dict)  # counts by reason, such as "in the baseline"
+
+    @property
+    def failed(self) -> bool:
+        return any(finding.fails for finding in self.findings)
+
+    def keeping(self, findings: Iterable[Finding], why: str) -> Report:
+        """With only these of its findings. The rest are counted under `why`."""
+        kept = tuple(findings)
+        count = self.set_aside.get(why, 0) + len(self.findings) - len(kept)
+        return replace(self, findings=kept, set_aside={**self.set_aside, why: count}) if count else self
 
 
 def shown_path(path: Path, cwd: Path) -> str:

@@ -80,9 +80,11 @@ def tally(report: Report) -> str:
     counts = {severity: sum(finding.severity is severity for finding in report.findings) for severity in Severity}
     found = ", ".join(counted(count, severity) for severity, count in counts.items() if count) or "no findings"
     gaps = f", {counted(len(_gaps(survey)), 'gap')}" if survey.gaps else ""
+    reasons = ", ".join(f"{count:,} {why}" for why, count in report.set_aside.items())
+    aside = f" Set aside: {reasons}." if reasons else ""
     return (
         f"Checked {counted(len(survey.roles), 'role')} and {counted(survey.tool_count, 'tool')}"
-        f" in {counted(survey.file_count, 'file')}: {found}{gaps}."
+        f" in {counted(survey.file_count, 'file')}: {found}{gaps}.{aside}"
     )
 
 
