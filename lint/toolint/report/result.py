@@ -60,7 +60,8 @@ class Survey:
 
     @property
     def tool_count(self) -> int:
-        return len({(offer.tool.name, rough_span(offer.tool.place)) for role in self.roles for offer in role.offers})
+        tools = (offer.tool for role in self.roles for offer in role.offers)
+        return len({(tool.name, None if tool.builtin else rough_span(tool.place)) for tool in tools})
 
     def path(self, file: str) -> str:
         return shown_path(self.files.root / file, self.cwd)

@@ -1,0 +1,105 @@
+"""The Python API. It is a promise, so it stays small and shows nothing of the model behind it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from toolint.errors import ToolintError
+
+_Path = str | os.PathLike[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding:
+    """Its fields are those of a finding in `toolint check --format json`."""
+
+    rule: str
+    severity: Literal["error", "warning"]
+    message: str
+    help: str
+    tool: str | None
+    roles: tuple[str, ...]
+    when: str | None
+    suggestion: str | None
+    file: str
+    line: int
+    column: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    """True when the check passed. `str()` gives the report as the command prints it."""
+
+    ok: bool
+    findings: tuple[Finding, ...]
+    gaps: tuple[str, ...]  # what could not be checked
+    _text: str = field(repr=False, compare=False)
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+    def __str__(self) -> str:
+        return self._text
+
+
+def check(
+    paths: _Path | Iterable[_Path] = ".", *, select: Sequence[str] | None = None, ignore: Sequence[str] = ()
+) -> Result:
+    """Lints as `toolint check` does. Raises ToolintError where that exits 2, also when no role is found."""
+    listed = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+    return _check(listed, None, select=select, ignore=ignore)
+
+
+def check_request(
+    body: Mapping[str, Any],
+    *,
+    context: int | None = None,
+    select: Sequence[str] | None = None,
+    ignore: Sequence[str] = (),
+) -> Result:
+    """Lints the body of one request to a model, in any wire format. `context` is the tokens that it is served."""
+    import json
+    from tempfile import TemporaryDirectory
+
+    try:
+        text = json.dumps(dict(body), indent=1, default=_plain)
+    except (TypeError, ValueError) as error:
+        raise ToolintError(f"The request can't be written as JSON: {error}") from error
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        (folder / "request.json").write_text(text, encoding="utf-8")
+        (folder / "toolint.toml").touch()  # so that no config above the temporary folder applies
+        return _check(["request.json"], folder, select=select, ignore=ignore, context=context)
+
+
+def _plain(value: Any) -> Any:
+    if not hasattr(value, "model_dump"):
+        raise TypeError(f"it holds a {type(value).__name__}")
+    return value.model_dump(mode="json", exclude_none=True)  # an SDK's own message or tool
+
+
+def _check(paths: Sequence[_Path], cwd: Path | None, **options: Any) -> Result:
+    import json
+
+    import click
+
+    from toolint import api
+    from toolint.report import json as json_report
+    from toolint.report import text
+
+    report = api.check(paths, api.Options(**options), cwd=cwd)
+    if not report.survey.roles:
+        causes = "".join(f" {fault.file}: {fault.reason}." for fault in report.survey.faults)
+        raise ToolintError(f"No role was found in {', '.join(map(os.fspath, paths))}, so nothing was checked.{causes}")
+    output = json.loads(json_report.findings(report))
+    findings = (
+        Finding(**{name: each[name] for name in Finding.__dataclass_fields__} | {"roles": tuple(each["roles"])})
+        for each in output["findings"]
+    )
+    gaps = (f"{gap['file']}:{gap['line']}: {gap['reason']}" for gap in output["gaps"])
+    shown = click.unstyle(text.findings(report))
+    return Result(ok=not report.failed, findings=tuple(findings), gaps=tuple(gaps), _text=shown)
