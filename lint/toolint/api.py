@@ -248,7 +248,7 @@ def _rule_names(choices: Config | Options) -> tuple[str, ...]:
 
 
 def _validated(config: Config) -> Config:
-    for name in _rule_names(config):
+    for name in (*_rule_names(config), *(name for _, names in config.per_path_ignores for name in names)):
         if name not in all_rules():
             from toolint.project.documents import span_of
 

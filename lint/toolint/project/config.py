@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -29,6 +29,7 @@ class Config:
     select: tuple[str, ...] | None = None
     extend_select: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
+    per_path_ignores: tuple[tuple[str, tuple[str, ...]], ...] = ()  # a pattern, and its rules
     exclude: tuple[str, ...] = ()
     fail_on: Severity = Severity.ERROR
     not_tools: frozenset[str] = frozenset()
@@ -55,6 +56,11 @@ class Config:
         """`path` lies below `folder`, and ends in `/` if it is a folder."""
         return bool(self.exclude and self._exclusions(path[len(self.folder) :].lstrip("/")))
 
+    def ignores(self, path: str, rule: str) -> bool:
+        """Whether `per-path-ignores` turns a rule off for a file below `folder`."""
+        matcher = self._ignored_paths.get(rule)
+        return bool(matcher and matcher(path[len(self.folder) :].lstrip("/")))
+
     def matches(self, files: Files, pattern: str) -> list[str]:
         """The files that one of its paths or globs names. Raises ConfigError when there is none."""
         found = files.glob(self.folder, pattern)
@@ -72,9 +78,14 @@ class Config:
 
     @cached_property
     def _exclusions(self) -> Callable[[str], bool | None]:
-        return ignore_matcher(
-            [pattern.removeprefix(".") if pattern[:2] == "./" else pattern for pattern in self.exclude]
-        )
+        return _matcher(self.exclude)
+
+    @cached_property
+    def _ignored_paths(self) -> dict[str, Callable[[str], bool | None]]:
+        return {
+            rule: _matcher(pattern for pattern, its_rules in self.per_path_ignores if rule in its_rules)
+            for rule in {rule for _, rules in self.per_path_ignores for rule in rules}
+        }
 
 
 class Configs:
@@ -91,6 +102,16 @@ class Configs:
 
     def excludes(self, path: str) -> bool:
         return self.of(parent(path.rstrip("/"))).excludes(path)
+
+
+def _matcher(patterns: Iterable[str]) -> Callable[[str], bool | None]:
+    return ignore_matcher([pattern.removeprefix(".") if pattern[:2] == "./" else pattern for pattern in patterns])
+
+
+def _rules_by_path(value: object) -> tuple[tuple[str, tuple[str, ...]], ...]:
+    if not isinstance(value, dict) or not all(isinstance(rules, list) for rules in value.values()):
+        raise Expected('a table of quoted patterns and lists of rules, such as { "legacy/" = ["unknown-tool"] }')
+    return tuple((pattern, strings(rules)) for pattern, rules in value.items())
 
 
 def _severity(value: object) -> Severity:
@@ -117,6 +138,7 @@ KEYS: dict[str, Callable[[object], Any]] = {
     "select": strings,
     "extend-select": strings,
     "ignore": strings,
+    "per-path-ignores": _rules_by_path,
     "exclude": strings,
     "fail-on": _severity,
     "not-tools": lambda value: frozenset(map(str, strings(value))),
