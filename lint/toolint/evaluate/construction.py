@@ -100,7 +100,9 @@ def initialise(it: Interpreter, made: Instance, args: Args) -> None:
 
 def _default(it: Interpreter, made: Instance, name: str) -> Value:
     if made.open:
-        return made.open.derived(f"[{name!r}]")
+        given = made.open.derived(f"[{name!r}]")
+        given.label = name
+        return given
     cls = made.cls
     declared = cls.lookup(name) if cls else MISSING
     value = field_default(it, declared)

@@ -71,6 +71,9 @@ def _in_texts(facts: RoleFacts) -> Iterator[Problem]:
         sure = complete and mention.sure and mention.stance is not Stance.GATED
         if role.has_host_tools and not _is_near_miss(facts, mention.name, suggestion):
             sure = False
+        # A model can tell which hosted tool is meant by its class name, and never spells a call to one.
+        hosted = facts.offers.get(suggestion.name, ()) if suggestion else ()
+        sure &= not any(o.tool.builtin and o.tool.schema is None and mention.name in o.tool.aliases for o in hosted)
         fact = "there is no such tool" if complete else "no known tool has that name"
         yield Problem(
             f"{mention.source.words} names `{mention.name}`, but {fact}.",

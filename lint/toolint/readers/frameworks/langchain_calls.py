@@ -197,6 +197,7 @@ def _finish(draft: Draft, parts: dict[str, Value]) -> list[Role]:
     it, model = draft.it, parts["model"]
     draft.each(parts.get("tools"), lambda tool: add_tool(draft, tool, is_bound=True))
     draft.fields_are_words(parts.get("schema"))
+    draft.peers.add(getattr(parts.get("schema"), "name", ""))  # with some models the schema is sent as a tool
     if "tools" not in parts and not is_model(model):
         draft.gap(f"`{last_name(model)}` may be a model that already has tools", getattr(model, "span", None))
     for name in ("model_kwargs", "extra_body") if isinstance(model, Instance) else ():

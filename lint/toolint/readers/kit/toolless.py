@@ -11,6 +11,7 @@ from toolint.readers.kit.draft import Draft
 _TEXT_PROTOCOL = (
     r"""Action(?: Input)? ?[:：]|</?(?:tool|function|invoke|action)"""
     r"""|["'](?:tool|action|function|tool_name|command)["'] ?:|```|JSON|XML"""
+    r"|\bTOOL(?:_CALL)? ?[:：]|\btool_name\b|(?i:(?:respond|reply|answer) (?:\w+ )?with (?:\w+ ){0,2}(?:tool|function))"
 )
 
 

@@ -1,0 +1,40 @@
+"""Kinds of false error that real projects showed."""
+
+from support import findings
+
+NAMES = ["unknown-tool", "hidden-tool"]
+
+
+def severities(folder, source):
+    return [each.severity for each in findings(folder, {"app.py": source}, select=NAMES)]
+
+
+def test_calls_that_the_model_writes_as_text(tmp_path):
+    source = """
+        import openai
+        rules = "You have these tools:\\\\n- open_gate(name): lets a van in\\\\n{}"
+        openai.OpenAI().chat.completions.create(model="m", messages=[{{"role": "system", "content": rules}}])
+    """.replace("\\\\", "\\")
+    assert severities(tmp_path / "text", source.format("Write TOOL: and then the call.")) == []
+    assert severities(tmp_path / "none", source.format("Be brief.")) == ["error"]
+
+
+def test_a_structured_answer_may_be_called_a_tool(tmp_path):
+    source = """
+        from langchain_core.tools import tool
+        from langchain_openai import ChatOpenAI
+        from pydantic import BaseModel
+        class Outline(BaseModel):
+            title: str
+        elsewhere = tool(Outline)
+        ChatOpenAI().with_structured_output(Outline).invoke([("system", "Call the Outline tool.")])
+    """
+    assert severities(tmp_path, source) == []
+
+
+def test_a_hosted_tool_under_its_class_name_is_no_error(tmp_path):
+    source = """
+        from agents import Agent, WebSearchTool
+        Agent(name="a", instructions="Call the `WebSearchTool` tool first.", tools=[WebSearchTool()])
+    """
+    assert severities(tmp_path, source) == ["warning"]
