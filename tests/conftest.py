@@ -8,5 +8,5 @@ pytest.register_assert_rewrite("support")
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
 
-for name in ("NO_COLOR", "FORCE_COLOR", "TOOLINT_DEBUG"):
+for name in ("NO_COLOR", "FORCE_COLOR", "TOOLINT_DEBUG", "GITHUB_ACTIONS", "GITHUB_STEP_SUMMARY"):
     os.environ.pop(name, None)

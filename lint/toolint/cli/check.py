@@ -7,9 +7,8 @@ from typing import Any
 import click
 
 from toolint import api
-from toolint.cli import console, model_options
+from toolint.cli import console, formats, model_options
 from toolint.model import Severity
-from toolint.report import CHECK_FORMATS
 
 
 def _rule_list(name: str, purpose: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
@@ -24,7 +23,7 @@ def _rule_list(name: str, purpose: str) -> Callable[[Callable[..., Any]], Callab
 
 @click.command("check")
 @click.argument("paths", nargs=-1, metavar="[PATH]...")
-@click.option("--format", "form", type=click.Choice(CHECK_FORMATS), default="text", help="The default is text.")
+@formats.option
 @_rule_list("--select", "Run only these rules.")
 @_rule_list("--extend-select", "Also run these rules.")
 @_rule_list("--ignore", "Don't run these rules.")
@@ -65,7 +64,7 @@ def command(
     options = replace(options, env_files=env_files, env=env, model=model, context=context, download=download)
     with console.progress() as progress:
         report = api.check(paths, options, progress=progress)
-    console.emit(console.output_format(form).findings(report))
+    formats.emit(report, form)
     if not report.survey.roles:
         console.complain_of_no_role(paths, report.survey)
         ctx.exit(2)

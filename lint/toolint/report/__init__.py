@@ -1,7 +1,7 @@
 """One module for each output format. Each has `findings(report)`, `roles(survey)` or both, which return text.
 
-`show` holds the text format's `roles`, and `search` both formats of that command.
+`show` holds the text format's `roles`, and `search` both formats of that command. `sarif` also takes the rules.
 """
 
-CHECK_FORMATS = ("text", "json", "github")
-SHOW_FORMATS = ("text", "json")
+CHECK_FORMATS = ("text", "json", "github", "sarif", "gitlab")
+SHOW_FORMATS = ("text", "json", "html")

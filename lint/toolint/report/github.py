@@ -5,7 +5,7 @@ from __future__ import annotations
 from toolint.model import Finding
 from toolint.report.result import Report, Survey
 from toolint.report.safety import masked, visible
-from toolint.report.summary import listed, location, swept, tally, unchecked, worst_first
+from toolint.report.summary import location, repository_path, statement, swept, tally, unchecked, worst_first
 
 _MAX_MESSAGE = 4096
 _MESSAGE_ESCAPES = str.maketrans({"%": "%25", "\n": "%0A"})
@@ -26,20 +26,14 @@ def findings(report: Report) -> str:
 
 def _annotation(finding: Finding, survey: Survey) -> str:
     span = finding.span
-    # The runner reads a path from the top of the repository, whatever the step's working directory is.
-    file = span.file if survey.cwd.is_relative_to(survey.files.root) else survey.path(span.file)
+    file = repository_path(span.file, survey)
     properties: dict[str, object] = {"file": file, "line": span.line, "endLine": max(span.end_line, span.line)}
     if span.end_line == span.line:
         properties |= {"col": span.column, "endColumn": max(span.end_column, span.column)}
     properties["title"] = f"toolint ({finding.rule})"
     spelt = ",".join(f"{name}={visible(str(value)).translate(_PROPERTY_ESCAPES)}" for name, value in properties.items())
 
-    parts = [finding.message]
-    if finding.when:
-        parts.append(f"when: {finding.when}")
-    parts.append(f"help: {finding.help}")
-    if len(finding.roles) > 1:
-        parts.append(f"roles: {listed(finding.roles)}")
+    parts = statement(finding)
     # The log shows the message alone, so it carries the place too.
     parts.append(f"at: {location(span, survey)}")
     parts += (f"note: {label}: {location(related, survey)}" for related, label in finding.related)

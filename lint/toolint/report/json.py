@@ -31,8 +31,12 @@ def roles(survey: Survey) -> str:
 
 
 def dump(**fields: Any) -> str:
+    return serialised({"version": VERSION, **fields})
+
+
+def serialised(data: object) -> str:
     # A CI runner obeys `##[` anywhere in a line. The escape reads back as the same string.
-    return json.dumps({"version": VERSION, **fields}, indent=2).replace("##[", "#\\u0023[") + "\n"
+    return json.dumps(data, indent=2).replace("##[", "#\\u0023[") + "\n"
 
 
 def _finding(finding: Finding, survey: Survey) -> Json:

@@ -31,6 +31,22 @@ def location(span: Span, survey: Survey) -> str:
     return f"{survey.path(span.file)}:{span.line}:{span.column}"
 
 
+def repository_path(file: str, survey: Survey) -> str:
+    """A code host reads a path from the top of the repository, whatever the working directory is."""
+    return file if survey.cwd.is_relative_to(survey.files.root) else survey.path(file)
+
+
+def statement(finding: Finding) -> list[str]:
+    """A finding in words, without its places. The parts are not yet safe to print."""
+    parts = [finding.message]
+    if finding.when:
+        parts.append(f"when: {finding.when}")
+    parts.append(f"help: {finding.help}")
+    if len(finding.roles) > 1:
+        parts.append(f"roles: {listed(finding.roles)}")
+    return parts
+
+
 def gap_line(gap: Gap, survey: Survey, roles: Sequence[str] = ()) -> str:
     subject = f"{gap.about} of {listed(roles)}" if roles else gap.about
     setting = gap.remedy or _tools_setting(gap, survey)

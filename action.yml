@@ -1,0 +1,69 @@
+name: toolint
+description: Checks that what an LLM agent is told matches the tools that it is given.
+
+inputs:
+  paths:
+    description: The files or folders to check, one on each line. The default is the working directory.
+    default: ""
+  since:
+    description: Report only what is new against this commit, which must have been fetched.
+    default: ""
+  args:
+    description: Further options of `toolint check`, split at white space. Quotes and wildcards have no effect.
+    default: ""
+  sarif-file:
+    description: Also write the findings to this file as SARIF.
+    default: ""
+  working-directory:
+    description: The folder to run in.
+    default: .
+
+runs:
+  using: composite
+  steps:
+    - id: python
+      uses: actions/setup-python@v6
+      with:
+        python-version: "3.12"
+        update-environment: false # later steps keep the job's own Python
+
+    - id: install
+      shell: bash
+      env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
+      run: |
+        # -I keeps the checked project off the import path.
+        "$PYTHON" -I -m venv "$RUNNER_TEMP/toolint"
+        bin="$RUNNER_TEMP/toolint/bin"
+        if [ "$RUNNER_OS" = Windows ]; then bin="$RUNNER_TEMP/toolint/Scripts"; fi
+        "$bin/python" -I -m pip install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"
+        echo "command=$bin/toolint" >> "$GITHUB_OUTPUT"
+
+    - id: check
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      # Inputs go through the environment, so the shell never reads one as code.
+      env:
+        TOOLINT: ${{ steps.install.outputs.command }}
+        INPUT_PATHS: ${{ inputs.paths }}
+        INPUT_SINCE: ${{ inputs.since }}
+        INPUT_ARGS: ${{ inputs.args }}
+        INPUT_SARIF_FILE: ${{ inputs.sarif-file }}
+      run: |
+        arguments=()
+        read -r -d '' -a arguments <<< "$INPUT_ARGS" || true
+        arguments+=(--)
+        while read -r path; do
+          if [ -n "$path" ]; then arguments+=("$path"); fi
+        done <<< "$INPUT_PATHS"
+
+        status=0
+        "$TOOLINT" check --format github ${INPUT_SINCE:+"--since=$INPUT_SINCE"} "${arguments[@]}" || status=$?
+
+        # Code scanning closes each alert that an upload lacks. So no --since here, and no file after a failed run.
+        if [ -n "$INPUT_SARIF_FILE" ] && [ "$status" -le 1 ]; then
+          sarif=$("$TOOLINT" check --format sarif "${arguments[@]}") || [ $? -eq 1 ] || exit 2
+          mkdir -p -- "$(dirname -- "$INPUT_SARIF_FILE")"
+          printf '%s\n' "$sarif" > "$INPUT_SARIF_FILE"
+        fi
+        exit "$status"

@@ -1,0 +1,39 @@
+"""Chooses the format of a check's report, and sends the report where that format goes."""
+
+from __future__ import annotations
+
+import os
+
+import click
+
+from toolint import api
+from toolint.cli import console
+from toolint.report import CHECK_FORMATS
+from toolint.report.result import Report
+from toolint.report.safety import safe
+
+option = click.option(
+    "--format",
+    "form",
+    type=click.Choice(CHECK_FORMATS),
+    default=lambda: "github" if os.environ.get("GITHUB_ACTIONS") == "true" else "text",
+    help="The default is text, or github under GitHub Actions.",
+)
+
+
+def emit(report: Report, form: str) -> None:
+    render = console.output_format(form).findings
+    console.emit(render(report, api.rules()) if form == "sarif" else render(report))
+    if form == "github" and (path := os.environ.get("GITHUB_STEP_SUMMARY")):
+        _append_step_summary(report, path)
+
+
+def _append_step_summary(report: Report, path: str) -> None:
+    from toolint.report import step_summary
+
+    try:
+        with open(path, "ab") as file:
+            file.write(step_summary.findings(report, step_summary.MAX_BYTES - file.tell()).encode())
+    except OSError as error:
+        # A container often gets the variable without the file. That must not change the verdict.
+        click.echo(safe(f"warning: The step summary `{path}` could not be written: {error.strerror}."), err=True)

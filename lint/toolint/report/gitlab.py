@@ -1,0 +1,29 @@
+"""GitLab's Code Quality report."""
+
+from __future__ import annotations
+
+from toolint.model import Severity
+from toolint.report.fingerprint import fingerprints
+from toolint.report.json import serialised
+from toolint.report.result import Report
+from toolint.report.safety import masked, visible
+from toolint.report.summary import repository_path, statement
+
+_SEVERITIES = {Severity.ERROR: "major", Severity.WARNING: "minor"}
+
+
+def findings(report: Report) -> str:
+    entries = [
+        {
+            "description": " ".join(visible(masked(part)) for part in statement(finding)),
+            "check_name": finding.rule,
+            "fingerprint": fingerprint,
+            "severity": _SEVERITIES[finding.severity],
+            "location": {
+                "path": repository_path(finding.span.file, report.survey),
+                "lines": {"begin": finding.span.line},
+            },
+        }
+        for finding, fingerprint in zip(report.findings, fingerprints(report), strict=True)
+    ]
+    return serialised(entries)
