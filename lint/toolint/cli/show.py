@@ -31,6 +31,7 @@ def command(
     """Print what each role's model sees.
 
     Shows the token budget, the tools and the gaps of every role that is defined under a PATH or reads a file there.
+    `--format html > roles.html` writes one page that also has a role-by-tool matrix and every prompt.
     """
     with console.progress() as progress:
         survey = api.survey(paths, api.Options(model=model, context=context, download=download), progress=progress)

@@ -26,37 +26,48 @@ class Share(NamedTuple):
     colour: str
 
 
-def budget(facts: RoleFacts, width: int) -> Iterator[str]:
-    count, served = facts.tokens, facts.served
-    shares = [
+def shares_of(facts: RoleFacts) -> list[Share]:
+    count = facts.tokens
+    return [
         Share("prompt", count.prompt, "#", "blue"),
         Share("tools", count.tools, "=", "cyan"),
         Share("full cache", count.full_cache, "+", "magenta"),
         Share("reply reserve", facts.reply_reserve, "~", "yellow"),
     ]
+
+
+def budget(facts: RoleFacts, width: int) -> Iterator[str]:
+    served, shares = facts.served, shares_of(facts)
     needed = sum(share.tokens for share in shares)
-    yield f"  {style('budget', bold=True)}: {_verdict(needed, served.tokens)}"
+    yield f"  {style('budget', bold=True)}: {verdict(needed, served.tokens)}"
     if served.tokens:
         yield _INDENT + _bar(shares, served.tokens, min(width - len(_INDENT) - 2, _LONGEST_BAR))
     for share in shares:
         if share.tokens or share.sign in "#=":
             sign = f"{style(share.sign, fg=share.colour)} " if served.tokens else ""
             yield f"{_INDENT}{sign}{share.label:<13} {share.tokens:>{len(f'{needed:,}')},}"
+    for line in caveats(facts):
+        yield from wrapped(line, width, _INDENT)
+
+
+def caveats(facts: RoleFacts) -> Iterator[str]:
+    """How the figures were got."""
+    count, served = facts.tokens, facts.served
     margin = f", give or take {count.margin:.0%}" if count.kind == "estimate" else ""
-    yield from wrapped(f"figures: {_KINDS[count.kind]}{margin}", width, _INDENT)
+    yield f"figures: {_KINDS[count.kind]}{margin}"
     unknown = "" if count.format_is_known else " (approximated)"
     dropped = "; it drops the tool list" if count.drops_tools else ""
-    yield from wrapped(f"template: {count.format_name}{unknown}{dropped}", width, _INDENT)
+    yield f"template: {count.format_name}{unknown}{dropped}"
     if count.note:
-        yield from wrapped(f"note: {count.note}", width, _INDENT)
+        yield f"note: {count.note}"
     if served.tokens:
         doubt = "; the server may give more" if served.is_default else "; presumed" if served.is_presumed else ""
-        yield from wrapped(f"context: {served.tokens:,}, from {served.source}{doubt}", width, _INDENT)
+        yield f"context: {served.tokens:,}, from {served.source}{doubt}"
     else:
-        yield from wrapped(f"context: unknown: {served.source}. Give it with `--context N`.", width, _INDENT)
+        yield f"context: unknown: {served.source}. Give it with `--context N`."
 
 
-def _verdict(needed: int, context: int | None) -> str:
+def verdict(needed: int, context: int | None) -> str:
     if not context:
         return f"{needed:,} tokens, of an unknown context"
     over = needed - context

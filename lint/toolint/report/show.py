@@ -10,7 +10,7 @@ from click import style
 
 from toolint.analysis.facts import RoleFacts
 from toolint.analysis.mentions import Mention
-from toolint.model import TRUE, Exposure, Offer, Prompt, any_of
+from toolint.model import TRUE, Exposure, Offer, Text, any_of
 from toolint.report.budget import budget
 from toolint.report.result import Survey
 from toolint.report.safety import inert, safe
@@ -19,13 +19,13 @@ from toolint.report.wrapping import SIGN_COLOURS, Mark, quoted, wrapped
 
 WIDTH = 80
 _INDENT = "    "
-_PROMPT_TITLES = {"system": "prompt", "task": "task", "occasional": "prompt, on request"}
+PROMPT_TITLES = {"system": "prompt", "task": "task", "occasional": "prompt, on request"}
 _EXPOSURES = {
     Exposure.VISIBLE: "visible tools",
     Exposure.LISTED: "listed tools, of which only the names show",
     Exposure.DEFERRED: "deferred tools, which a search must find",
 }
-_SIGNS = {
+SIGNS = {
     "^": "the role has this tool",
     "~": "it has it only under a condition, or once it is loaded",
     "!": "it lacks this tool",
@@ -83,14 +83,14 @@ def _tools(facts: RoleFacts, offers: list[Offer], with_texts: bool, width: int) 
     margin = _INDENT + " " * (digits + 4)
     for offer in sorted(offers, key=lambda offer: -costs.get(offer.tool.name, 0)):
         cost = f"{costs[offer.tool.name]:,}" if offer.tool.name in costs else "?"
-        yield from wrapped(offer.tool.name + _signature(offer), width, f"{_INDENT}{cost:>{digits}}  ", margin)
+        yield from wrapped(offer.tool.name + signature(offer), width, f"{_INDENT}{cost:>{digits}}  ", margin)
         if offer.when is not TRUE:
             yield from (style(line, fg="yellow") for line in wrapped(f"when {offer.when.describe()}", width, margin))
         if with_texts:
             yield from quoted(offer.tool.description.fullest().shown().strip("\n"), width, margin)
 
 
-def _signature(offer: Offer) -> str:
+def signature(offer: Offer) -> str:
     """The parameters, with `?` after each optional one, and `...` where some are unknown."""
     if offer.tool.schema is None:
         return ""
@@ -104,31 +104,31 @@ def _prompts(facts: RoleFacts, width: int) -> Iterator[str]:
     signs: set[str] = set()
     for prompt in facts.role.prompts:
         if prompt.text:
-            shown, marks = _marked(facts, prompt)
+            shown, marks = marked(facts, prompt.text.fullest())
             signs.update(mark.sign for mark in marks)
-            yield _title(_PROMPT_TITLES[prompt.kind] + (", at its fullest" if prompt.text.is_conditional else ""))
+            yield _title(PROMPT_TITLES[prompt.kind] + (", at its fullest" if prompt.text.is_conditional else ""))
             yield from quoted(shown, width, _INDENT, marks)
     if signs:
         yield _title("marks")
-        for sign, meaning in _SIGNS.items():
+        for sign, meaning in SIGNS.items():
             if sign in signs:
                 yield f"{_INDENT}{style(sign, fg=SIGN_COLOURS[sign], bold=True)} {meaning}"
 
 
-def _marked(facts: RoleFacts, prompt: Prompt) -> tuple[str, list[Mark]]:
-    text = prompt.text.fullest()
+def marked(facts: RoleFacts, text: Text) -> tuple[str, list[Mark]]:
+    """One rendering of a prompt as people read it, and where its mentions are in that."""
     spelt = [f"{{{piece.hole.label}}}" if piece.hole else part for piece in text.pieces for part in piece.text]
     offsets = [0, *accumulate(map(len, spelt))]
     shown = "".join(spelt)
     skipped = len(shown) - len(shown.lstrip("\n"))
     return shown[skipped:], [
-        Mark(offsets[mention.start] - skipped, offsets[mention.end] - skipped, _sign(facts, mention))
+        Mark(offsets[mention.start] - skipped, offsets[mention.end] - skipped, sign_of(facts, mention))
         for mention in facts.mentions
         if mention.source.kind == "prompt" and mention.text == text
     ]
 
 
-def _sign(facts: RoleFacts, mention: Mention) -> str:
+def sign_of(facts: RoleFacts, mention: Mention) -> str:
     offers = facts.offers.get(mention.name)
     if not offers:
         return "!" if mention.sure and facts.role.is_complete else "?"
