@@ -19,9 +19,10 @@ from toolint.model.settings import Settings
 from toolint.project import limits
 from toolint.project.config import Config, ConfigError, Configs, unknown_name
 from toolint.project.environment import with_environment
-from toolint.project.files import Files
+from toolint.project.files import Files, ancestors
 from toolint.project.layout import Layout, find_root, scope_of
 from toolint.project.positions import SourceMap
+from toolint.project.store import Store
 from toolint.readers.discover import read_scope
 from toolint.report.result import Project, Report, RoleGap, Survey, shown_path
 from toolint.rule import Rule
@@ -51,6 +52,7 @@ class Options:
     model: str | None = None
     context: int | None = None  # tokens
     download: bool = False  # whether a configured tokenizer may be fetched from its hub
+    since: str | None = None  # a commit; only what is new against it is reported
 
 
 def rules() -> list[Rule]:
@@ -87,6 +89,19 @@ def check(
     for name in _rule_names(options):
         rule_named(name)
     run = _Run(paths, cwd, progress, options)
+    if options.since is None:
+        return _check(run, options)
+    from toolint.report.since import since
+
+    return since(
+        options.since,
+        run.files.root,
+        lambda: _check(run, options),
+        lambda commit: _check(_Run(paths, cwd, progress, options, commit), options),
+    )
+
+
+def _check(run: _Run, options: Options) -> Report:
     source_map = SourceMap(run.files)
     parts: list[_Part] = []
     findings: list[Finding] = []
@@ -112,24 +127,28 @@ class _Part(NamedTuple):
 
 
 class _Run:
-    def __init__(self, paths: Paths, cwd: Path | None, progress: Progress, options: Options) -> None:
+    def __init__(
+        self, paths: Paths, cwd: Path | None, progress: Progress, options: Options, commit: Store | None = None
+    ) -> None:
         self.cwd = (cwd or Path.cwd()).resolve()
         given = {os.fspath(path): self.cwd / path for path in paths or ["."]}
         for spelling, path in given.items():
             if not (os.path.isfile(path) or os.path.isdir(path)):
                 raise ToolintError(f"There is no file or folder `{spelling}`.")
-        self.files = Files(find_root(list(given.values()), self.cwd))
+        self.files = Files(find_root(list(given.values()), self.cwd), commit)
         named = []
         for spelling, path in given.items():
             if (relative := self.files.relative(path)) is None:
                 raise ToolintError(f"`{spelling}` lies outside {self.files.root}; check it in a run of its own.")
+            if commit:  # the path may be new there, or have had another name
+                relative = next(filter(self.files.kind, (relative, *ancestors(relative))), "")
             named.append(relative)
         self._configs = Configs(self.files)
         self._layout = Layout(self.files, named, self._configs.excludes)
         self._progress = progress
         self._ids: set[str] = set()
         self._paths: dict[str, tuple[str, ...]] = {}  # the selected files of each scope
-        self._tool_files = tuple(map(self._tool_file, options.tools))
+        self._tool_files = tuple(filter(self.files.is_file, map(self._tool_file, options.tools)))
         self._flags = Settings(model=options.model, context=options.context)
         self.tokenizers = TokenizerShelf(self.files, self._placed, download=options.download)
 

@@ -35,6 +35,7 @@ def _rule_list(name: str, purpose: str) -> Callable[[Callable[..., Any]], Callab
 @click.option("--tools", metavar="FILE", multiple=True, help="The complete list of tools, for prompts of no role.")
 @click.option("--env-file", "env_files", metavar="FILE", multiple=True, help="The variables that a deployment sets.")
 @click.option("--env", is_flag=True, help="Count this shell's variables as set.")
+@click.option("--since", metavar="REF", help="Report only what is new against this commit.")
 @model_options.model
 @model_options.context
 @model_options.download
@@ -50,6 +51,7 @@ def command(
     tools: tuple[str, ...],
     env_files: tuple[str, ...],
     env: bool,
+    since: str | None,
     model: str | None,
     context: int | None,
     download: bool,
@@ -62,9 +64,12 @@ def command(
     """
     options = api.Options(select or None, extend_select, ignore, Severity(fail_on) if fail_on else None, tools)
     options = replace(options, env_files=env_files, env=env, model=model, context=context, download=download)
+    options = replace(options, since=since)
     with console.progress() as progress:
         report = api.check(paths, options, progress=progress)
     formats.emit(report, form)
+    if report.caveat:
+        console.note(report.caveat)
     if not report.survey.roles:
         console.complain_of_no_role(paths, report.survey)
         ctx.exit(2)

@@ -46,6 +46,10 @@ def complain(message: str, remedy: str | None = None) -> None:
     click.echo("\n".join(lines), err=True, color=_wants_colour(sys.stderr))
 
 
+def note(message: str) -> None:
+    click.echo(f"note: {safe(message)}", err=True)
+
+
 def complain_of_no_role(paths: tuple[str, ...], survey: Survey) -> None:
     from toolint.report.no_role import advice
 

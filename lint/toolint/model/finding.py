@@ -53,6 +53,7 @@ class Finding:
     suggestion: str | None = None
     related: tuple[Related, ...] = ()
     fail_on: Severity = Severity.ERROR  # that of its scope
+    causes: tuple[Related, ...] = ()  # under `--since`, the changed lines behind a finding on an unchanged one
 
     @property
     def fails(self) -> bool:

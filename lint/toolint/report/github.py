@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from toolint.model import Finding
 from toolint.report.result import Report, Survey
 from toolint.report.safety import masked, visible
@@ -20,8 +22,13 @@ def findings(report: Report) -> str:
         key = (finding.rule, finding.tool)
         turns[finding] = seen[key] = seen.get(key, 0) + 1
     ordered = worst_first(sorted(report.findings, key=turns.__getitem__))
-    lines = [_annotation(finding, report.survey) for finding in ordered]
+    lines = [_annotation(each, report.survey) for finding in ordered for each in (finding, *_at_causes(finding))]
     return "\n".join([*lines, *unchecked(report.survey), *swept(report.survey), tally(report), ""])
+
+
+def _at_causes(finding: Finding) -> list[Finding]:
+    """A pull request shows only the annotations on changed lines."""
+    return [replace(finding, span=span, message=words, related=()) for span, words in finding.causes]
 
 
 def _annotation(finding: Finding, survey: Survey) -> str:

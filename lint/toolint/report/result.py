@@ -75,6 +75,7 @@ class Report:
     survey: Survey
     findings: tuple[Finding, ...]  # in the order of their places
     set_aside: Mapping[str, int] = field(default_factory=dict)  # counts by reason, such as "in the baseline"
+    caveat: str | None = None  # for standard error
 
     @property
     def failed(self) -> bool:
