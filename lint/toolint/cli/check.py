@@ -36,6 +36,8 @@ def _rule_list(name: str, purpose: str) -> Callable[[Callable[..., Any]], Callab
 @click.option("--env-file", "env_files", metavar="FILE", multiple=True, help="The variables that a deployment sets.")
 @click.option("--env", is_flag=True, help="Count this shell's variables as set.")
 @click.option("--since", metavar="REF", help="Report only what is new against this commit.")
+@click.option("--fix", is_flag=True, help="Replace misnamed tools where one name is certain.")
+@click.option("--diff", is_flag=True, help="Print what --fix would change, and write nothing.")
 @model_options.model
 @model_options.context
 @model_options.download
@@ -51,6 +53,8 @@ def command(
     tools: tuple[str, ...],
     env_files: tuple[str, ...],
     env: bool,
+    fix: bool,
+    diff: bool,
     since: str | None,
     model: str | None,
     context: int | None,
@@ -65,6 +69,10 @@ def command(
     options = api.Options(select or None, extend_select, ignore, Severity(fail_on) if fail_on else None, tools)
     options = replace(options, env_files=env_files, env=env, model=model, context=context, download=download)
     options = replace(options, since=since)
+    if fix or diff:
+        from toolint.cli import fixing
+
+        fixing.run(ctx, paths, options, only_diff=diff)
     with console.progress() as progress:
         report = api.check(paths, options, progress=progress)
     formats.emit(report, form)

@@ -1,0 +1,56 @@
+"""`toolint check --fix` and `--diff`. What they say goes to standard error, which leaves any format intact."""
+
+from __future__ import annotations
+
+import click
+
+from toolint import api
+from toolint.cli import console
+from toolint.errors import ToolintError
+from toolint.fix import Change, Draft, draft_fixes, write
+from toolint.fix.diff import unified
+from toolint.report.safety import safe
+
+
+def run(ctx: click.Context, paths: tuple[str, ...], options: api.Options, *, only_diff: bool) -> None:
+    """Returns if the caller should go on to check what is left."""
+    with console.progress() as progress:
+        draft = draft_fixes(lambda store: api.check(paths, options, progress=progress, store=store))
+    if not draft.report.survey.roles:
+        return
+    if only_diff:
+        _show_diff(draft)
+        ctx.exit(1 if draft.changes or draft.report.failed else 0)
+    if not _apply(draft):
+        ctx.exit(2)
+
+
+def _show_diff(draft: Draft) -> None:
+    survey = draft.report.survey
+    console.emit("".join(unified(change, survey.path(change.file)) for change in draft.changes))
+    click.echo(_summary("Would fix", list(draft.changes)), err=True)
+
+
+def _apply(draft: Draft) -> bool:
+    """Whether every file could be written."""
+    survey, written = draft.report.survey, []
+    for change in draft.changes:
+        path = survey.path(change.file)
+        try:
+            write(survey.files, change)
+        except ToolintError as error:
+            console.complain(f"`{path}` was not fixed: {error}.")
+            continue
+        written.append(change)
+        for rename in sorted(change.renames):
+            click.echo(safe(f"{path}:{rename.span.line}: `{rename.wrong}` -> `{rename.right}`"), err=True)
+    if written or not draft.changes:
+        click.echo(_summary("Fixed", written), err=True)
+    return len(written) == len(draft.changes)
+
+
+def _summary(verb: str, changes: list[Change]) -> str:
+    if not changes:
+        return "Nothing can be fixed for certain."
+    names, files = sum(len(change.renames) for change in changes), len(changes)
+    return f"{verb} {names} name{'s' * (names != 1)} in {files} file{'s' * (files != 1)}."

@@ -1,0 +1,6 @@
+"""Replaces misnamed tools in the project's files. `docs/fixes.md` says when."""
+
+from toolint.fix.draft import Change, Draft, draft_fixes
+from toolint.fix.writing import write
+
+__all__ = ["Change", "Draft", "draft_fixes", "write"]
