@@ -5,11 +5,12 @@ import pytest
 from click import unstyle
 
 from support import write
+from toolint import api
 from toolint.model import Finding, Gap, Offer, Prompt, Related, Role, Severity, Span, Text, Tool
 from toolint.model.condition import env_is_set
 from toolint.project.documents import Unresolved
 from toolint.project.files import Files
-from toolint.report import github, show, text
+from toolint.report import github, gitlab, sarif, show, step_summary, text
 from toolint.report import json as as_json
 from toolint.report.result import Report, RoleGap, Survey
 
@@ -105,12 +106,38 @@ def test_annotations_put_errors_and_new_names_first_and_drop_columns_across_line
     ]
 
 
+def test_the_step_summary_puts_errors_first_and_lets_no_markup_through(tmp_path):
+    finding = replace(FINDING, message="`<b>` </td>\n\n# a & b", span=Span("<i>.md", 3))
+    output = step_summary.findings(report_of(tmp_path, WARNING, finding, role=replace(ROLE, gaps=(GAP,))))
+    error, warning = [line for line in output.splitlines() if line.startswith("<tr><td>")]
+    assert error.startswith(
+        "<tr><td>error</td><td>hidden-tool</td><td><code>&lt;i&gt;.md:3</code></td>"
+        r"<td><code>&lt;b&gt;</code> &lt;/td&gt;\n\n# a &amp; b<br>when: KEY is unset<br>"
+    )
+    assert warning.startswith("<tr><td>warning</td>")
+    assert "<p>Could not be checked:<br>- agent.py:12" in output
+
+
+def test_sarif_escapes_links_and_placeholders_and_notes_gaps(tmp_path):
+    finding = replace(FINDING, message="[a](1) {0}", span=Span("prompt.md", 2))
+    report = report_of(tmp_path, finding, role=replace(ROLE, gaps=(GAP,)))
+    [run] = json.loads(sarif.findings(report, api.rules()))["runs"]
+    [result] = run["results"]
+    assert result["message"]["text"].startswith("\\[a\\](1) {{0}}\n")
+    assert result["locations"][0]["physicalLocation"]["region"] == {"startLine": 2, "startColumn": 1}
+    [note] = run["invocations"][0]["toolExecutionNotifications"]
+    assert GAP.reason in note["message"]["text"]
+
+
 @pytest.mark.parametrize(
     "render",
     [
         text.findings,
         github.findings,
         as_json.findings,
+        gitlab.findings,
+        step_summary.findings,
+        lambda report: sarif.findings(report, api.rules()),
         lambda report: show.roles(report.survey, with_texts=True),
         lambda report: as_json.roles(report.survey),
     ],
