@@ -82,13 +82,18 @@ def survey(
 
 
 def check(
-    paths: Paths = (), options: Options | None = None, *, cwd: Path | None = None, progress: Progress = lambda _: None
+    paths: Paths = (),
+    options: Options | None = None,
+    *,
+    cwd: Path | None = None,
+    progress: Progress = lambda _: None,
+    store: Store | None = None,  # stands in for the work tree
 ) -> Report:
     """Lints those roles. Raises ToolintError for a bad path, option or config."""
     options = options or Options()
     for name in _rule_names(options):
         rule_named(name)
-    run = _Run(paths, cwd, progress, options)
+    run = _Run(paths, cwd, progress, options, store)
     if options.since is None:
         return _check(run, options)
     from toolint.report.since import since

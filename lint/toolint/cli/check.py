@@ -69,10 +69,11 @@ def command(
     options = api.Options(select or None, extend_select, ignore, Severity(fail_on) if fail_on else None, tools)
     options = replace(options, env_files=env_files, env=env, model=model, context=context, download=download)
     options = replace(options, since=since)
+    is_written = True
     if fix or diff:
         from toolint.cli import fixing
 
-        fixing.run(ctx, paths, options, only_diff=diff)
+        is_written = fixing.run(ctx, paths, options, only_diff=diff)
     with console.progress() as progress:
         report = api.check(paths, options, progress=progress)
     formats.emit(report, form)
@@ -81,4 +82,4 @@ def command(
     if not report.survey.roles:
         console.complain_of_no_role(paths, report.survey)
         ctx.exit(2)
-    ctx.exit(1 if report.failed else 0)
+    ctx.exit(2 if not is_written else 1 if report.failed else 0)

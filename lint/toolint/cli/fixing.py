@@ -12,17 +12,16 @@ from toolint.fix.diff import unified
 from toolint.report.safety import safe
 
 
-def run(ctx: click.Context, paths: tuple[str, ...], options: api.Options, *, only_diff: bool) -> None:
-    """Returns if the caller should go on to check what is left."""
+def run(ctx: click.Context, paths: tuple[str, ...], options: api.Options, *, only_diff: bool) -> bool:
+    """Whether every fix could be written. A diff ends the command."""
     with console.progress() as progress:
         draft = draft_fixes(lambda store: api.check(paths, options, progress=progress, store=store))
     if not draft.report.survey.roles:
-        return
+        return True
     if only_diff:
         _show_diff(draft)
         ctx.exit(1 if draft.changes or draft.report.failed else 0)
-    if not _apply(draft):
-        ctx.exit(2)
+    return _apply(draft)
 
 
 def _show_diff(draft: Draft) -> None:
@@ -32,7 +31,6 @@ def _show_diff(draft: Draft) -> None:
 
 
 def _apply(draft: Draft) -> bool:
-    """Whether every file could be written."""
     survey, written = draft.report.survey, []
     for change in draft.changes:
         path = survey.path(change.file)
