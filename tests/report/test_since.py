@@ -2,8 +2,8 @@ import json
 import random
 
 import pytest
-from scratch import Repo
 
+from scratch import Repo
 from toolint import api
 from toolint.errors import ToolintError
 

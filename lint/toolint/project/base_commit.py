@@ -40,7 +40,7 @@ def base_commit(root: Path, ref: str) -> Iterator[CommitStore]:
         yield store
     if store.lacks_contents:
         raise ToolintError(
-            f"This partial clone lacks files of `{ref}`. Run `git fetch --refetch --no-filter`, or clone without a filter."
+            f"This partial clone lacks files of `{ref}`. Run `git fetch --refetch --no-filter`, or clone it whole."
         )
 
 

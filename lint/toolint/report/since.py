@@ -37,7 +37,8 @@ def _only_new(now: Report, before: Report, ref: str) -> Report:
     earlier = _paired(now.findings, before.findings, changes)
     new = tuple(each for each in now.findings if each not in earlier or _is_worse(each, earlier[each], old_names))
     causes = Causes(now.survey, before.survey, changes, old_names)
-    return now.keeping((replace(each, causes=causes.of(each)) for each in new), f"already in `{visible(ref)}`")
+    kept = now.keeping(new, f"already in `{visible(ref)}`")
+    return replace(kept, findings=tuple(replace(each, causes=causes.of(each)) for each in new))
 
 
 def _is_worse(new: Finding, old: Finding, old_names: dict[str, str]) -> bool:
