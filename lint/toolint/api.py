@@ -24,6 +24,7 @@ from toolint.project.layout import Layout, find_root, scope_of
 from toolint.project.positions import SourceMap
 from toolint.project.store import Store
 from toolint.readers.discover import read_scope
+from toolint.report.ignored import Selection, without_ignored
 from toolint.report.result import Project, Report, RoleGap, Survey, shown_path
 from toolint.rule import Rule
 from toolint_rules import all_rules
@@ -110,6 +111,7 @@ def _check(run: _Run, options: Options) -> Report:
     source_map = SourceMap(run.files)
     parts: list[_Part] = []
     findings: list[Finding] = []
+    selections: dict[str, Selection] = {}
     with run.running():
         for part in run.parts():
             part = part._replace(
@@ -118,8 +120,9 @@ def _check(run: _Run, options: Options) -> Report:
             found = list(_findings(part, _selected_rules(part.config, options), source_map, run.tokenizers))
             fail_on = options.fail_on or part.config.fail_on
             findings += (replace(finding, fail_on=fail_on) for finding in found)
+            selections[part.scope.folder] = Selection(_selected_rules(part.config, options), fail_on)
             parts.append(part)
-        return Report(run.survey(parts), _merged(findings))
+        return without_ignored(Report(run.survey(parts), _merged(findings)), run.configs, selections, all_rules())
 
 
 class _Part(NamedTuple):
@@ -148,8 +151,8 @@ class _Run:
             if commit:  # the path may be new there, or have had another name
                 relative = next(filter(self.files.kind, (relative, *ancestors(relative))), "")
             named.append(relative)
-        self._configs = Configs(self.files)
-        self._layout = Layout(self.files, named, self._configs.excludes)
+        self.configs = Configs(self.files)
+        self._layout = Layout(self.files, named, self.configs.excludes)
         self._progress = progress
         self._ids: set[str] = set()
         self._paths: dict[str, tuple[str, ...]] = {}  # the selected files of each scope
@@ -165,7 +168,7 @@ class _Run:
         return relative
 
     def _config_of(self, folder: str) -> Config:
-        config = replace(_validated(self._configs.of(folder)), flags=self._flags)
+        config = replace(_validated(self.configs.of(folder)), flags=self._flags)
         return replace(config, tool_files=tuple(dict.fromkeys(config.tool_files + self._tool_files)))
 
     def _placed(self, error: ConfigError) -> ToolintError:
@@ -240,8 +243,8 @@ class _Run:
 
     def _is_excluded(self, file: str) -> bool:
         """An excluded file may still be imported. It counts when it, or an excluded folder that holds it, is named."""
-        return self._configs.excludes(file) and not any(
-            named == file or (named and file.startswith(named + "/") and self._configs.excludes(named + "/"))
+        return self.configs.excludes(file) and not any(
+            named == file or (named and file.startswith(named + "/") and self.configs.excludes(named + "/"))
             for named in self._layout.named
         )
 

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from inspect import cleandoc
 
 from toolint.analysis.facts import RoleFacts, ScopeFacts
 from toolint.model import Problem, Severity
+from toolint.project.ignores import Ignore
 
 RoleCheck = Callable[[RoleFacts], Iterable[Problem]]
 ScopeCheck = Callable[[ScopeFacts], Iterable[Problem]]
+IgnoreCheck = Callable[[Ignore, Collection[str]], Problem]  # of an ignore that did nothing, and all rule names
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,7 @@ class Rule:
     opt_in: bool = False
     check_role: RoleCheck | None = None
     check_scope: ScopeCheck | None = None
+    check_ignore: IgnoreCheck | None = None
 
     @property
     def default(self) -> str:
@@ -37,3 +40,7 @@ def role_rule(name: str, severity: Severity, *, opt_in: bool = False) -> Callabl
 
 def scope_rule(name: str, severity: Severity) -> Callable[[ScopeCheck], Rule]:
     return lambda check: Rule(name, severity, cleandoc(check.__doc__ or ""), check_scope=check)
+
+
+def ignore_rule(name: str, severity: Severity) -> Callable[[IgnoreCheck], Rule]:
+    return lambda check: Rule(name, severity, cleandoc(check.__doc__ or ""), check_ignore=check)

@@ -23,6 +23,7 @@ def findings(report: Report) -> str:
         checked={"files": survey.file_count, "roles": len(survey.roles), "tools": survey.tool_count},
         findings=[_finding(finding, survey) for finding in report.findings],
         gaps=[{"role": role, **_gap(gap, survey)} for role, gap in survey.gaps],
+        **({"set_aside": sum(report.set_aside.values())} if report.set_aside else {}),
     )
 
 

@@ -1,0 +1,115 @@
+"""The baseline: a file of known findings, which later runs set aside."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+from typing import NamedTuple
+
+from toolint.errors import ToolintError
+from toolint.model import Finding, Severity
+from toolint.project.files import Unreadable
+from toolint.report.result import Report
+from toolint.report.safety import masked
+
+VERSION = 1
+
+_KEY = "toolint-baseline"
+
+
+class Entry(NamedTuple):
+    file: str
+    rule: str
+    subject: str  # the tool, or else the roles
+    severity: str
+    wording: str  # a hash of the line, which tells a known finding from a new one of its kind
+
+
+def read_baseline(path: Path) -> list[Entry]:
+    try:
+        data = json.loads(path.read_bytes())
+    except FileNotFoundError:
+        raise ToolintError(f"There is no baseline `{path}`. `--write-baseline` makes one.") from None
+    except OSError as error:
+        raise ToolintError(f"The baseline `{path}` can't be read: {error.strerror}.") from error
+    except (ValueError, RecursionError) as error:
+        raise _broken(path, f"it is not valid JSON ({error})") from error
+    if not isinstance(data, dict) or type(version := data.get(_KEY)) is not int:
+        raise _broken(path, f"it has no `{_KEY}` version")
+    if version > VERSION:
+        raise ToolintError(
+            f"The baseline `{path}` has version {version}, but this toolint reads {VERSION}. Upgrade it."
+        )
+    if version != VERSION or not isinstance(rows := data.get("findings"), list):
+        raise _broken(path, f"it is not a version {VERSION} list of `findings`")
+    for number, row in enumerate(rows, 1):
+        if row is not None and not (isinstance(row, list) and [*map(type, row)] == [str] * len(Entry._fields)):
+            raise _broken(path, f"entry {number} is not a list of {len(Entry._fields)} strings")
+    return [Entry(*row) for row in rows if row]
+
+
+def write_baseline(path: Path, report: Report) -> None:
+    """The closing `null` lets every entry end in a comma, so that adding or removing one touches no other line."""
+    rows = "".join(f"{json.dumps(entry)},\n" for entry in sorted(_entries(report)))
+    target = Path(os.path.realpath(path))
+    try:
+        if path.exists() and (not path.is_file() or ((old := path.read_bytes()).strip() and _KEY.encode() not in old)):
+            raise ToolintError(f"`{path}` is not a baseline, so it was not overwritten.")
+        draft = target.with_name(f".{target.name}.{os.getpid()}")
+        try:
+            draft.write_bytes(f'{{"{_KEY}": {VERSION}, "findings": [\n{rows}null]}}\n'.encode())
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise ToolintError(f"The baseline `{path}` can't be written: {error.strerror}.") from error
+
+
+def known_findings(baseline: Iterable[Entry], report: Report) -> set[Finding]:
+    """Each entry accounts for one finding: first one on an unchanged line, then any other of its kind."""
+    spare = Counter(baseline)
+    new = dict(zip(report.findings, _entries(report), strict=True))
+    likenesses: list[Callable[[Entry], Hashable]] = [
+        lambda entry: entry,
+        lambda entry: entry[:4],
+        lambda entry: entry[:3],
+    ]
+    for likeness in likenesses:
+        alike: dict[Hashable, list[Entry]] = {}
+        for entry in spare.elements():
+            alike.setdefault(likeness(entry), []).append(entry)
+        for finding, entry in list(new.items()):
+            matches = alike.get(likeness(entry))
+            # A warning that has grown into an error is news.
+            if matches and matches[-1].severity in (entry.severity, Severity.ERROR):
+                spare[matches.pop()] -= 1
+                del new[finding]
+    return set(report.findings) - new.keys()
+
+
+def _entries(report: Report) -> list[Entry]:
+    @cache
+    def lines(file: str) -> list[str]:
+        try:
+            return report.survey.files.read_source(file).split("\n")
+        except Unreadable:
+            return []
+
+    def entry(finding: Finding) -> Entry:
+        file, line = finding.span[:2]
+        words = " ".join("".join(lines(file)[line - 1 : line]).split())
+        wording = sha256(words.encode(errors="replace")).hexdigest()[:8]
+        return Entry(file, finding.rule, masked(finding.tool or ",".join(finding.roles)), finding.severity, wording)
+
+    return [entry(finding) for finding in report.findings]
+
+
+def _broken(path: Path, reason: str) -> ToolintError:
+    return ToolintError(
+        f"The baseline `{path}` is broken: {reason}. Mend it, or write it again with `--write-baseline`."
+    )

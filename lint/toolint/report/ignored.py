@@ -1,0 +1,65 @@
+"""Sets aside the findings that comments and `per-path-ignores` suppress, and reports the comments that do nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cache, partial
+from typing import NamedTuple
+
+from toolint.model import Finding, Severity, rough_span
+from toolint.project.config import Configs
+from toolint.project.files import parent
+from toolint.project.ignores import Ignore, ignores_in
+from toolint.report.result import Report
+from toolint.rule import Rule
+
+
+class Selection(NamedTuple):
+    """How one scope was checked."""
+
+    rules: Sequence[Rule]
+    fail_on: Severity
+
+
+def without_ignored(
+    report: Report, configs: Configs, selections: Mapping[str, Selection], known: Collection[str]
+) -> Report:
+    """`selections` goes by the scope's folder, and `known` has the name of every rule."""
+    ignores = cache(partial(ignores_in, report.survey.files))
+
+    def covering(finding: Finding) -> list[Ignore]:
+        return [
+            each for each in ignores(finding.span.file) if each.rule == finding.rule and finding.span.line in each.lines
+        ]
+
+    def is_ignored(finding: Finding) -> bool:
+        file = finding.span.file
+        return bool(covering(finding)) or configs.of(parent(file)).ignores(file, finding.rule)
+
+    used = {ignore for finding in report.findings for ignore in covering(finding)}
+    broken = {fault.file for fault in report.survey.faults}
+    # Only under the named paths is every role that reads a file sure to have been checked.
+    unused = [
+        finding
+        for project in report.survey.projects
+        for file in project.paths
+        if file in report.survey.files.contents and file not in broken
+        for ignore in ignores(file)
+        if ignore not in used
+        for finding in _unused(ignore, selections[project.folder], known)
+    ]
+    if unused:
+        findings = sorted((*report.findings, *unused), key=lambda each: (each.span, each.rule, each.tool or ""))
+        report = replace(report, findings=tuple(findings))
+    return report.keeping((finding for finding in report.findings if not is_ignored(finding)), "ignored")
+
+
+def _unused(ignore: Ignore, selection: Selection, known: Collection[str]) -> Iterator[Finding]:
+    if ignore.rule in known and not any(rule.name == ignore.rule and not rule.check_ignore for rule in selection.rules):
+        return  # its rule did not run, or it only guards another ignore
+    for rule in selection.rules:
+        if rule.check_ignore:
+            problem = rule.check_ignore(ignore, known)
+            span = rough_span(problem.place)
+            yield Finding(rule.name, rule.severity, problem.message, problem.help, span, fail_on=selection.fail_on)
