@@ -8,6 +8,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,6 +25,7 @@ from toolint.project.layout import Layout, find_root, scope_of
 from toolint.project.positions import SourceMap
 from toolint.project.store import Store
 from toolint.readers.discover import read_scope
+from toolint.report.baseline import read_baseline, without_known
 from toolint.report.ignored import Selection, without_ignored
 from toolint.report.result import Project, Report, RoleGap, Survey, shown_path
 from toolint.rule import Rule
@@ -54,6 +56,7 @@ class Options:
     context: int | None = None  # tokens
     download: bool = False  # whether a configured tokenizer may be fetched from its hub
     since: str | None = None  # a commit; only what is new against it is reported
+    baseline: str | os.PathLike[str] | None = None  # a file of findings to set aside
 
 
 def rules() -> list[Rule]:
@@ -95,16 +98,20 @@ def check(
     for name in _rule_names(options):
         rule_named(name)
     run = _Run(paths, cwd, progress, options, store)
+    baseline = [] if options.baseline is None else read_baseline(Path(cwd or "", options.baseline))
+    whole = cache(lambda: _check(run, options))
     if options.since is None:
-        return _check(run, options)
-    from toolint.report.since import since
+        report = whole()
+    else:
+        from toolint.report.since import since
 
-    return since(
-        options.since,
-        run.files.root,
-        lambda: _check(run, options),
-        lambda commit: _check(_Run(paths, cwd, progress, options, commit), options),
-    )
+        report = since(
+            options.since,
+            run.files.root,
+            whole,
+            lambda commit: _check(_Run(paths, cwd, progress, options, commit), options),
+        )
+    return without_known(report, baseline, whole()) if baseline else report
 
 
 def _check(run: _Run, options: Options) -> Report:

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from toolint import api
-from toolint.cli import console, formats, model_options
+from toolint.cli import baseline_options, console, formats, model_options
 from toolint.model import Severity
 
 
@@ -38,6 +38,8 @@ def _rule_list(name: str, purpose: str) -> Callable[[Callable[..., Any]], Callab
 @click.option("--since", metavar="REF", help="Report only what is new against this commit.")
 @click.option("--fix", is_flag=True, help="Replace misnamed tools where one name is certain.")
 @click.option("--diff", is_flag=True, help="Print what --fix would change, and write nothing.")
+@baseline_options.read
+@baseline_options.write
 @model_options.model
 @model_options.context
 @model_options.download
@@ -56,6 +58,8 @@ def command(
     fix: bool,
     diff: bool,
     since: str | None,
+    baseline: str | None,
+    write_baseline: str | None,
     model: str | None,
     context: int | None,
     download: bool,
@@ -68,7 +72,8 @@ def command(
     """
     options = api.Options(select or None, extend_select, ignore, Severity(fail_on) if fail_on else None, tools)
     options = replace(options, env_files=env_files, env=env, model=model, context=context, download=download)
-    options = replace(options, since=since)
+    options = replace(options, since=since, baseline=baseline)
+    baseline_options.refuse_filters(ctx)
     is_written = True
     if fix or diff:
         from toolint.cli import fixing
@@ -76,6 +81,8 @@ def command(
         is_written = fixing.run(ctx, paths, options, only_diff=diff)
     with console.progress() as progress:
         report = api.check(paths, options, progress=progress)
+    if write_baseline is not None and report.survey.roles:
+        report = baseline_options.recorded(report, write_baseline)
     formats.emit(report, form)
     if report.caveat:
         console.note(report.caveat)

@@ -7,7 +7,6 @@ import os
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
 from functools import cache
-from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +17,7 @@ from toolint.report.result import Report
 from toolint.report.safety import masked
 
 VERSION = 1
+SET_ASIDE = "in the baseline"
 
 _KEY = "toolint-baseline"
 
@@ -70,7 +70,13 @@ def write_baseline(path: Path, report: Report) -> None:
         raise ToolintError(f"The baseline `{path}` can't be written: {error.strerror}.") from error
 
 
-def known_findings(baseline: Iterable[Entry], report: Report) -> set[Finding]:
+def without_known(report: Report, baseline: Iterable[Entry], whole: Report) -> Report:
+    """`whole` is the report before `--since`: an entry is spent on an old finding even if that one is not shown."""
+    known = _known(baseline, whole)
+    return report.keeping((finding for finding in report.findings if finding not in known), SET_ASIDE)
+
+
+def _known(baseline: Iterable[Entry], report: Report) -> set[Finding]:
     """Each entry accounts for one finding: first one on an unchanged line, then any other of its kind."""
     spare = Counter(baseline)
     new = dict(zip(report.findings, _entries(report), strict=True))
@@ -93,6 +99,8 @@ def known_findings(baseline: Iterable[Entry], report: Report) -> set[Finding]:
 
 
 def _entries(report: Report) -> list[Entry]:
+    from hashlib import sha256
+
     @cache
     def lines(file: str) -> list[str]:
         try:
