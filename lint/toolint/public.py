@@ -94,12 +94,10 @@ def _check(paths: Sequence[_Path], cwd: Path | None, **options: Any) -> Result:
     report = api.check(paths, api.Options(**options), cwd=cwd)
     if not report.survey.roles:
         causes = "".join(f" {fault.file}: {fault.reason}." for fault in report.survey.faults)
-        raise ToolintError(f"No role was found in {', '.join(map(os.fspath, paths))}, so nothing was checked.{causes}")
+        raise ToolintError(f"No role was found in {', '.join(map(str, paths))}, so nothing was checked.{causes}")
     output = json.loads(json_report.findings(report))
-    findings = (
-        Finding(**{name: each[name] for name in Finding.__dataclass_fields__} | {"roles": tuple(each["roles"])})
-        for each in output["findings"]
-    )
+    fields = [each | {"roles": tuple(each["roles"])} for each in output["findings"]]
+    findings = (Finding(**{name: each[name] for name in Finding.__dataclass_fields__}) for each in fields)
     gaps = (f"{gap['file']}:{gap['line']}: {gap['reason']}" for gap in output["gaps"])
     shown = click.unstyle(text.findings(report))
     return Result(ok=not report.failed, findings=tuple(findings), gaps=tuple(gaps), _text=shown)
