@@ -88,6 +88,14 @@ def test_nothing_is_written_without_a_role(tmp_path):
     assert not (tmp_path / "known.json").exists()
 
 
+def test_a_finding_that_is_new_since_a_commit_may_be_in_the_baseline(tmp_path):
+    repo = Repo(tmp_path, agent(["Hi."]))
+    repo.commit()
+    run(tmp_path, *WRITE, files=agent(OLD))
+    assert run(tmp_path, "check", "--since", "HEAD").exit_code == 1
+    assert run(tmp_path, *READ, "--since", "HEAD").exit_code == 0
+
+
 def test_two_branches_merge_and_a_new_finding_fails(tmp_path):
     repo = Repo(tmp_path, agent(OLD, "a.py") | agent(OLD, "b.py"))
     assert repo.toolint(*WRITE).returncode == 0

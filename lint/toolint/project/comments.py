@@ -153,7 +153,7 @@ def _prose(outline: _Outline, *, is_template: bool = False) -> None:
     if frontmatter := re.match(_FRONTMATTER, source):
         _yaml(outline, *frontmatter.span(1))
         body = frontmatter.end()
-    code = []
+    code: list[tuple[int, int]] = []
     for match in re.compile(_MARKDOWN).finditer(source, body):
         (outline.comments if match["comment"] else code).append(match.span())
     outline.headed += code
@@ -163,15 +163,15 @@ def _prose(outline: _Outline, *, is_template: bool = False) -> None:
 
 
 def _other_language(outline: _Outline, file: str) -> None:
+    from pygments import token
     from pygments.lexers import find_lexer_class_for_filename
-    from pygments.token import Comment, String
 
     if (lexer := find_lexer_class_for_filename(file)) is None:
         return _prose(outline)
     for start, kind, text in lexer().get_tokens_unprocessed(outline.source):
-        if kind in Comment:
+        if kind in token.Comment:
             outline.comments.append((start, start + len(text.rstrip())))
-        elif kind in String:
+        elif kind in token.String:
             continues = outline.strings and outline.strings[-1][1] == start
             outline.strings.append((outline.strings.pop()[0] if continues else start, start + len(text)))
     return None

@@ -72,8 +72,10 @@ def write_baseline(path: Path, report: Report) -> None:
 
 def without_known(report: Report, baseline: Iterable[Entry], whole: Report) -> Report:
     """`whole` is the report before `--since`: an entry is spent on an old finding even if that one is not shown."""
-    known = _known(baseline, whole)
-    return report.keeping((finding for finding in report.findings if finding not in known), SET_ASIDE)
+    known = {(each.span, each.rule, each.tool) for each in _known(baseline, whole)}
+    return report.keeping(
+        (each for each in report.findings if (each.span, each.rule, each.tool) not in known), SET_ASIDE
+    )
 
 
 def _known(baseline: Iterable[Entry], report: Report) -> set[Finding]:
