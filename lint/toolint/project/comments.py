@@ -169,9 +169,9 @@ def _other_language(outline: _Outline, file: str) -> None:
     if (lexer := find_lexer_class_for_filename(file)) is None:
         return _prose(outline)
     for start, kind, text in lexer().get_tokens_unprocessed(outline.source):
-        if kind in token.Comment:
+        if token.is_token_subtype(kind, token.Comment):
             outline.comments.append((start, start + len(text.rstrip())))
-        elif kind in token.String:
+        elif token.is_token_subtype(kind, token.String):
             continues = outline.strings and outline.strings[-1][1] == start
             outline.strings.append((outline.strings.pop()[0] if continues else start, start + len(text)))
     return None
