@@ -147,4 +147,5 @@ def test_a_missing_path_is_refused(tmp_path):
 def test_every_rule_is_documented_and_lives_in_the_file_of_its_name(rule):
     assert rule.summary.endswith(".")
     assert "## Why it matters" in rule.docs
-    assert (rule.check_role or rule.check_scope).__module__.endswith("." + rule.name.replace("-", "_"))
+    check = rule.check_role or rule.check_scope or rule.check_ignore
+    assert check.__module__.endswith("." + rule.name.replace("-", "_"))
