@@ -1,0 +1,209 @@
+"""Measures toolint's speed and memory as ratios within one run. docs/speed.md has the method. Needs Linux or macOS."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+import zipfile
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+
+WHEEL = "hermes-agent==0.19.0"
+UNREAD_FILE = "gateway/sticker_cache.py"
+TOOLINT = Path(sys.executable).with_name("toolint")
+PARSE_ALL = """
+import ast, pathlib
+for path in pathlib.Path().rglob("*.py"):
+    ast.parse(path.read_bytes())
+"""
+SHORT_RUNS_PER_ROUND = 7
+MAXRSS_PER_MB = 2**20 if sys.platform == "darwin" else 2**10
+# Roles, tools of each role, and paragraphs of each prompt. The smaller size already outweighs start-up.
+GROWTH = {
+    "roles": ((200, 3, 3), (2000, 3, 3)),
+    "tools": ((1, 300, 3), (1, 3000, 3)),
+    "prompt text": ((1, 3, 600), (1, 3, 6000)),
+}
+
+
+class Cost(NamedTuple):
+    wall: float
+    cpu: float
+    megabytes: float
+
+
+class Bench:
+    def __init__(self, scratch: Path, rounds: int) -> None:
+        self.scratch, self.rounds = scratch, rounds
+        self.output = scratch / "output"
+        self.cache = scratch / "cache"
+
+    def measure(self, command: Sequence[str | Path], folder: Path, passing: Sequence[int] = (0, 1)) -> Cost:
+        environment = {**os.environ, "XDG_CACHE_HOME": str(self.cache)}
+        environment.pop("PYTHONDONTWRITEBYTECODE", None)
+        with self.output.open("wb") as output, tempfile.TemporaryFile() as errors:
+            start = time.perf_counter()
+            process = subprocess.Popen(command, cwd=folder, env=environment, stdout=output, stderr=errors)
+            _, status, usage = os.wait4(process.pid, 0)
+            wall = time.perf_counter() - start
+            process.returncode = os.waitstatus_to_exitcode(status)
+            if process.returncode not in passing:
+                errors.seek(0)
+                sys.exit(f"{command[0]} exited {process.returncode}:\n{errors.read().decode(errors='replace')}")
+        return Cost(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / MAXRSS_PER_MB)
+
+    def check(self, folder: Path) -> Cost:
+        return self.measure([TOOLINT, "check", "--format", "json"], folder)
+
+    def check_cold(self, folder: Path) -> Cost:
+        shutil.rmtree(self.cache, ignore_errors=True)
+        return self.check(folder)
+
+    def findings(self) -> list[dict[str, object]]:
+        return list(json.loads(self.output.read_bytes())["findings"])
+
+    def big_tree(self, source: Path | None, unread: str) -> None:
+        tree = self.scratch / "tree"
+        if source:
+            shutil.copytree(source, tree, symlinks=True, ignore=shutil.ignore_patterns(".git"))
+        else:
+            download(tree)
+        if not (tree / unread).is_file() or (tree / unread).is_symlink():
+            sys.exit(f"The tree has no file {unread}; name one that no role reads with --unread.")
+        rounds = []
+        for number in range(self.rounds):
+            parse = self.measure([sys.executable, "-W", "ignore", "-c", PARSE_ALL], tree, passing=(0,))
+            cold, before = self.check_cold(tree), self.findings()
+            with (tree / unread).open("a", encoding="utf-8") as file:
+                file.write(f"\nEDIT_{number} = {number}\n")
+            rounds.append((parse, cold, self.check(tree)))
+            if self.findings() != before:
+                sys.exit(f"The edit to {unread} changed the findings.")
+        parse, cold, warm = medians(rounds)
+        row("Big tree, no cache / `ast.parse`", "1.0x, 500 MB", cold, parse)
+        row("Big tree, after an edit / `ast.parse`", "0.15x", warm, parse)
+
+    def one_file(self, lintlang: Path) -> None:
+        folder = self.project("one-file", 1, 2, 1)
+
+        def ours() -> Cost:
+            shutil.rmtree(self.cache, ignore_errors=True)
+            return self.measure([TOOLINT, "check", "agent.py"], folder, passing=(1,))
+
+        def theirs() -> Cost:
+            return self.measure([lintlang, "scan", "agent.py"], folder, passing=(0,))
+
+        row("One-file agent / `lintlang scan`", "1.25x", *in_turn(ours, theirs, self.rounds * SHORT_RUNS_PER_ROUND))
+
+    def growth(self, what: str) -> None:
+        def sized(size: tuple[int, int, int]) -> Callable[[], Cost]:
+            folder = self.project("x".join(map(str, size)), *size)
+
+            def run() -> Cost:
+                cost = self.check_cold(folder)
+                # A run that gave up early would look fast.
+                if sum(finding["rule"] == "unknown-tool" for finding in self.findings()) != size[0]:
+                    sys.exit(f"toolint did not find the one bug in each role of {folder.name}.")
+                return cost
+
+            return run
+
+        small, large = map(sized, GROWTH[what])
+        row(f"Ten times the {what}", "12x time and memory", *in_turn(large, small, self.rounds))
+
+    def project(self, name: str, roles: int, tools: int, paragraphs: int) -> Path:
+        folder = self.scratch / name
+        folder.mkdir()
+        source = "".join(role_source(role, tools, paragraphs) for role in range(roles))
+        (folder / "agent.py").write_text("from agents import Agent, function_tool\n" + source, encoding="utf-8")
+        return folder
+
+
+def role_source(role: int, tools: int, paragraphs: int) -> str:
+    """An OpenAI Agents SDK role whose prompt names each of its tools, and ends with one that it lacks."""
+    names = [f"find_shelf{role}_item{number}" for number in range(tools)]
+    definitions = [
+        f'\n@function_tool\ndef {name}(code: str) -> str:\n    """Look up an item of kind {number} and say where it is.'
+        '\n\n    Args:\n        code: The code on its label.\n    """\n    return code\n'
+        for number, name in enumerate(names)
+    ]
+    prompt = [f"You are the assistant of warehouse {role}. Answer briefly."]
+    prompt += [f"For an item of kind {number}, call `{name}`." for number, name in enumerate(names)]
+    prompt += [
+        f"When a customer asks about delivery {number}, use `{names[number % tools]}` with the code on the label. "
+        f"If aisle {number} is empty, say so plainly, and offer to look again on the next working day."
+        for number in range(paragraphs)
+    ]
+    prompt.append(f"Always finish by calling the `close_ticket{role}` tool.")
+    text = "\n\n".join(prompt)
+    return (
+        f'{"".join(definitions)}\nSYSTEM_PROMPT_{role} = """{text}"""\n'
+        f'agent_{role} = Agent(name="Clerk {role}", instructions=SYSTEM_PROMPT_{role}, tools=[{", ".join(names)}])\n'
+    )
+
+
+def download(tree: Path) -> None:
+    """Only a wheel will do: pip runs a source package's build script."""
+    with tempfile.TemporaryDirectory() as folder:
+        pip = [sys.executable, "-m", "pip", "download", "--quiet", "--no-deps", "--only-binary", ":all:"]
+        subprocess.run([*pip, "--dest", folder, WHEEL], check=True)
+        with zipfile.ZipFile(next(Path(folder).glob("*.whl"))) as wheel:
+            wheel.extractall(tree)
+
+
+def in_turn(first: Callable[[], Cost], second: Callable[[], Cost], rounds: int) -> list[Cost]:
+    """Alternates the two, so that other load on the machine falls on both."""
+    return medians([(first(), second()) for _ in range(rounds)])
+
+
+def medians(rounds: Sequence[Sequence[Cost]]) -> list[Cost]:
+    return [Cost(*map(median, zip(*costs, strict=True))) for costs in zip(*rounds, strict=True)]
+
+
+def row(work: str, target: str, cost: Cost, base: Cost) -> None:
+    cells = [
+        f"{ours / theirs:.2f}x ({ours:.{digits}f} / {theirs:.{digits}f} {unit})"
+        for ours, theirs, digits, unit in zip(cost, base, (2, 2, 0), ("s", "s", "MB"), strict=True)
+    ]
+    print("|", " | ".join([work, target, *cells]), "|", flush=True)
+
+
+def main() -> None:
+    parts = ("tree", "one-file", "growth")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--tree", type=Path, help=f"a large project; the default is to download {WHEEL}")
+    parser.add_argument("--unread", default=UNREAD_FILE, help="a Python file of the tree that no role reads")
+    parser.add_argument("--lintlang", default="lintlang", help="the path of the lintlang command")
+    parser.add_argument("--rounds", type=int, default=3, help="each figure is the median of this many")
+    parser.add_argument("--only", choices=parts, action="append", help="run just this part")
+    options = parser.parse_args()
+    parts = options.only or parts
+    lintlang = shutil.which(options.lintlang)
+    if "one-file" in parts and not lintlang:
+        parser.error(f"there is no command {options.lintlang}; give its path with --lintlang")
+    if options.tree and not options.tree.is_dir():
+        parser.error(f"there is no folder {options.tree}")
+    if options.rounds < 1:
+        parser.error("--rounds must be at least 1")
+    with tempfile.TemporaryDirectory() as scratch:
+        bench = Bench(Path(scratch), options.rounds)
+        bench.check(bench.project("warm-up", 1, 2, 1))  # writes the bytecode
+        print("| Work | Target | Wall time | CPU time | Peak memory |\n|---|---|---|---|---|", flush=True)
+        if "tree" in parts:
+            bench.big_tree(options.tree, options.unread)
+        if "one-file" in parts and lintlang:
+            bench.one_file(Path(lintlang).absolute())
+        for what in GROWTH if "growth" in parts else ():
+            bench.growth(what)
+
+
+if __name__ == "__main__":
+    main()
