@@ -7,7 +7,7 @@ import tomllib
 from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from toolint.project.files import suffix
@@ -32,7 +32,7 @@ class Entry(NamedTuple):
 
 @cache
 def _word_lists() -> dict[str, str]:
-    return tomllib.loads(files("toolint.readers").joinpath("agent_words.toml").read_text(encoding="utf-8"))
+    return tomllib.loads(Path(__file__).with_name("agent_words.toml").read_text(encoding="utf-8"))
 
 
 @cache

@@ -106,7 +106,8 @@ def _phrase(words: tuple[Word, ...], act: str) -> Phrase:
 
 def _split(text: str) -> Iterator[str]:
     # Operators count: "a + b" is not "a - b", nor "C++" "C#".
-    pattern = rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+|[+#<>=%^]|(?<= )[-*/](?= \w)"
+    word = r"[^\W_]+" if text.isascii() else rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+"  # wide ranges are slow to compile
+    pattern = rf"{word}|[+#<>=%^]|(?<= )[-*/](?= \w)"
     for run in re.findall(pattern, unicodedata.normalize("NFKC", text)):
         yield from (words_of(run) if run.isascii() and not run.islower() else ()) or (run.casefold(),)
 

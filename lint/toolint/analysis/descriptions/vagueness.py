@@ -117,7 +117,8 @@ def _is_fluffy(words: list[_Word]) -> bool:
 
 def _words(text: str, language: str) -> Iterator[_Word]:
     """Cuts at the longest listed phrase. Numbers are left out, and English is mixed into every language."""
-    units = re.findall(rf"[{_UNSPACED}]|[^\W\d_{_UNSPACED}]+", text)
+    # The wide ranges are slow to compile.
+    units = re.findall("[A-Za-z]+" if text.isascii() else rf"[{_UNSPACED}]|[^\W\d_{_UNSPACED}]+", text)
     own, english = _lexicon(language), _lexicon("en")
     start = 0
     while start < len(units):

@@ -3,10 +3,16 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from functools import cache, lru_cache
+from itertools import count
 from pathlib import Path
 from typing import Any
 
+from toolint.analysis.mentions.needed_words import needed_words
+
+_FEW_QUESTIONS = 2000  # in a process; after that, one pattern for a whole cue is the quicker
+_questions = count()
 _SIGNS = {
     "es": r"(?i)[ñ¿¡áéíóú]|\b(?:el|las?|los|una|para|con|que|de|al|se|si|nunca"
     r"|herramientas?|usar?|llama|utiliza|invoca|ejecuta)\b",
@@ -29,13 +35,32 @@ def word_list(name: str) -> frozenset[str]:
 
 
 @cache
-def _pattern(language: str, cue: str) -> re.Pattern[str] | None:
+def _fragments(language: str, cue: str) -> tuple[str, ...]:
     table = _data()[language]
-    if cue not in table:
+    return tuple(
+        re.sub(r"<([a-z]+)>", lambda found: str(table["parts"][found[1]]), fragment) for fragment in table.get(cue, ())
+    )
+
+
+@cache
+def _compiled(cue: str, fragments: tuple[str, ...]) -> re.Pattern[str] | None:
+    if not fragments:
         return None
-    source = "|".join(f"(?:{fragment})" for fragment in table[cue])
-    source = re.sub(r"<([a-z]+)>", lambda found: str(table["parts"][found[1]]), source)
+    source = "|".join(f"(?:{fragment})" for fragment in fragments)
     return re.compile(f"(?:{source})$" if cue.endswith("_before") else source)
+
+
+@cache
+def _pattern(language: str, cue: str) -> re.Pattern[str] | None:
+    return _compiled(cue, _fragments(language, cue))
+
+
+def _patterns_for(language: str, cue: str, context: str) -> Iterable[re.Pattern[str] | None]:
+    """Compiling is most of a short run's work, so that takes only the fragments which could match."""
+    if next(_questions) > _FEW_QUESTIONS:
+        return (_pattern(language, cue),)
+    fragments = _fragments(language, cue)
+    return (_compiled(cue, (each,)) for each in fragments if any(word in context for word in needed_words(each)))
 
 
 @lru_cache(maxsize=64)
@@ -57,11 +82,11 @@ class Cues:
     def has(self, cue: str, context: str) -> bool:
         anchored = cue.endswith("_after")
         for language in self._languages:
-            pattern = _pattern(language, cue)
             # English patterns count words, which is slow on a script without spaces and can't match it anyway.
             words = context if language != "en" or context.isascii() else _without_unspaced(context)
-            if pattern and (pattern.match(words) if anchored else pattern.search(words)):
-                return True
+            for pattern in _patterns_for(language, cue, words):
+                if pattern and (pattern.match(words) if anchored else pattern.search(words)):
+                    return True
         return False
 
     def last(self, cue: str, context: str) -> re.Match[str] | None:

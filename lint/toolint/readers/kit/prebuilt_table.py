@@ -17,7 +17,7 @@ from __future__ import annotations
 import json
 import re
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from toolint.evaluate.values import MISSING, Args, External, Instance, Unknown, Value, or_default
@@ -58,7 +58,7 @@ class Use(NamedTuple):
 
 @cache
 def _table(distribution: str) -> dict[str, list[Entry]]:
-    path = files("toolint.readers") / "prebuilt" / f"{distribution}.json"
+    path = Path(__file__).parents[1] / "prebuilt" / f"{distribution}.json"
     names: dict[str, list[Entry]] = json.loads(path.read_bytes())["names"]
     return names
 
