@@ -1,4 +1,5 @@
 import os
+from tempfile import TemporaryDirectory
 
 import pytest
 from hypothesis import settings
@@ -10,3 +11,6 @@ settings.load_profile("seeded")
 
 for name in ("NO_COLOR", "FORCE_COLOR", "TOOLINT_DEBUG", "GITHUB_ACTIONS", "GITHUB_STEP_SUMMARY"):
     os.environ.pop(name, None)
+
+_cache_home = TemporaryDirectory(prefix="toolint-cache-")  # removed when the process ends
+os.environ["XDG_CACHE_HOME"] = _cache_home.name

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from toolint.report.result import Report
 from toolint.report.safety import safe
-from toolint.report.summary import counted
+
+if TYPE_CHECKING:
+    from toolint.report.result import Report
 
 read = click.option("--baseline", metavar="FILE", help="Set aside the findings that this baseline holds.")
 write = click.option("--write-baseline", metavar="FILE", help="Record the findings in this baseline, and exit 0.")
@@ -24,6 +26,7 @@ def refuse_filters(ctx: click.Context) -> None:
 def recorded(report: Report, path: str) -> Report:
     """Writes the baseline, and gives the report that a run with it would."""
     from toolint.report.baseline import SET_ASIDE, write_baseline
+    from toolint.report.summary import counted
 
     write_baseline(Path(path), report)
     click.echo(safe(f"Wrote {counted(len(report.findings), 'finding')} to {path}."), err=True)

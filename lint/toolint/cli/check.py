@@ -6,8 +6,7 @@ from typing import Any
 
 import click
 
-from toolint import api
-from toolint.cli import baseline_options, console, formats, model_options
+from toolint.cli import baseline_options, caching, console, formats, model_options
 from toolint.model import Severity
 
 
@@ -38,6 +37,7 @@ def _rule_list(name: str, purpose: str) -> Callable[[Callable[..., Any]], Callab
 @click.option("--since", metavar="REF", help="Report only what is new against this commit.")
 @click.option("--fix", is_flag=True, help="Replace misnamed tools where one name is certain.")
 @click.option("--diff", is_flag=True, help="Print what --fix would change, and write nothing.")
+@caching.option
 @baseline_options.read
 @baseline_options.write
 @model_options.model
@@ -57,6 +57,7 @@ def command(
     env: bool,
     fix: bool,
     diff: bool,
+    no_cache: bool,
     since: str | None,
     baseline: str | None,
     write_baseline: str | None,
@@ -70,10 +71,16 @@ def command(
 
     Exits 0 on a pass, 1 on findings, and 2 when the job could not be done or no role was found.
     """
+    baseline_options.refuse_filters(ctx)
+    slot = caching.slot(ctx.params)
+    if slot and (known := slot.load()):
+        console.emit(known.output)
+        ctx.exit(1 if known.failed else 0)
+    from toolint import api
+
     options = api.Options(select or None, extend_select, ignore, Severity(fail_on) if fail_on else None, tools)
     options = replace(options, env_files=env_files, env=env, model=model, context=context, download=download)
     options = replace(options, since=since, baseline=baseline)
-    baseline_options.refuse_filters(ctx)
     is_written = True
     if fix or diff:
         from toolint.cli import fixing
@@ -83,7 +90,9 @@ def command(
         report = api.check(paths, options, progress=progress)
     if write_baseline is not None and report.survey.roles:
         report = baseline_options.recorded(report, write_baseline)
-    formats.emit(report, form)
+    output = formats.emit(report, form)
+    if slot and report.survey.roles and not report.caveat:
+        slot.save(output, report.failed, report.survey.files)
     if report.caveat:
         console.note(report.caveat)
     if not report.survey.roles:

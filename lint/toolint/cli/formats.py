@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import os
+from typing import TYPE_CHECKING
 
 import click
 
-from toolint import api
 from toolint.cli import console
 from toolint.report import CHECK_FORMATS
-from toolint.report.result import Report
 from toolint.report.safety import safe
+
+if TYPE_CHECKING:
+    from toolint.report.result import Report
 
 option = click.option(
     "--format",
@@ -21,11 +23,16 @@ option = click.option(
 )
 
 
-def emit(report: Report, form: str) -> None:
+def emit(report: Report, form: str) -> str:
+    """Gives back what went to standard output."""
+    from toolint import api
+
     render = console.output_format(form).findings
-    console.emit(render(report, api.rules()) if form == "sarif" else render(report))
+    output: str = render(report, api.rules()) if form == "sarif" else render(report)
+    console.emit(output)
     if form == "github" and (path := os.environ.get("GITHUB_STEP_SUMMARY")):
         _append_step_summary(report, path)
+    return output
 
 
 def _append_step_summary(report: Report, path: str) -> None:

@@ -26,6 +26,7 @@ from toolint.evaluate.values import (
 from toolint.model import TRUE, Kind, Text
 from toolint.project.files import Unreadable, parent, stem
 from toolint.project.limits import LARGE_PROJECT_BYTES, MAX_CALLER_BYTES, MAX_SCOPE_STEPS
+from toolint.project.scans import imported_words
 
 if TYPE_CHECKING:
     from toolint.evaluate.interpreter import Interpreter
@@ -45,7 +46,7 @@ class Entries:
         self._imports: dict[str, set[bytes]] = {}
 
     def run(self, seeds: Sequence[str], progress: Callable[[str], None]) -> None:
-        self.it.is_frugal = sum(map(self._size, self.paths)) > LARGE_PROJECT_BYTES
+        self.it.is_frugal = self.it.files.outweigh(self.paths, LARGE_PROJECT_BYTES)
         self._find_callers(seeds)
         if self.it.is_frugal:
             self.lines = {file: lines for file, lines in self.lines.items() if lines}
@@ -153,12 +154,8 @@ class Entries:
 
     def _imported_words(self, file: str) -> set[bytes]:
         if file not in self._imports:
-            try:
-                data = self.it.files.read_bytes(file)
-            except Unreadable:
-                data = b""
-            statements = re.findall(rb"import (?:\([^)]*|[^\n]*)|from [\w.]+", data)
-            self._imports[file] = set(re.findall(rb"\w+", b" ".join(statements)))
+            files = self.it.files
+            self._imports[file] = files.scan(file, imported_words) if files.is_readable(file) else set()
         return self._imports[file]
 
     def _source(self, file: str) -> str:

@@ -5,14 +5,18 @@ from __future__ import annotations
 import json
 import os
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from importlib.util import decode_source
 from pathlib import Path
+from typing import TypeVar
 
 from toolint.model import Fault, Origin, Span, Text
 from toolint.project.limits import MAX_FILE_BYTES
+from toolint.project.scans import Argument, Question
 from toolint.project.store import DiskStore, EntryKind, Store
+
+_Answer = TypeVar("_Answer")
 
 
 class Unreadable(Exception):
@@ -24,6 +28,32 @@ class Unreadable(Exception):
         self.missing = missing
 
 
+class Contents(Mapping[str, bytes]):
+    """The files that were loaded. Whoever takes a file's bytes may depend on all of them, so that is noted."""
+
+    def __init__(self, loaded: dict[str, bytes]) -> None:
+        self._loaded = loaded
+        self.used: set[str] = set()
+
+    def __getitem__(self, path: str) -> bytes:
+        data = self._loaded[path]
+        self.used.add(path)
+        return data
+
+    def __contains__(self, path: object) -> bool:
+        return path in self._loaded
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._loaded)
+
+    def __len__(self) -> int:
+        return len(self._loaded)
+
+    def peek(self, path: str) -> bytes:
+        """For the cache alone: no result may depend on this."""
+        return self._loaded[path]
+
+
 class Files:
     """Reads below one root, and remembers what it read, listed and looked for.
 
@@ -33,7 +63,12 @@ class Files:
     def __init__(self, root: Path, store: Store | None = None) -> None:
         self.root = root
         self._store = store or DiskStore(root)
-        self.contents: dict[str, bytes] = {}
+        self._loaded: dict[str, bytes] = {}
+        self.contents = Contents(self._loaded)
+        self.unreadable: dict[str, str] = {}  # with the reason
+        self.answers: dict[str, dict[Question, object]] = {}
+        self.weighings: list[tuple[Sequence[str], int, bool]] = []
+        self.is_whole_record = True  # False once a run depends on something that is not recorded here
         self.listings: dict[str, dict[str, EntryKind]] = {}
         self.lookups: dict[str, EntryKind | None] = {}
         self._sources: dict[str, str] = {}
@@ -65,17 +100,46 @@ class Files:
         return sorted(set(self._matches(folder, [part for part in pattern.split("/") if part not in ("", ".")])))
 
     def read_bytes(self, path: str, limit: int = MAX_FILE_BYTES) -> bytes:
-        if path not in self.contents:
+        self._load(path, limit)
+        return self.contents[path]
+
+    def is_readable(self, path: str) -> bool:
+        try:
+            self._load(path)
+        except Unreadable:
+            return False
+        return True
+
+    def scan(self, path: str, question: Callable[..., _Answer], *arguments: Argument) -> _Answer:
+        """Asks one of `scans.SCANS`, so that the run depends on the answer and not on the whole file."""
+        answer = question(self._load(path), *arguments)
+        self.answers.setdefault(path, {})[question.__name__, arguments] = answer
+        return answer
+
+    def outweigh(self, paths: Sequence[str], limit: int) -> bool:
+        """Whether these files hold more than `limit` bytes in all."""
+        answer = sum(len(self._load(path)) for path in paths if self.is_readable(path)) > limit
+        self.weighings.append((tuple(paths), limit, answer))
+        return answer
+
+    def _load(self, path: str, limit: int = MAX_FILE_BYTES) -> bytes:
+        if path not in self._loaded:
             self.kind(path)
             try:
                 data = self._store.read(path, limit)
             except OSError as error:
-                reason = error.strerror or str(error)
+                reason = self.unreadable[path] = error.strerror or str(error)
                 raise Unreadable(path, reason, missing=isinstance(error, FileNotFoundError)) from error
             if len(data) > limit:
-                raise Unreadable(path, f"it is larger than {limit // 2**20} MiB")
-            self.contents[path] = data
-        return self.contents[path]
+                reason = self.unreadable[path] = f"it is larger than {limit // 2**20} MiB"
+                raise Unreadable(path, reason)
+            self._loaded[path] = data
+        return self._loaded[path]
+
+    def read_for_signs(self, path: str) -> bytes:
+        """Bytes in which to look for ASCII words. UTF-16, which PowerShell writes, would hide them all."""
+        data = self.read_bytes(path)
+        return data.decode("utf-16", "replace").encode() if data.startswith((b"\xff\xfe", b"\xfe\xff")) else data
 
     def read_source(self, path: str) -> str:
         """The file's characters, without a byte order mark and with `\\n` line ends."""

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from toolint.model import Span
 from toolint.project.files import Files, Unreadable
 from toolint.project.positions import Lines
+from toolint.project.scans import has_match
 
 # It opens the comment, or follows another tool's pragma. Anywhere else it is only talked about.
 _MARKER = r"(?i)(?:\A[-+#{<!/*;]+|\s#)\s*(toolint\s*:\s*ignore)(?![\w-]*\w)(?:[ \t]*\[([^\]]*)\])?"
@@ -24,7 +25,7 @@ class Ignore(NamedTuple):
 
 def ignores_in(files: Files, file: str) -> list[Ignore]:
     try:
-        if not re.search(rb"(?i)toolint\s*:\s*ignore", files.read_bytes(file)):
+        if not files.scan(file, has_match, r"(?i)toolint\s*:\s*ignore"):
             return []
         return list(_ignores(file, files.read_source(file)))
     except Unreadable:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from importlib import import_module
@@ -34,12 +33,6 @@ class Listing(NamedTuple):
     def load(self) -> Reader:
         reader: Reader = import_module(f"toolint.readers.frameworks.{self.module}").READER
         return reader
-
-    def claims(self, source: bytes) -> bool:
-        return any(spelling.encode() in source for spelling in self.spellings) or any(
-            name.encode() in source and re.search(rf"(?:from|import) +{re.escape(name)}\b".encode(), source)
-            for name in self.imports
-        )
 
 
 _ADDS_TOOLS = (".tools.append(", ".tools.extend(", ".tools.insert(", ".tools += ", "agent.tools = ")

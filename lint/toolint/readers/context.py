@@ -7,8 +7,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from toolint.project.config import Config
-from toolint.project.files import Unreadable, suffix
+from toolint.project.files import suffix
 from toolint.project.layout import Layout, ScopeFiles
+from toolint.project.scans import has_sign
 from toolint.readers.catalogue import LISTINGS, Listing, Reader
 
 if TYPE_CHECKING:
@@ -24,25 +25,22 @@ class Context:
         self.progress = progress  # told of each file as work on it starts
 
     @cached_property
+    def python_paths(self) -> list[str]:
+        return [path for path in self.scope.paths if suffix(path) == ".py" and self.files.is_readable(path)]
+
+    @cached_property
     def python_sources(self) -> dict[str, bytes]:
-        sources = {}
-        for path in self.scope.paths:
-            if suffix(path) == ".py":
-                try:
-                    sources[path] = self.files.read_bytes(path)
-                except Unreadable:
-                    continue
-        return sources
+        """An edit to any of these then voids a cached result, which `Files.scan` avoids."""
+        return {path: self.files.read_bytes(path) for path in self.python_paths}
 
     @cached_property
     def entry_modules(self) -> dict[Listing, set[str]]:
         """The Python readers that this scope needs, each with the files that show it."""
-        found, sources = {}, self.python_sources
+        found, paths, scan = {}, self.python_paths, self.files.scan
         for listing in LISTINGS:
-            claimed = {path for path, source in sources.items() if listing.claims(source)}
+            claimed = {path for path in paths if scan(path, has_sign, listing.spellings, listing.imports)}
             if claimed or self.configs_of(listing):
-                signs = [sign.encode() for sign in listing.follows]
-                found[listing] = claimed | {path for path, data in sources.items() if any(s in data for s in signs)}
+                found[listing] = claimed | {path for path in paths if scan(path, has_sign, listing.follows)}
         return found
 
     def configs_of(self, listing: Listing) -> list[str]:

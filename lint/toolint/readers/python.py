@@ -25,7 +25,7 @@ def read_python(context: Context) -> Scope:
 
     reading, it = context.reading, context.reading.it
     is_library = it.importer.search_path.is_library_source
-    paths = [path for path in context.python_sources if not is_library(path)]
+    paths = [path for path in context.python_paths if not is_library(path)]
     seeds = [path for path in seeds if not is_library(path)]
     Entries(it, paths, {trigger for reader in context.readers for trigger in reader.triggers}).run(
         seeds, context.progress

@@ -9,6 +9,7 @@ from toolint.evaluate.interpreter import Interpreter
 from toolint.evaluate.skips import Skip
 from toolint.evaluate.values import name_of
 from toolint.model import Offer, Text
+from toolint.project.scans import has_match
 
 
 def skipped_tool_names(it: Interpreter, skips: Iterable[Skip], offers: Iterable[Offer]) -> Iterator[Text]:
@@ -43,4 +44,4 @@ def _may_be_real(it: Interpreter, name: str, skip: Skip) -> bool:
         return True
     quoted = rf"""["']{name}["']"""
     defined = rf"def {name}\b|(?i:name)\w*(?:: *\w+)? *= *{quoted}|\w\(\s*{quoted}|{quoted}(?:\] *=| *:)|: *{quoted}"
-    return any(name.encode() in data and re.search(defined.encode(), data) for data in it.files.contents.values())
+    return any(it.files.scan(path, has_match, defined, name) for path in it.files.contents)

@@ -10,6 +10,7 @@ from toolint.model import EMPTY, Fault, Gap, Offer, Prompt, Role, Scope, Span, T
 from toolint.model.gap import UNCONFIRMED
 from toolint.project.files import Unreadable, stem, suffix
 from toolint.project.limits import LARGE_PROJECT_BYTES
+from toolint.project.scans import defined_names
 from toolint.readers.context import Context
 from toolint.readers.sweep.claims import Claims
 from toolint.readers.sweep.data_tools import complete_list, loose_tool_files
@@ -17,7 +18,6 @@ from toolint.readers.sweep.loose_files import loose_prompt_files
 from toolint.readers.sweep.signs import has_prompt_constant, has_tool_shape
 
 _CODE_SUFFIXES = frozenset({".py", ".ts", ".tsx", ".js", ".mjs", ".cjs", ".go", ".rs", ".java", ".kt", ".cs", ".rb"})
-_DEFINITION = rb"""(?:def|class|function|func|fn) +(\w+)|["']([\w.-]+)["']"""
 
 
 def sweep(context: Context, found: Scope) -> Scope:
@@ -31,7 +31,7 @@ def sweep(context: Context, found: Scope) -> Scope:
     read = list(dict.fromkeys([*found.tools, *claims.tools]))
     declared = [each.tool for each in listed if isinstance(each, Offer)]
     # In a large application that readers have paired, walking all its code would cost more than the check itself.
-    in_code = not (found.roles and sum(map(len, context.python_sources.values())) > LARGE_PROJECT_BYTES)
+    in_code = not (found.roles and context.files.outweigh(context.python_paths, LARGE_PROJECT_BYTES))
     in_data = [tool for tools in in_files.values() for tool in tools]
     shaped = _new([*declared, *in_data, *(_in_python(context) if in_code else ())], read)
     files = loose_prompt_files(context, claims)
@@ -127,8 +127,8 @@ def _prompts(
             faults.append(error.fault)
     if paths := [
         path
-        for path, data in context.python_sources.items()
-        if in_code and is_selected(path) and has_prompt_constant(data)
+        for path in context.python_paths
+        if in_code and is_selected(path) and has_prompt_constant(context.files.read_bytes(path))
     ]:
         from toolint.readers.sweep.constants import prompt_constants
 
@@ -148,9 +148,5 @@ def _without_texts(tool: Tool) -> Tool:
 def _defined_names(context: Context) -> Iterator[str]:
     """What the code defines or quotes may be a library's tool, or one in a shape that we don't know."""
     for path in context.scope.paths:
-        if suffix(path) in _CODE_SUFFIXES:
-            try:
-                source = context.files.read_bytes(path)
-            except Unreadable:
-                continue
-            yield from ((defined or named).decode() for defined, named in re.findall(_DEFINITION, source))
+        if suffix(path) in _CODE_SUFFIXES and context.files.is_readable(path):
+            yield from context.files.scan(path, defined_names)

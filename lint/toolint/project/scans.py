@@ -1,0 +1,42 @@
+"""Questions about a file's bytes. A result that only asks these of a file outlives edits that keep the answers.
+
+Each is a pure function of the bytes and of strings, so that the cache can store it and ask it again.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+
+Argument = str | tuple[str, ...]
+Question = tuple[str, tuple[Argument, ...]]  # a name in SCANS, and what follows the bytes
+
+
+def has_sign(data: bytes, spellings: tuple[str, ...], imports: tuple[str, ...] = ()) -> bool:
+    return any(spelling.encode() in data for spelling in spellings) or any(
+        name.encode() in data and re.search(rf"(?:from|import) +{re.escape(name)}\b".encode(), data) for name in imports
+    )
+
+
+def has_match(data: bytes, pattern: str, *words: str) -> bool:
+    """`words` must be there too, which is quicker to rule out."""
+    return all(word.encode() in data for word in words) and re.search(pattern.encode(), data) is not None
+
+
+def imported_words(data: bytes) -> set[bytes]:
+    statements = re.findall(rb"import (?:\([^)]*|[^\n]*)|from [\w.]+", data)
+    return set(re.findall(rb"\w+", b" ".join(statements)))
+
+
+def defined_names(data: bytes) -> set[str]:
+    """What code in any language defines or quotes."""
+    found = re.findall(rb"""(?:def|class|function|func|fn) +(\w+)|["']([\w.-]+)["']""", data)
+    return {(defined or quoted).decode() for defined, quoted in found}
+
+
+SCANS: dict[str, Callable[..., object]] = {
+    "has_sign": has_sign,
+    "has_match": has_match,
+    "imported_words": imported_words,
+    "defined_names": defined_names,
+}
