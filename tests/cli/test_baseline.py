@@ -113,3 +113,15 @@ def test_two_branches_merge_and_a_new_finding_fails(tmp_path):
         result = repo.toolint(*READ, *extra, "--format", "json")
         assert result.returncode == 1
         assert [(each["file"], each["line"]) for each in json.loads(result.stdout)["findings"]] == [("b.py", 3)]
+
+
+def test_fix_leaves_alone_what_the_baseline_excuses(tmp_path):
+    def app(*lines):
+        tool = '@function_tool(name_override="find_orders")\ndef query_orders(email: str):\n    "List the orders."\n'
+        role = 'Agent(name="clerk", tools=[query_orders], instructions="""\n' + "\n".join(lines) + '\n""")\n'
+        return f"from agents import Agent, function_tool\n{tool}{role}"
+
+    old, new = "Call `query_orders` first.", "When in doubt, call `{}` again."
+    run(tmp_path, *WRITE, files={"agent.py": app(old)})
+    assert run(tmp_path, *READ, "--fix", files={"agent.py": app(old, new.format("query_orders"))}).exit_code == 0
+    assert (tmp_path / "agent.py").read_text() == app(old, new.format("find_orders"))

@@ -149,3 +149,10 @@ def test_ignores_through_the_installed_command(tmp_path):
         [UNUSED[0]],
         1,
     )
+
+
+def test_a_comment_in_frontmatter_covers_its_field(tmp_path):
+    agent = "---\nname: clerk\ndescription: Answers billing questions.\ntools: Read, Grpe{}\n---\nBe brief.\n"
+    file = ".claude/agents/clerk.md"
+    [found] = findings(tmp_path, {file: agent.format("")})
+    assert findings(tmp_path, {file: agent.format(f"  # toolint: ignore[{found.rule}] a plugin adds it")}) == []
