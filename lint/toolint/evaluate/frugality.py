@@ -9,6 +9,7 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from toolint.evaluate.search_path import Location
@@ -25,9 +26,7 @@ _SHORT = 40  # characters: a key or a path, rather than prose
 _ON_TOPIC = "tool|prompt|instruct|system|persona|role|agent|mcp|server|middleware|skill|schema|regist"
 _WORTH_FOLLOWING = re.compile(f"{_ON_TOPIC}|template|render|descri|format|result|response|error|^_?[A-Z]")
 _SHAPES_A_ROLE = re.compile(f"{_ON_TOPIC}|^app$", re.IGNORECASE)
-_REGISTERS_ON_IMPORT = re.compile(
-    rb"\n(?:@[\w.]*(?i:tool|regist)|[\w.]*(?i:tool|regist)[\w.]*[(\[]|class \w+\([^)\n]*Tool)|__init_subclass__"
-)
+_REGISTERS_ON_IMPORT = rb"\n(?:@[\w.]*(?i:tool|regist)|[\w.]*(?i:tool|regist)[\w.]*[(\[]|class \w+\([^)\n]*Tool)"
 
 
 def may_wait(it: Interpreter, location: Location, wanted: Sequence[str]) -> bool:
@@ -40,7 +39,12 @@ def may_wait(it: Interpreter, location: Location, wanted: Sequence[str]) -> bool
         sources = [it.files.read_bytes(each.file) for each in (location, *inner) if each and each.file]
     except Unreadable:
         return False
-    return not any(_REGISTERS_ON_IMPORT.search(source) for source in sources)
+    return not any(map(_registers_on_import, sources))
+
+
+@lru_cache(maxsize=1024)
+def _registers_on_import(source: bytes) -> bool:
+    return b"__init_subclass__" in source or re.search(_REGISTERS_ON_IMPORT, source) is not None
 
 
 def skipped_call(it: Interpreter, callee: ast.expr) -> Unknown | None:

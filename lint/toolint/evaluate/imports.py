@@ -80,7 +80,7 @@ def require(it: Interpreter, found: Value) -> None:
 def _is_optional(it: Interpreter, package: str) -> bool:
     """A guarded import of one's own module is often mere caution, so the project must name what may be absent."""
     word = re.compile(rf"(?<![\w.-]){package.replace('_', '[-_]')}\b", re.IGNORECASE)
-    is_advised = any(word.search(line) and "install" in line.lower() for line in it.env.module.lines)
+    is_advised = any(map(word.search, it.env.module.install_advice))
     return it.dependencies.is_extra(package) or (is_advised and not it.dependencies.requires(package))
 
 

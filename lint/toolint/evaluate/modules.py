@@ -47,6 +47,10 @@ class Module:
     def lines(self) -> list[str]:
         return self.source.split("\n")
 
+    @cached_property
+    def install_advice(self) -> list[str]:
+        return [line for line in self.lines if "install" in line.lower()]
+
     def span(self, node: ast.AST | None) -> Span:
         if node is None or not hasattr(node, "lineno"):
             return Span(self.file)

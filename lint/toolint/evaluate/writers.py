@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from toolint.evaluate.values import Class, Dict, Function, Instance, Seq, Unknown, Value
@@ -80,7 +81,13 @@ def _reached(it: Interpreter, starts: Iterable[Function], among: Iterable[Functi
     pending = list(starts)
     names = {function.name for function in pending}
     while pending:
-        for name in set(re.findall(r"\b(\w+)\(", it.source_of(pending.pop()))) - names:
+        for name in _called_in(it.source_of(pending.pop())) - names:
             names.add(name)
             pending += by_name.get(name, ())
     return names
+
+
+@lru_cache(maxsize=4096)
+def _called_in(source: str) -> frozenset[str]:
+    # Backwards, so that the search can skip from one bracket to the next.
+    return frozenset(name[::-1] for name in re.findall(r"\((\w+)", source[::-1]))
