@@ -147,6 +147,8 @@ class Judge:
         if not is_action(name) and "tools" in candidate.run.around and self.context.index.is_family(name):
             return Verdict.NO
         is_agent = name in vocabulary.role_names or f"{name}_agent" in self.role.peers
+        if name in vocabulary.role_names and self._is_agent_meant_as_tool(candidate, cue):
+            return Verdict.YES
         if is_agent and not (likeness >= Likeness.CLOSE and cue > Cue.NONE):
             return Verdict.NO
         if words_of(name)[-1] == "agent" and cue is not Cue.NAMED and likeness < Likeness.SAME:
@@ -160,6 +162,12 @@ class Judge:
         if verdict is Verdict.YES and self.role.is_server:
             return self._on_server(candidate, cue, likeness)
         return verdict
+
+    def _is_agent_meant_as_tool(self, candidate: Candidate, cue: Cue) -> bool:
+        """Whether a role that has other agents as tools is told to call this one in the same way."""
+        if candidate.shape is Shape.WORD or cue < Cue.CALLED or candidate.name == self.role.name:
+            return False
+        return self.role.is_complete and not self.vocabulary.role_names.isdisjoint(self.own)
 
     def _is_plainly_no_tool(self, candidate: Candidate) -> bool:
         """Most candidates are fields and values, which can be told without reading the cues."""

@@ -106,12 +106,17 @@ def read(reading: Reading) -> Iterator[Role]:
     parents = {child: agent for agent in everyone for child in _children(it, agent)}
     wrapped = {tool.attrs.get("<agent>") for tool in it.instances_of(_AGENT_TOOL)} - parents.keys()
     peers = {name for agent in everyone if agent not in wrapped for name in _names(it, agent)}
+    in_trees = {name for agent in (*parents, *parents.values()) for name in _names(it, agent)}
+    as_tools = {name for agent in everyone if agent in wrapped for name in _names(it, agent)}
     state_keys = {it.string(agent.attrs.get("output_key")) or "" for agent in everyone}
     for agent in it.instances_of(AGENT):
         with reading.at(agent):
             draft = Draft(reading, agent, "google-adk", it.attribute(agent, "name"))
             draft.peers, draft.words = set(peers), set(state_keys)
             _read_agent(draft, parents)
+            if any(offer.tool.name in as_tools for offer in draft.offers):
+                # No transfer reaches an agent outside every tree, so this one could only have it as a tool.
+                draft.peers -= peers - in_trees - set(_names(it, agent))
             draft.sent_with("gemini", draft.get("generate_content_config"))
             yield from list(draft.roles(model=draft.get("model")))
 
