@@ -207,6 +207,10 @@ def attempt(f):
 d = {"k": "v"} if A else {}
 e = {**d}
 [attempt(f) for f in (lambda: d["k"], lambda: e["k"])]
+
+class Greeter:
+    def greet(self, name): return "name" in locals(), "{self}".format(self=name)
+Greeter().greet("Ada")
 """
 
 

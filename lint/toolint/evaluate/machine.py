@@ -238,7 +238,7 @@ class Machine:
     def seq(self, values: Iterable[Value] = (), kind: SeqKind = "list") -> Seq:
         return self.new(Seq([Item(TRUE, value) for value in values], kind))
 
-    def record(self, **values: Value) -> Dict:
+    def record(self, /, **values: Value) -> Dict:
         made = self.new(Dict())
         made.entries = {key: Entry(TRUE, Text.plain(key), value) for key, value in values.items()}
         return made
