@@ -20,7 +20,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from toolint.evaluate.values import MISSING, Args, External, Instance, Unknown, Value, or_default
+from toolint.evaluate.values import MISSING, Args, Class, External, Function, Instance, Unknown, Value, or_default
 from toolint.project.dependencies import Dependencies
 
 Entry = dict[str, Any]
@@ -38,6 +38,7 @@ _DISTRIBUTIONS = {
     "smolagents": "smolagents",
     "strands_tools": "strands-agents-tools",
 }
+_LABELS = ("__doc__", "__name__", "__qualname__", "__module__")
 
 
 class Use(NamedTuple):
@@ -67,6 +68,8 @@ def _spelling(value: Value) -> str:
     if isinstance(value, External):
         return value.name
     if isinstance(value, Instance):
+        if value.cls and not value.model and _only_wraps(value.cls):
+            return _spelling(value.cls.foreign[0]) + "()"
         return "" if value.cls or value.model else value.type_name + "()"
     if isinstance(value, Unknown) and value.call and isinstance(value.owner, External):
         return re.sub(r"\.from_\w+$", "", value.owner.name) + "()"
@@ -74,6 +77,20 @@ def _spelling(value: Value) -> str:
     if isinstance(value, Unknown) and isinstance(value.owner, Instance) and not value.symbol[1:].isdigit():
         return f"{_spelling(value.owner)}.{value.attribute}"
     return ""
+
+
+def _only_wraps(cls: Class) -> bool:
+    """Whether a subclass of one library class only adds private methods that take whatever they are given."""
+    members = [(name, member) for own in cls.mro for name, member in own.attrs.items() if name not in _LABELS]
+    return (
+        len(cls.foreign) == 1
+        and isinstance(cls.foreign[0], External)
+        and not any(own.fields for own in cls.mro)
+        and all(
+            re.match("_(?!_)", name) and isinstance(member, Function) and member.node.args.kwarg
+            for name, member in members
+        )
+    )
 
 
 def look_up(value: Value, dependencies: Dependencies) -> Use | None:
