@@ -163,7 +163,7 @@ def add_output(draft: Draft, output: Value) -> None:
         schema = schema.items[-1].value
     draft.fields_are_words(schema)
     if strategy and strategy.is_a(_TOOL_STRATEGY):
-        draft.each(draft.it.seq(_members(schema)), lambda member: add_tool(draft, member))
+        draft.each(draft.it.seq(_members(schema)), lambda member: add_tool(draft, member, is_answer=True))
 
 
 def _members(schema: Value) -> list[Value]:

@@ -180,7 +180,7 @@ def _load_server_tools(it: Interpreter, args: Args) -> Value:
     return it.seq([it.call(_SERVER_TOOLS, *given)])
 
 
-def add_tool(draft: Draft, value: Value, *, is_bound: bool = False) -> None:
+def add_tool(draft: Draft, value: Value, *, is_bound: bool = False, is_answer: bool = False) -> None:
     """Offers one entry of a list of tools. `is_bound`: it went to `bind_tools`, which parses a function's docstring."""
     it = draft.it
     if isinstance(value, Instance) and value.is_a(BASE_TOOL):
@@ -203,6 +203,8 @@ def add_tool(draft: Draft, value: Value, *, is_bound: bool = False) -> None:
     elif isinstance(value, Class) and not any(base in (BASE_TOOL, _STRUCTURED_TOOL) for base in value.foreign):
         made = draft.reading.wrap(value, replace(_PLAIN, describe=docstrings.whole))
         made.attrs["<schema>"] = _without_injected(it, value)
+        if is_answer:  # the framework makes the model end with it, so it needs no description
+            made.attrs["<builtin>"] = True
         draft.tool(made)
     else:
         style = _BOUND if is_bound else _PLAIN

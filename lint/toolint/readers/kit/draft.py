@@ -38,11 +38,13 @@ from toolint.readers.kit.prebuilt import offer_prebuilt
 from toolint.readers.kit.reading import Reading
 from toolint.readers.kit.requests import read_request
 from toolint.readers.kit.skipped_names import fallback_tool_names, skipped_tool_names
+from toolint.readers.kit.toolless import allow_planned_calls
 from toolint.readers.kit.tools import TOOL, Style, outline_schema
 from toolint.readers.mcp_config import gap_for
 
 _MAX_KEYS = 40
 _MAX_DEPTH = 12
+_MAX_NESTED = 2_000  # lists inside lists, for one role: a list that holds another twice doubles them at each level
 
 
 class Draft:
@@ -52,11 +54,13 @@ class Draft:
         self.subject = subject
         self.reader = reader
         self.name = name
+        self._nested = 0
         self.prompts: list[Prompt] = []
         self.offers: list[Offer] = []
         self.gaps: list[tuple[Condition, Gap]] = []
         self.peers: set[str] = set()
         self.words: set[str] = set()
+        self.answer_words: set[str] = set()  # the names of its output types and their fields
         self.settings: dict[str, Any] = {}  # further fields of the Role
         self.framework_tokens = 0  # prompt text that the framework adds
         self.has_fallback = False  # the code around its request tries another model
@@ -74,7 +78,7 @@ class Draft:
         it = self.it
 
         def one(value: Value) -> None:
-            if isinstance(value, Unknown) or self._depth > _MAX_DEPTH:
+            if isinstance(value, Unknown) or self._depth > _MAX_DEPTH or self._is_one_list_too_many(value):
                 self.unresolved(value)
             elif value is not None:
                 take(value)
@@ -104,7 +108,9 @@ class Draft:
         def resolve(option: Value, depth: int = 0) -> Value:
             if innermost(option) and depth < _MAX_DEPTH:
                 return it.each(self.call_back(option, *arguments), lambda result: resolve(result, depth + 1))
-            if isinstance(option, Seq) and depth < _MAX_DEPTH:
+            if self._is_one_list_too_many(option) or (isinstance(option, Seq) and depth >= _MAX_DEPTH):
+                return it.unknown("list", "it is too large to evaluate")
+            if isinstance(option, Seq):
                 parts = [
                     it.text(it.each(i.value, lambda v: resolve(v, depth + 1))).only_when(i.when)
                     for i in it.items(option)
@@ -113,6 +119,10 @@ class Draft:
             return Text() if option is None else option
 
         return it.text(it.each(value, resolve))
+
+    def _is_one_list_too_many(self, value: Value) -> bool:
+        self._nested += isinstance(value, Seq)
+        return isinstance(value, Seq) and self._nested > _MAX_NESTED
 
     def call_back(self, function: Value, *arguments: Value) -> Value:
         """Calls a user's callback as the framework would. Whatever else it takes is known only per request."""
@@ -236,7 +246,8 @@ class Draft:
         """The fields of an output type are not tools."""
         for _, option in self.it.options(value):
             if isinstance(option, Class):
-                self.words |= {option.name, *_property_names(self.it.json_schema(option))}
+                self.answer_words |= {option.name, *_property_names(self.it.json_schema(option))}
+                self.words |= self.answer_words
             elif depth < 3:
                 for part in getattr(option, "parameters", ()):
                     self.fields_are_words(part, depth + 1)
@@ -261,6 +272,7 @@ class Draft:
             {offer.when for offer in self.offers}, known
         ):
             self.gap("its prompt file is chosen at run time, and we can't tell which go with these tools")
+        allow_planned_calls(self)
         for key, within in self._keys(known):
             with it.on_path(within):
                 yield self._role(key, within, tools_keyword, model)
@@ -397,5 +409,6 @@ def _property_names(schema: Any) -> Iterator[str]:
         yield from (
             str(name) for name in (*schema.get("properties", ()), *schema.get("enum", ())) if isinstance(name, str)
         )
-        for part in (*schema.get("properties", {}).values(), *schema.get("anyOf", ()), schema.get("items")):
+        inner = (*schema.get("anyOf", ()), schema.get("items"), schema.get("additionalProperties"))
+        for part in (*schema.get("properties", {}).values(), *inner):
             yield from _property_names(part)
