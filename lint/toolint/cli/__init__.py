@@ -74,6 +74,9 @@ def cli() -> None:
 
 
 def main() -> None:
+    if sys.getfilesystemencoding() == "ascii" and sys.executable:
+        # Under such a locale Python can't open a path that a source file spells in Chinese, and would call it missing.
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     gc.disable()  # the process is short, and its heap lives until the end
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -38,7 +38,7 @@ def read_agent_files(context: Context, known: Sequence[Role], tools: Sequence[To
         if other_host_of(path):
             continue
         try:
-            data = context.files.read_bytes(path)
+            data = context.files.read_for_signs(path)
         except Unreadable:
             continue
         if not shapes.may_hold_agents(path, data):

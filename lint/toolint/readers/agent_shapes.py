@@ -112,6 +112,9 @@ def is_markdown_agent(fields: Mapping[str, Any], path: str) -> bool:
 
 def was_meant_as_agent(path: str, source: str) -> bool:
     """Whether a file that does not parse evidently set out to be an agent, and is no template or JSON Lines."""
+    is_named_so = bool(re.search(r"(?i)(?:^|/)agents/[^/]+$|agents?\.\w+$", path))
+    if suffix(path) == ".md":  # its body is the prompt, and only its encoding can be at fault
+        return is_named_so
     if re.search(r"\{[{%]|<%|\$\{", source) or (
         suffix(path) == ".json" and re.search(r"(?m)^\s*/[/*]|\}\s*\{", source)
     ):
@@ -119,7 +122,7 @@ def was_meant_as_agent(path: str, source: str) -> bool:
     if re.search(r"\b(?:backstory|toolsets|jobs|services|expected\w*)\W?\s*:", source):
         return False
     prompt = r"""(?m)^[ \t{-]*["']?(?:system_?[pP]rompt|instructions|prompt)\w*["']?[ \t]*[:=]"""
-    return bool(re.search(r"(?i)(?:^|/)agents/[^/]+$|agents?\.\w+$", path) and re.search(prompt, source))
+    return is_named_so and bool(re.search(prompt, source))
 
 
 def _is_agent(fields: Mapping[str, Any], path: str, keys: tuple[str, ...]) -> bool:

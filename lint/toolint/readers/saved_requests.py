@@ -39,7 +39,7 @@ def read_saved_requests(layout: Layout, paths: Sequence[str]) -> tuple[list[Role
 
 
 def _read_file(files: Files, path: str, *, named: bool) -> Role | None:
-    if not named and not may_be_saved(files.read_bytes(path)):
+    if not named and not may_be_saved(files.read_for_signs(path)):
         return None
     try:
         document = json.loads(files.read_source(path))  # far faster than a parse with positions

@@ -22,7 +22,7 @@ def with_docker_agents(context: Context, found: Scope) -> Scope:
             continue
         data = b""
         try:
-            data = context.files.read_bytes(path)
+            data = context.files.read_for_signs(path)
             if not (b"agents" in data and re.search(_AGENTS_KEY, data) and re.search(_AGENT_KEY, data)):
                 continue
             context.progress(path)

@@ -44,7 +44,7 @@ def _may_hold_tools(context: Context, path: str) -> bool:
     if not is_hinted and suffix(path) != ".json":
         return False
     keys = rb"input_?[sS]chema|parameters" if is_hinted else rb'input_?[sS]chema|"type": ?"function"'
-    return re.search(keys, context.files.read_bytes(path)) is not None
+    return re.search(keys, context.files.read_for_signs(path)) is not None
 
 
 def _holds_tools(document: object) -> bool:
