@@ -98,3 +98,27 @@ def test_needs_and_env_files_can_be_declared(tmp_path):
     config = 'env-files = ["prod.env"]\n[[role]]\nname = "desk"\nneeds = { find_news = ["NEWS_KEY"] }'
     files = project("return vendor.get()", **{"toolint.toml": config, "prod.env": "OTHER=1"})
     assert reasons(tmp_path, files) == [("error", "NEWS_KEY is unset")]
+
+
+@pytest.mark.parametrize(
+    ("key", "model", "fires"),
+    [
+        ("OPENAI_API_KEY", "'gpt-4o'", False),
+        ("NEWS_KEY", "'gpt-4o'", True),
+        ("OPENAI_API_KEY", "'litellm/anthropic/claude-sonnet-4-5'", True),
+        ("OPENAI_API_KEY", "os.environ['MODEL']", True),
+    ],
+)
+def test_the_key_that_the_model_itself_needs(tmp_path, key, model, fires):
+    source = AGENT.format(start="", answer="Error: no key.", tools=f"[find_news], model={model}")
+    assert bool(reasons(tmp_path, {"main.py": source.replace("NEWS_KEY", key)})) is fires
+
+
+@pytest.mark.parametrize(
+    ("signature", "fires"),
+    [("configure_news(key: str)", False), ("configure_news(language: str)", True), ("read_entry(key: str)", True)],
+)
+def test_a_key_that_a_set_up_tool_takes(tmp_path, signature, fires):
+    start = f"@function_tool\ndef {signature}:\n    return 'Kept.'"
+    source = AGENT.format(start=start, answer="Error: no key.", tools=f"[find_news, {signature.partition('(')[0]}]")
+    assert bool(reasons(tmp_path, {"main.py": source})) is fires

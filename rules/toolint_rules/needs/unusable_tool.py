@@ -3,6 +3,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from toolint.analysis.facts import RoleFacts
+from toolint.analysis.supplied_keys import with_supplied_keys
 from toolint.model import FALSE, TRUE, Condition, Kind, Note, Offer, Problem, Severity, Tool, all_of
 from toolint.model.condition import literal
 from toolint.rule import role_rule
@@ -20,7 +21,8 @@ def unusable_tool(facts: RoleFacts) -> Iterator[Problem]:
 
     It fires when nothing gates the tool or stops start-up, and either the tool's own code expects the absence or the
     project does not list the need as required. It is an error when `--env-file` or `--env` shows a variable missing.
-    Tools with the same need share one finding.
+    Tools with the same need share one finding. There is no warning about the key that the role's own model needs, or
+    about one that the model can hand to a set-up tool such as `configure_auth(api_token)`.
 
     ## Bad
 
@@ -87,5 +89,5 @@ def _when_it_fails(facts: RoleFacts, offer: Offer) -> tuple[Condition, bool] | N
         absent = absent.given(state)
     else:
         listed = all_of(literal(each) for each in absent.atoms() if each.subject in facts.shared.scope.required)
-        absent = tool.expects_absence | absent.given(listed)
+        absent = with_supplied_keys(facts.role, tool.expects_absence | absent.given(listed))
     return None if absent is TRUE or offered & absent is FALSE else (absent, False)
