@@ -11,6 +11,7 @@ from toolint.readers.frameworks import direct_calls
 
 LIBRARY = Library()
 _APIS = {"/chat/completions": "openai-chat", "/v1/messages": "anthropic", "/v1/responses": "openai-responses"}
+_OTHER_ENDPOINTS = ("/embeddings", "/images/", "/audio/", "/moderations", "/rerank")
 
 
 @LIBRARY.watch("post", "stream")
@@ -19,7 +20,10 @@ def _post(it: Interpreter, args: Args) -> None:
     if not isinstance(body, Dict) or "model" not in body.entries:
         return
     url = it.text(args.positional[-1] if args.positional else args.get(None, "url")).fullest()
-    source = it.env.module.source
+    # The file's other URLs are a clue only for a body that holds a conversation: images take a `model` too.
+    source = it.env.module.source if body.open or "messages" in body.entries or "input" in body.entries else ""
+    if any(each in url.flat for each in _OTHER_ENDPOINTS):
+        return
     ending = next((each for each in _APIS if each in url.flat), None) or next((e for e in _APIS if e in source), None)
     if ending is None:
         return
