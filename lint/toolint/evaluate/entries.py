@@ -168,8 +168,8 @@ class Entries:
         """The most calls between a line of this definition and a trigger."""
         marked = self.lines.get(definition.span.file, {})
         node = definition.node
-        inside = [level for line, level in marked.items() if node.lineno <= line <= (node.end_lineno or 0)]
-        return max(inside, default=None)
+        own = range(node.lineno, (node.end_lineno or 0) + 1)
+        return max((marked[line] for line in min(own, marked, key=len) if line in own and line in marked), default=None)
 
     def _run_uncalled(self, progress: Callable[[str], None]) -> None:
         it, seen = self.it, 0

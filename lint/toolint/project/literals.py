@@ -11,6 +11,7 @@ from toolint.model.place import FIELD
 
 _OPENING = re.compile(r"""#[^\n]*|(?P<prefix>[a-zA-Z]{0,2})(?P<quote>'''|\"\"\"|'|")""")
 _ESCAPE = re.compile(r"""\\(?:x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|N\{[^}]*\}|[0-7]{1,3}|[\n\\'"abfnrtv])""")
+_PLAIN = re.compile(r"""[^\\'"{}]+""")
 
 _PREFIXES = ("", "b", "f", "r", "t", "u", "br", "rb", "fr", "rf", "tr", "rt")
 
@@ -36,6 +37,10 @@ def _read_string(source: str, opening: re.Match[str], into: list[_Character]) ->
     prefix, quote, at = opening["prefix"].lower(), opening["quote"], opening.end()
     has_fields = "f" in prefix or "t" in prefix
     while at < len(source) and not source.startswith(quote, at):
+        if plain := _PLAIN.match(source, at):
+            into += zip(plain[0], range(at, plain.end()), range(at + 1, plain.end() + 1), strict=True)
+            at = plain.end()
+            continue
         character, end = source[at], at + 1
         if character == "\\" and "r" in prefix and source[end : end + 1] in ("\\", "'", '"'):
             into.append((character, at, end))

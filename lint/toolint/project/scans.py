@@ -14,7 +14,10 @@ Question = tuple[str, tuple[Argument, ...]]  # a name in SCANS, and what follows
 
 def has_sign(data: bytes, spellings: tuple[str, ...], imports: tuple[str, ...] = ()) -> bool:
     return any(spelling.encode() in data for spelling in spellings) or any(
-        name.encode() in data and re.search(rf"(?:from|import) +{re.escape(name)}\b".encode(), data) for name in imports
+        re.search(rf"{keyword} +{re.escape(name)}\b".encode(), data)
+        for name in imports
+        if name.encode() in data
+        for keyword in ("from", "import")  # a pattern that opens with one fixed word is far quicker
     )
 
 
@@ -24,7 +27,7 @@ def has_match(data: bytes, pattern: str, *words: str) -> bool:
 
 
 def imported_words(data: bytes) -> set[bytes]:
-    statements = re.findall(rb"import (?:\([^)]*|[^\n]*)|from [\w.]+", data)
+    statements = re.findall(rb"import (?:\([^)]*|[^\n]*)", data) + re.findall(rb"from [\w.]+", data)
     return set(re.findall(rb"\w+", b" ".join(statements)))
 
 
