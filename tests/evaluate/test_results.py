@@ -85,3 +85,9 @@ def test_other_text_is_not(tmp_path, body):
 def test_what_a_tool_does_when_called_changes_no_role(tmp_path):
     role = support.role(tmp_path, server("mcp.remove_tool('find_order')\nreturn 'ok'"))
     assert support.tool_names(role) == ["find_order"]
+
+
+def test_the_last_lines_of_a_tool_that_outruns_its_budget_are_read(tmp_path):
+    spend = "for a in range(200):\n    for b in range(200): n = a + b\n"
+    body = spend + "n = 1\n" * 2_000 + "return HINT "
+    assert named(tmp_path, body) == [("unknown-tool", "list_orders")]

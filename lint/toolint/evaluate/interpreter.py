@@ -17,7 +17,7 @@ from toolint.evaluate.values import MISSING, Args, Class, Env, Function, Instanc
 from toolint.model import FALSE, Condition, Kind, Text
 from toolint.project.dependencies import Dependencies
 from toolint.project.layout import Layout
-from toolint.project.limits import MAX_OVERDRAFT_STEPS
+from toolint.project.limits import MAX_OVERDRAFT_STEPS, MAX_TOOL_STEPS
 
 
 class Interpreter(Machine):
@@ -60,11 +60,16 @@ class Interpreter(Machine):
                 return
             self.steps += 1
             self.node = node
-            if self.calls and self.is_spent and self.steps > self.deadline + MAX_OVERDRAFT_STEPS:
+            if self.calls and self.is_spent and self.steps > self.deadline + self._overdraft():
                 self.leave("return", self.unknown("result", "it takes too long to evaluate", Kind.UNCLEAR))
                 return
             if executor := statements.EXECUTORS.get(type(node)):
                 executor(self, node)
+
+    def _overdraft(self) -> int:
+        # A tool's error texts tend to come last in its body.
+        is_tool = self.probe and self.calls[-1].function is self.probe.tool
+        return MAX_TOOL_STEPS // 2 if is_tool else MAX_OVERDRAFT_STEPS
 
     def assign(self, target: ast.expr, value: Value, *, overwrite: bool = False) -> None:
         statements.assign(self, target, value, overwrite=overwrite)

@@ -20,6 +20,7 @@ from toolint.evaluate.values import (
     Dict,
     Entry,
     Env,
+    Function,
     Instance,
     Item,
     Mutable,
@@ -52,8 +53,9 @@ class Exit(NamedTuple):
 class Probe:
     """A trial run of a tool's body, whose writes are undone afterwards."""
 
-    def __init__(self, epoch: int) -> None:
+    def __init__(self, epoch: int, tool: Function | None = None) -> None:
         self.epoch = epoch
+        self.tool = tool
         self.journal: dict[Mutable, dict[str, object]] = {}
         self.words: set[str] = set()
         self.spare_rounds = 2  # how often a handler may still get steps once the budget is spent

@@ -51,7 +51,7 @@ def try_call(it: Interpreter, callee: Value, *first: Value, known: Mapping[str, 
     """Calls with `first` and `known`, and with whatever a model may choose for every other parameter."""
     function = innermost(callee)
     with it.unconditionally(function.env if function else None):
-        it.probe = probe = Probe(next(_epochs))
+        it.probe = probe = Probe(next(_epochs), function)
         it.refill(MAX_TOOL_STEPS // (5 if it.is_frugal else 1))
         chosen = it.chosen_value("arguments")
         outcomes = []
