@@ -21,7 +21,7 @@ from toolint.project import limits
 from toolint.project.config import Config, ConfigError, Configs, unknown_name
 from toolint.project.environment import with_environment
 from toolint.project.files import Files, ancestors
-from toolint.project.layout import Layout, find_root, scope_of
+from toolint.project.layout import Layout, find_root, refuse_link_out, scope_of
 from toolint.project.positions import SourceMap
 from toolint.project.store import Store
 from toolint.readers.discover import read_scope
@@ -147,6 +147,8 @@ class _Run:
     ) -> None:
         self.cwd = (cwd or Path.cwd()).resolve()
         given = {os.fspath(path): self.cwd / path for path in paths or ["."]}
+        for each in filter(None, (*paths, *options.env_files, options.baseline)):
+            refuse_link_out(self.cwd / each)
         for spelling, path in given.items():
             if not (os.path.isfile(path) or os.path.isdir(path)):
                 raise ToolintError(f"There is no file or folder `{spelling}`.")
@@ -202,9 +204,9 @@ class _Run:
         scopes = [(found, self._config_of(found.folder)) for found in self._layout.scopes()]
         for found, config in scopes:
             self._paths[found.folder] = tuple(filter(self._layout.is_selected, found.paths))
-            yield self._part(read_scope(self._layout, found, config, self._progress), config)
-            if gc.get_count()[0] > _OBJECTS_BETWEEN_COLLECTIONS:
+            if gc.get_count()[0] > _OBJECTS_BETWEEN_COLLECTIONS:  # what the scopes before this one left
                 gc.collect(0)
+            yield self._part(read_scope(self._layout, found, config, self._progress), config)
 
     def survey(self, parts: Sequence[_Part]) -> Survey:
         roles = sorted((role for part in parts for role in part.roles), key=lambda role: (role.span, role.id))

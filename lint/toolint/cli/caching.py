@@ -24,4 +24,6 @@ def slot(params: Mapping[str, Any]) -> Slot | None:
     from toolint.cache import Request, slot_for
 
     read = [*params["env_files"], *([] if params["baseline"] is None else [params["baseline"]])]
+    if any(os.path.realpath(path) != os.path.abspath(path) for path in (*params["paths"], *params["tools"], *read)):
+        return None  # a link may leave the project, which the check refuses before it reads anything
     return slot_for(Request(params["paths"], dict(params), params["tools"], read, params["env"]))

@@ -155,7 +155,7 @@ def extend(it: Interpreter, sequence: Seq, source: Value) -> None:
     skips.inherit(it, sequence, source)
     if more:
         skips.note_addition(it, sequence)
-    sequence.items += [item._replace(when=item.when & when) for item in more]
+    sequence.items += more if when is TRUE else [item._replace(when=item.when & when) for item in more]
     if sequence.kind == "set":
         sequence.items = _distinct(sequence.items)
     _cap(it, sequence)

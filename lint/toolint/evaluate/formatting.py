@@ -38,6 +38,7 @@ _STEP = re.compile(r"\.(\w+)|\[([^\]]*)\]")
 _PERCENT = re.compile(r"%(?:\((?P<name>[^)]*)\))?[-+ #0]*\d*(?:\.\d+)?(?P<how>[sdrfgixeacouXEFG%])")
 _DOLLAR = re.compile(r"\$(?:\$|(?P<name>[_a-zA-Z][_a-zA-Z0-9]*)|\{(?P<braced>[_a-zA-Z][_a-zA-Z0-9]*)\})")
 _MAX_WORD = 100
+_HUGE_TEXT = 2**17
 _MAX_DATA_DEPTH = 12
 
 
@@ -125,9 +126,14 @@ def dump(it: Interpreter, value: Value, quote: str, depth: int = 0) -> Text:
     return to_text(it, value)
 
 
+def steps_for(characters: int) -> int:
+    """What making a text costs. A huge one costs more for each character, so the budget runs out before memory."""
+    return characters >> (12 if characters < _HUGE_TEXT else 8)
+
+
 def joined(it: Interpreter, texts: Sequence[Text]) -> Text:
     pieces, size = sum(len(text.pieces) for text in texts), sum(len(text.flat) for text in texts)
-    it.steps += (pieces >> 3) + (size >> 12)
+    it.steps += (pieces >> 3) + steps_for(min(size, MAX_TEXT_CHARACTERS))
     if pieces > MAX_TEXT_PIECES or size > MAX_TEXT_CHARACTERS:
         return hole(it, it.unknown("text", "it is too large to evaluate", Kind.UNCLEAR))
     return Text.concat(texts)
@@ -293,6 +299,8 @@ def dedent(text: Text, *, docstring: bool = False) -> Text:
     parts, position = [], 0
     for indent in indents:
         whole = not indent[1] or (docstring and indent.start() == 0)
+        if not indent[0]:
+            continue
         parts.append(text.slice(position, indent.start()))
         position = indent.end() if whole else min(indent.start() + margin, indent.end())
     result = Text.concat([*parts, text.slice(position)])

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from toolint.evaluate.choices import boolean, options
@@ -31,17 +32,21 @@ if TYPE_CHECKING:
 
 NO_KEY = object()
 _MAX_COMPARISONS = 3
+_MAX_KEY_PARTS = 2_000
 _SCALARS = (type(None), bool, int, float, bytes)
 
 
-def key_of(value: Value) -> Hashable:
+def key_of(value: Value, spare: Iterator[int] | None = None) -> Hashable:
     """What identifies a value in a dict or a set; NO_KEY when that is not known."""
     if (text := as_string(value)) is not None:
         return NO_KEY if text.exact is None else text.exact
     if isinstance(value, Unknown | Choice | Dict):
         return NO_KEY
     if isinstance(value, Seq):
-        keys = tuple(key_of(item.value) if item.when is TRUE else NO_KEY for item in value.items)
+        spare = spare or iter(range(_MAX_KEY_PARTS))  # `x = (x, x)` doubles the parts at no cost to the program
+        if len(list(islice(spare, len(value.items)))) < len(value.items):
+            return NO_KEY
+        keys = tuple(key_of(item.value, spare) if item.when is TRUE else NO_KEY for item in value.items)
         return NO_KEY if NO_KEY in keys else frozenset(keys) if value.kind == "set" else keys
     if isinstance(value, FilePath):
         return NO_KEY if value.text.exact is None else ("path", value.text.exact)
@@ -219,7 +224,10 @@ class Logic:
         return FALSE if differs else self.undecided(left, "==", right, Kind.UNCLEAR)
 
     def _equal_if_plain(self, left: Value, right: Value) -> Condition | None:
-        return None if isinstance(left, Choice) or isinstance(right, Choice) else self._equal(left, right)
+        self.it.steps += 1
+        if isinstance(left, Choice) or isinstance(right, Choice) or (isinstance(left, Dict) and self.it.is_spent):
+            return None
+        return self._equal(left, right)
 
     def _contains(self, container: Value, wanted: Value) -> Condition:
         it = self.it

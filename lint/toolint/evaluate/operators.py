@@ -132,7 +132,8 @@ def _binary(it: Interpreter, op: ast.operator, left: Value, right: Value) -> Val
         return set_operation(it, op, left, right)
     if isinstance(op, ast.BitOr) and (isinstance(left, _TYPES) or isinstance(right, _TYPES)):
         return Generic(External("typing.Union"), (left, right))
-    unknown = next((side for side in (left, right) if isinstance(side, Unknown)), None)
+    unknowns = [side for side in (left, right) if isinstance(side, Unknown)]
+    unknown = max(unknowns, key=lambda side: side.fault is not None, default=None)  # so that a fault is not lost
     result = unknown.derived("", stable=False) if unknown else it.unknown("expression")
     if isinstance(op, ast.Div | ast.FloorDiv):  # it may count days
         result.volatile = None
@@ -167,6 +168,7 @@ def _repeat(it: Interpreter, repeated: Text | Seq, times: int) -> Value:
             return containers.collect(it, repeated.items * times, repeated.kind)
     elif max(len(repeated.flat), 1) * times <= MAX_TEXT_CHARACTERS:
         if len(repeated.flat) <= 2 and repeated.exact is not None:
+            it.steps += formatting.steps_for(len(repeated.flat) * times)
             return Text.plain(repeated.exact * times)
         if len(repeated.pieces) * times <= MAX_TEXT_PIECES:
             return formatting.joined(it, [repeated] * times)

@@ -19,8 +19,14 @@ if TYPE_CHECKING:
 
 _JSON_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"', re.DOTALL)
 _TOML_TOKEN = re.compile(
-    r'''#.*|"""(?:[^\\]|\\[\s\S])*?"{3,5}|\'\'\'[\s\S]*?'{3,5}|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|[\w-]+(?=[ \t]*[=.\]])'''
+    r'''#.*|"""(?:[^\\]|\\[\s\S])*?"{3,5}|\'\'\'[\s\S]*?'{3,5}|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|'''
+    r"(?<![\w-])[\w-]++(?=[ \t]*[=.\]])"
 )
+_TOML_KEY_PART = r"""(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+"""
+
+
+class PastLimit(Unreadable):
+    """A document is refused for its size or depth, not for its syntax."""
 
 
 class Located(str):
@@ -130,6 +136,11 @@ def parse_yaml_stream(source: str, file: str) -> Iterator[Any]:
 
 
 def parse_toml(source: str, file: str) -> Any:
+    # The time and memory that tomllib takes grow with the square of a dotted key's length.
+    if source.count(".") > MAX_NESTING and re.search(
+        rf"(?m)(?:^|[{{,])[ \t\[]*+(?:{_TOML_KEY_PART}){{{MAX_NESTING + 1}}}", source
+    ):
+        raise _too_deep(file)
     try:
         data = tomllib.loads(source)
     except ValueError as error:
@@ -213,8 +224,8 @@ def _check_yaml_size(events: Iterator[Any], file: str) -> None:
         total += sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
         if total > MAX_DOCUMENT_NODES:
             reason = f"its aliases expand to more than {MAX_DOCUMENT_NODES:,} values"
-            raise Unreadable(file, reason, event.start_mark.line + 1)
+            raise PastLimit(file, reason, event.start_mark.line + 1)
 
 
 def _too_deep(file: str) -> Unreadable:
-    return Unreadable(file, f"it nests more than {MAX_NESTING} levels deep")
+    return PastLimit(file, f"it nests more than {MAX_NESTING} levels deep")

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from toolint.model import Fault, Origin, Span, Text
-from toolint.project.limits import MAX_FILE_BYTES
+from toolint.project.limits import MAX_FILE_BYTES, MAX_FOLDER_DEPTH
 from toolint.project.scans import Argument, Question
 from toolint.project.store import DiskStore, EntryKind, Store
 
@@ -92,12 +92,14 @@ class Files:
     def entries(self, folder: str) -> dict[str, EntryKind]:
         """What a folder holds, sorted by name."""
         if folder not in self.listings:
-            self.listings[folder] = dict(sorted(self._store.entries(folder).items()))
+            found = self._store.entries(folder) if folder.count("/") < MAX_FOLDER_DEPTH else {}
+            self.listings[folder] = dict(sorted(found.items()))
         return self.listings[folder]
 
     def glob(self, folder: str, pattern: str) -> list[str]:
         """The paths below `folder` that match `pattern`, in which `**` is any number of folders."""
-        return sorted(set(self._matches(folder, [part for part in pattern.split("/") if part not in ("", ".")])))
+        parts = [part for part in pattern.split("/") if part not in ("", ".")]
+        return sorted(self._matches(folder, [*parts, "*"] if parts[-1:] == ["**"] else parts, set()))
 
     def read_bytes(self, path: str, limit: int = MAX_FILE_BYTES) -> bytes:
         self._load(path, limit)
@@ -160,21 +162,24 @@ class Files:
     def read_text(self, path: str) -> Text:
         return Text.written(Origin(Span(path), "plain", self.read_source(path)))
 
-    def _matches(self, folder: str, parts: list[str]) -> Iterator[str]:
+    def _matches(self, folder: str, parts: list[str], seen: set[tuple[str, int]]) -> Iterator[str]:
+        if (folder, len(parts)) in seen:  # `**/**` and `*/..` reach one folder in very many ways
+            return
+        seen.add((folder, len(parts)))
         if not parts:
             yield folder
         elif parts[0] == "..":
             if folder:
-                yield from self._matches(parent(folder), parts[1:])
+                yield from self._matches(parent(folder), parts[1:], seen)
         elif parts[0] == "**":
-            yield from self._matches(folder, parts[1:] or ["*"])
+            yield from self._matches(folder, parts[1:], seen)
             for name, kind in self.entries(folder).items():
                 if kind == "folder" and not name.startswith(".") and name != "node_modules":
-                    yield from self._matches(join(folder, name), parts)
+                    yield from self._matches(join(folder, name), parts, seen)
         else:
             for name, kind in self.entries(folder).items():
                 if (name == parts[0] or fnmatchcase(name, parts[0])) and (kind == "folder" or len(parts) == 1):
-                    yield from self._matches(join(folder, name), parts[1:])
+                    yield from self._matches(join(folder, name), parts[1:], seen)
 
 
 def _decode(path: str, data: bytes) -> str:

@@ -7,11 +7,11 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from toolint.model import Fault, Text
-from toolint.project.documents import located, parse_yaml
+from toolint.project.documents import PastLimit, located, parse_yaml
 from toolint.project.files import Files, Unreadable
 from toolint.project.positions import Lines
 
-_BLOCK = r"(?ms)\A\s*^---[ \t]*\n(.*?)^---[ \t]*$\n?"
+_BLOCK = r"(?ms)\A\s*+(?<![^\n])---[ \t]*\n(.*?)^---[ \t]*$\n?"
 _KEY = r"(?m)^([A-Za-z_][\w-]*)[ \t]*:(?=\s)"
 _MAX_LENIENT_KEYS = 500
 
@@ -23,7 +23,7 @@ class Frontmatter(NamedTuple):
 
 
 def read_frontmatter(files: Files, path: str) -> Frontmatter:
-    """Raises Unreadable only when the file itself can't be read."""
+    """Raises Unreadable only when the file itself can't be read, or its frontmatter is past a limit."""
     source, whole = files.read_source(path), files.read_text(path)
     block = re.match(_BLOCK, source)
     if not block:
@@ -31,6 +31,8 @@ def read_frontmatter(files: Files, path: str) -> Frontmatter:
     body = whole.slice(block.end())
     try:
         data = _parse_in_place(source, path, *block.span(1))
+    except PastLimit:
+        raise
     except Unreadable as error:
         return Frontmatter(_key_by_key(source, path, *block.span(1)), body, error.fault)
     # Prose between two rules is not frontmatter.

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from toolint.errors import ToolintError
 from toolint.project.files import Files, Unreadable, ancestors, join, lies_in, parent
+from toolint.project.limits import MAX_WILDCARDS
 
 LOCK_NAME = "toolint.lock.json"
 
@@ -32,6 +35,15 @@ def find_root(paths: Sequence[Path], cwd: Path) -> Path:
         if (folder / ".git").exists():
             return folder
     return cwd.resolve() if common.is_relative_to(cwd.resolve()) else common
+
+
+def refuse_link_out(path: Path) -> None:
+    """A pull request can swap any path that a CI job names for a link to somewhere else on the machine."""
+    for link in filter(os.path.islink, (path, *path.parents)):
+        folder = Path(os.path.realpath(link.parent))
+        top = next((each for each in (folder, *folder.parents) if (each / ".git").exists()), None)
+        if top and not Path(os.path.realpath(link)).is_relative_to(top):
+            raise ToolintError(f"`{link.name}` is a link that leads outside {top}; name its target instead.")
 
 
 def scope_of(files: Files, path: str) -> str:
@@ -133,6 +145,8 @@ class Layout:
 def ignore_matcher(lines: Sequence[str]) -> _Matcher:
     """Says of a path whether git-style patterns ignore it (True), keep it (False) or pass over it (None)."""
     from pathspec import GitIgnoreSpec
+
+    lines = [line for line in lines if len(re.findall(r"\*++/?+(?=.)", line.removeprefix("**/"))) <= MAX_WILDCARDS]
 
     def is_valid(line: str) -> bool:
         try:

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from toolint.errors import ToolintError
 from toolint.model import Finding, Severity
 from toolint.project.files import Unreadable
+from toolint.project.layout import refuse_link_out
 from toolint.report.result import Report
 from toolint.report.safety import masked
 
@@ -56,6 +57,7 @@ def read_baseline(path: Path) -> list[Entry]:
 def write_baseline(path: Path, report: Report) -> None:
     """The closing `null` lets every entry end in a comma, so that adding or removing one touches no other line."""
     rows = "".join(f"{json.dumps(entry)},\n" for entry in sorted(_entries(report)))
+    refuse_link_out(path)
     target = Path(os.path.realpath(path))
     try:
         if path.exists() and (not path.is_file() or ((old := path.read_bytes()).strip() and _KEY.encode() not in old)):

@@ -15,8 +15,11 @@ from jinja2.sandbox import SandboxedEnvironment
 
 from toolint.model import Place, Span, Text
 from toolint.project.files import Unreadable
+from toolint.project.limits import MAX_NESTING
 
 Syntax = tuple[tuple[str, str | bool], ...]  # the arguments of an Environment that its lexer reads
+
+_TOO_DEEP = "it is nested too deeply"
 
 
 class Template:
@@ -85,6 +88,14 @@ def environment(syntax: Syntax) -> SandboxedEnvironment:
     return SandboxedEnvironment(extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"], **options)
 
 
+def _nests_too_deeply(tree: nodes.Node) -> bool:
+    """The parser reads `a + b + …` in a loop, but every walk of its tree recurses."""
+    level = [tree]
+    for _ in range(MAX_NESTING):
+        level = [child for node in level for child in node.iter_child_nodes()]
+    return bool(level)
+
+
 @lru_cache(maxsize=256)
 def parse(source: Text, syntax: Syntax) -> Template:
     if "\r" in source.flat:
@@ -92,12 +103,14 @@ def parse(source: Text, syntax: Syntax) -> Template:
         lines = lines if source.flat.endswith(("\r", "\r\n")) else lines[:-1]
         source = Text.concat(part for line in lines for part in (Text.plain("\n"), line)).slice(1)
     try:
-        environment(syntax).parse(source.flat)  # for errors, which then have true line numbers
-        return Template(source, syntax)
+        tree = environment(syntax).parse(source.flat)  # for errors, which then have true line numbers
+        if not _nests_too_deeply(tree):
+            return Template(source, syntax)
+        reason, line = _TOO_DEEP, 1
     except TemplateSyntaxError as error:
         reason, line = error.message, error.lineno
     except RecursionError:
-        reason, line = "it is nested too deeply", 1
+        reason, line = _TOO_DEEP, 1
     except (AssertionError, ValueError) as error:  # delimiters that clash, or a number that is too long
         reason, line = str(error), 1
     span = span_at(source, sum(len(before) + 1 for before in source.flat.split("\n")[: line - 1]))

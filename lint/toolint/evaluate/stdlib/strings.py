@@ -11,6 +11,7 @@ from toolint.evaluate.choices import boolean
 from toolint.evaluate.library import Library
 from toolint.evaluate.values import MISSING, Args, Builtin, Dict, Handler, Instance, Item, Seq, Unknown, Value
 from toolint.model import EMPTY, FALSE, HOLE, TRUE, Piece, Text, any_of
+from toolint.project.limits import MAX_ITEMS
 
 if TYPE_CHECKING:
     from toolint.evaluate.interpreter import Interpreter
@@ -25,10 +26,15 @@ def method(text: Text, name: str) -> Value:
     handler = _METHODS.get(name)
     if handler is None:
         return MISSING
+
+    def apply(it: Interpreter, one: Text, args: Args) -> Value:
+        it.steps += formatting.steps_for(len(one.flat))
+        return handler(it, one, args, name)
+
     counts_fields = name == "format" and "{}" in text.flat
     if not counts_fields and (name in _WHOLE_TEXT or len(text.flat) > 200):
-        return Builtin(name, lambda it, args: handler(it, text, args, name))
-    return Builtin(name, lambda it, args: it.each_spelling(text, lambda one: handler(it, it.text(one), args, name)))
+        return Builtin(name, lambda it, args: apply(it, text, args))
+    return Builtin(name, lambda it, args: it.each_spelling(text, lambda one: apply(it, it.text(one), args)))
 
 
 def _strip(it: Interpreter, text: Text, args: Args, name: str) -> Value:
@@ -88,6 +94,8 @@ def _replace(it: Interpreter, text: Text, args: Args, name: str) -> Value:
 def _parts(it: Interpreter, text: Text, spans: list[tuple[int, int]]) -> Seq:
     items = []
     it.steps += len(spans) >> 1
+    if len(spans) > MAX_ITEMS:
+        return containers.collect(it, [Item(TRUE, it.unknown("list", "it has too many items"), many=True)])
     for start, end in spans:
         part = text.slice(start, end)
         unknown = it.logic.unknown_in(part)
@@ -199,10 +207,10 @@ def _on_text(change: Callable[[Interpreter, Text, Args], Text]) -> Handler:
 
 def _indent(it: Interpreter, text: Text, args: Args) -> Text:
     prefix = it.text(args.get(1, "prefix"))
-    lines = formatting.lines_of(text)
-    return formatting.joined(
-        it, [prefix.only_when(line.pieces[0].when) + line if line.flat.strip() else line for line in lines]
-    )
+    parts: list[Text] = []
+    for line in formatting.lines_of(text):
+        parts += [prefix.only_when(line.pieces[0].when), line] if line.flat.strip() else [line]
+    return formatting.joined(it, parts)
 
 
 LIBRARY.function("textwrap.dedent")(_on_text(lambda _, text, __: formatting.dedent(text)))
