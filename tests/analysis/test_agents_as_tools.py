@@ -23,11 +23,16 @@ def test_an_agent_that_was_left_out_of_the_tools_is_reported(tmp_path, text):
     assert named(tmp_path, text, ONE_AS_TOOL) == ["ferry_agent"]
 
 
+def test_the_old_name_of_an_agent_tool_is_reported(tmp_path):
+    assert named(tmp_path, "Call `coach_agent` for villages.", ONE_AS_TOOL) == ["coach_agent"]
+
+
 @pytest.mark.parametrize(
     ("text", "wiring"),
     [
         ("Call `ferry_agent` for islands.", f"{ONE_AS_TOOL}, sub_agents=[ferry_agent]"),
         ("Call `ferry_agent` for islands.", "tools=[]"),
+        ("Call `planner_agent` again.", ONE_AS_TOOL),
         ("Your plan goes on to `ferry_agent`.", ONE_AS_TOOL),
         ("Call `ferry_agent` for islands.", "tools=[AgentTool(agent=train_agent), *more_tools()]"),
     ],

@@ -83,3 +83,8 @@ def test_an_mcp_toolset_is_a_connection(tmp_path):
     found = role(tmp_path, garden(body))
     assert not found.is_complete
     assert [(each.server.command, each.server.args) for each in found.connections] == [("npx", ("soil",))]
+
+
+def test_a_config_with_a_gap_is_still_one_role(tmp_path):
+    body = "instruction: Tend it.\ntools:\n  - name: McpToolset\n    args: {stdio_server_params: {command: hose}}\n"
+    assert [(found.reader, found.is_complete) for found in roles(tmp_path, garden(body))] == [("google-adk", False)]

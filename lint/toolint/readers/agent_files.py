@@ -30,6 +30,7 @@ def read_agent_files(context: Context, known: Sequence[Role], tools: Sequence[To
     """`known` roles keep the files that they read, and `tools` define the names that agent files list."""
     # Code that reads such a file, but whose tools we lost track of, knows less than the file itself says.
     taken = {file for role in known if role.reader != "tool-list" and role.is_complete for file in _files_of(role)}
+    taken |= {role.span.file for role in known if role.reader == "google-adk"}  # its own config, gaps or not
     roles: list[Role] = []
     faults: list[Fault] = []
     for path in context.scope.paths:

@@ -13,7 +13,7 @@ from toolint.analysis.mentions.context import MAX_NEIGHBOURS, RoleContext
 from toolint.analysis.mentions.mention import Mention, Source
 from toolint.analysis.mentions.reading import Cue, Stance, cue_of, stance_of
 from toolint.analysis.mentions.scan import Candidate, Form
-from toolint.analysis.mentions.spelling import Shape, is_action, is_placeholder, is_value, shape_of, words_of
+from toolint.analysis.mentions.spelling import Shape, is_action, is_placeholder, is_value, is_verb, shape_of, words_of
 from toolint.analysis.mentions.suggest import Likeness
 from toolint.analysis.mentions.vocabulary import Vocabulary
 from toolint.model import Role
@@ -147,7 +147,7 @@ class Judge:
         if not is_action(name) and "tools" in candidate.run.around and self.context.index.is_family(name):
             return Verdict.NO
         is_agent = name in vocabulary.role_names or f"{name}_agent" in self.role.peers
-        if name in vocabulary.role_names and self._is_agent_meant_as_tool(candidate, cue):
+        if self._is_agent_meant_as_tool(candidate, cue):
             return Verdict.YES
         if is_agent and not (likeness >= Likeness.CLOSE and cue > Cue.NONE):
             return Verdict.NO
@@ -165,14 +165,28 @@ class Judge:
 
     def _is_agent_meant_as_tool(self, candidate: Candidate, cue: Cue) -> bool:
         """Whether a role that has other agents as tools is told to call this one in the same way."""
-        if candidate.shape is Shape.WORD or cue < Cue.CALLED or candidate.name == self.role.name:
+        name, agents = candidate.name, self.vocabulary.role_names
+        if candidate.shape is Shape.WORD or cue < Cue.CALLED or name == self.role.name or not self.role.is_complete:
             return False
-        return self.role.is_complete and not self.vocabulary.role_names.isdisjoint(self.own)
+        if name in agents:
+            return not agents.isdisjoint(self.own)
+        if not (name.endswith("_agent") and candidate.form is Form.BACKTICK):
+            return False
+        is_longer_spelling = name.removesuffix("_agent") in agents or name.removesuffix("_agent") in self.role.peers
+        return not is_longer_spelling and any(own in agents and own.endswith("_agent") for own in self.context.some_own)
+
+    def _is_named_like_own(self, name: str) -> bool:
+        """As `tide_check` is beside `wind_check`, where tools are named with the verb last."""
+        head, _, last = name.rpartition("_")
+        alike = (own for own in self.context.some_own if own.endswith(f"_{last}") and not is_action(own))
+        return bool(head) and is_verb(last) and any(alike)
 
     def _is_plainly_no_tool(self, candidate: Candidate) -> bool:
         """Most candidates are fields and values, which can be told without reading the cues."""
         run = candidate.run
         if candidate.arguments or is_action(candidate.name) or self.context.is_among_tools(candidate):
+            return False
+        if run.before.endswith("use ") and self._is_named_like_own(candidate.name):
             return False
         lead = run.scan.lead_of(candidate) if run.members[0].heads_line else ""
         if run.scan.cues.may_be_strong(f"{lead} {run.around}") or self.context.rewords_own_name(candidate.name):
@@ -268,7 +282,7 @@ class Judge:
         if candidate.form is Form.QUOTE and run.scan.text[candidate.left] in "\"'" and not likeness:
             return Verdict.NO  # quotes mark values more often than tools
         if not action:
-            return Verdict.NO
+            return _yes_if(run.before.endswith("use ") and self._is_named_like_own(name))
         if candidate.arguments or likeness or re.search(r"\b(?:use|run|try|access to)\b[ a-z]{0,12}$", run.before):
             return Verdict.YES
         return Verdict.ARGUABLE
