@@ -94,3 +94,16 @@ def test_a_server_may_name_other_servers_tools():
 @pytest.mark.parametrize("text", ["Tool 'price_option' not found", "Unknown tool: `price_option`"])
 def test_saying_that_a_tool_is_missing_does_not_ask_for_it(tmp_path, text):
     assert support.flagged(tmp_path, {"role.json": support.request(text, "price_options")}) == []
+
+
+@pytest.mark.parametrize(("name", "severity"), [("PageReader", "warning"), ("page_reader", "error")])
+def test_capitals_that_only_mark_the_words_of_a_name_are_a_warning(tmp_path, name, severity):
+    app = f"""
+        from agents import Agent, function_tool
+        @function_tool
+        def pagereader(url: str):
+            "Fetches the text of one web page."
+        Agent(name="scout", instructions="Call the `{name}` tool first.", tools=[pagereader])
+    """
+    [found] = support.findings(tmp_path, {"app.py": app}, select=["unknown-tool"])
+    assert (found.severity.value, found.suggestion) == (severity, "pagereader")

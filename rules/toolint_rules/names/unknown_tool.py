@@ -74,6 +74,7 @@ def _in_texts(facts: RoleFacts) -> Iterator[Problem]:
         # A model can tell which hosted tool is meant by its class name, and never spells a call to one.
         hosted = facts.offers.get(suggestion.name, ()) if suggestion else ()
         sure &= not any(o.tool.builtin and o.tool.schema is None and mention.name in o.tool.aliases for o in hosted)
+        sure &= not _only_marks_words(facts, mention.name)
         fact = "there is no such tool" if complete else "no known tool has that name"
         yield Problem(
             f"{mention.source.words} names `{mention.name}`, but {fact}.",
@@ -84,6 +85,13 @@ def _in_texts(facts: RoleFacts) -> Iterator[Problem]:
             suggestion=suggestion.name if suggestion else None,
             related=places[1] + listed,
         )
+
+
+def _only_marks_words(facts: RoleFacts, name: str) -> bool:
+    """`PageReader` for `pagereader`: the capitals are there for the reader, and no other tool can be meant."""
+    return (
+        name.isalnum() and name[0].isupper() and not (name.isupper() or name.istitle()) and name.lower() in facts.offers
+    )
 
 
 def _is_near_miss(facts: RoleFacts, name: str, suggestion: Suggestion | None) -> bool:
