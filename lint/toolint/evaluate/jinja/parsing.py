@@ -108,7 +108,7 @@ def parse(source: Text, syntax: Syntax) -> Template:
             return Template(source, syntax)
         reason, line = _TOO_DEEP, 1
     except TemplateSyntaxError as error:
-        reason, line = error.message, error.lineno
+        reason, line = str(error.message), error.lineno
     except RecursionError:
         reason, line = _TOO_DEEP, 1
     except (AssertionError, ValueError) as error:  # delimiters that clash, or a number that is too long
