@@ -107,6 +107,15 @@ def test_a_file_that_was_only_scanned_counts_by_its_answers(project, is_hit, lar
     assert is_hit() == (not any(sign in edited for sign in ("import", "toolint")))
 
 
+def test_a_module_whose_import_was_put_off_counts_once_it_registers_something(project, is_hit, large):
+    write(project, {"agent.py": AGENT + "from other import x\n"})
+    assert not is_hit()
+    write(project, {"other.py": "x = 2\n"})
+    assert is_hit()
+    write(project, {"other.py": "x = 2\nregister(x)\n"})
+    assert not is_hit()
+
+
 def test_growing_past_the_size_of_a_large_project_is_a_change(project):
     files = Files(project)
     assert not files.outweigh(["other.py"], 10)
@@ -116,7 +125,7 @@ def test_growing_past_the_size_of_a_large_project_is_a_change(project):
         assert inputs.still_hold(record, Files(project)) == holds
 
 
-def test_a_file_that_was_missing_or_too_large_is_a_dependency(project):
+def test_a_file_that_was_missing_is_a_dependency(project):
     files = Files(project)
     assert not files.is_readable("deep/a.md")
     assert inputs.still_hold(inputs.recorded(files), Files(project))

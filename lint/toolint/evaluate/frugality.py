@@ -9,7 +9,6 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from toolint.evaluate.search_path import Location
@@ -17,6 +16,7 @@ from toolint.evaluate.values import Args, Env, Function, Lazy, Mutable, Unknown
 from toolint.model import Kind, Text
 from toolint.project.files import Unreadable
 from toolint.project.limits import LARGE_PROJECT_STEPS, MAX_ASIDE_STEPS, MAX_SCOPE_STEPS, MAX_STATEMENT_STEPS
+from toolint.project.scans import registers_on_import
 
 if TYPE_CHECKING:
     from toolint.evaluate.interpreter import Interpreter
@@ -26,7 +26,6 @@ _SHORT = 40  # characters: a key or a path, rather than prose
 _ON_TOPIC = "tool|prompt|instruct|system|persona|role|agent|mcp|server|middleware|skill|schema|regist"
 _WORTH_FOLLOWING = re.compile(f"{_ON_TOPIC}|template|render|descri|format|result|response|error|^_?[A-Z]")
 _SHAPES_A_ROLE = re.compile(f"{_ON_TOPIC}|^app$", re.IGNORECASE)
-_REGISTERS_ON_IMPORT = rb"\n(?:@[\w.]*(?i:tool|regist)|[\w.]*(?i:tool|regist)[\w.]*[(\[]|class \w+\([^)\n]*Tool)"
 
 
 def may_wait(it: Interpreter, location: Location, wanted: Sequence[str]) -> bool:
@@ -36,15 +35,10 @@ def may_wait(it: Interpreter, location: Location, wanted: Sequence[str]) -> bool
     folder = location.folder
     inner = [it.importer.search_path.inside(folder, [name]) for name in wanted] if folder is not None else []
     try:
-        sources = [it.files.read_bytes(each.file) for each in (location, *inner) if each and each.file]
+        registers = [it.files.scan(each.file, registers_on_import) for each in (location, *inner) if each and each.file]
     except Unreadable:
         return False
-    return not any(map(_registers_on_import, sources))
-
-
-@lru_cache(maxsize=1024)
-def _registers_on_import(source: bytes) -> bool:
-    return b"__init_subclass__" in source or re.search(_REGISTERS_ON_IMPORT, source) is not None
+    return not any(registers)
 
 
 def skipped_call(it: Interpreter, callee: ast.expr) -> Unknown | None:

@@ -7,9 +7,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 
 Argument = str | tuple[str, ...]
 Question = tuple[str, tuple[Argument, ...]]  # a name in SCANS, and what follows the bytes
+
+_REGISTERS_ON_IMPORT = rb"\n(?:@[\w.]*(?i:tool|regist)|[\w.]*(?i:tool|regist)[\w.]*[(\[]|class \w+\([^)\n]*Tool)"
 
 
 def has_sign(data: bytes, spellings: tuple[str, ...], imports: tuple[str, ...] = ()) -> bool:
@@ -37,9 +40,15 @@ def defined_names(data: bytes) -> set[str]:
     return {(defined or quoted).decode() for defined, quoted in found}
 
 
+@lru_cache(maxsize=1024)
+def registers_on_import(data: bytes) -> bool:
+    return b"__init_subclass__" in data or re.search(_REGISTERS_ON_IMPORT, data) is not None
+
+
 SCANS: dict[str, Callable[..., object]] = {
     "has_sign": has_sign,
     "has_match": has_match,
     "imported_words": imported_words,
     "defined_names": defined_names,
+    "registers_on_import": registers_on_import,
 }
