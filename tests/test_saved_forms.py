@@ -105,3 +105,18 @@ def test_an_ascii_locale_changes_nothing(tmp_path, form):
     plain = check(LC_ALL="C", PYTHONUTF8="0", PYTHONCOERCECLOCALE="0")
     assert b"unknown-tool" in plain
     assert plain == check(PYTHONUTF8="1")
+
+
+def test_a_tool_list_with_a_trailing_comma_is_named(tmp_path):
+    result = run(tmp_path, "check", files=PROJECTS["tool list"] | {"tools.json": TOOLS.replace("}]", "},]")})
+    assert result.exit_code == 2
+    assert "tools.json:1" in result.stdout
+    assert "not valid JSON" in result.stdout
+
+
+def test_an_annotation_keeps_its_path_under_a_windows_code_page(tmp_path):
+    env = os.environ | {"GITHUB_ACTIONS": "true", "PYTHONIOENCODING": "cp1252"}
+    folder = write(tmp_path, saved("python", "plain"))
+    command = [sys.executable, "-m", "toolint", "check"]
+    done = subprocess.run(command, cwd=folder, env=env, capture_output=True, check=False)
+    assert done.stdout.decode().startswith("::error file=代理 a.py,")

@@ -78,9 +78,11 @@ def main() -> None:
         # Under such a locale Python can't open a path that a source file spells in Chinese, and would call it missing.
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     gc.disable()  # the process is short, and its heap lives until the end
+    # A runner reads UTF-8, even on Windows, and can't place an annotation whose path is escaped.
+    encoding = "utf-8" if os.environ.get("GITHUB_ACTIONS") == "true" else None
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
     try:
         cli(prog_name="toolint")
     finally:

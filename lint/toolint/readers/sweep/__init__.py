@@ -27,7 +27,7 @@ def sweep(context: Context, found: Scope) -> Scope:
         return replace(rest, roles=(*hosted, *rest.roles))
     claims = Claims(found.roles)
     listed, faults = complete_list(context)
-    in_files = loose_tool_files(context, claims)
+    in_files, unparsed = loose_tool_files(context, claims)
     read = list(dict.fromkeys([*found.tools, *claims.tools]))
     declared = [each.tool for each in listed if isinstance(each, Offer)]
     # In a large application that readers have paired, walking all its code would cost more than the check itself.
@@ -40,6 +40,7 @@ def sweep(context: Context, found: Scope) -> Scope:
         found,
         tools=(*found.tools, *shaped),
         faults=tuple(dict.fromkeys([*found.faults, *faults])),
+        gaps=(*found.gaps, *unparsed),
         loose_prompts=tuple(files),
         tool_files=tuple(sorted({*served, *in_files})),
     )

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 from toolint.model import Fault, Gap, Offer, Tool
 from toolint.project.documents import PARSERS, load_document
-from toolint.project.files import Unreadable, suffix
+from toolint.project.files import Unreadable, stem, suffix
 from toolint.readers.context import Context
 from toolint.readers.sweep.claims import Claims
 from toolint.readers.tool_files import tools_in_document, tools_in_file
@@ -25,8 +25,9 @@ def complete_list(context: Context) -> tuple[list[Offer | Gap], list[Fault]]:
     return found, faults
 
 
-def loose_tool_files(context: Context, claims: Claims) -> dict[str, list[Tool]]:
-    found = {}
+def loose_tool_files(context: Context, claims: Claims) -> tuple[dict[str, list[Tool]], list[Gap]]:
+    """The tools by file, and a Gap for each file that looks like a list of tools but does not parse."""
+    found, gaps = {}, []
     for path in context.scope.paths:
         if suffix(path) not in PARSERS or path in claims.files or path in context.config.tool_files:
             continue
@@ -34,9 +35,10 @@ def loose_tool_files(context: Context, claims: Claims) -> dict[str, list[Tool]]:
             if _may_hold_tools(context, path) and _holds_tools(document := load_document(context.files, path)):
                 read = tools_in_document(document, path) or []
                 found[path] = [each.tool for each in read if isinstance(each, Offer)]
-        except Unreadable:  # nothing says that it was meant to hold tools
-            continue
-    return {path: tools for path, tools in found.items() if tools}
+        except Unreadable as error:  # no fault, since it may be a template, or allow comments
+            if "tool" in stem(path).lower() and context.files.is_readable(path):
+                gaps.append(Gap(error.fault.span, f"its tools were left out, since {error.fault.reason}", "file"))
+    return {path: tools for path, tools in found.items() if tools}, gaps
 
 
 def _may_hold_tools(context: Context, path: str) -> bool:
