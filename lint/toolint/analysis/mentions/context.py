@@ -117,6 +117,8 @@ class RoleContext:
             return False
         if run.scan.cues.has("narrated", run.before):
             return True
+        if stance is Stance.REFERENCE and run.scan.cues.has("sample_before", run.before):
+            return True
         if not self._is_observer:
             return False
         told = stance is Stance.ORDER and (candidate.heads_line or len(run.before.rpartition(",")[2].split()) <= 4)
