@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from toolint.evaluate.values import Class, Dict, Function, Instance, Seq, Unknown, Value
@@ -87,7 +86,6 @@ def _reached(it: Interpreter, starts: Iterable[Function], among: Iterable[Functi
     return names
 
 
-@lru_cache(maxsize=4096)
-def _called_in(source: str) -> frozenset[str]:
+def _called_in(source: str) -> set[str]:
     # Backwards, so that the search can skip from one bracket to the next.
-    return frozenset(name[::-1] for name in re.findall(r"\((\w+)", source[::-1]))
+    return {name[::-1] for name in re.findall(r"\((\w+)", source[::-1])}

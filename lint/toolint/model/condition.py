@@ -5,6 +5,7 @@ A Condition is a node of a shared, reduced decision diagram, so equal formulas a
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from enum import Enum
 from itertools import islice
@@ -61,14 +62,14 @@ class Condition:
             return other
         if other is TRUE:
             return self
-        if known := _conjunctions.get((self, other) if self.rank >= other.rank else (other, self)):
+        if known := _conjunctions[other].get(self) if self.rank >= other.rank else _conjunctions[self].get(other):
             return known
         steps = [_MAX_STEPS]
         try:
             return _both(self, other, steps)
         except _TooLarge:
             stand_in = atom(Kind.UNCLEAR, f"formula {len(_nodes)}", "a long condition holds", "a long condition fails")
-            _conjunctions[self, other] = _conjunctions[other, self] = stand_in
+            _conjunctions[self][other] = _conjunctions[other][self] = stand_in
             return stand_in
         finally:
             _work[0] += _MAX_STEPS - steps[0]
@@ -155,7 +156,8 @@ TRUE._negation, FALSE._negation = FALSE, TRUE
 # The newest atom is tested first, so that narrowing a path by a fresh test adds one node.
 _ranks: dict[Atom, int] = {}
 _nodes: dict[tuple[int, Condition, Condition], Condition] = {}
-_conjunctions: dict[tuple[Condition, Condition], Condition] = {}
+# By the operand of lower rank, then the other. A million pairs as keys would take more room than the formulas.
+_conjunctions: defaultdict[Condition, dict[Condition, Condition]] = defaultdict(dict)
 _work = [0]
 
 
@@ -227,14 +229,15 @@ def _both(left: Condition, right: Condition, steps: list[int]) -> Condition:
         return left
     if right is FALSE or left._negation is right:
         return FALSE
-    result = _conjunctions.get((left, right))
+    known = _conjunctions[right]
+    result = known.get(left)
     if result is None:
         steps[0] -= 1
         if steps[0] < 0:
             raise _TooLarge
         yes, no = (right.yes, right.no) if right.rank == left.rank else (right, right)
         result = _node(left.atom, left.rank, _both(left.yes, yes, steps), _both(left.no, no, steps))
-        _conjunctions[left, right] = result
+        known[left] = result
     return result
 
 
