@@ -5,7 +5,7 @@ import os
 import pytest
 
 from support import prompt, report, request, write
-from toolint.evaluate import modules
+from toolint.evaluate import construction, modules
 from toolint.evaluate.interpreter import Interpreter
 from toolint.project.files import Files
 from toolint.project.layout import ignore_matcher
@@ -78,6 +78,13 @@ def test_a_huge_width_is_left_out(tmp_path, padded):
 def test_lists_that_share_lists_leave_a_gap_in_the_tools(tmp_path):
     code = doubling("x = []", "x = [x, x, x, x, x]") + "\nAgent(name='b', instructions=x, tools=x)\nx = ''"
     assert [each.is_complete for each in checked(tmp_path, agent(code)).survey.roles if each.name == "b"] == [False]
+
+
+def test_a_loop_that_makes_endless_roles_is_cut_short(tmp_path, monkeypatch):
+    monkeypatch.setattr(construction, "MAX_CHEAP_OBJECTS", 10)
+    survey = checked(tmp_path, agent("x = ''\nfor n in range(999): Agent(name=f'b{n}', instructions='Hi.')")).survey
+    assert 10 < len(survey.roles) < 30
+    assert any("too long" in each.gap.reason for each in survey.gaps)
 
 
 def test_forty_flags_are_told_apart(tmp_path):

@@ -22,6 +22,7 @@ from toolint.evaluate.values import (
 )
 from toolint.model import FALSE, Condition, Kind, Text
 from toolint.model.condition import env_is_set
+from toolint.project.limits import MAX_CHEAP_OBJECTS
 
 if TYPE_CHECKING:
     from toolint.evaluate.interpreter import Interpreter
@@ -60,6 +61,8 @@ def allocate(it: Interpreter, cls: Class | LibraryClass, args: Args) -> Instance
     if made.model and not it.probe:
         made.callers = tuple(it.calls)
         it.instances.append(made)
+        if len(it.instances) > MAX_CHEAP_OBJECTS:  # each may become a role, which costs far more than making it
+            it.steps += 1_000
     return made
 
 

@@ -11,6 +11,7 @@ MAX_TEXT_PIECES = 100_000
 MAX_ITEMS = 100_000  # in one list, set or dict
 MAX_SLICED_ITEMS = 50  # in a list whose items are still told apart after a slice with unknown bounds
 MAX_ALTERNATIVES = 256  # of one value
+MAX_CHEAP_OBJECTS = 5_000  # of modelled classes, such as agents, in one scope; further ones use up the budget fast
 MAX_CALL_DEPTH = 40
 MAX_STATEMENT_STEPS = 400_000  # for one top-level statement or one uncalled function
 MAX_ASIDE_STEPS = 30_000  # for a call on run-time data that leads to no role
