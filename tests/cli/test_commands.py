@@ -118,3 +118,10 @@ def test_explain(tmp_path):
 def test_version_and_help(tmp_path):
     assert run(tmp_path, "--version").stdout == f"toolint {__version__}\n"
     assert all(f"\n  {command} " in run(tmp_path, "-h").stdout for command in ("check", "show", "explain"))
+
+
+@pytest.mark.parametrize("config", ['exclude = ["{}"]', '[per-path-ignores]\n"{}" = ["unknown-tool"]'])
+def test_a_configured_pattern_that_could_not_be_used_is_refused(tmp_path, config):
+    result = run(tmp_path, "check", files={"toolint.toml": config.format("*a*b*c*d*e.py")})
+    assert result.exit_code == 2
+    assert "at most 3 wildcards" in result.stderr

@@ -12,7 +12,8 @@ from toolint.model.settings import Settings
 from toolint.project.budget_keys import BUDGET_KEYS, ContextSetting, context_place
 from toolint.project.config_values import ConfigError, Expected, read_table, strings, unknown_name
 from toolint.project.files import Files, Unreadable, join, parent
-from toolint.project.layout import ignore_matcher
+from toolint.project.layout import ignore_matcher, is_too_wild
+from toolint.project.limits import MAX_WILDCARDS
 from toolint.project.role_config import RoleConfig, role_tables
 
 __all__ = ["KEYS", "VERSION", "Config", "ConfigError", "Configs", "unknown_name"]
@@ -108,10 +109,17 @@ def _matcher(patterns: Iterable[str]) -> Callable[[str], bool | None]:
     return ignore_matcher([pattern.removeprefix(".") if pattern[:2] == "./" else pattern for pattern in patterns])
 
 
+def _patterns(value: object) -> tuple[str, ...]:
+    patterns = strings(value)
+    if any(map(is_too_wild, patterns)):
+        raise Expected(f"patterns with at most {MAX_WILDCARDS} wildcards, besides a leading `**/` and a last `*`")
+    return patterns
+
+
 def _rules_by_path(value: object) -> tuple[tuple[str, tuple[str, ...]], ...]:
     if not isinstance(value, dict) or not all(isinstance(rules, list) for rules in value.values()):
         raise Expected('a table of quoted patterns and lists of rules, such as { "legacy/" = ["unknown-tool"] }')
-    return tuple((pattern, strings(rules)) for pattern, rules in value.items())
+    return tuple((pattern, strings(value[pattern])) for pattern in _patterns(list(value)))
 
 
 def _severity(value: object) -> Severity:
@@ -139,7 +147,7 @@ KEYS: dict[str, Callable[[object], Any]] = {
     "extend-select": strings,
     "ignore": strings,
     "per-path-ignores": _rules_by_path,
-    "exclude": strings,
+    "exclude": _patterns,
     "fail-on": _severity,
     "not-tools": lambda value: frozenset(map(str, strings(value))),
     "platforms": _platforms,

@@ -142,11 +142,15 @@ class Layout:
         return self._ignore_files[folder]
 
 
+def is_too_wild(pattern: str) -> bool:
+    return len(re.findall(r"\*++/?+(?=.)", pattern.removeprefix("**/"))) > MAX_WILDCARDS
+
+
 def ignore_matcher(lines: Sequence[str]) -> _Matcher:
     """Says of a path whether git-style patterns ignore it (True), keep it (False) or pass over it (None)."""
     from pathspec import GitIgnoreSpec
 
-    lines = [line for line in lines if len(re.findall(r"\*++/?+(?=.)", line.removeprefix("**/"))) <= MAX_WILDCARDS]
+    lines = [line for line in lines if not is_too_wild(line)]
 
     def is_valid(line: str) -> bool:
         try:
