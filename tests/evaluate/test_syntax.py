@@ -38,12 +38,20 @@ def assert_names_are_in_place(tree, source):
     ]
 
 
+def shape(tree):
+    """Python 3.12.1 pads a nested format field with empty strings, which mean nothing."""
+    for node in ast.walk(tree):
+        if isinstance(node, ast.FormattedValue) and node.format_spec:
+            node.format_spec.values = [part for part in node.format_spec.values if getattr(part, "value", None) != ""]
+    return ast.dump(tree)
+
+
 @pytest.mark.parametrize(("newer", "older"), NEWER_AND_OLDER)
 def test_newer_syntax_becomes_its_older_equal_in_the_same_place(newer, older):
     tree = lower_apart(newer)
     assert_names_are_in_place(tree, newer)
     if older:
-        assert ast.dump(tree) == ast.dump(ast.parse(older))
+        assert shape(tree) == shape(ast.parse(older))
     assert isinstance(parse_python(newer, "a.py"), ast.Module)
 
 
@@ -83,7 +91,7 @@ _PARTS = [
 def test_lowering_agrees_with_the_interpreter_on_what_both_can_read(strings):
     source = "é = (" + "\n ".join(f'{prefix}"""{"".join(parts)}"""' for prefix, parts in strings) + "); k = m\n"
     tree = lower(source)
-    assert ast.dump(tree) == ast.dump(ast.parse(source))
+    assert shape(tree) == shape(ast.parse(source))
     assert_names_are_in_place(tree, source)
 
 
