@@ -1,10 +1,11 @@
-"""A short run of `scripts/fuzz.py`."""
+"""A short run of `scripts/fuzz.py`, and what longer runs have broken."""
 
 import importlib
 from pathlib import Path
 
 import pytest
 
+from support import prompt, role
 from toolint import api
 
 
@@ -27,3 +28,9 @@ def test_damaged_examples_do_not_crash(fuzz, tmp_path):
 def test_a_crash_is_seen(fuzz, tmp_path, monkeypatch):
     monkeypatch.setattr(api, "read_scope", lambda *_: 1 / 0)
     assert "ZeroDivisionError" in fuzz.crash({"a.py": b""}, ["check"], tmp_path)
+
+
+@pytest.mark.parametrize("call", ["'a b'.split(None, N)", "'a,b'.rsplit(',', -N)"])
+def test_a_number_too_large_for_a_builtin_leaves_a_hole(tmp_path, call):
+    source = f"from agents import Agent\nN = {10**30}\nAgent(name='a', instructions='Be brief. ' + {call}[0])"
+    assert prompt(role(tmp_path, {"a.py": source})).startswith("Be brief. {")

@@ -52,7 +52,10 @@ _SHARE = 0.85  # of the remaining budget that one call may use, so that what fol
 
 def call(it: Interpreter, callee: Value, args: Args) -> Value:
     if isinstance(callee, Builtin):
-        return callee.handler(it, args)
+        try:
+            return callee.handler(it, args)
+        except OverflowError:  # the user's numbers reach real functions, such as `str.split`
+            return it.unknown("a number that is too large")
     if isinstance(callee, Function):
         return _call_function(it, callee, args)
     if isinstance(callee, Bound):
