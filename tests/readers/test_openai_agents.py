@@ -1,7 +1,7 @@
 import pytest
 
 from sources import argument_texts, reader, results, signatures, tool
-from support import flagged, prompt, tool_names
+from support import flagged, prompt, role, tool_names
 from toolint.model import Exposure
 
 read = reader("""
@@ -189,3 +189,9 @@ def test_an_agent_that_runs_only_as_a_clone_with_more_tools_is_not_blamed(tmp_pa
     assert flagged(tmp_path, {"app.py": source}) == []
     also_run = source + '    Runner.run_sync(writer, "Write.")\n'
     assert flagged(tmp_path, {"app.py": also_run}) == [("hidden-tool", "check_facts")]
+
+
+@pytest.mark.parametrize("imports", ["os, agents", "os.path as p,re , agents, sys"])
+def test_the_package_may_come_later_in_one_import(tmp_path, imports):
+    import_only = {"app.py": f"import {imports}\nagents.Agent(name='clerk', instructions='Be brief.')\n"}
+    assert role(tmp_path, import_only).name == "clerk"

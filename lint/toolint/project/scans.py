@@ -13,14 +13,16 @@ Argument = str | tuple[str, ...]
 Question = tuple[str, tuple[Argument, ...]]  # a name in SCANS, and what follows the bytes
 
 _REGISTERS_ON_IMPORT = rb"\n(?:@[\w.]*(?i:tool|regist)|[\w.]*(?i:tool|regist)[\w.]*[(\[]|class \w+\([^)\n]*Tool)"
+# A pattern that opens with one fixed word is far quicker than one with a choice.
+_BEFORE_A_PACKAGE = ("from +", r"import ++(?:[\w. ]{1,200}+, *+){0,50}?")
 
 
 def has_sign(data: bytes, spellings: tuple[str, ...], imports: tuple[str, ...] = ()) -> bool:
     return any(spelling.encode() in data for spelling in spellings) or any(
-        re.search(rf"{keyword} +{re.escape(name)}\b".encode(), data)
+        re.search(rf"{opening}{re.escape(name)}\b".encode(), data)
         for name in imports
         if name.encode() in data
-        for keyword in ("from", "import")  # a pattern that opens with one fixed word is far quicker
+        for opening in _BEFORE_A_PACKAGE
     )
 
 
