@@ -29,7 +29,7 @@ _STYLE = Style(
 )
 
 _AGENT = LIBRARY.cls("ConversableAgent SwarmAgent", "name system_message", is_role=True)
-_ASSISTANT = LIBRARY.cls("AssistantAgent", "name system_message llm_config", base=_AGENT)
+LIBRARY.cls("AssistantAgent", "name system_message llm_config", base=_AGENT)
 _PROXY = LIBRARY.cls("UserProxyAgent", "name", base=_AGENT)
 _TOOL = LIBRARY.cls("Tool", base=TOOL)
 

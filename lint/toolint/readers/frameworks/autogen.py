@@ -41,7 +41,7 @@ _AGENT = LIBRARY.cls(
 _TEAM = LIBRARY.cls("Swarm RoundRobinGroupChat SelectorGroupChat MagenticOneGroupChat GraphFlow", "participants")
 _HANDOFF = LIBRARY.cls("Handoff")
 _TOOL = LIBRARY.cls("BaseTool BaseStreamTool", "args_type return_type name description", base=TOOL)
-_STATEFUL_TOOL = LIBRARY.cls("BaseToolWithState", "args_type return_type state_type name description", base=_TOOL)
+LIBRARY.cls("BaseToolWithState", "args_type return_type state_type name description", base=_TOOL)
 _FUNCTION_TOOL = LIBRARY.cls("FunctionTool", "func description name", base=_TOOL)
 _HTTP_TOOL = LIBRARY.cls("HttpTool", "name host port json_schema headers description", base=_TOOL)
 _AGENT_TOOL = LIBRARY.cls("AgentTool", "agent", base=_TOOL)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import tomllib
 from collections.abc import Iterable
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 from toolint.evaluate import containers
@@ -39,8 +39,7 @@ LIBRARY.function("SubAgent", "CompiledSubAgent", "AsyncSubAgent")(
 
 @cache
 def facts() -> dict[str, Any]:
-    data = files("toolint.readers.frameworks").joinpath("deep_agents.toml")
-    return tomllib.loads(data.read_text(encoding="utf-8"))
+    return tomllib.loads(Path(__file__).with_name("deep_agents.toml").read_text(encoding="utf-8"))
 
 
 def field(it: Interpreter, spec: Dict, key: str, default: Value = None) -> Value:

@@ -59,7 +59,7 @@ _BUILT_IN = {
 _AGENT = LIBRARY.cls("MultiStepAgent", "tools model prompt_templates", is_role=True)
 _CALLING_AGENT = LIBRARY.cls("ToolCallingAgent", base=_AGENT)
 _CODE_AGENT = LIBRARY.cls("CodeAgent", base=_AGENT)
-_MANAGED_AGENT = LIBRARY.cls("ManagedAgent", "agent name description")  # of early versions
+LIBRARY.cls("ManagedAgent", "agent name description")  # of early versions
 _TOOL_CLASS = LIBRARY.cls("Tool", base=TOOL)
 _FINAL_ANSWER = LIBRARY.cls("FinalAnswerTool", base=_TOOL_CLASS, defaults={"name": Text.plain("final_answer")})
 _MCP_SERVER = LIBRARY.cls("MCPClient", "server_parameters")

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 from typing import NamedTuple
 
 from toolint.model import Place, SearchPolicy, Tool
@@ -62,7 +62,7 @@ class ClaudeTools:
 
 @cache
 def claude_tools() -> ClaudeTools:
-    data = tomllib.loads(files("toolint.readers.hosts").joinpath("claude_tools.toml").read_text(encoding="utf-8"))
+    data = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
     data["tools"] = {name: BuiltIn(**row) for name, row in data["tools"].items()}
     data |= {key: frozenset(data[key].split()) for key in ("occasional", "never_in_subagent", "also_prose")}
     return ClaudeTools(**data)

@@ -6,7 +6,7 @@ import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 from typing import NamedTuple
 
 from toolint.model import Place, SearchPolicy, Tool
@@ -53,7 +53,7 @@ class DockerTools:
 
 @cache
 def docker_tools() -> DockerTools:
-    data = tomllib.loads(files("toolint.readers.hosts").joinpath("docker_tools.toml").read_text(encoding="utf-8"))
+    data = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
     toolsets = {kind: {name: BuiltIn(**row) for name, row in rows.items()} for kind, rows in data["toolsets"].items()}
     words = {key: frozenset(value.split()) for key, value in data.items() if isinstance(value, str)}
     return DockerTools(toolsets, data["apis"], **words)
