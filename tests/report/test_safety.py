@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from toolint.report.safety import masked, safe
+from toolint.project.masking import masked
+from toolint.report.safety import safe
 
 VALUE = "a1B2" * 8
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping
 from functools import cache
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from toolint.model import Role, Tool
+from toolint.project.shipped import shipped
 
 _MAX_PROSE = 2000
 
@@ -27,9 +27,7 @@ class Argument(NamedTuple):
 
 @cache
 def _word_lists() -> dict[str, frozenset[str]]:
-    import tomllib
-
-    data = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+    data = shipped(__file__, "arguments.toml")
     return {name: frozenset(words.split()) for name, words in data.items()}
 
 

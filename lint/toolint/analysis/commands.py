@@ -3,20 +3,19 @@
 from __future__ import annotations
 
 import re
-import tomllib
 from collections.abc import Iterator
 from functools import cache
-from pathlib import Path
 
 from toolint.analysis.mentions.layout import Layout, Line
 from toolint.analysis.mentions.scan import plain
+from toolint.project.shipped import shipped
 
 _REACH = 300
 
 
 @cache
 def _words() -> dict[str, str]:
-    data = tomllib.loads(Path(__file__).with_name("commands.toml").read_text(encoding="utf-8"))
+    data = shipped(__file__, "commands.toml")
     return {key: "|".join(value.split() if isinstance(value, str) else value) for key, value in data.items()}
 
 

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from functools import cache
-from pathlib import Path
 from typing import Any
 
 from toolint.model import Place, Text
+from toolint.project.shipped import shipped
 
 _OPENING = 3  # sentences; within them "first" alone covers all that follows
 _LONGEST_SENTENCE = 400
@@ -16,11 +15,8 @@ _LONGEST_SENTENCE = 400
 _SENTENCE = r"\S(?:[^\n.!?;\u3002\uff01\uff1f\uff1b]|\.(?=\w)|\n(?=[ \t]*[a-z]))*"
 
 
-@cache
 def _data() -> dict[str, Any]:
-    import tomllib
-
-    return tomllib.loads(Path(__file__).with_name("lookups.toml").read_text(encoding="utf-8"))
+    return shipped(__file__, "lookups.toml")
 
 
 def is_lookup(tool_name: str) -> bool:

@@ -8,8 +8,6 @@ import time
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cache
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from toolint.analysis.mentions.spelling import stems_of
@@ -18,6 +16,7 @@ from toolint.model import Exposure, Offer, Role, Tool
 from toolint.model.search import SearchField, SearchPolicy, Tokenizer
 from toolint.model.text import HOLE
 from toolint.project.limits import REGEX_SECONDS
+from toolint.project.shipped import shipped
 
 _K1, _B = 1.5, 0.75  # of Okapi BM25
 _FUZZY_CUTOFF = 75
@@ -66,11 +65,8 @@ class _Refused(Exception):
     """The host finds nothing for this query, whatever its tools are."""
 
 
-@cache
 def search_data() -> dict[str, Any]:
-    import tomllib
-
-    return tomllib.loads(Path(__file__).with_name("search.toml").read_text(encoding="utf-8"))
+    return shipped(__file__, "search.toml")
 
 
 def tokens_of(text: str, tokenizer: Tokenizer) -> list[str]:

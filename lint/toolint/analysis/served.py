@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from functools import cache
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from toolint.model import Place, Request, Role
 from toolint.model.settings import Server, Settings
+from toolint.project.shipped import shipped
 
 DEFAULT_REPLY_RESERVE = 1024
 
@@ -32,11 +31,8 @@ class ToolCap(NamedTuple):
     api: str
 
 
-@cache
 def _data() -> dict[str, Any]:
-    import tomllib
-
-    return tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+    return shipped(__file__, "served.toml")
 
 
 def served_context(role: Role, model: str | None, settings: Settings, servers: Sequence[Server]) -> Served:

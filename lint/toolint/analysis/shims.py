@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from functools import cache
-from pathlib import Path, PureWindowsPath
+from pathlib import PureWindowsPath
 from typing import Any
 
+from toolint.project.shipped import shipped
 
-@cache
+
 def _data() -> dict[str, Any]:
-    import tomllib
-
-    return tomllib.loads(Path(__file__).with_name("shims.toml").read_text(encoding="utf-8"))
+    return shipped(__file__, "shims.toml")
 
 
 def shim_in(command: str) -> str | None:

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
-from functools import cache
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from toolint.analysis.served import servers_reached
 from toolint.model import Request, Role
 from toolint.model.settings import Server
+from toolint.project.shipped import shipped
 
 _TEMPLATE_FIELD = "chat_template_kwargs"
 _TEMPLATE_SWITCH = f"{_TEMPLATE_FIELD}.enable_thinking"
@@ -23,11 +22,8 @@ class Thinking(NamedTuple):
     futile: str | None  # why the switch that the request does set has no effect
 
 
-@cache
 def _data() -> dict[str, Any]:
-    import tomllib
-
-    return tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+    return shipped(__file__, "thinking.toml")
 
 
 def unchecked_thinking(role: Role, model: str, servers: Sequence[Server]) -> Thinking | None:

@@ -7,7 +7,8 @@ from difflib import unified_diff
 
 from toolint.fix.draft import Change
 from toolint.fix.editing import BOM, encoding_of
-from toolint.report.safety import inert, masked, visible
+from toolint.project.masking import masked
+from toolint.report.safety import inert, visible
 
 
 def unified(change: Change, shown: str) -> str:

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import re
-import tomllib
 from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
 from functools import cache
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from toolint.project.files import suffix
+from toolint.project.shipped import shipped
 from toolint.readers.wire_values import field, items, snake_case
 
 _TOOLS_KEY = rb"""tools(?:["']?[ \t]*[:=]|\]\])"""
@@ -30,9 +29,8 @@ class Entry(NamedTuple):
     around: tuple[Mapping[Any, Any], ...]  # the mappings that it lies in
 
 
-@cache
 def _word_lists() -> dict[str, str]:
-    return tomllib.loads(Path(__file__).with_name("agent_words.toml").read_text(encoding="utf-8"))
+    return shipped(__file__, "agent_words.toml")
 
 
 @cache

@@ -14,8 +14,8 @@ from toolint.errors import ToolintError
 from toolint.model import Finding, Severity
 from toolint.project.files import Unreadable
 from toolint.project.layout import refuse_link_out
+from toolint.project.masking import masked
 from toolint.report.result import Report
-from toolint.report.safety import masked
 
 VERSION = 1
 SET_ASIDE = "in the baseline"

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from toolint.model import Span
 from toolint.project.files import Files, Unreadable
-from toolint.report.safety import masked, visible
+from toolint.project.masking import masked
+from toolint.report.safety import visible
 
 WIDTH = 110
 _ELLIPSIS = "..."

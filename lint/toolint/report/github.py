@@ -5,8 +5,9 @@ from __future__ import annotations
 from dataclasses import replace
 
 from toolint.model import Finding
+from toolint.project.masking import masked
 from toolint.report.result import Report, Survey
-from toolint.report.safety import masked, visible
+from toolint.report.safety import visible
 from toolint.report.summary import location, repository_path, statement, swept, tally, unchecked, worst_first
 
 _MAX_MESSAGE = 4096

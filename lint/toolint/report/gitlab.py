@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from toolint.model import Severity
+from toolint.project.masking import masked
 from toolint.report.fingerprint import fingerprints
 from toolint.report.json import serialised
 from toolint.report.result import Report
-from toolint.report.safety import masked, visible
+from toolint.report.safety import visible
 from toolint.report.summary import repository_path, statement
 
 _SEVERITIES = {Severity.ERROR: "major", Severity.WARNING: "minor"}

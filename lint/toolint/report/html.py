@@ -13,10 +13,11 @@ from click import unstyle
 
 from toolint.analysis.facts import RoleFacts
 from toolint.model import TRUE, Prompt
+from toolint.project.masking import masked
 from toolint.report.budget import caveats, shares_of, verdict
 from toolint.report.matrix import MISSING, UNSURE, Cell, cells, tool_order
 from toolint.report.result import Survey
-from toolint.report.safety import masked, visible
+from toolint.report.safety import visible
 from toolint.report.show import PROMPT_TITLES, SIGNS, marked, signature
 from toolint.report.summary import counted, gap_line, location
 from toolint.report.wrapping import Mark

@@ -9,8 +9,8 @@ from typing import Any
 
 from toolint.analysis.facts import RoleFacts
 from toolint.model import TRUE, Finding, Gap, Offer, Role, Span
+from toolint.project.masking import masked
 from toolint.report.result import Report, Survey
-from toolint.report.safety import masked
 
 VERSION = 1
 

@@ -7,10 +7,11 @@ from collections.abc import Sequence
 from urllib.parse import quote
 
 from toolint.model import Finding, Span
+from toolint.project.masking import masked
 from toolint.report.fingerprint import fingerprints
 from toolint.report.json import Json, serialised
 from toolint.report.result import Report, RoleGap, Survey
-from toolint.report.safety import masked, visible
+from toolint.report.safety import visible
 from toolint.report.summary import repository_path, statement
 from toolint.rule import Rule
 from toolint.version import __version__

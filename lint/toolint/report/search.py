@@ -10,9 +10,10 @@ from click import style
 from toolint.analysis.search import Hit, Replay, Step
 from toolint.model import TRUE
 from toolint.model.search import SearchPolicy
+from toolint.project.masking import masked
 from toolint.report.json import Json, dump
 from toolint.report.result import Survey
-from toolint.report.safety import masked, safe
+from toolint.report.safety import safe
 from toolint.report.summary import counted, listed
 
 _DESCRIPTION_WIDTH = 70

@@ -10,8 +10,9 @@ import re
 from itertools import accumulate
 
 from toolint.model import Finding, Span
+from toolint.project.masking import masked
 from toolint.report.result import Report, Survey
-from toolint.report.safety import masked, visible
+from toolint.report.safety import visible
 from toolint.report.summary import counted, repository_path, statement, swept, tally, unchecked, worst_first
 
 MAX_BYTES = 1024 * 1024  # GitHub drops a larger summary whole

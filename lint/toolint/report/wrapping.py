@@ -11,7 +11,8 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text as RichText
 
-from toolint.report.safety import inert, masked, safe, visible
+from toolint.project.masking import masked
+from toolint.report.safety import inert, safe, visible
 
 _LEAST_ROOM = 20
 

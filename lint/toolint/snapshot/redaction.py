@@ -9,8 +9,8 @@ from collections.abc import Iterable
 from typing import Any
 from urllib.parse import quote, quote_plus, unquote
 
+from toolint.project.masking import masked
 from toolint.project.server_secrets import HIDDEN
-from toolint.report.safety import masked
 
 _SHORTEST_SETTING = 8  # a shorter value under a harmless name, such as `true`, is ordinary text too
 _SHORTEST_INSIDE_A_WORD = 6

@@ -6,10 +6,10 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from functools import cache
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from toolint.analysis.mentions.spelling import words_of
+from toolint.project.shipped import shipped
 
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # kana and Han, read a character at a time
 _SECTION = r"(?im)^\s*(?:(?:args|arguments|parameters|params|returns|raises|examples?)\s*:?\s*$|args:|:param |:return)"
@@ -135,8 +135,5 @@ def _lexicon() -> tuple[dict[tuple[str, ...], tuple[str, str]], dict[str, int]]:
     return entries, longest
 
 
-@cache
 def _data() -> dict[str, Any]:
-    import tomllib
-
-    return tomllib.loads(Path(__file__).with_name("overlap.toml").read_text(encoding="utf-8"))
+    return shipped(__file__, "overlap.toml")

@@ -7,8 +7,9 @@ import unicodedata
 from collections.abc import Iterator
 from enum import Enum, StrEnum, auto
 from functools import cache, lru_cache
-from pathlib import Path
 from typing import Any, NamedTuple
+
+from toolint.project.shipped import shipped
 
 _UNSPACED = "\u3041-\u30fa\u30fc\u3005\u4e00-\u9fff"
 _LONGEST_JUDGED = 1000  # characters; no longer text is made of listed words alone
@@ -144,11 +145,8 @@ def _languages(text: str) -> list[str]:
     return ["en", "zh", "ja"] if any(char >= "\u3041" for char in text) else ["en", "es", "vi"]
 
 
-@cache
 def _data() -> dict[str, Any]:
-    import tomllib
-
-    return tomllib.loads(Path(__file__).with_name("vagueness.toml").read_text(encoding="utf-8"))
+    return shipped(__file__, "vagueness.toml")
 
 
 @cache

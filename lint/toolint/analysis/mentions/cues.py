@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterable
 from functools import cache, lru_cache
 from itertools import count
-from pathlib import Path
 from typing import Any
 
 from toolint.analysis.mentions.needed_words import needed_words
+from toolint.project.shipped import shipped
 
 _FEW_QUESTIONS = 2000  # in a process; after that, one pattern for a whole cue is the quicker
 _questions = count()
@@ -22,11 +22,8 @@ _SIGNS = {
 }
 
 
-@cache
 def _data() -> dict[str, Any]:
-    import tomllib
-
-    return tomllib.loads(Path(__file__).with_name("cues.toml").read_text(encoding="utf-8"))
+    return shipped(__file__, "cues.toml")
 
 
 @cache

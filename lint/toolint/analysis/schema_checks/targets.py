@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import re
-import tomllib
 from collections.abc import Mapping
 from functools import cache
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from toolint.model import Place, Role
+from toolint.project.shipped import shipped
 
 Limits = Mapping[str, Any]  # one table of limits.toml
 
@@ -31,9 +30,8 @@ class Target(NamedTuple):
     is_elsewhere: bool = False  # or they plainly go to another server
 
 
-@cache
 def _data() -> dict[str, Any]:
-    return tomllib.loads(Path(__file__).with_name("limits.toml").read_text(encoding="utf-8"))
+    return shipped(__file__, "limits.toml")
 
 
 @cache

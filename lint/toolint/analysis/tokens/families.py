@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from functools import cache
-from pathlib import Path
 from typing import NamedTuple
 
 from toolint.model import Request
+from toolint.project.shipped import shipped
 
 
 class Family(NamedTuple):
@@ -43,9 +43,7 @@ def family_of(model: str | None, request: Request) -> Family:
 
 @cache
 def families() -> tuple[Family, ...]:
-    import tomllib
-
-    table = tomllib.loads(Path(__file__).with_name("families.toml").read_text(encoding="utf-8"))
+    table = shipped(__file__, "families.toml")
     return tuple(Family(**row) for row in table["family"])
 
 

@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-import tomllib
 from collections.abc import Iterable
-from functools import cache
-from pathlib import Path
 from typing import Any
 
 from toolint.evaluate import containers
@@ -15,6 +12,7 @@ from toolint.evaluate.library import Library
 from toolint.evaluate.probe import innermost
 from toolint.evaluate.values import MISSING, Dict, Instance, Unknown, Value, last_name
 from toolint.model import FALSE, TRUE, Condition, Kind, Text
+from toolint.project.shipped import shipped
 from toolint.readers.frameworks.langchain_middleware import MIDDLEWARE, TOOL_EFFECTS
 from toolint.readers.kit.draft import Draft
 
@@ -37,9 +35,8 @@ LIBRARY.function("SubAgent", "CompiledSubAgent", "AsyncSubAgent")(
 )
 
 
-@cache
 def facts() -> dict[str, Any]:
-    return tomllib.loads(Path(__file__).with_name("deep_agents.toml").read_text(encoding="utf-8"))
+    return shipped(__file__, "deep_agents.toml")
 
 
 def field(it: Interpreter, spec: Dict, key: str, default: Value = None) -> Value:

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import re
-import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cache
-from pathlib import Path
 from typing import NamedTuple
 
 from toolint.model import Place, SearchPolicy, Tool
+from toolint.project.shipped import shipped
 from toolint.readers.kit.tools import outline_schema
 
 SEARCH_TOOL = "ToolSearch"
@@ -62,7 +61,7 @@ class ClaudeTools:
 
 @cache
 def claude_tools() -> ClaudeTools:
-    data = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+    data = shipped(__file__, "claude_tools.toml")
     data["tools"] = {name: BuiltIn(**row) for name, row in data["tools"].items()}
     data |= {key: frozenset(data[key].split()) for key in ("occasional", "never_in_subagent", "also_prose")}
     return ClaudeTools(**data)

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 from typing import NamedTuple
 
 from toolint.model import Place, SearchPolicy, Tool
 from toolint.model.request import Api
+from toolint.project.shipped import shipped
 
 
 class BuiltIn(NamedTuple):
@@ -53,7 +52,7 @@ class DockerTools:
 
 @cache
 def docker_tools() -> DockerTools:
-    data = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+    data = shipped(__file__, "docker_tools.toml")
     toolsets = {kind: {name: BuiltIn(**row) for name, row in rows.items()} for kind, rows in data["toolsets"].items()}
     words = {key: frozenset(value.split()) for key, value in data.items() if isinstance(value, str)}
     return DockerTools(toolsets, data["apis"], **words)

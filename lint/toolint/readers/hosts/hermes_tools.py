@@ -2,22 +2,19 @@
 
 from __future__ import annotations
 
-import tomllib
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
-from functools import cache
-from pathlib import Path
 from typing import Any
 
 from toolint.model import TRUE, Condition, Kind, Offer, SearchPolicy, Span, Tool
 from toolint.model.condition import atom
+from toolint.project.shipped import shipped
 
 CORE = "hermes-cli"
 
 
-@cache
 def _facts() -> dict[str, Any]:
-    return tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+    return shipped(__file__, "hermes_tools.toml")
 
 
 def names(key: str) -> list[str]:
