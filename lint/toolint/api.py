@@ -20,16 +20,16 @@ from toolint.model.settings import Settings
 from toolint.project import limits
 from toolint.project.config import Config, ConfigError, Configs, unknown_name
 from toolint.project.environment import with_environment
-from toolint.project.files import Files, ancestors
+from toolint.project.files import Files, ancestors, shown_path
 from toolint.project.layout import Layout, find_root, refuse_link_out, scope_of
 from toolint.project.positions import SourceMap
 from toolint.project.store import Store
 from toolint.readers.discover import read_scope
 from toolint.report.baseline import read_baseline, without_known
 from toolint.report.ignored import Selection, without_ignored
-from toolint.report.result import Project, Report, RoleGap, Survey, shown_path
+from toolint.report.result import Project, Report, RoleGap, Survey
 from toolint.rule import Rule
-from toolint_rules import all_rules
+from toolint_rules import all_rules, audit_rule_names, audit_rules
 
 Paths = Sequence[str | os.PathLike[str]]
 Progress = Callable[[str], None]
@@ -37,6 +37,7 @@ Progress = Callable[[str], None]
 _SETTINGS_FILES = (".gitignore", "pyproject.toml", "toolint.toml")
 _OBJECTS_BETWEEN_COLLECTIONS = 2_000_000
 _SWEEP_RULES = ("unknown-tool", "unknown-argument")  # the others need a real pairing
+_AUDIT_ONLY = "`{}` is a rule of `toolint audit`, which reads logs; a check can't run it."
 _SWEPT = " No role claims this text, so it was checked against all the tools found; `--tools FILE` gives the full list."
 _SWEPT_WITH_LIST = " No role claims this text, so it was checked against the complete list of tools."
 
@@ -63,10 +64,18 @@ def rules() -> list[Rule]:
     return list(all_rules().values())
 
 
+def rules_of_audit() -> list[Rule]:
+    return list(audit_rules().values())
+
+
 def rule_named(name: str) -> Rule:
-    if name not in all_rules():
-        raise ToolintError(unknown_name("rule", name, all_rules()))
-    return all_rules()[name]
+    if name not in _known_names():
+        raise ToolintError(unknown_name("rule", name, _known_names()))
+    return all_rules().get(name) or audit_rules()[name]
+
+
+def _known_names() -> list[str]:
+    return [*all_rules(), *audit_rule_names()]
 
 
 def project_folder() -> Path:
@@ -96,7 +105,8 @@ def check(
     """Lints those roles. Raises ToolintError for a bad path, option or config."""
     options = options or Options()
     for name in _rule_names(options):
-        rule_named(name)
+        if rule_named(name).check_audit and name not in options.ignore:
+            raise ToolintError(_AUDIT_ONLY.format(name))
     run = _Run(paths, cwd, progress, options, store)
     baseline = [] if options.baseline is None else read_baseline(Path(cwd or "", options.baseline))
     whole = cache(lambda: _check(run, options))
@@ -124,12 +134,12 @@ def _check(run: _Run, options: Options) -> Report:
             part = part._replace(
                 config=with_environment(part.config, run.files, options.env_files, options.env, run.cwd)
             )
-            found = list(_findings(part, _selected_rules(part.config, options), source_map, run.tokenizers))
+            found = list(_findings(part, selected_rules(part.config, options), source_map, run.tokenizers))
             fail_on = options.fail_on or part.config.fail_on
             findings += (replace(finding, fail_on=fail_on) for finding in found)
-            selections[part.scope.folder] = Selection(_selected_rules(part.config, options), fail_on)
+            selections[part.scope.folder] = Selection(selected_rules(part.config, options), fail_on)
             parts.append(part)
-        return without_ignored(Report(run.survey(parts), _merged(findings)), run.configs, selections, all_rules())
+        return without_ignored(Report(run.survey(parts), _merged(findings)), run.configs, selections, _known_names())
 
 
 class _Part(NamedTuple):
@@ -285,14 +295,16 @@ def _rule_names(choices: Config | Options) -> tuple[str, ...]:
 
 def _validated(config: Config) -> Config:
     for name in (*_rule_names(config), *(name for _, names in config.per_path_ignores for name in names)):
-        if name not in all_rules():
+        is_known = name in all_rules() or name in audit_rule_names()
+        if not is_known or (name not in all_rules() and name in (*(config.select or ()), *config.extend_select)):
             from toolint.project.documents import span_of
 
-            raise ConfigError(span_of(name, Span(config.file or "")), unknown_name("rule", name, all_rules()))
+            reason = _AUDIT_ONLY.format(name) if is_known else unknown_name("rule", name, _known_names())
+            raise ConfigError(span_of(name, Span(config.file or "")), reason)
     return config
 
 
-def _selected_rules(config: Config, options: Options) -> list[Rule]:
+def selected_rules(config: Config, options: Options) -> list[Rule]:
     names = {rule.name for rule in rules() if not rule.opt_in}
     for choices in (config, options):
         names = {*(names if choices.select is None else choices.select), *choices.extend_select} - {*choices.ignore}
@@ -309,15 +321,15 @@ def _findings(
         for rule in selected:
             if rule.check_role and (not role.is_swept or rule.name in _SWEEP_RULES):
                 for problem in rule.check_role(facts):
-                    finding = _finding(rule, problem, (role.name,), source_map)
+                    finding = finding_of(rule, problem, (role.name,), source_map)
                     yield replace(finding, help=finding.help + note)
     for rule in selected:
         for problem in rule.check_scope(shared) if rule.check_scope else ():
             if part.concerns(rough_span(problem.place).file):
-                yield _finding(rule, problem, (), source_map)
+                yield finding_of(rule, problem, (), source_map)
 
 
-def _finding(rule: Rule, problem: Problem, roles: tuple[str, ...], source_map: SourceMap) -> Finding:
+def finding_of(rule: Rule, problem: Problem, roles: tuple[str, ...], source_map: SourceMap) -> Finding:
     return Finding(
         rule=rule.name,
         severity=problem.severity or rule.severity,
@@ -329,6 +341,7 @@ def _finding(rule: Rule, problem: Problem, roles: tuple[str, ...], source_map: S
         when=problem.when,
         suggestion=problem.suggestion,
         related=tuple(Related(source_map.resolve(place), label) for place, label in problem.related),
+        session=problem.session,
     )
 
 

@@ -5,13 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from inspect import cleandoc
+from typing import TYPE_CHECKING
 
 from toolint.analysis.facts import RoleFacts, ScopeFacts
 from toolint.model import Problem, Severity
 from toolint.project.ignores import Ignore
 
+if TYPE_CHECKING:
+    from toolint.audit.facts import AuditFacts
+
 RoleCheck = Callable[[RoleFacts], Iterable[Problem]]
 ScopeCheck = Callable[[ScopeFacts], Iterable[Problem]]
+AuditCheck = Callable[["AuditFacts"], Iterable[Problem]]
 IgnoreCheck = Callable[[Ignore, Collection[str]], Problem]  # of an ignore that did nothing, and all rule names
 
 
@@ -24,6 +29,7 @@ class Rule:
     check_role: RoleCheck | None = None
     check_scope: ScopeCheck | None = None
     check_ignore: IgnoreCheck | None = None
+    check_audit: AuditCheck | None = None
 
     @property
     def default(self) -> str:
@@ -44,3 +50,7 @@ def scope_rule(name: str, severity: Severity) -> Callable[[ScopeCheck], Rule]:
 
 def ignore_rule(name: str, severity: Severity) -> Callable[[IgnoreCheck], Rule]:
     return lambda check: Rule(name, severity, cleandoc(check.__doc__ or ""), check_ignore=check)
+
+
+def audit_rule(name: str, severity: Severity) -> Callable[[AuditCheck], Rule]:
+    return lambda check: Rule(name, severity, cleandoc(check.__doc__ or ""), check_audit=check)

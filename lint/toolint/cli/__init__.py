@@ -16,7 +16,7 @@ from toolint.errors import ToolintError
 from toolint.report.safety import safe
 from toolint.version import __version__
 
-_COMMANDS = ("check", "show", "search", "snapshot", "explain", "init")
+_COMMANDS = ("check", "show", "search", "snapshot", "audit", "explain", "init")
 _COULD_NOT_RUN = 2
 _INTERRUPTED = 130
 

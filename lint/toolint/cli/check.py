@@ -1,36 +1,20 @@
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
 import click
 
-from toolint.cli import baseline_options, caching, console, formats, model_options
+from toolint.cli import baseline_options, caching, console, formats, model_options, rule_options
 from toolint.model import Severity
-
-
-def _rule_list(name: str, purpose: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
-    def split(ctx: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...]:
-        names = tuple(name for value in values for name in value.replace(",", " ").split())
-        if values and not names:
-            raise click.BadParameter("name at least one rule.")
-        return names
-
-    return click.option(name, metavar="RULE,...", multiple=True, callback=split, help=purpose)
 
 
 @click.command("check")
 @click.argument("paths", nargs=-1, metavar="[PATH]...")
 @formats.option
-@_rule_list("--select", "Run only these rules.")
-@_rule_list("--extend-select", "Also run these rules.")
-@_rule_list("--ignore", "Don't run these rules.")
-@click.option(
-    "--fail-on",
-    type=click.Choice([severity.value for severity in Severity]),
-    help="The least severity that exits 1. The default is error.",
-)
+@rule_options.select
+@rule_options.extend_select
+@rule_options.ignore
+@rule_options.fail_on
 @click.option("--tools", metavar="FILE", multiple=True, help="The complete list of tools, for prompts of no role.")
 @click.option("--env-file", "env_files", metavar="FILE", multiple=True, help="The variables that a deployment sets.")
 @click.option("--env", is_flag=True, help="Count this shell's variables as set.")

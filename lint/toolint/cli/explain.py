@@ -11,13 +11,18 @@ from toolint.rule import Rule
 @click.argument("name", required=False, metavar="[RULE]")
 def command(name: str | None) -> None:
     """Describe a rule, or list them all."""
-    console.emit(_listing(api.rules()) if name is None else _page(api.rule_named(name)))
+    console.emit(_listing(api.rules(), api.rules_of_audit()) if name is None else _page(api.rule_named(name)))
 
 
-def _listing(rules: list[Rule]) -> str:
-    width = max(len(rule.name) for rule in rules)
-    rows = [f"{click.style(rule.name.ljust(width), bold=True)}  {rule.default:7}  {rule.summary}\n" for rule in rules]
-    return "".join(rows) + "\nRun `toolint explain RULE` to read about one.\n"
+def _listing(of_check: list[Rule], of_audit: list[Rule]) -> str:
+    width = max(len(rule.name) for rule in (*of_check, *of_audit))
+
+    def rows(rules: list[Rule]) -> str:
+        return "".join(
+            f"{click.style(rule.name.ljust(width), bold=True)}  {rule.default:7}  {rule.summary}\n" for rule in rules
+        )
+
+    return f"{rows(of_check)}\nOf `toolint audit`:\n{rows(of_audit)}\nRun `toolint explain RULE` to read about one.\n"
 
 
 def _page(rule: Rule) -> str:

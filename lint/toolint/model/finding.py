@@ -31,6 +31,7 @@ class Problem:
     when: str | None = None
     suggestion: str | None = None
     related: tuple[Note, ...] = ()
+    session: str | None = None  # of a log
 
 
 class Related(NamedTuple):
@@ -54,6 +55,7 @@ class Finding:
     related: tuple[Related, ...] = ()
     fail_on: Severity = Severity.ERROR  # that of its scope
     causes: tuple[Related, ...] = ()  # under `--since`, the changed lines behind a finding on an unchanged one
+    session: str | None = None  # of a log
 
     @property
     def fails(self) -> bool:

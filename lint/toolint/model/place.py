@@ -16,6 +16,11 @@ class Span(NamedTuple):
     end_line: int = 1
     end_column: int = 1
 
+    @property
+    def is_logged(self) -> bool:
+        """Column 0 marks a record of a log. Its path is as it is shown, and its line is private."""
+        return self.column == 0
+
 
 class Origin(NamedTuple):
     """A string as a file spells it: `span` holds the spelling and `value` what it decodes to.

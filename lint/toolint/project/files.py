@@ -219,3 +219,8 @@ def ancestors(path: str) -> Iterator[str]:
     while path:
         path = parent(path)
         yield path
+
+
+def shown_path(path: Path, cwd: Path) -> str:
+    """Relative to the working directory, with `/`. A path on another Windows drive stays absolute."""
+    return (os.path.relpath(path, cwd) if path.drive == cwd.drive else str(path)).replace(os.sep, "/")

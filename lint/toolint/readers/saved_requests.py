@@ -46,7 +46,7 @@ def _read_file(files: Files, path: str, *, named: bool) -> Role | None:
     except (ValueError, RecursionError):
         document = load_document(files, path)  # says where and why
     if is_request(document, named=named):
-        return _request(load_document(files, path), path)
+        return request_role(load_document(files, path), path)
     return _tool_list(load_document(files, path), path) if is_tool_list(document) else None
 
 
@@ -67,7 +67,7 @@ def listed_tools(document: Any, path: str) -> list[Offer | Gap]:
     return [*role.offers, *role.gaps]
 
 
-def _request(body: Mapping[str, Any], path: str) -> Role:
+def request_role(body: Mapping[str, Any], path: str) -> Role:
     role = _role(body, requested_tools(body, path), path, "saved-request")
     return replace(role, request=replace(role.request, messages=saved_messages(body)))
 

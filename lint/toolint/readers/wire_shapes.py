@@ -45,6 +45,11 @@ def tool_lists(body: object) -> list[tuple[str, object]]:
     ]
 
 
+def request_fields(body: Mapping[str, Any]) -> dict[str, Any]:
+    """Those of its fields that some API takes."""
+    return {key: value for key, value in body.items() if snake_case(key) in _REQUEST_FIELDS}
+
+
 def is_request(body: object, *, named: bool) -> bool:
     if not isinstance(body, Mapping):
         return False

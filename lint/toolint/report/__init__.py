@@ -1,7 +1,9 @@
 """One module for each output format. Each has `findings(report)`, `roles(survey)` or both, which return text.
 
 `show` holds the text format's `roles`, and `search` both formats of that command. `sarif` also takes the rules.
+The `audit_` modules have `rendered(audit)`.
 """
 
 CHECK_FORMATS = ("text", "json", "github", "sarif", "gitlab")
 SHOW_FORMATS = ("text", "json", "html")
+AUDIT_FORMATS = ("text", "json")

@@ -30,6 +30,8 @@ class Excerpts:
 
     def at(self, span: Span) -> Excerpt | None:
         """The first line of a span; None when there is nothing to show."""
+        if span.is_logged:
+            return None
         if span.file not in self._lines:
             try:
                 self._lines[span.file] = self._files.read_source(span.file).split("\n")

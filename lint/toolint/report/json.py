@@ -21,7 +21,7 @@ def findings(report: Report) -> str:
     survey = report.survey
     return dump(
         checked={"files": survey.file_count, "roles": len(survey.roles), "tools": survey.tool_count},
-        findings=[_finding(finding, survey) for finding in report.findings],
+        findings=[finding_json(finding, survey) for finding in report.findings],
         gaps=[{"role": role, **_gap(gap, survey)} for role, gap in survey.gaps],
         **({"set_aside": sum(report.set_aside.values())} if report.set_aside else {}),
     )
@@ -36,11 +36,15 @@ def dump(**fields: Any) -> str:
 
 
 def serialised(data: object) -> str:
-    # A CI runner obeys `##[` anywhere in a line. The escape reads back as the same string.
-    return json.dumps(data, indent=2).replace("##[", "#\\u0023[") + "\n"
+    return inert_json(json.dumps(data, indent=2)) + "\n"
 
 
-def _finding(finding: Finding, survey: Survey) -> Json:
+def inert_json(text: str) -> str:
+    """A CI runner obeys `##[` anywhere in a line. The escape reads back as the same string."""
+    return text.replace("##[", "#\\u0023[")
+
+
+def finding_json(finding: Finding, survey: Survey) -> Json:
     return {
         "rule": finding.rule,
         "severity": finding.severity.value,
@@ -52,13 +56,17 @@ def _finding(finding: Finding, survey: Survey) -> Json:
         "suggestion": finding.suggestion,
         **_start(finding.span, survey),
         "end_line": finding.span.end_line,
-        "end_column": finding.span.end_column,
+        "end_column": finding.span.end_column or None,
         "related": [{**_start(span, survey), "label": masked(label)} for span, label in finding.related],
     }
 
 
 def _start(span: Span, survey: Survey) -> Json:
-    return {"file": survey.path(span.file), "line": span.line, "column": span.column}
+    return {
+        "file": span.file if span.is_logged else survey.path(span.file),
+        "line": span.line,
+        "column": span.column or None,
+    }
 
 
 def _gap(gap: Gap, survey: Survey) -> Json:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -12,7 +11,7 @@ from toolint.analysis.facts import RoleFacts, ScopeFacts
 from toolint.model import Fault, Finding, Gap, Role, Scope, Tool, rough_span
 from toolint.model.server import McpServer
 from toolint.project.config import Config
-from toolint.project.files import Files
+from toolint.project.files import Files, shown_path
 
 
 class RoleGap(NamedTuple):
@@ -86,8 +85,3 @@ class Report:
         kept = tuple(findings)
         count = self.set_aside.get(why, 0) + len(self.findings) - len(kept)
         return replace(self, findings=kept, set_aside={**self.set_aside, why: count}) if count else self
-
-
-def shown_path(path: Path, cwd: Path) -> str:
-    """Relative to the working directory, with `/`. A path on another Windows drive stays absolute."""
-    return (os.path.relpath(path, cwd) if path.drive == cwd.drive else str(path)).replace(os.sep, "/")

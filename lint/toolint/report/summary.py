@@ -28,7 +28,7 @@ def listed(names: Sequence[str]) -> str:
 
 
 def location(span: Span, survey: Survey) -> str:
-    return f"{survey.path(span.file)}:{span.line}:{span.column}"
+    return f"{span.file}:{span.line}" if span.is_logged else f"{survey.path(span.file)}:{span.line}:{span.column}"
 
 
 def repository_path(file: str, survey: Survey) -> str:
@@ -93,15 +93,19 @@ def swept(survey: Survey) -> list[str]:
 
 def tally(report: Report) -> str:
     survey = report.survey
-    counts = {severity: sum(finding.severity is severity for finding in report.findings) for severity in Severity}
-    found = ", ".join(counted(count, severity) for severity, count in counts.items() if count) or "no findings"
     gaps = f", {counted(len(_gaps(survey)), 'gap')}" if survey.gaps else ""
-    reasons = ", ".join(f"{count:,} {why}" for why, count in report.set_aside.items())
-    aside = f" Set aside: {reasons}." if reasons else ""
     return (
         f"Checked {counted(len(survey.roles), 'role')} and {counted(survey.tool_count, 'tool')}"
-        f" in {counted(survey.file_count, 'file')}: {found}{gaps}.{aside}"
+        f" in {counted(survey.file_count, 'file')}: {verdict(report, gaps)}"
     )
+
+
+def verdict(report: Report, more: str) -> str:
+    """The counts of findings, then `more`, and what was set aside."""
+    counts = {severity: sum(finding.severity is severity for finding in report.findings) for severity in Severity}
+    found = ", ".join(counted(count, severity) for severity, count in counts.items() if count) or "no findings"
+    reasons = ", ".join(f"{count:,} {why}" for why, count in report.set_aside.items())
+    return f"{found}{more}." + (f" Set aside: {reasons}." if reasons else "")
 
 
 def _tools_setting(gap: Gap, survey: Survey) -> str | None:

@@ -17,21 +17,30 @@ _FRAME = "blue"
 
 
 def findings(report: Report) -> str:
+    survey = report.survey
+    return "\n".join([*diagnostics(report), *unchecked(survey), *swept(survey), style(tally(report), bold=True), ""])
+
+
+def diagnostics(report: Report, most_repeats: int | None = None) -> Iterator[str]:
     excerpts = Excerpts(report.survey.files)
-    lines = [line for group in _groups(report.findings) for line in _diagnostic(group, report.survey, excerpts)]
-    return "\n".join([*lines, *unchecked(report.survey), *swept(report.survey), style(tally(report), bold=True), ""])
+    for group in _groups(report.findings):
+        yield from _diagnostic(group, report.survey, excerpts, most_repeats)
 
 
 def _groups(found: Iterable[Finding]) -> Iterable[list[Finding]]:
     """Repeats of one name, which one remedy mends, are told once."""
     groups: dict[object, list[Finding]] = {}
     for each in worst_first(found):
-        key = (each.rule, each.severity, each.tool, each.roles, each.when, each.help) if each.tool else each
+        key = (
+            (each.rule, each.severity, each.tool, each.roles, each.when, each.help)
+            if each.tool or each.session
+            else each
+        )
         groups.setdefault(key, []).append(each)
     return groups.values()
 
 
-def _diagnostic(group: list[Finding], survey: Survey, excerpts: Excerpts) -> Iterator[str]:
+def _diagnostic(group: list[Finding], survey: Survey, excerpts: Excerpts, most_repeats: int | None) -> Iterator[str]:
     first, *repeats = group
     colour = _COLOURS[first.severity]
     margin = " " * max(len(str(span.line)) for span in (first.span, *(related.span for related in first.related)))
@@ -55,9 +64,15 @@ def _diagnostic(group: list[Finding], survey: Survey, excerpts: Excerpts) -> Ite
     for span, label in first.related:
         yield f"{style('note', fg='green', bold=True)}: {safe(label)}"
         yield from quote(span, "-", _FRAME)
-    for repeat in repeats:
+    if first.session:
+        yield note("session", first.session)
+    for repeat in (shown := repeats[:most_repeats]):
         different = "" if repeat.message == first.message else f": {repeat.message}"
-        yield note("also", location(repeat.span, survey) + different)
+        yield note(
+            "also", (f"session {repeat.session}" if repeat.session else location(repeat.span, survey)) + different
+        )
+    if len(shown) < len(repeats):
+        yield note("also", f"{len(repeats) - len(shown):,} more, which `--format json` lists")
     if any(f"`{role}`" not in first.message for role in first.roles):
         yield note("roles" if len(first.roles) > 1 else "role", listed(first.roles))
     if first.when:

@@ -1,0 +1,121 @@
+"""What an audit's rule is handed: the ledger, and what the project and the workspace add to it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from toolint.analysis.facts import RoleFacts
+from toolint.analysis.mentions import NameIndex, Stance, places_of
+from toolint.analysis.mentions.mention import Source, texts_of
+from toolint.analysis.mentions.reading import stance_of
+from toolint.analysis.mentions.scan import scan
+from toolint.analysis.tokens import TokenCounter
+from toolint.audit.ledger import At, Episode, Ledger
+from toolint.audit.orders import orders_in
+from toolint.audit.outcomes import FAILED, INVALID, OK
+from toolint.audit.workspace import Workspace
+from toolint.model import Note, Offer, Place, Problem, Role, Severity, Span, Tool
+from toolint.project.masking import masked
+
+EXCERPT = 100  # characters
+_SECRET_REACH = 1000
+_SHORTEST_SECRET = 10
+_LONGEST_NAME = 300
+
+
+def excerpt(text: str, length: int = EXCERPT, start: int = 0) -> str:
+    """A little of a log's text, on one line. Secrets are masked first, since half of one would not be known."""
+    skipped = max(start - _SECRET_REACH, 0)
+    line = " ".join(masked(text[skipped : start + _SECRET_REACH])[max(start, 0) - skipped :].split())
+    line = f"...{line}" if start > 0 else line
+    return line if len(line) <= length else line[: length - 3].rstrip() + "..."
+
+
+def quoted(text: str, start: int = 0) -> str:
+    return f'"{excerpt(text, start=start)}"'
+
+
+def name_of(name: str) -> str:
+    """A session's or a tool's name, which may be any text at all."""
+    return name if len(name) < _SHORTEST_SECRET else masked(name[:_SECRET_REACH])[:_LONGEST_NAME]
+
+
+def log_span(at: At) -> Span:
+    return Span(at[0], at[1], 0, at[1], 0)
+
+
+class AuditFacts:
+    def __init__(
+        self, ledger: Ledger, roles: Sequence[RoleFacts], tools: Sequence[Tool], workspace: Workspace | None
+    ) -> None:
+        self.ledger = ledger
+        self.roles = roles  # of the project
+        self.workspace = workspace
+        self.defined: dict[str, Tool] = {}
+        for tool in (*(offer.tool for facts in roles for offer in facts.role.offers), *tools):
+            self.defined.setdefault(tool.name, tool)
+        self._orders: dict[str, tuple[Place, Source] | None] = {}
+
+    def definition(self, name: str | None) -> Tool | None:
+        """The project's tool of this name, also behind an MCP client's prefix."""
+        return self.defined.get(name or "") or self.defined.get((name or "").rpartition("__")[2])
+
+    @cached_property
+    def real_tools(self) -> dict[str, Tool]:
+        """Those that the project defines, or that the logs offer, find or run."""
+        logged = {
+            name: record.offer.tool if record.offer else Tool(name, Span(""))
+            for name, record in self.ledger.tools.items()
+            if record.offer or any(record.counts[outcome] for outcome in (OK, INVALID, FAILED))
+        }
+        return logged | self.defined
+
+    @cached_property
+    def names(self) -> NameIndex:
+        return NameIndex(self.real_tools.values())
+
+    @cached_property
+    def lists_tools(self) -> bool:
+        """Whether the logs say which tools were offered."""
+        return any(record.offer for record in self.ledger.tools.values())
+
+    @cached_property
+    def running_role(self) -> RoleFacts | None:
+        """The project's one role that has every tool which ran."""
+        ran = {name for name, record in self.ledger.tools.items() if record.counts[OK] or record.counts[FAILED]}
+        able = [facts for facts in self.roles if ran and ran <= facts.offers.keys() and not facts.role.is_swept]
+        return able[0] if len(able) == 1 else None
+
+    def tokens_of(self, offer: Offer) -> int:
+        role = Role("", "audit", Span(""), offers=(offer,))
+        return TokenCounter(role, self.ledger.model).count.per_tool[offer.tool.name]
+
+    def order_for(self, name: str) -> tuple[Place, Source] | None:
+        """Where the project tells a model to call it; best of all, a role that lacks it."""
+        if name not in self._orders:
+            found = [
+                (
+                    (facts is not self.running_role, name in facts.offers, stance_of(mention.run) is not Stance.ORDER),
+                    places[0],
+                    source,
+                )
+                for facts in self.roles
+                for text, source in texts_of(facts.role)
+                if name in text.flat and (source.tool is None or source.tool.name != name)
+                for rendering in text.renderings()
+                for mention in orders_in(scan(rendering.flat), name)
+                if (places := places_of(rendering, mention.start, mention.end))
+            ]
+            best = min(found, key=lambda each: each[0], default=None)
+            self._orders[name] = best and best[1:]
+        return self._orders[name]
+
+    def problem(self, about: Episode, message: str, help: str, severity: Severity | None = None) -> Problem:
+        """At the tool's definition if the project has it, else in the log."""
+        logged = log_span(about.at)
+        problem = Problem(message, logged, help, about.tool, severity, session=about.session or None)
+        if (tool := self.definition(about.tool)) is None or tool.builtin:
+            return problem
+        return replace(problem, place=tool.place, related=(Note(logged, "in the log"),))

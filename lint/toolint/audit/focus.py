@@ -1,0 +1,47 @@
+"""Narrows an audit to one session, one tool, or both. The rest of the logs still show which tools are real."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from toolint.audit.ledger import At, Call, Counts, no_calls
+from toolint.audit.results import KEPT, text_of
+from toolint.model import Problem
+
+
+class Entry(NamedTuple):
+    """One call of a session's timeline. Its texts are from the log, so not yet fit to print."""
+
+    at: At
+    number: int
+    tool: str
+    outcome: int
+    arguments: str
+    error: str | None
+
+
+class Focus:
+    def __init__(self, session: str | None, tool: str | None) -> None:
+        self.session, self.tool = session, tool
+        self.by_tool: dict[str, Counts] = {}
+        self.by_session: dict[str, Counts] = {}
+        self._entries: list[Entry] = []
+
+    def see(self, session: str, call: Call) -> None:
+        name = call.tool.name
+        if self.session in (None, session) and self.tool in (None, name):
+            self.by_tool.setdefault(name, no_calls())[call.outcome] += 1
+            self.by_session.setdefault(session, no_calls())[call.outcome] += 1
+            if self.session is not None:
+                error = call.failure and call.failure.text
+                self._entries.append(
+                    Entry(call.at, call.number, name, call.outcome, text_of(call.arguments)[:KEPT], error)
+                )
+
+    @property
+    def timeline(self) -> list[Entry]:
+        """In the order of the calls, which their results need not keep."""
+        return sorted(self._entries, key=lambda entry: entry.number)
+
+    def admits(self, problem: Problem) -> bool:
+        return self.session in (None, problem.session) and self.tool in (None, problem.tool)

@@ -1,0 +1,95 @@
+"""Finds a tool call that stands in a message as plain text."""
+
+from __future__ import annotations
+
+import json
+import re
+from typing import Any, NamedTuple
+
+from toolint.audit.markers import marker
+from toolint.audit.results import KEPT
+
+_LOOKED_AT = 2**16  # characters at the end of a message
+_MOST_OBJECTS = 8
+_NAME_KEYS = ("name", "tool", "tool_name", "action", "function", "recipient_name")
+_ARGUMENT_KEYS = ("arguments", "parameters", "args", "input", "tool_input", "action_input", "params")
+_FENCE = r"(?ms)^[ \t]*```(\w*)[^\n]*\n(.*?)(?:^[ \t]*```[ \t]*$|\Z)"
+_NAME_AFTER_TAG = r"""(?:name"?\s*[:=>]\s*["']?|function=|functions\.|call:|sep｜>|[>\]]\s*(?=[\w.-]+\s*(?:[<(\[{]|\n)))([\w.-]{1,128})"""
+
+_decode = json.JSONDecoder(strict=False).raw_decode
+
+
+class Found(NamedTuple):
+    form: str
+    text: str
+    tool: str | None
+    is_sure: bool  # False when it takes a known tool's name to tell it from other text
+
+
+def leak_in(message: str) -> Found | None:
+    if not ("<" in message or "{" in message or message.rstrip()[-1:] in (")", "]", "`")):
+        return None
+    text = message[-_LOOKED_AT:].strip()
+    text = text.rpartition("</think>")[2].strip() or text
+    fences = list(re.finditer(_FENCE, text)) if "```" in text else []
+    prose = re.sub(r"`[^`\n]*`", "", re.sub(_FENCE, "", text)) if "`" in text else text
+    if found := _in_tags(prose):
+        return found
+    last = fences[-1] if fences and fences[-1].end() == len(text) else None
+    if last is None:
+        found = _in_plain(text)
+    elif last[1] in ("tool_code", "tool_call"):
+        name = re.search(r"(\w{1,128})\((?!\w+[.(])", last[2])
+        found = _in_plain(last[2].strip()) or Found("a template's tags", last[0][:KEPT], name and name[1], True)
+    else:
+        found = _in_tags(last[2]) or _in_plain(last[2].strip())
+        found = found and found._replace(is_sure=found.is_sure and len(last[0]) == len(text))
+    return None if found is None or marker("leaks", "example").search(prose.partition(found.text[:9])[0]) else found
+
+
+def answers_a_call(reply: str) -> bool:
+    """Whether a user's message is really a harness's, with the result of a call that it read from the text."""
+    return bool(marker("leaks", "answer").match(reply))
+
+
+def _in_tags(text: str) -> Found | None:
+    if (tag := marker("leaks", "tags").search(text)) is None:
+        return None
+    call = text[tag.start() : tag.start() + KEPT]
+    name = re.search(_NAME_AFTER_TAG, call)
+    return Found("XML" if re.match(r"<\w", call) else "a template's tags", call, name and name[1], True)
+
+
+def _in_plain(text: str) -> Found | None:
+    """A call with no tag of its own is one only at the end of the text."""
+    if closing := re.search(r"</([A-Za-z][\w-]*)>$", text[-140:]):
+        start = text.rfind(f"<{closing[1]}>")
+        return Found("XML", text[start : start + KEPT], closing[1], False) if start >= 0 and "_" in closing[1] else None
+    if call := re.match(r"\[?([A-Za-z]\w*_\w+)\((?:\w+ ?=|\{|\))", text[:200]):
+        return Found("code", text[:KEPT], call[1], False) if text[-1] in ")]" else None
+    if not text.endswith(("}", "]")):
+        return None
+    for opening in list(re.finditer(r'(?:^|(?<=[\n:.!?] )|(?<=\n))\[?\s{0,20}\{\s{0,20}"', text))[:_MOST_OBJECTS]:
+        try:
+            value, end = _decode(text, opening.start())
+        except (ValueError, RecursionError):
+            continue
+        if end == len(text) and (named := _named_call(value)):
+            return Found("JSON", text[opening.start() :][:KEPT], named[0], named[1] and not opening.start())
+    return None
+
+
+def _named_call(value: Any) -> tuple[str, bool] | None:
+    """The tool, and whether the keys are those of an API's own call."""
+    for _ in range(4):
+        if type(value) is list and value:
+            value = value[0]
+        elif type(value) is dict:
+            inner = (value.get(key) for key in ("tool_calls", "tool_call", "function_call", "function"))
+            value = next((each for each in inner if type(each) in (dict, list)), value)
+    if type(value) is not dict or "description" in value:  # that would be a tool's definition
+        return None
+    name = next((value[key] for key in _NAME_KEYS if type(value.get(key)) is str), None)
+    if not name or not any(key in value for key in _ARGUMENT_KEYS):
+        return None
+    return name[:128], value.keys() - {"id", "type"} == {"name", "arguments"}

@@ -1,0 +1,246 @@
+"""All that is kept of the logs: counts, and the episodes that a rule may want to tell."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from itertools import count
+from typing import Any, Generic, Literal, NamedTuple, TypeVar
+
+from toolint.analysis.mentions.spelling import words_of
+from toolint.audit.markers import marker
+from toolint.audit.outcomes import OUTCOMES, UNANSWERED
+from toolint.audit.results import Failure
+from toolint.model import Offer
+from toolint.project.limits import MAX_EPISODES, MAX_NAMED_FLAWS
+
+At = tuple[str, int]  # a log, and a line or a row of it
+OrphanKind = Literal["result", "call", "last call"]
+Counts = list[int]  # by outcome
+
+_PURPOSES = ("tool_search", "search", "bridge", "asks", "writes", "delegates", "ends_run", "repeatable")
+_ERRORS_KEPT = 64
+_without_numbers = re.compile(r"\d+").sub
+
+
+def no_calls() -> Counts:
+    return [0] * len(OUTCOMES)
+
+
+@dataclass(slots=True)
+class Error:
+    """One wording of a failure, whatever its numbers."""
+
+    failure: Failure
+    at: At
+    count: int = 0
+
+
+class ToolRecord:
+    """What the logs show of one name, which need not be a real tool's."""
+
+    __slots__ = (
+        "counts", "errors", "failed_in", "is_bridge", "is_search", "is_watched", "name", "offer", "offered_at",
+        "offered_in", "purposes", "withheld",
+    )  # fmt: skip
+
+    def __init__(self, name: str) -> None:
+        words = "_".join(words_of(name[:200].rpartition("__")[2]))
+        self.name = name
+        self.purposes = {purpose for purpose in _PURPOSES if marker("names", purpose).search(words)}
+        self.is_bridge = "bridge" in self.purposes  # its arguments name the tool that is really called
+        self.is_search = not self.purposes.isdisjoint(("tool_search", "search"))
+        self.is_watched = self.is_search or "asks" in self.purposes
+        self.counts = no_calls()
+        self.withheld = 0  # of the failed calls, those that the user or the harness did not let run
+        self.errors: dict[str, Error] = {}
+        self.offer: Offer | None = None  # the latest, where the logs hold the tools of a request
+        self.offered_at: At | None = None
+        self.offered_in = 0  # sessions that showed its schema
+        self.failed_in = 0  # sessions
+
+    def note(self, failure: Failure, at: At) -> None:
+        key = _without_numbers("", failure.text[:80])
+        if (error := self.errors.get(key)) is None:
+            if len(self.errors) >= _ERRORS_KEPT:
+                kept = sorted(self.errors.items(), key=lambda entry: -entry[1].count)
+                self.errors = dict(kept[: _ERRORS_KEPT // 2])
+            error = self.errors[key] = Error(failure, at)
+        error.count += 1
+
+    @property
+    def commonest_errors(self) -> list[Error]:
+        return sorted(self.errors.values(), key=lambda error: -error.count)
+
+
+class Call:
+    __slots__ = ("arguments", "at", "failure", "id", "number", "outcome", "result", "tool", "turn")
+
+    def __init__(self, tool: ToolRecord, id: str | None, arguments: Any, at: At, number: int, turn: int) -> None:
+        self.tool = tool
+        self.id = id
+        self.arguments = arguments  # a dict, unless the call is malformed
+        self.at = at
+        self.number = number  # among all calls
+        self.turn = turn
+        self.outcome = UNANSWERED
+        self.result: Any = None
+        self.failure: Failure | None = None
+
+
+@dataclass(slots=True)
+class Episode:
+    session: str
+    tool: str | None
+    at: At
+    text: str = ""  # from the log, so not yet fit to print
+    count: int = 1
+
+
+class Order(NamedTuple):
+    """A sentence that told the model to call a tool."""
+
+    source: str  # such as "the system prompt"
+    sentence: str
+
+
+@dataclass(slots=True)
+class Rejection(Episode):
+    standing: Literal["evicted", "deferred", "visible"] | None = None  # what its own session shows of the tool
+    order: Order | None = None
+    was_answered: bool = True  # False when the run stopped at the call
+
+
+@dataclass(slots=True)
+class Burst(Episode):
+    """`count` is every failure of the tool in the session."""
+
+    calls: int = 0
+    in_a_row: int = 0
+    by_model: int = 0
+
+
+@dataclass(slots=True)
+class Repeat(Episode):
+    tools: tuple[str, ...] = ()
+    rounds: int = 0
+
+
+@dataclass(slots=True)
+class Search(Episode):
+    """Searches in a row that led to no call. `text` is the last query."""
+
+    empty: int = 0
+    gave_up: bool = False
+    is_for_tools: bool = True
+
+
+@dataclass(slots=True)
+class Leak(Episode):
+    form: str = ""
+    is_sure: bool = True  # False when it takes a known tool's name to tell it from other text
+    ended_session: bool = False
+
+
+@dataclass(slots=True)
+class Claim(Episode):
+    is_named_as_tool: bool = False  # as in "the x tool"
+    shows_calls: bool = False  # False when the log may simply leave calls out
+
+
+@dataclass(slots=True)
+class Deliverable(Episode):
+    path: str = ""
+    is_announced: bool = False  # by a closing message, not just by a tool's result
+
+
+@dataclass(slots=True)
+class Orphan(Episode):
+    kind: OrphanKind = "call"
+    was_sent: bool = False  # in a request, so it is no slip of the logger's
+
+
+E = TypeVar("E", bound=Episode)
+
+
+class Episodes(Generic[E]):
+    """One for each session, tool and `detail`. The counts of further ones are added to it."""
+
+    def __init__(self) -> None:
+        self._kept: dict[tuple[str, str | None, object], E] = {}
+        self.dropped = 0
+
+    def add(self, episode: E, detail: object = None) -> None:
+        if (known := self.get(episode.session, episode.tool, detail)) is not None:
+            known.count += episode.count
+        elif not self.is_full:
+            self._kept[episode.session, episode.tool, detail] = episode
+        else:
+            self.dropped += 1
+
+    @property
+    def is_full(self) -> bool:
+        return len(self._kept) >= MAX_EPISODES
+
+    def get(self, session: str, tool: str | None, detail: object = None) -> E | None:
+        return self._kept.get((session, tool, detail))
+
+    def __iter__(self) -> Iterator[E]:
+        return iter(self._kept.values())
+
+
+class Flaw(NamedTuple):
+    """Something in a log that could not be read."""
+
+    file: str
+    line: int | None  # None for the whole file
+    reason: str
+
+
+@dataclass
+class Ledger:
+    wants_deliverables: bool = False
+    on_outcome: Callable[[str, Call], None] | None = None  # told of each call, with its session
+    numbers: Iterator[int] = field(default_factory=count)
+    tools: dict[str, ToolRecord] = field(default_factory=dict)
+    sessions: dict[str, Counts] = field(default_factory=dict)
+    flaws: list[Flaw] = field(default_factory=list)  # the first ones
+    bad_lines: int = 0
+    last_flaw: At = ("", 0)
+    is_incomplete: bool = False  # a log could not be opened, or broke off
+    prints_python: bool = False  # arguments were logged as Python prints them
+    found: set[str] = field(default_factory=set)  # the names that tool searches gave
+    start: At = ("", 0)  # of the first session
+    model: str | None = None  # of the first request
+    rejections: Episodes[Rejection] = field(default_factory=Episodes)
+    bursts: Episodes[Burst] = field(default_factory=Episodes)
+    repeats: Episodes[Repeat] = field(default_factory=Episodes)
+    searches: Episodes[Search] = field(default_factory=Episodes)
+    leaks: Episodes[Leak] = field(default_factory=Episodes)
+    claims: Episodes[Claim] = field(default_factory=Episodes)
+    deliverables: Episodes[Deliverable] = field(default_factory=Episodes)
+    questions: Episodes[Episode] = field(default_factory=Episodes)  # with one option
+    orphans: Episodes[Orphan] = field(default_factory=Episodes)
+
+    def tool(self, name: str) -> ToolRecord:
+        if name not in self.tools:
+            self.tools[name] = ToolRecord(name)
+        return self.tools[name]
+
+    def flaw(self, file: str, line: int | None, reason: str) -> None:
+        if line is not None:
+            if self.last_flaw == (file, line):
+                return
+            self.last_flaw = file, line
+            self.bad_lines += 1
+        if line is None or self.bad_lines <= MAX_NAMED_FLAWS:
+            self.flaws.append(Flaw(file, line, reason))
+
+    def is_damaged_since(self, at: At) -> bool:
+        """Whether a line that could not be read may explain what is missing after this one."""
+        return self.last_flaw[0] == at[0] and self.last_flaw[1] >= at[1]
+
+    @property
+    def dropped(self) -> int:
+        return sum(each.dropped for each in vars(self).values() if isinstance(each, Episodes))

@@ -1,0 +1,18 @@
+"""The patterns of `markers.toml`."""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+
+from toolint.project.shipped import shipped
+
+
+def entries(table: str, key: str) -> list[str]:
+    found: list[str] = shipped(__file__, "markers.toml")[table][key]
+    return found
+
+
+@cache
+def marker(table: str, *keys: str) -> re.Pattern[str]:
+    return re.compile("|".join(f"(?:{each})" for key in keys for each in entries(table, key)), re.IGNORECASE)

@@ -1,0 +1,123 @@
+"""Streams the JSON values of a file: JSON Lines, one document, or several in a row."""
+
+from __future__ import annotations
+
+import io
+import json
+import re
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from toolint.project.limits import MAX_RECORD_CHARACTERS
+
+Record = tuple[Any, int, int]  # a value, its line, and a number for the array around it or else 0
+
+_CHUNK = 2**16
+_LONGEST_TOKEN = 16  # an error this near the end of the buffer may only be a word that was cut in two
+_DEEPEST = 8
+_separators = re.compile(r"[\s,:\ufeff]*").match
+_ends_line = re.compile(r"[\[{][ \t]*\n").match
+_undecodable = re.compile("[\udc80-\udcff]").search
+_decode = json.JSONDecoder().raw_decode
+
+
+class Records:
+    """An array that spans lines is read item by item, and so is any value that is too large or damaged to be whole."""
+
+    def __init__(self, file: io.BufferedReader, flaw: Callable[[int, str], None]) -> None:
+        encoding = json.detect_encoding(file.peek(4)[:4])
+        self._file = io.TextIOWrapper(file, encoding, errors="surrogateescape")
+        self._flaw = flaw
+        self._buffer = ""
+        self._is_at_end = False
+        self._is_misencoded = False
+        self._open: list[tuple[int, int]] = []  # the number and the line of each container that was stepped into
+        self._opened = 0
+
+    def __iter__(self) -> Iterator[Record]:
+        buffer, position, line, array = "", 0, 1, 0
+        while True:
+            start = _separators(buffer, position).end()  # type: ignore[union-attr]
+            line += buffer.count("\n", position, start)
+            if start == len(buffer):
+                if self._is_at_end:
+                    break
+                buffer, position = self._refill(start, line), 0
+                continue
+            opening = buffer[start]
+            if opening == "{" or self._is_read_whole(start):
+                try:
+                    value, position = _decode(buffer, start)
+                except (ValueError, RecursionError) as error:
+                    position = self._recover(error, start, line)
+                else:
+                    if opening in "{[":
+                        yield value, line, array
+                    line += buffer.count("\n", start, position)
+                    continue
+            else:
+                position = self._step(start, line)
+            buffer, array = self._buffer, self._open[-1][0] if self._open else 0
+        if self._open:
+            self._flaw(line - buffer.endswith("\n"), "the file ends before its JSON does")
+
+    def _is_read_whole(self, start: int) -> bool:
+        opening = self._buffer[start]
+        if opening == "[":
+            return len(self._open) >= _DEEPEST or not _ends_line(self._buffer, start)
+        return bool(self._open) and opening not in "]}"
+
+    def _step(self, start: int, line: int) -> int:
+        """Into or out of a container, or else past a line that is no JSON."""
+        if self._buffer[start] in "[{":
+            self._opened += 1
+            self._open.append((self._opened, line))
+        elif self._open:
+            self._open.pop()
+        else:
+            return self._skip_line(start, line, "it is not a JSON object or array")
+        return start + 1
+
+    def _recover(self, error: Exception, start: int, line: int) -> int:
+        """Where to go on when the value at `start` does not decode."""
+        if not isinstance(error, json.JSONDecodeError):
+            return self._skip_line(start, line, "it nests too deeply, or holds too long a number")
+        buffer = self._buffer
+        can_enter = buffer[start] in "[{" and len(self._open) < _DEEPEST
+        is_cut = error.msg.startswith("Unterminated") or error.pos > len(buffer) - _LONGEST_TOKEN
+        if is_cut and not self._is_at_end:
+            if can_enter and len(buffer) - start > MAX_RECORD_CHARACTERS:
+                return self._step(start, line)
+            self._refill(start, line)
+            return 0
+        if can_enter and _ends_line(buffer, start):
+            self._flaw(line + buffer.count("\n", start, min(error.pos, len(buffer) - 1)), _reason(error))
+            return self._step(start, line)
+        return self._skip_line(start, line, _reason(error))
+
+    def _skip_line(self, start: int, line: int, reason: str) -> int:
+        self._flaw(line, reason)
+        while self._open and self._open[-1][1] == line:
+            self._open.pop()
+        while (end := self._buffer.find("\n", start)) < 0 and not self._is_at_end:
+            self._refill(len(self._buffer), line)
+            start = 0
+        return len(self._buffer) if end < 0 else end
+
+    def _refill(self, start: int, line: int) -> str:
+        """Keeps the buffer from `start`, and reads as much again, up to the end of a line."""
+        kept = self._buffer[start:]
+        more = self._file.read(max(len(kept), _CHUNK))
+        more += self._file.readline(MAX_RECORD_CHARACTERS // 4)
+        self._is_at_end = not more
+        self._buffer = kept + more
+        if not (more.isascii() or self._is_misencoded) and (bad := _undecodable(more)):
+            self._is_misencoded = True
+            self._flaw(line + self._buffer.count("\n", 0, len(kept) + bad.start()), "it is not valid UTF-8")
+        return self._buffer
+
+
+def _reason(error: json.JSONDecodeError) -> str:
+    at_line_end = error.doc[error.pos : error.pos + 1] in ("", "\n")
+    is_torn = at_line_end or error.msg.startswith("Unterminated")
+    return "it is cut short" if is_torn else "it is not valid JSON"

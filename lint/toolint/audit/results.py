@@ -1,0 +1,176 @@
+"""Reads a call's arguments and its result. Only the markers that tools and harnesses really set make a failure."""
+
+from __future__ import annotations
+
+import ast
+import json
+import re
+from contextlib import suppress
+from typing import Any, NamedTuple
+from warnings import catch_warnings
+
+from toolint.audit.markers import marker
+
+KEPT = 400  # characters of an error
+_LONGEST_LITERAL = 2**16
+_CANNOT_RUN = (126, 127)  # a shell's status for a program that it can't start
+_EXIT_KEYS = ("exit_code", "exitCode", "returncode", "return_code", "exit_status")
+_HTTP_KEYS = ("status_code", "statusCode", "http_status", "status")
+_MESSAGE_KEYS = ("error", "error_message", "errorMessage", "message", "stderr", "detail", "reason", "output", "content")
+_TELLING_KEYS = frozenset({
+    *_EXIT_KEYS, *_HTTP_KEYS, "isError", "is_error", "success", "ok", "error", "errors", "metadata", "outcome", "type",
+    "result",
+})  # fmt: skip
+_NO_ERROR = ("", "none", "null", "false", "0", "ok", "success", "no error")
+
+_decode = json.JSONDecoder(strict=False).raw_decode
+_opens_badly = marker("text", "failure", "withheld", "exit_before").match
+_exit_before = marker("text", "exit_before").match
+_exit_after = marker("text", "exit_after").search
+
+
+class Failure(NamedTuple):
+    text: str
+    is_exit: bool = False  # a program ran, and its status was not 0
+
+
+def arguments_of(given: object) -> Any:
+    """A dict, or else what the model sent in place of one."""
+    if type(given) is not str:
+        return {} if given is None else given
+    try:
+        arguments, end = _decode(given)
+        if end == len(given):
+            return arguments
+    except (ValueError, RecursionError):
+        pass
+    try:
+        return json.loads(given.strip() or "{}", strict=False)
+    except (ValueError, RecursionError):
+        return given
+
+
+def python_arguments(given: str) -> dict[str, Any] | None:
+    if given.startswith("{'") and len(given) < _LONGEST_LITERAL:
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError), catch_warnings(action="ignore"):
+            return value if type(value := ast.literal_eval(given)) is dict else None
+    return None
+
+
+def payload_of(content: Any) -> Any:
+    """A result without the blocks and the wrapping that harnesses put around it."""
+    if type(content) is list and content and all(type(block) is dict for block in content):
+        if texts := [text for block in content if type(text := block.get("text")) is str]:
+            content = "\n".join(texts)
+        elif len(content) == 1 and ("json" in content[0] or "outcome" in content[0]):
+            return content[0].get("json", content[0])
+    if type(content) is not str:
+        return content
+    content = content.strip()
+    if content.startswith("<untrusted_tool_result"):
+        content = content.partition("\n\n")[2].removesuffix("</untrusted_tool_result>").rstrip()
+    return content.partition("\n\n[Tool loop ")[0] if content.endswith("]") else content
+
+
+def failure_of(content: Any, flag: object) -> Failure | None:
+    """`flag` is the message's own word: true, false, the error, or None where its API has none."""
+    if flag and type(flag) is str:
+        return Failure(flag[:KEPT])
+    payload = payload_of(content)
+    failure = _in_text(payload, trusts_words=flag is not False) if type(payload) is str else _in_fields(payload)
+    if failure is None and flag:
+        return Failure(text_of(payload).removeprefix("<tool_use_error>").removesuffix("</tool_use_error>"))
+    return failure
+
+
+def _in_text(text: str, trusts_words: bool = True) -> Failure | None:
+    if not text:
+        return None
+    if text[0] == "{":
+        try:
+            return _in_fields(_decode(text)[0])
+        except (ValueError, RecursionError):
+            return _in_fields(_first_fields(text))
+    if not trusts_words:
+        return None
+    if _opens_badly(text):
+        if status := _exit_before(text):
+            return _exit(int(status[status.lastindex or 0][:9]), text[status.end() : status.end() + KEPT])
+        return Failure(text.removeprefix("<tool_use_error>").removesuffix("</tool_use_error>")[:KEPT])
+    if text[-1] in "]0123456789" and (status := _exit_after(text, max(len(text) - 50, 0))):
+        return _exit(int(status[1]), text[: min(status.start(), KEPT)])
+    return None
+
+
+def _first_fields(text: str) -> dict[str, Any]:
+    """The plain fields that open an object which was cut short, or which Python printed."""
+    fields: dict[str, Any] = {}
+    plain = {"true": True, "false": False, "null": None, "none": None}
+    pair = re.compile(
+        r"""(?i)[{,]\s*["'](\w+)["']: ?(?:(true|false|null|none)|(-?\d{1,9})(?![\d.])|(["'])((?:\\.|[^\\])*?)(?:\4|$))"""
+    )
+    head, position = text[: 2 * KEPT], 0
+    while found := pair.match(head, position):
+        key, word, number, _, string = found.groups()
+        fields[key] = plain[word.lower()] if word else int(number) if number else string
+        position = found.end()
+    return fields
+
+
+def _in_fields(data: Any) -> Failure | None:
+    if type(data) is not dict or _TELLING_KEYS.isdisjoint(data):
+        return None
+    get = data.get
+    if get("isError") or get("is_error"):
+        return _failure(data)
+    for key in _EXIT_KEYS:
+        if key in data and type(status := data[key]) is int and status:
+            if "not an error" in str(get("exit_code_meaning")):
+                return None
+            return _failure(data) if get("error") else _exit(status, text_of(get("stderr") or get("output") or ""))
+    if (success := get("success", get("ok"))) is not None and type(success) is bool:
+        return None if success else _failure(data)
+    status = get("status")
+    if status == "success" or status == "ok":
+        return None
+    if (error := get("error")) and type(error) is not float and str(error).lower() not in _NO_ERROR:
+        return _failure(data)
+    if len(data) > 4 or (error is None and "error" in data):
+        return None  # the status of a record that was looked up is not the call's
+    return _in_small_object(data)
+
+
+def _in_small_object(data: dict[str, Any]) -> Failure | None:
+    status, kind = data.get("status"), data.get("type")
+    is_all_message = all(key in _MESSAGE_KEYS or key in ("status", "code") for key in data)
+    if type(status) is str and (
+        status.lower() == "error" or (status.lower() in ("failed", "failure") and is_all_message)
+    ):
+        return _failure(data)
+    if any(type(code := data.get(key)) is int and 400 <= code < 600 for key in _HTTP_KEYS):
+        return _failure(data)
+    if type(kind) is str and (kind == "error" or kind.endswith("_result_error")):
+        return _failure(data)
+    if data.get("errors") and all(key == "errors" or value is None for key, value in data.items()):
+        return Failure(text_of(data["errors"]))
+    for key in ("metadata", "outcome"):  # Codex, and OpenAI's shell tool
+        if type(inner := data.get(key)) is dict and type(code := inner.get("exit_code")) is int:
+            return _exit(code, text_of(data.get("stderr") or data.get("output") or ""))
+    if kind == "text" or data.keys() == {"result"}:
+        return failure_of(data.get("text", data.get("result")), None)
+    return None
+
+
+def _failure(data: dict[str, Any]) -> Failure:
+    said = [text_of(payload_of(data[key])) for key in _MESSAGE_KEYS if data.get(key) not in (None, "", True, False)]
+    return Failure(" ".join(said[:2])[:KEPT] if said else text_of(data))
+
+
+def _exit(status: int, output: str) -> Failure | None:
+    return Failure(f"exit status {status}: {output.strip()}"[:KEPT], status not in _CANNOT_RUN) if status else None
+
+
+def text_of(value: object) -> str:
+    if type(value) is dict and type(message := value.get("message")) is str:
+        value = message
+    return (value if type(value) is str else "" if value is None else json.dumps(value, ensure_ascii=False))[:KEPT]

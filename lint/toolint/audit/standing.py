@@ -1,0 +1,37 @@
+"""What is known of a session so far, for those who judge its steps."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from toolint.audit.ledger import At, Leak, Ledger
+from toolint.audit.offered import NO_TOOLS, Offered
+
+
+@dataclass(slots=True, eq=False)
+class Standing:
+    name: str
+    ledger: Ledger
+    at: At  # of its latest step
+    is_partial: bool = False  # it has earlier turns that we did not see
+    is_sent: bool = False  # its history is one that was really sent to a model
+    is_one_of_many: bool = False  # a transcript with no name, among others in its file
+    opening: int | None = None  # a hash of what the user said first
+    find_instructions: Callable[[], str | None] | None = None
+    offered: Offered = NO_TOOLS
+    is_offer_certain: bool = False  # a list of tools says little of the calls that were made before it
+    shown: frozenset[str] = NO_TOOLS.shown  # in any request so far
+    called: dict[str, int] = field(default_factory=dict)
+    calls_in_text: bool = False  # its harness reads calls out of the model's text
+    leak: Leak | None = None  # which a real call may yet make good
+
+    @property
+    def instructions(self) -> str:
+        return (self.find_instructions and self.find_instructions()) or ""
+
+    def offer(self, offered: Offered, is_certain: bool) -> None:
+        self.is_offer_certain = is_certain
+        if offered is not self.offered:
+            self.offered = offered
+            self.shown = self.shown | offered.shown if self.shown else offered.shown

@@ -1,0 +1,58 @@
+"""The folder in which a run wrote its files. Nothing outside it is looked at."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+from toolint.project.files import Files, normal
+from toolint.project.store import DiskStore
+
+_LOOKED_AT = 4096  # bytes; a file of no more than this, all white space, is empty
+_USUAL_MOUNTS = ("workspace", "workdir", "app", "sandbox", "project", "output", "outputs", "data")
+
+
+class Workspace:
+    def __init__(self, folder: Path) -> None:
+        self._store = DiskStore(folder)
+        self._files = Files(folder, self._store)
+
+    def fault_of(self, path: str) -> Literal["missing", "empty"] | None:
+        """None for a file with something in it, and for one that may lie elsewhere."""
+        path = normal(path.replace("\\", "/"))
+        name = posixpath.basename(path).casefold()
+        is_absolute = bool(re.match(r"[/~]|[A-Za-z]:/", path))
+        inside = self._files.relative(Path(path)) if Path(path).is_absolute() else None if is_absolute else path
+        if path.startswith("../") or not name:
+            return None
+        if inside is not None and (kind := self._files.kind(inside)) is not None:
+            return "empty" if kind == "file" and self._is_empty(inside) else None
+        # The run may have had another working directory, or have seen this folder under another name.
+        tail = f"/{path.lstrip('/')}".casefold()
+        namesakes = [
+            file
+            for file in self._by_name.get(name, ())
+            if f"/{file}".casefold().endswith(tail) or (inside is None and tail.endswith(f"/{file}".casefold()))
+        ]
+        if namesakes:
+            return "empty" if all(map(self._is_empty, namesakes)) else None
+        folders = path.lstrip("/").split("/")[:-1]
+        is_mounted = self._files.root.name in folders or (bool(folders) and folders[0] in _USUAL_MOUNTS)
+        return "missing" if inside is not None or is_mounted else None
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for path in filter(self._files.is_file, self._files.glob("", "**")):
+            found.setdefault(posixpath.basename(path).casefold(), []).append(path)
+        return found
+
+    def _is_empty(self, path: str) -> bool:
+        try:
+            start = self._store.read(path, _LOOKED_AT)
+        except OSError:
+            return False
+        return len(start) <= _LOOKED_AT and not start.removeprefix(b"\xef\xbb\xbf").strip()

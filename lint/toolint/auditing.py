@@ -1,0 +1,134 @@
+"""Wires an audit together: logs become a ledger, and the ledger, with the project if there is one, Findings."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from toolint import api
+from toolint.analysis.facts import RoleFacts, ScopeFacts
+from toolint.audit.facts import AuditFacts, log_span, quoted
+from toolint.audit.focus import Focus
+from toolint.audit.ledger import At, Episode, Ledger
+from toolint.audit.logs import log_files, read_logs
+from toolint.audit.requests import ROLE_NAME, Requests
+from toolint.audit.workspace import Workspace
+from toolint.errors import ToolintError
+from toolint.model import Finding, Note, Problem, Quote, Scope, Severity
+from toolint.model.settings import Settings
+from toolint.project.config import Config, Configs, unknown_name
+from toolint.project.files import Files
+from toolint.project.positions import SourceMap
+from toolint.report.audit_result import Audit
+from toolint.report.ignored import Selection, without_ignored
+from toolint.report.result import Report, Survey
+from toolint.rule import Rule
+
+_AROUND = 35  # characters on each side of a name in a logged request
+_NAMES_COMPARED = 10_000
+
+
+@dataclass(frozen=True)
+class Options:
+    project: str | None = None
+    workspace: str | None = None
+    session: str | None = None
+    tool: str | None = None
+    select: Sequence[str] | None = None
+    ignore: Sequence[str] = ()
+    fail_on: Severity = Severity.ERROR
+
+
+def audit(logs: Sequence[str], options: Options, progress: api.Progress = lambda _: None) -> Audit:
+    """Raises ToolintError for a bad path, option or config."""
+    for name in (*(options.select or ()), *options.ignore):
+        api.rule_named(name)
+    if options.workspace is not None and not os.path.isdir(options.workspace):
+        raise ToolintError(f"There is no folder `{options.workspace}`.")
+    cwd = Path.cwd().resolve()
+    files = log_files(logs, cwd)
+    survey = _survey(options.project, cwd, progress)
+    focus = Focus(options.session, options.tool) if (options.session, options.tool) != (None, None) else None
+    ledger = Ledger(wants_deliverables=options.workspace is not None, on_outcome=focus.see if focus else None)
+    requests = read_logs(files, ledger, progress)
+    if ledger.sessions and options.session is not None and options.session not in ledger.sessions:
+        raise ToolintError(unknown_name("session", options.session, list(ledger.sessions)[:_NAMES_COMPARED]))
+
+    tools = [tool for project in survey.projects for tool in project.tools]
+    workspace = None if options.workspace is None else Workspace(Path(options.workspace).resolve())
+    facts = AuditFacts(ledger, list(map(survey.facts, survey.roles)), tools, workspace)
+    config = next((shared.config for shared in survey.shared.values()), Config())
+    source_map = SourceMap(survey.files)
+    findings = [
+        replace(api.finding_of(rule, problem, (), source_map), fail_on=options.fail_on)
+        for rule, problem in (*_of_runs(facts, config, options), *_of_requests(requests, facts, config, options))
+        if focus is None or focus.admits(problem)
+    ]
+    return Audit(_report(survey, findings), facts, len(files), focus, requests.unchecked)
+
+
+def _survey(project: str | None, cwd: Path, progress: api.Progress) -> Survey:
+    if project is None:
+        return Survey(Files(cwd), cwd, (), (), (), 0)
+    survey = api.survey([project], progress=progress)
+    if not survey.roles and not any(each.tools for each in survey.projects):
+        raise ToolintError(f"No agent role or tool was found in `{project}`. `toolint check` says what it looked for.")
+    return survey
+
+
+def _of_runs(facts: AuditFacts, config: Config, options: Options) -> Iterator[tuple[Rule, Problem]]:
+    for rule in api.rules_of_audit():
+        is_chosen = rule.name not in config.ignore if options.select is None else rule.name in options.select
+        if rule.check_audit and is_chosen and rule.name not in options.ignore:
+            yield from ((rule, problem) for problem in rule.check_audit(facts))
+
+
+def _of_requests(
+    requests: Requests, facts: AuditFacts, config: Config, options: Options
+) -> Iterator[tuple[Rule, Problem]]:
+    """The static rules, on each distinct request. A fault that several share is told at the first."""
+    rules = api.selected_rules(config, api.Options(select=options.select, ignore=options.ignore))
+    context = config.context if isinstance(config.context, int) else None
+    settings = Settings(context=context, context_place=config.context_place, max_tools=config.max_tools)
+    logged = [(replace(role, settings=settings), at) for role, at in (requests.roles() if rules else ())]
+    shared = ScopeFacts(Scope("", tuple(role for role, _ in logged), tuple(facts.defined.values())), config)
+    told: set[tuple[str, str | None, str]] = set()
+    for role, at in logged:
+        role_facts = RoleFacts(role, shared)
+        for rule in rules:
+            for problem in rule.check_role(role_facts) if rule.check_role else ():
+                if (key := (rule.name, problem.tool, re.sub(r"[\d,]+", "", problem.message))) not in told:
+                    told.add(key)
+                    yield rule, _placed(problem, at, facts)
+
+
+def _placed(problem: Problem, at: At, facts: AuditFacts) -> Problem:
+    """A logged request has no lines of its own to show, so the message quotes the words at fault."""
+    message, place = problem.message.replace(f"`{ROLE_NAME}`", "the request"), problem.place
+    message = message[0].upper() + message[1:]
+    is_mention = (
+        isinstance(place, Quote) and place.origin.value[place.start : place.end] == problem.tool != place.origin.value
+    )
+    if isinstance(place, Quote) and is_mention:
+        message += f" It says: {quoted(place.origin.value, place.start - _AROUND)}"
+    placed = facts.problem(
+        Episode("", problem.tool, at), message, problem.help.replace(f"`{ROLE_NAME}`", "the request"), problem.severity
+    )
+    if is_mention and (order := facts.order_for(problem.tool or "")):
+        placed = replace(placed, place=order[0], related=(Note(log_span(at), "in the log"),))
+    return replace(placed, suggestion=problem.suggestion)
+
+
+def _report(survey: Survey, findings: list[Finding]) -> Report:
+    """Comments and `per-path-ignores` reach the findings that lie in the project."""
+    selections = {project.folder: Selection((), Severity.ERROR) for project in survey.projects}
+    inside = Report(survey, tuple(each for each in findings if not each.span.is_logged))
+    report = without_ignored(inside, Configs(survey.files), selections, ())
+    kept = (*report.findings, *(each for each in findings if each.span.is_logged))
+    return replace(
+        report,
+        findings=tuple(sorted(kept, key=lambda each: (each.rule, each.tool or "", each.span, each.session or ""))),
+    )

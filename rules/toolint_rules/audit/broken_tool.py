@@ -1,0 +1,69 @@
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from toolint.audit.facts import AuditFacts, quoted
+from toolint.audit.ledger import Episode
+from toolint.audit.outcomes import FAILED, OK
+from toolint.model import Problem, Severity
+from toolint.rule import audit_rule
+
+_LEAST_CALLS = 5
+_NEARLY_ALWAYS = 0.85
+
+
+@audit_rule("broken-tool", Severity.ERROR)
+def broken_tool(facts: AuditFacts) -> Iterator[Problem]:
+    r"""A tool nearly always fails.
+
+    ## Why it matters
+
+    A model works around a dead tool without complaint, so the run only looks slow or stupid.
+
+    It takes 5 calls, of which 85% failed. Calls that the model got wrong, or that the user turned down, don't count. It is
+    a warning while the evidence is fewer than 10 calls of one session, or when the usual failure is a program's own exit
+    status.
+
+    ## Bad
+
+    ```json run.jsonl
+    {"type": "function_call", "call_id": "1", "name": "click", "arguments": "{}"}
+    {"type": "function_call_output", "call_id": "1", "output": "Error: no browser"}
+    {"type": "function_call", "call_id": "2", "name": "click", "arguments": "{}"}
+    {"type": "function_call_output", "call_id": "2", "output": "Error: no browser"}
+    {"type": "function_call", "call_id": "3", "name": "click", "arguments": "{}"}
+    {"type": "function_call_output", "call_id": "3", "output": "Error: no browser"}
+    {"type": "function_call", "call_id": "4", "name": "click", "arguments": "{}"}
+    {"type": "function_call_output", "call_id": "4", "output": "Error: no browser"}
+    {"type": "function_call", "call_id": "5", "name": "click", "arguments": "{}"}
+    {"type": "function_call_output", "call_id": "5", "output": "Error: no browser"}
+    ```
+
+    ## Good
+
+    ```json run.jsonl
+    {"type": "function_call", "call_id": "1", "name": "click", "arguments": "{}"}
+    {"type": "function_call_output", "call_id": "1", "output": "{\"error\": null}"}
+    {"type": "function_call", "call_id": "2", "name": "click", "arguments": "{}"}
+    {"type": "function_call_output", "call_id": "2", "output": "{\"error\": null}"}
+    {"type": "function_call", "call_id": "3", "name": "click", "arguments": "{}"}
+    {"type": "function_call_output", "call_id": "3", "output": "{\"error\": null}"}
+    {"type": "function_call", "call_id": "4", "name": "click", "arguments": "{}"}
+    {"type": "function_call_output", "call_id": "4", "output": "{\"error\": null}"}
+    {"type": "function_call", "call_id": "5", "name": "click", "arguments": "{}"}
+    {"type": "function_call_output", "call_id": "5", "output": "{\"error\": null}"}
+    ```
+    """
+    for tool in facts.ledger.tools.values():
+        failed = tool.counts[FAILED] - tool.withheld
+        calls = failed + tool.counts[OK]
+        if calls >= _LEAST_CALLS and failed >= _NEARLY_ALWAYS * calls:
+            error = tool.commonest_errors[0]
+            is_sure = (calls >= 2 * _LEAST_CALLS or tool.failed_in > 1) and not error.failure.is_exit
+            yield facts.problem(
+                Episode("", tool.name, error.at),
+                f"`{tool.name}` failed {failed:,} of {calls:,} calls."
+                f" The commonest error ({error.count:,}): {quoted(error.failure.text)}",
+                "Mend the tool or what it needs, or stop offering it.",
+                None if is_sure else Severity.WARNING,
+            )

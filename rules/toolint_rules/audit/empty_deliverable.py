@@ -1,0 +1,46 @@
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from toolint.audit.facts import AuditFacts, excerpt, quoted
+from toolint.model import Problem, Severity
+from toolint.rule import audit_rule
+
+_OFTEN_EMPTY = ("__init__.py", ".log")
+
+
+@audit_rule("empty-deliverable", Severity.ERROR)
+def empty_deliverable(facts: AuditFacts) -> Iterator[Problem]:
+    """A file that the run says it wrote is missing from the workspace, or empty.
+
+    ## Why it matters
+
+    The run reports success, and nobody opens the file until it is needed.
+
+    It runs only with `--workspace DIR`. It is a warning when only a tool's result speaks of the file, and no closing
+    message does. A file that the session later removed or moved does not count, nor does one outside the workspace.
+
+    ## Bad
+
+    ```json run.jsonl
+    {"role": "user", "content": "Write it up."}
+    {"role": "assistant", "content": "I saved the summary to `report.md`."}
+    ```
+
+    ## Good
+
+    ```markdown report.md
+    Sales rose.
+    ```
+    """
+    for file in facts.ledger.deliverables:
+        if facts.workspace and not file.path.endswith(_OFTEN_EMPTY) and (fault := facts.workspace.fault_of(file.path)):
+            state = f"`{excerpt(file.path)}` is {fault}"
+            yield facts.problem(
+                file,
+                f"{state}, but the run said: {quoted(file.text)}"
+                if file.is_announced
+                else f"{state}, but `{file.tool}` said that it was written.",
+                "Check where the tool writes, and have the harness look at the file before it reports success.",
+                None if file.is_announced else Severity.WARNING,
+            )

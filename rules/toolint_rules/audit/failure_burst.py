@@ -1,0 +1,59 @@
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from toolint.audit.facts import AuditFacts, quoted
+from toolint.model import Problem, Severity
+from toolint.rule import audit_rule
+
+
+@audit_rule("failure-burst", Severity.WARNING)
+def failure_burst(facts: AuditFacts) -> Iterator[Problem]:
+    """One tool fails again and again in one session.
+
+    ## Why it matters
+
+    An average over many sessions hides the one in which a service was down, and the model improvised around it.
+
+    It takes 5 failures over 3 turns with no success of that tool between, or 10 that are at least half of its calls. A
+    program that exits with an error between edits, as tests do, does not count.
+
+    ## Bad
+
+    ```json run.jsonl
+    {"type": "function_call", "call_id": "1", "name": "click", "arguments": "{}"}
+    {"type": "function_call_output", "call_id": "1", "output": "Error: timed out"}
+    {"type": "function_call", "call_id": "2", "name": "click", "arguments": "{}"}
+    {"type": "function_call_output", "call_id": "2", "output": "Error: timed out"}
+    {"type": "function_call", "call_id": "3", "name": "click", "arguments": "{}"}
+    {"type": "function_call_output", "call_id": "3", "output": "Error: timed out"}
+    {"type": "function_call", "call_id": "4", "name": "click", "arguments": "{}"}
+    {"type": "function_call_output", "call_id": "4", "output": "Error: timed out"}
+    {"type": "function_call", "call_id": "5", "name": "click", "arguments": "{}"}
+    {"type": "function_call_output", "call_id": "5", "output": "Error: timed out"}
+    ```
+
+    ## Good
+
+    ```json run.jsonl
+    {"type": "function_call", "call_id": "1", "name": "click", "arguments": "{}"}
+    {"type": "function_call_output", "call_id": "1", "output": "Error: timed out"}
+    {"type": "function_call", "call_id": "2", "name": "click", "arguments": "{}"}
+    {"type": "function_call_output", "call_id": "2", "output": "Error: timed out"}
+    {"type": "function_call", "call_id": "3", "name": "click", "arguments": "{}"}
+    {"type": "function_call_output", "call_id": "3", "output": "clicked"}
+    {"type": "function_call", "call_id": "4", "name": "click", "arguments": "{}"}
+    {"type": "function_call_output", "call_id": "4", "output": "Error: timed out"}
+    {"type": "function_call", "call_id": "5", "name": "click", "arguments": "{}"}
+    {"type": "function_call_output", "call_id": "5", "output": "Error: timed out"}
+    ```
+    """
+    for burst in facts.ledger.bursts:
+        in_a_row = f", {burst.in_a_row:,} in a row" if 0 < burst.in_a_row < burst.calls else ""
+        yield facts.problem(
+            burst,
+            f"`{burst.tool}` failed {burst.count:,} of {burst.calls:,} calls in one session{in_a_row}: {quoted(burst.text)}",
+            "Most of these calls had bad arguments. Have the error and the description say what the tool takes."
+            if 2 * burst.by_model > burst.count
+            else "Look at the tool and what it needs. After a few failures, have the harness stop or withdraw it.",
+        )
