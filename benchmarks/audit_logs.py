@@ -17,7 +17,20 @@ AT_ONCE = 8  # sessions whose messages are interleaved
 FAILING = 0.23
 BROKEN_TOOL = "browser_click"
 TOOLS = ["terminal", "read_file", "write_file", "web_search", "patch", "memory", "list_files", "get_order"]
-WORDS = ["harbour", "tide", "ledger", "invoice", "berth", "cargo", "manifest", "pilot", "anchor", "quay", "crane", "customs"]
+WORDS = [
+    "harbour",
+    "tide",
+    "ledger",
+    "invoice",
+    "berth",
+    "cargo",
+    "manifest",
+    "pilot",
+    "anchor",
+    "quay",
+    "crane",
+    "customs",
+]
 ERRORS = ["File not found: {}", "Request timed out after 30s: {}", "Permission denied: {}", "HTTP 503 from {}"]
 
 Message = dict[str, Any]

@@ -15,7 +15,7 @@ from toolint.audit.standing import Standing
 
 _LOOKED_AT = 20_000
 _MOST_SENTENCES = 20
-_SENTENCE = r"(?:[^.!?。！？\n]|[.!?](?=\w))+[.!?。！？]?"
+_sentences_in = re.compile(r"(?:[^.!?。！？\n]++|[.!?](?=\w))++[.!?。！？]?").findall
 _names_in = re.compile(
     r"\b(?:[A-Za-z][A-Za-z0-9]*+(?:[_-]++[A-Za-z0-9]++)++|[A-Za-z][a-z]++[A-Z]\w*+|(?<=`)[A-Za-z]\w++"
     r"|[A-Za-z]++(?=\W{0,3} tool\b| ?工具))",
@@ -26,15 +26,19 @@ _HINTS = entries("claims", "needs")
 
 def claims_in(closing: str, session: Standing) -> Iterator[Claim]:
     called, tools = session.called, session.ledger.tools
-    if all(name in called for name in _names_in(closing, 0, _LOOKED_AT)) or not _may_claim(closing):
+    prose = closing[:_LOOKED_AT]
+    if "```" in prose or ">" in prose:
+        prose = re.sub(r"(?s)```.*?(?:```|$)|(?m:^>[^\n]*)", "", prose)
+    # Few sentences get as far as the mention finder.
+    sentences = [
+        sentence[:KEPT]
+        for sentence in _sentences_in(prose)
+        if _may_claim(sentence) and not all(_is_backed(name, called) for name in _names_in(sentence, 0, KEPT))
+    ]
+    if not sentences or any("delegates" in tools[name].purposes for name in called):
         return
-    if any("delegates" in tools[name].purposes for name in called):
-        return
-    prose = re.sub(r"(?s)```.*?(?:```|$)|(?m:^>[^\n]*)", "", closing[:_LOOKED_AT])
-    for sentence in list(filter(_may_claim, re.findall(_SENTENCE, prose)))[:_MOST_SENTENCES]:
-        if all(_is_backed(name, called) for name in _names_in(sentence, 0, KEPT)):
-            continue  # which spares most sentences the mention finder
-        for mention in Scan(sentence[:KEPT]).candidates:
+    for sentence in sentences[:_MOST_SENTENCES]:
+        for mention in Scan(sentence).candidates:
             if mention.form is Form.EMBEDDED or _is_backed(mention.name, called) or not _is_claimed(mention):
                 continue
             run = mention.run
@@ -44,14 +48,13 @@ def claims_in(closing: str, session: Standing) -> Iterator[Claim]:
             has_shell = any(word in word_list("runners") for name in called for word in words_of(name))
             if not is_word or ((says_tool or mention.form is Form.BACKTICK) and not has_shell):
                 is_named = says_tool and not has_shell and (mention.is_marked or mention.shape is Shape.SNAKE)
-                claim = Claim(session.name, mention.name, session.at, sentence[:KEPT], is_named_as_tool=is_named)
+                claim = Claim(session.name, mention.name, session.at, sentence, is_named_as_tool=is_named)
                 claim.shows_calls = bool(called or session.offered.offers)
                 yield claim
 
 
 def _may_claim(text: str) -> bool:
-    lowered = text.lower()
-    return any(word in lowered for word in _HINTS)
+    return any(map(text.lower().__contains__, _HINTS))
 
 
 def _is_backed(name: str, called: Collection[str]) -> bool:

@@ -18,27 +18,27 @@ _is_random = re.compile(r"(?=[A-Za-z]*\d)[A-Za-z0-9]{16}").search
 class Recent:
     def __init__(self) -> None:
         # Two generations, so that forgetting costs nothing for each call.
-        self._owners: dict[str, tuple[Standing, int]] = {}
-        self._earlier_owners: dict[str, tuple[Standing, int]] = {}
+        self._owners: dict[str, Standing] = {}
+        self._earlier_owners: dict[str, Standing] = {}
         self._prompts: dict[int, str] = {}
 
     def is_copy(self, session: Standing, call_id: str, given: object) -> bool:
         """Whether another session had this very call. If not, it is now this one's."""
-        owners = self._owners
-        if call_id in owners or call_id in self._earlier_owners:
-            owner = self.owner_of(call_id, given)
-            if owner is not None and owner is not session and _may_repeat(session, owner):
-                return True
-        if len(owners) >= MAX_REMEMBERED_CALLS:
-            self._earlier_owners = owners
-            self._owners = owners = {}
-        owners[call_id] = session, hash(given[:_ARGUMENTS_COMPARED]) if type(given) is str else 0
+        if len(self._owners) >= MAX_REMEMBERED_CALLS:
+            self._owners, self._earlier_owners = {}, self._owners
+        key = _key(call_id, given)
+        owner = self._owners.setdefault(key, self._earlier_owners.get(key, session))
+        if owner is session:
+            return False
+        if _may_repeat(session, owner) and _is_random(call_id):
+            return True
+        self._owners[key] = session
         return False
 
     def owner_of(self, call_id: str, given: object) -> Standing | None:
-        owner, mark = self._owners.get(call_id) or self._earlier_owners.get(call_id) or (None, 0)
-        is_alike = not mark or type(given) is not str or mark == hash(given[:_ARGUMENTS_COMPARED])
-        return owner if owner and is_alike and _is_random(call_id) else None
+        key = _key(call_id, given)
+        owner = self._owners.get(key) or self._earlier_owners.get(key)
+        return owner if owner and _is_random(call_id) else None
 
     def keep_instructions(self, text: str) -> Callable[[], str | None]:
         """Gives a way to look them up, which fails once many other prompts have come since."""
@@ -47,6 +47,10 @@ class Recent:
         if len(self._prompts) > _PROMPTS_KEPT:
             del self._prompts[next(iter(self._prompts))]
         return partial(self._prompts.get, key)
+
+
+def _key(call_id: str, given: object) -> str:
+    return call_id + given[:_ARGUMENTS_COMPARED] if type(given) is str else call_id
 
 
 def _may_repeat(session: Standing, owner: Standing) -> bool:

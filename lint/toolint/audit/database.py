@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import json
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from toolint.audit.ledger import Ledger
 from toolint.audit.markers import marker
+from toolint.audit.results import arguments_of
 from toolint.audit.steps import ASKED, CALL, MISSHAPEN, RESULT, SAID, Step, steps_of
 from toolint.audit.threads import Threads
 
@@ -28,7 +29,6 @@ def connect(path: Path, header: bytes) -> sqlite3.Connection:
     real = path.resolve()
     is_idle = header[18:19] == bytes([_WAL]) and not real.with_name(f"{real.name}-wal").exists()
     connection = sqlite3.connect(f"{real.as_uri()}?{'immutable=1' if is_idle else 'mode=ro'}", uri=True, timeout=10)
-    connection.text_factory = partial(bytes.decode, errors="replace")
     return connection
 
 
@@ -62,6 +62,7 @@ class DatabaseLog:
                 thread, copies = stream((name, session), session, at), self._copies.get(session)
                 if thread.find_instructions is None:
                     thread.find_instructions = partial(self._instructions, session)
+                    thread.may_be_copy = False
                     thread.is_live = session in self._live
                     thread.is_partial |= session in self._parents
             if copies is None and (is_compacted or thread.name in self._lineages):
@@ -77,9 +78,18 @@ class DatabaseLog:
             f"SELECT rowid, {', '.join(_COLUMNS)}, {'compacted' if has_compacted else 0} FROM messages"
             f" WHERE rowid BETWEEN ? AND ? ORDER BY rowid LIMIT {_ROWS_AT_ONCE}"
         )
-        while rows := self._connection.execute(query, (first, last)).fetchall():
+        while rows := self._fetch(query, (first, last)):
             yield from rows
             first = rows[-1][0] + 1
+
+    def _fetch(self, query: str, values: Sequence[object]) -> list[Any]:
+        try:
+            return self._connection.execute(query, values).fetchall()
+        except sqlite3.OperationalError as error:
+            if "decode" not in str(error):
+                raise
+            self._connection.text_factory = partial(bytes.decode, errors="replace")  # which is too slow to start with
+            return self._connection.execute(query, values).fetchall()
 
     def _columns(self, table: str) -> set[str]:
         return {name.lower() for (name,) in self._connection.execute("SELECT name FROM pragma_table_info(?)", (table,))}
@@ -87,7 +97,7 @@ class DatabaseLog:
     def _of_sessions(self, column: str, test: str, *values: str) -> list[Any]:
         if not {"id", column} <= self._sessions:
             return []
-        return self._connection.execute(f"SELECT id, {column} FROM sessions WHERE {column} {test}", values).fetchall()
+        return self._fetch(f"SELECT id, {column} FROM sessions WHERE {column} {test}", values)
 
     def _instructions(self, session: str) -> str | None:
         return next(
@@ -139,6 +149,8 @@ def _steps(role: Any, content: Any, call_id: Any, calls: Any) -> list[Step]:
         content = None if content is None else str(content)
     elif content.startswith(_JSON_CONTENT):
         content = _decode(content, len(_JSON_CONTENT))[0]
-    if role == "tool":
-        return steps_of([{"role": role, "content": content, "tool_call_id": call_id}])
-    return steps_of([{"role": role, "content": content or None, "tool_calls": json.loads(calls) if calls else None}])
+    if role == "tool" and type(call_id) is str:
+        return [(RESULT, call_id, content, None)]
+    if calls and type(calls := arguments_of(calls)) is not list and calls is not None:
+        raise ValueError(calls)
+    return steps_of(({"role": role, "content": content or None, "tool_call_id": call_id, "tool_calls": calls},))

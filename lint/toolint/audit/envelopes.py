@@ -13,7 +13,7 @@ from toolint.audit.replies import NO_REPLY, decoded, is_response, reply_of
 from toolint.audit.requests import Requests
 from toolint.audit.steps import INSTRUCTED, MISSHAPEN, SAID, is_message, steps_of
 from toolint.audit.threads import Exchange, Threads
-from toolint.readers.wire_values import content_text, field
+from toolint.readers.wire_values import content_text
 
 _SESSION_KEYS = (
     "session_id",
@@ -29,6 +29,7 @@ _CONVERSATION_KEYS = ("messages", "input", "history", "traj", "conversation", "i
 _MESSAGE_KEYS = ("message", "payload", "item")
 _REQUEST_KEYS = ("request", "request_body", "req", "body", "kwargs")
 _RESPONSE_KEYS = ("response", "response_body", "response_message", "res", "completion")
+_INSTRUCTION_KEYS = ("system", "instructions", "system_prompt", "systemInstruction", "system_instruction")
 _DEEPEST = 4
 
 
@@ -44,7 +45,11 @@ class JsonLog:
         name, flaw = self._name, partial(self._ledger.flaw, self._name)
         for record, line, array in Records(file, flaw):
             try:
-                if type(record) is dict and "role" in record and "tools" not in record and self._request is None:
+                if (
+                    (type(record) is dict and ("role" in record or is_message(record)))
+                    and "tools" not in record
+                    and self._request is None
+                ):
                     self._message(record, record, (name, line), array)
                 else:
                     self._record(record, (name, line), array)
@@ -55,7 +60,7 @@ class JsonLog:
             self._threads.end_stream((name, self._array))
 
     def _message(self, message: dict[str, Any], envelope: dict[str, Any], at: At, array: int) -> None:
-        steps = steps_of([message])
+        steps = steps_of((message,))
         session = envelope.get("session_id")
         if type(session) is not str:
             session = _session_in(envelope)
@@ -126,10 +131,10 @@ class JsonLog:
     def _exchange(self, body: dict[str, Any], envelope: dict[str, Any], at: At, session: str | None) -> None:
         messages = _conversation_in(body) or []
         history = steps_of(messages)
-        response = field(envelope, *_RESPONSE_KEYS)
+        response = _first(envelope, _RESPONSE_KEYS)
         reply = NO_REPLY if response is None else reply_of(response)
         offered = self._requests.offered(body, at)
-        standing = field(body, "system", "instructions", "systemInstruction", "system_prompt")
+        standing = _first(body, _INSTRUCTION_KEYS)
         texts = [content_text(standing).flat] if standing else []
         texts += (step[2] for step in history[:4] if step[0] == INSTRUCTED)
         is_whole = bool(history) and history[-1][0] == SAID and not reply.messages
@@ -148,6 +153,13 @@ class JsonLog:
             self._requests.keep(body, messages, offered, exchange.instructions, at)
         self._threads.exchange(exchange, at)
         self.has_messages = True
+
+
+def _first(record: dict[str, Any], keys: tuple[str, ...]) -> Any:
+    for key in keys:
+        if (value := record.get(key)) is not None:
+            return value
+    return None
 
 
 def _name(value: object) -> str | None:
@@ -199,5 +211,5 @@ def _request_in(record: dict[str, Any], depth: int = 0) -> dict[str, Any] | None
 def _lone_response(record: dict[str, Any]) -> Any:
     if is_response(record) or (record.get("role") == "assistant" and "stop_reason" in record):
         return record
-    response = field(record, *_RESPONSE_KEYS, "body")
+    response = _first(record, (*_RESPONSE_KEYS, "body"))
     return response if response is not None and _request_in(record) is None else None

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import count
@@ -20,8 +19,7 @@ OrphanKind = Literal["result", "call", "last call"]
 Counts = list[int]  # by outcome
 
 _PURPOSES = ("tool_search", "search", "bridge", "asks", "writes", "delegates", "ends_run", "repeatable")
-_ERRORS_KEPT = 64
-_without_numbers = re.compile(r"\d+").sub
+_ERRORS_KEPT = 128
 
 
 def no_calls() -> Counts:
@@ -30,7 +28,7 @@ def no_calls() -> Counts:
 
 @dataclass(slots=True)
 class Error:
-    """One wording of a failure, whatever its numbers."""
+    """One wording of a failure, whatever its numbers and paths."""
 
     failure: Failure
     at: At
@@ -41,7 +39,7 @@ class ToolRecord:
     """What the logs show of one name, which need not be a real tool's."""
 
     __slots__ = (
-        "counts", "errors", "failed_in", "is_bridge", "is_search", "is_watched", "name", "offer", "offered_at",
+        "counts", "errors", "failed_in", "finds_tools", "is_bridge", "is_search", "is_watched", "name", "offer", "offered_at",
         "offered_in", "purposes", "withheld",
     )  # fmt: skip
 
@@ -50,7 +48,8 @@ class ToolRecord:
         self.name = name
         self.purposes = {purpose for purpose in _PURPOSES if marker("names", purpose).search(words)}
         self.is_bridge = "bridge" in self.purposes  # its arguments name the tool that is really called
-        self.is_search = not self.purposes.isdisjoint(("tool_search", "search"))
+        self.finds_tools = "tool_search" in self.purposes
+        self.is_search = self.finds_tools or "search" in self.purposes
         self.is_watched = self.is_search or "asks" in self.purposes
         self.counts = no_calls()
         self.withheld = 0  # of the failed calls, those that the user or the harness did not let run
@@ -61,11 +60,12 @@ class ToolRecord:
         self.failed_in = 0  # sessions
 
     def note(self, failure: Failure, at: At) -> None:
-        key = _without_numbers("", failure.text[:80])
+        start = failure.text[:100]
+        key = " ".join(filter(str.isalpha, start.replace(":", " ").split())) if start.isascii() else start[:30]
         if (error := self.errors.get(key)) is None:
             if len(self.errors) >= _ERRORS_KEPT:
                 kept = sorted(self.errors.items(), key=lambda entry: -entry[1].count)
-                self.errors = dict(kept[: _ERRORS_KEPT // 2])
+                self.errors = dict(kept[: _ERRORS_KEPT // 8])
             error = self.errors[key] = Error(failure, at)
         error.count += 1
 

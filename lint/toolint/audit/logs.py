@@ -12,6 +12,7 @@ import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
+from typing import Any
 
 from toolint.audit.database import SIGNATURE, DatabaseLog, connect
 from toolint.audit.envelopes import JsonLog
@@ -63,8 +64,9 @@ def read_logs(files: Sequence[str], ledger: Ledger, progress: Callable[[str], No
 
 def _read(name: str, ledger: Ledger, threads: Threads, requests: Requests) -> bool:
     with ExitStack() as stack:
-        raw = sys.stdin.buffer if name == STANDARD_INPUT else stack.enter_context(open(name, "rb", buffering=0))
-        file: io.BufferedReader = io.BufferedReader(gzip.open(raw) if name.lower().endswith(".gz") else raw)  # type: ignore[type-var]
+        opener = gzip.open if name.lower().endswith(".gz") else open
+        raw: Any = sys.stdin.buffer if name == STANDARD_INPUT else stack.enter_context(opener(name, "rb"))
+        file = io.BufferedReader(raw)
         header = file.peek(100)
         log: DatabaseLog | JsonLog
         if header.startswith(SIGNATURE):

@@ -15,4 +15,14 @@ def entries(table: str, key: str) -> list[str]:
 
 @cache
 def marker(table: str, *keys: str) -> re.Pattern[str]:
-    return re.compile("|".join(f"(?:{each})" for key in keys for each in entries(table, key)), re.IGNORECASE)
+    return re.compile(_source(table, keys), re.IGNORECASE)
+
+
+@cache
+def lower_case_marker(table: str, *keys: str) -> re.Pattern[str]:
+    """Several times as quick, for text that is in lower case already."""
+    return re.compile(_source(table, keys))
+
+
+def _source(table: str, keys: tuple[str, ...]) -> str:
+    return "|".join(each for key in keys for each in entries(table, key))

@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+import codecs
 import io
 import json
 import re
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
+
+import orjson
 
 from toolint.project.limits import MAX_RECORD_CHARACTERS
 
 Record = tuple[Any, int, int]  # a value, its line, and a number for the array around it or else 0
 
 _CHUNK = 2**16
+_LONGEST_LINE = MAX_RECORD_CHARACTERS // 4  # that is read at once
 _LONGEST_TOKEN = 16  # an error this near the end of the buffer may only be a word that was cut in two
 _DEEPEST = 8
 _separators = re.compile(r"[\s,:\ufeff]*").match
@@ -26,7 +31,9 @@ class Records:
 
     def __init__(self, file: io.BufferedReader, flaw: Callable[[int, str], None]) -> None:
         encoding = json.detect_encoding(file.peek(4)[:4])
-        self._file = io.TextIOWrapper(file, encoding, errors="surrogateescape")
+        self._file = file
+        self._is_utf8 = encoding.startswith("utf-8")
+        self._decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)("surrogateescape"), True)
         self._flaw = flaw
         self._buffer = ""
         self._is_at_end = False
@@ -42,7 +49,21 @@ class Records:
             if start == len(buffer):
                 if self._is_at_end:
                     break
-                buffer, position = self._refill(start, line), 0
+                data = None
+                if self._is_utf8 and not self._open and not self._decoder.getstate()[0]:
+                    # The way of most logs, and three times as quick: a line is a record.
+                    for data in iter(partial(self._file.readline, _LONGEST_LINE), b""):
+                        try:
+                            value = orjson.loads(data)
+                        except ValueError:
+                            break
+                        if type(value) is not dict and type(value) is not list:
+                            break
+                        yield value, line, 0
+                        line += 1
+                    else:
+                        break
+                buffer, position = self._refill(start, line, data), 0
                 continue
             opening = buffer[start]
             if opening == "{" or self._is_read_whole(start):
@@ -104,12 +125,12 @@ class Records:
             start = 0
         return len(self._buffer) if end < 0 else end
 
-    def _refill(self, start: int, line: int) -> str:
-        """Keeps the buffer from `start`, and reads as much again, up to the end of a line."""
+    def _refill(self, start: int, line: int, data: bytes | None = None) -> str:
+        """Keeps the buffer from `start`, and adds `data` or else as much again, up to the end of a line."""
         kept = self._buffer[start:]
-        more = self._file.read(max(len(kept), _CHUNK))
-        more += self._file.readline(MAX_RECORD_CHARACTERS // 4)
-        self._is_at_end = not more
+        data = data or self._file.read(max(len(kept), _CHUNK)) + self._file.readline(_LONGEST_LINE)
+        self._is_at_end = not data
+        more = self._decoder.decode(data, final=self._is_at_end)
         self._buffer = kept + more
         if not (more.isascii() or self._is_misencoded) and (bad := _undecodable(more)):
             self._is_misencoded = True

@@ -27,10 +27,10 @@ class Repeats:
         self._matches = 0  # batches in a row that were the same as a round before
 
     def see(self, batch: Sequence[Call], ledger: Ledger, session: str) -> None:
-        previous, before, tool = self.previous, self._before_previous, batch[0].tool
-        if previous and (previous[0].tool is tool or len(batch) > 1) and _is_same(batch, previous):
+        previous, before, first = self.previous, self._before_previous, batch[0].arguments
+        if previous and (previous[0].arguments == first or len(batch) > 1) and _is_same(batch, previous):
             period = 1
-        elif before and (before[0].tool is tool or len(batch) > 1) and _is_same(batch, before):
+        elif before and (before[0].arguments == first or len(batch) > 1) and _is_same(batch, before):
             period = 2
         else:
             period = 0

@@ -6,6 +6,7 @@ import json
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from toolint.audit.results import arguments_of
 from toolint.audit.steps import is_message
 
 _BODIES = ("body", "body_raw", "response_body", "content", "events", "chunks", "sse_events", "data", "text")
@@ -95,7 +96,7 @@ def _from_message_events(events: list[Any]) -> Reply:
         {
             **block,
             "text": _joined([block, *deltas], "text"),
-            "input": _joined(deltas, "partial_json") or block.get("input"),
+            "input": arguments_of(_joined(deltas, "partial_json") or block.get("input")),
         }
         for block, deltas in blocks.values()
     ]

@@ -82,7 +82,7 @@ class Requests:
 
     def _role(self, document: dict[str, Any], at: At) -> Role:
         role = replace(with_host_search(request_role(document, at[0])), name=ROLE_NAME)
-        searches = any("tool_search" in self._ledger.tool(offer.tool.name).purposes for offer in role.offers)
+        searches = any(self._ledger.tool(offer.tool.name).finds_tools for offer in role.offers)
         if searches and role.search is None:
             return replace(
                 role, gaps=(*role.gaps, Gap(role.span, "its tool search may load tools that it does not list"))

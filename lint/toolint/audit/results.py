@@ -9,24 +9,30 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 from warnings import catch_warnings
 
-from toolint.audit.markers import marker
+import orjson
+
+from toolint.audit.markers import lower_case_marker, marker
 
 KEPT = 400  # characters of an error
+_OPENING = 200  # characters of a text, in which its marker lies
 _LONGEST_LITERAL = 2**16
 _CANNOT_RUN = (126, 127)  # a shell's status for a program that it can't start
 _EXIT_KEYS = ("exit_code", "exitCode", "returncode", "return_code", "exit_status")
 _HTTP_KEYS = ("status_code", "statusCode", "http_status", "status")
 _MESSAGE_KEYS = ("error", "error_message", "errorMessage", "message", "stderr", "detail", "reason", "output", "content")
-_TELLING_KEYS = frozenset({
-    *_EXIT_KEYS, *_HTTP_KEYS, "isError", "is_error", "success", "ok", "error", "errors", "metadata", "outcome", "type",
-    "result",
-})  # fmt: skip
+_OVERRIDING_KEYS = frozenset({*_EXIT_KEYS, "isError", "is_error"})
+_SMALL = 4  # fields
+_SMALL_OBJECT_KEYS = frozenset({*_HTTP_KEYS, "errors", "metadata", "outcome", "type", "result"})
 _NO_ERROR = ("", "none", "null", "false", "0", "ok", "success", "no error")
 
 _decode = json.JSONDecoder(strict=False).raw_decode
-_opens_badly = marker("text", "failure", "withheld", "exit_before").match
-_exit_before = marker("text", "exit_before").match
+_opens_badly = lower_case_marker("text", "failure", "withheld", "exit_before").match
+_exit_before = lower_case_marker("text", "exit_before").match
 _exit_after = marker("text", "exit_after").search
+_opens_with_exception = re.compile(r"(?:\w+\.)*[A-Z]\w*(?:Error|Exception)[:(]").match
+_first_field = re.compile(
+    r"""(?i)[{,]\s*["'](\w+)["']: ?(?:(true|false|null|none)|(-?\d{1,9})(?![\d.])|(["'])((?:\\.|[^\\])*?)(?:\4|$))"""
+).match
 
 
 class Failure(NamedTuple):
@@ -39,12 +45,10 @@ def arguments_of(given: object) -> Any:
     if type(given) is not str:
         return {} if given is None else given
     try:
-        arguments, end = _decode(given)
-        if end == len(given):
-            return arguments
-    except (ValueError, RecursionError):
+        return orjson.loads(given)
+    except ValueError:
         pass
-    try:
+    try:  # as lenient as harnesses are
         return json.loads(given.strip() or "{}", strict=False)
     except (ValueError, RecursionError):
         return given
@@ -74,29 +78,36 @@ def payload_of(content: Any) -> Any:
 
 def failure_of(content: Any, flag: object) -> Failure | None:
     """`flag` is the message's own word: true, false, the error, or None where its API has none."""
-    if flag and type(flag) is str:
-        return Failure(flag[:KEPT])
-    payload = payload_of(content)
-    failure = _in_text(payload, trusts_words=flag is not False) if type(payload) is str else _in_fields(payload)
-    if failure is None and flag:
-        return Failure(text_of(payload).removeprefix("<tool_use_error>").removesuffix("</tool_use_error>"))
-    return failure
-
-
-def _in_text(text: str, trusts_words: bool = True) -> Failure | None:
-    if not text:
-        return None
-    if text[0] == "{":
+    if flag:
+        return Failure(flag[:KEPT]) if type(flag) is str else failure_of(content, None) or _as_failure(content)
+    if type(content) is str and content[:1] == "{":
         try:
-            return _in_fields(_decode(text)[0])
+            return _in_fields(orjson.loads(content))
         except (ValueError, RecursionError):
-            return _in_fields(_first_fields(text))
-    if not trusts_words:
-        return None
-    if _opens_badly(text):
-        if status := _exit_before(text):
+            pass
+    payload = payload_of(content)
+    if type(payload) is not str:
+        return _in_fields(payload)
+    if payload[:1] != "{":
+        return _in_text(payload) if flag is None and payload else None
+    try:
+        return _in_fields(_decode(payload)[0])  # a harness may have added a note after it
+    except (ValueError, RecursionError):
+        return _in_fields(_first_fields(payload))
+
+
+def _as_failure(content: Any) -> Failure:
+    return Failure(text_of(payload_of(content)).removeprefix("<tool_use_error>").removesuffix("</tool_use_error>"))
+
+
+def _in_text(text: str) -> Failure | None:
+    head = text[:_OPENING].lower()
+    if _opens_badly(head):
+        if status := _exit_before(head):
             return _exit(int(status[status.lastindex or 0][:9]), text[status.end() : status.end() + KEPT])
-        return Failure(text.removeprefix("<tool_use_error>").removesuffix("</tool_use_error>")[:KEPT])
+        return _as_failure(text)
+    if ("error" in head or "exception" in head) and _opens_with_exception(text, 0, _OPENING):
+        return _as_failure(text)
     if text[-1] in "]0123456789" and (status := _exit_after(text, max(len(text) - 50, 0))):
         return _exit(int(status[1]), text[: min(status.start(), KEPT)])
     return None
@@ -106,11 +117,8 @@ def _first_fields(text: str) -> dict[str, Any]:
     """The plain fields that open an object which was cut short, or which Python printed."""
     fields: dict[str, Any] = {}
     plain = {"true": True, "false": False, "null": None, "none": None}
-    pair = re.compile(
-        r"""(?i)[{,]\s*["'](\w+)["']: ?(?:(true|false|null|none)|(-?\d{1,9})(?![\d.])|(["'])((?:\\.|[^\\])*?)(?:\4|$))"""
-    )
     head, position = text[: 2 * KEPT], 0
-    while found := pair.match(head, position):
+    while found := _first_field(head, position):
         key, word, number, _, string = found.groups()
         fields[key] = plain[word.lower()] if word else int(number) if number else string
         position = found.end()
@@ -118,26 +126,28 @@ def _first_fields(text: str) -> dict[str, Any]:
 
 
 def _in_fields(data: Any) -> Failure | None:
-    if type(data) is not dict or _TELLING_KEYS.isdisjoint(data):
+    if type(data) is not dict:
         return None
     get = data.get
-    if get("isError") or get("is_error"):
-        return _failure(data)
-    for key in _EXIT_KEYS:
-        if key in data and type(status := data[key]) is int and status:
+    if not _OVERRIDING_KEYS.isdisjoint(data):
+        if get("isError") or get("is_error"):
+            return _failure(data)
+        status = get("exit_code") if "exit_code" in data else next(filter(None, map(get, _EXIT_KEYS)), None)
+        if status and type(status) is int:
             if "not an error" in str(get("exit_code_meaning")):
                 return None
-            return _failure(data) if get("error") else _exit(status, text_of(get("stderr") or get("output") or ""))
-    if (success := get("success", get("ok"))) is not None and type(success) is bool:
+            return _failure(data) if get("error") else _exit(status, text_of(get("stderr") or get("output")))
+    success = get("success") if "success" in data else get("ok")
+    if type(success) is bool:
         return None if success else _failure(data)
-    status = get("status")
-    if status == "success" or status == "ok":
-        return None
-    if (error := get("error")) and type(error) is not float and str(error).lower() not in _NO_ERROR:
-        return _failure(data)
-    if len(data) > 4 or (error is None and "error" in data):
-        return None  # the status of a record that was looked up is not the call's
-    return _in_small_object(data)
+    if "error" in data:
+        error = data["error"]
+        if error and type(error) is not float and str(error).lower() not in _NO_ERROR:
+            return None if get("status") in ("success", "ok") else _failure(data)
+        if error is None:
+            return None
+    # The status of a record that was looked up is not the call's.
+    return None if len(data) > _SMALL or _SMALL_OBJECT_KEYS.isdisjoint(data) else _in_small_object(data)
 
 
 def _in_small_object(data: dict[str, Any]) -> Failure | None:
@@ -162,6 +172,8 @@ def _in_small_object(data: dict[str, Any]) -> Failure | None:
 
 
 def _failure(data: dict[str, Any]) -> Failure:
+    if type(error := data.get("error")) is str and error and "message" not in data and "output" not in data:
+        return Failure(error[:KEPT])
     said = [text_of(payload_of(data[key])) for key in _MESSAGE_KEYS if data.get(key) not in (None, "", True, False)]
     return Failure(" ".join(said[:2])[:KEPT] if said else text_of(data))
 

@@ -8,12 +8,14 @@ from contextlib import suppress
 from typing import Any
 
 from toolint.audit.ledger import Call, Ledger, Search
-from toolint.audit.markers import marker
+from toolint.audit.markers import entries, marker
 from toolint.audit.results import KEPT, payload_of
 
 _TRIES = 3
 _OTHER_TRIES = 4  # a search of documents or code comes up empty more often
 _LONGEST_EMPTY = 600  # characters of a result that says no more than that nothing was found
+_BARE = 6  # characters, as of `null`
+_HINTS = entries("search", "needs")
 _MOST_NAMES = 100
 _QUERY_KEYS = ("query", "queries", "q", "pattern", "keywords", "keyword")
 _NAME = r'"(?:tool_)?name": ?"([\w.-]{1,128})"|(?<![\w"])([A-Za-z]\w*_\w{1,100})|[\[,] ?"([A-Za-z]\w*_\w{1,100})"(?!:)'
@@ -39,8 +41,8 @@ class Searches:
 
     def see(self, call: Call) -> bool:
         """Any call that was answered. Says whether there is anything left to keep in mind."""
-        is_for_tools = "tool_search" in call.tool.purposes
-        is_empty = call.tool.is_search and _is_empty(call)
+        is_for_tools = call.tool.finds_tools
+        is_empty = call.tool.is_search and found_nothing(call)
         search = self._open
         if search is not None and not (call.tool.name == search.tool and (is_for_tools or _rewords(call, search))):
             self._end(search, _is_reworded_in_vain(search))
@@ -81,11 +83,11 @@ def _is_reworded_in_vain(search: Search) -> bool:
     return search.count >= tries and (search.gave_up or search.empty == search.count)
 
 
-def _is_empty(call: Call) -> bool:
+def found_nothing(call: Call) -> bool:
     payload = payload_of(call.result)
     if type(payload) is not str:
         return call.failure is None and _holds_nothing(payload)
-    if len(payload) > _LONGEST_EMPTY:
+    if len(payload) > _LONGEST_EMPTY or (len(payload) > _BARE and not any(map(payload.lower().__contains__, _HINTS))):
         return False
     if payload.startswith("{") and call.failure is None:
         with suppress(ValueError, RecursionError):

@@ -14,7 +14,7 @@ from toolint.audit.questions import lone_option
 from toolint.audit.rejections import note_rejection, was_not_offered
 from toolint.audit.repeats import Repeats
 from toolint.audit.results import Failure, arguments_of, failure_of, python_arguments
-from toolint.audit.searches import Searches
+from toolint.audit.searches import Searches, found_nothing
 from toolint.audit.standing import Standing
 from toolint.audit.steps import ASKED, CALL, RESULT, SAID, Step
 from toolint.audit.streaks import Streaks
@@ -44,12 +44,13 @@ class Session(Standing):
 
     def take(self, steps: list[Step], at: At, is_replay: bool = False) -> None:
         """In a replay, the first results may be ones that it has had."""
+        pending = self._pending
         for kind, call_id, body, detail in steps:
             if kind == CALL:
                 is_replay = False
                 self._call(call_id, detail, body, at)
             elif kind == RESULT:
-                call = self._pending.pop(call_id, None) or self._loosely_paired(call_id)
+                call = pending.pop(call_id, None) or self._loosely_paired(call_id)
                 if call is not None:
                     self._answer(call, body, detail)
                 elif not is_replay:
@@ -97,7 +98,7 @@ class Session(Standing):
             tool, arguments = ledger.tool(inner), arguments_of(arguments.get("arguments"))
         called[tool.name] = called.get(tool.name, 0) + 1
         self._said = None
-        if call_id is not None and len(call_id) >= LONG_ID and self._recent.is_copy(self, call_id, given):
+        if self.may_be_copy and call_id and len(call_id) >= LONG_ID and self._recent.is_copy(self, call_id, given):
             self._copied = self._copied or set()
             self._copied.add(call_id)
             self._is_copying = True
@@ -134,7 +135,7 @@ class Session(Standing):
     def _loosely_paired(self, call_id: str | None) -> Call | None:
         """By order, among the latest turn's calls, where ids are shared or one side has none."""
         for key, call in self._pending.items() if self._batch else ():
-            if call.turn == self._batch[0].turn and (call.id == call_id or None in (call_id, call.id)):
+            if call.turn == self._batch[0].turn and (call.id == call_id or not (call_id and call.id)):
                 return self._pending.pop(key)
         return None
 
@@ -143,7 +144,7 @@ class Session(Standing):
             return
         if self._said is not None and leak_in(self._said):
             self.calls_in_text = True
-        elif call_id is not None and self._turn and not self.is_sent and not self.ledger.is_damaged_since(self.at):
+        elif call_id and self._turn and not self.is_sent and not self.ledger.is_damaged_since(self.at):
             if len(self._early or ()) >= _EARLY_RESULTS:
                 self._drop_early_results()
             self._early = {**(self._early or {}), call_id: (content, flag, at)}
@@ -157,24 +158,25 @@ class Session(Standing):
         tool = call.tool
         call.result = content
         call.failure = failure = failure_of(content, flag)
-        if type(call.arguments) is str and (printed := python_arguments(call.arguments)) is not None:
-            # Once such a call has worked, it is the logger that prints arguments so, and not the model.
-            self.ledger.prints_python |= failure is None
-            call.arguments = printed if self.ledger.prints_python else call.arguments
-        if failure is not None:
-            self._fail(call, failure)
-        elif type(call.arguments) is dict:
+        if failure is None and type(call.arguments) is dict:
             call.outcome = OK
             if self._streaks is not None:
                 self._streaks.succeed(tool)
         else:
-            call.outcome = MALFORMED
+            self._fault(call, failure)
         if tool.is_watched or self._searches is not None or self._deliverables is not None:
             self._watch(call)
         self._count(call)
 
-    def _fail(self, call: Call, failure: Failure) -> None:
+    def _fault(self, call: Call, failure: Failure | None) -> None:
+        if type(call.arguments) is str and (printed := python_arguments(call.arguments)) is not None:
+            # Once such a call has worked, it is the logger that prints arguments so, and not the model.
+            self.ledger.prints_python |= failure is None
+            call.arguments = printed if self.ledger.prints_python else call.arguments
         tool, is_parsed = call.tool, type(call.arguments) is dict
+        if failure is None:
+            call.outcome = OK if is_parsed else MALFORMED
+            return
         outcome = FAILED if failure.is_exit else blame(tool.name, failure.text)
         if outcome is None:
             call.outcome = FAILED if is_parsed else MALFORMED
@@ -224,7 +226,7 @@ class Session(Standing):
             self.ledger.questions.add(Episode(self.name, tool.name, call.at, option))
         if call.outcome == UNANSWERED:
             return
-        if self._searches is None and tool.is_search:
+        if self._searches is None and (tool.finds_tools or (tool.is_search and found_nothing(call))):
             self._searches = Searches(self.ledger, self.name)
         if self._searches is not None and not self._searches.see(call):
             self._searches = None

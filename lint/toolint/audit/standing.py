@@ -15,6 +15,7 @@ class Standing:
     ledger: Ledger
     at: At  # of its latest step
     is_partial: bool = False  # it has earlier turns that we did not see
+    may_be_copy: bool = True  # False where its log says which rows are copies
     is_sent: bool = False  # its history is one that was really sent to a model
     is_one_of_many: bool = False  # a transcript with no name, among others in its file
     opening: int | None = None  # a hash of what the user said first

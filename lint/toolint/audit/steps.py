@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any
 
 CALL, RESULT, SAID, ASKED, INSTRUCTED = range(5)
@@ -39,25 +40,29 @@ def is_message(value: object) -> bool:
     )
 
 
-def steps_of(messages: list[Any]) -> list[Step]:
+def steps_of(messages: Iterable[Any]) -> list[Step]:
     """Raises one of MISSHAPEN."""
     steps: list[Step] = []
     for message in messages:
-        kind = _SPEAKERS.get(role := message.get("role"))
-        content = message.get("content")
+        role, content = message.get("role"), message.get("content")
+        kind = _SPEAKERS.get(role)
         if kind == RESULT:
-            flag = _flag(message) if len(message) > 3 else None
-            steps.append((RESULT, _id(message.get("tool_call_id")), content, flag))
+            call_id = message.get("tool_call_id")
+            flag = _flag(message) if "error" in message or "is_error" in message or "status" in message else None
+            steps.append((RESULT, call_id if type(call_id) is str else _id(call_id), content, flag))
         elif kind is not None:
             if type(content) is str:
                 steps.append((kind, None, content, None))
             elif blocks := content or message.get("parts"):
                 _add_blocks(steps, kind, blocks if type(blocks) is list else [blocks])
             if calls := message.get("tool_calls"):
-                for call in filter(None, calls):
-                    steps.append(_chat_call(call))
+                for call in calls:
+                    if type(function := call.get("function")) is dict:
+                        steps.append(_call(call.get("id"), function.get("name"), function.get("arguments")))
+                    elif call:
+                        steps.append(_other_call(call))
             elif call := message.get("function_call"):
-                steps.append(_chat_call(call))
+                steps.append(_other_call(call))
         elif role is None:
             _add_item(steps, message)
         elif type(role) is str and role.lower() in _SPEAKERS:
@@ -66,20 +71,17 @@ def steps_of(messages: list[Any]) -> list[Step]:
 
 
 def _id(value: object) -> str | None:
-    return value if type(value) is str and value else str(value) if type(value) is int else None
+    return value if type(value) is str else str(value) if type(value) is int else None
 
 
 def _call(call_id: object, name: object, arguments: object) -> Step:
-    return CALL, _id(call_id), arguments, name if type(name) is str else ""
+    return CALL, call_id if type(call_id) is str else _id(call_id), arguments, name if type(name) is str else ""
 
 
-def _chat_call(call: dict[str, Any]) -> Step:
-    function = call.get("function")
-    if type(function) is dict:
-        return _call(call.get("id"), function.get("name"), function.get("arguments"))
+def _other_call(call: dict[str, Any]) -> Step:
     if custom := call.get("custom"):
         return _call(call.get("id"), custom.get("name"), {"input": custom.get("input")})
-    return _call(call.get("id"), function or call.get("name"), call.get("arguments", call.get("args")))
+    return _call(call.get("id"), call.get("function") or call.get("name"), call.get("arguments", call.get("args")))
 
 
 def _flag(message: dict[str, Any]) -> bool | str | None:

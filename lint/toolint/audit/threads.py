@@ -140,7 +140,7 @@ class Threads:
         """A history that was whole in one request may have lost a call in the next."""
         answered = [step[1] for step in history if step[0] == RESULT]
         if len(answered) > len(calls) or (answered and answered[0] != history[calls[0]][1]):
-            made = {None, *(history[index][1] for index in calls)}
+            made = {None, "", *(history[index][1] for index in calls)}
             lost = next((call_id for call_id in answered if call_id not in made), None)
             if lost is not None and self._ledger.orphans.get(thread.name, None, "result") is None:
                 thread.note_orphan(None, lost, at, "result")

@@ -28,9 +28,9 @@ LOWERING_SECONDS = 30  # for one file whose syntax is newer than the interpreter
 RECURSION_LIMIT = 12_000  # Python frames: each evaluated call, and each atom of a Condition, takes some
 
 MAX_RECORD_CHARACTERS = 16 * 2**20  # of one JSON value of a log; a larger one is read part by part
-MAX_OPEN_SESSIONS = 40_000  # of a log; beyond that, the half that has been idle longest is taken to have ended
+MAX_OPEN_SESSIONS = 20_000  # of a log; beyond that, the half that has been idle longest is taken to have ended
 MAX_PENDING_CALLS = 1_000  # of one session
-MAX_REMEMBERED_CALLS = 40_000  # the latest ones, by which copies of a conversation are known
+MAX_REMEMBERED_CALLS = 20_000  # the latest ones, by which copies of a conversation are known
 MAX_EPISODES = 10_000  # for one rule of an audit
 MAX_NAMED_FLAWS = 1_000  # bad lines of a log; further ones are only counted
 MAX_CHECKED_REQUESTS = 100  # distinct ones of a log, on which the static rules run
