@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from toolint import api
+from toolint.rule import Rule
 
 PAGE = Path(__file__).parent.parent / "docs" / "rules.md"
 OPENING = """\
@@ -14,16 +15,19 @@ OPENING = """\
 `toolint explain RULE` prints the same text. An opt-in rule runs only when it is selected. A good example replaces the
 bad one's file of the same kind, and keeps its other files.
 
-| Rule | Default | Fires when |
-|---|---|---|
 """
+OF_AUDIT = "\nThese are the rules of [`toolint audit`](audit.md), whose examples are logs.\n\n"
+
+
+def table(rules: list[Rule]) -> str:
+    rows = "".join(f"| [`{rule.name}`](#{rule.name}) | {rule.default} | {rule.summary} |\n" for rule in rules)
+    return f"| Rule | Default | Fires when |\n|---|---|---|\n{rows}"
 
 
 def reference() -> str:
-    rules = api.rules()
-    rows = "".join(f"| [`{rule.name}`](#{rule.name}) | {rule.default} | {rule.summary} |\n" for rule in rules)
-    pages = (f"\n## {rule.name}\n\n{re.sub(r'(?m)^## ', '### ', rule.docs)}\n" for rule in rules)
-    return OPENING + rows + "".join(pages)
+    of_check, of_audit = api.rules(), api.rules_of_audit()
+    pages = (f"\n## {rule.name}\n\n{re.sub(r'(?m)^## ', '### ', rule.docs)}\n" for rule in (*of_check, *of_audit))
+    return OPENING + table(of_check) + OF_AUDIT + table(of_audit) + "".join(pages)
 
 
 if __name__ == "__main__":

@@ -130,5 +130,5 @@ def _report(survey: Survey, findings: list[Finding]) -> Report:
     kept = (*report.findings, *(each for each in findings if each.span.is_logged))
     return replace(
         report,
-        findings=tuple(sorted(kept, key=lambda each: (each.rule, each.tool or "", each.span, each.session or ""))),
+        findings=tuple(sorted(kept, key=lambda each: (each.rule, each.tool or ""))),
     )

@@ -1,10 +1,11 @@
+import json
 import re
 import runpy
 from pathlib import Path
 
 import pytest
 
-from support import flagged
+from support import flagged, run
 from toolint import api
 
 TOP = Path(__file__).parents[2]
@@ -22,6 +23,15 @@ def test_the_bad_example_fires_and_the_good_one_does_not(tmp_path, rule):
     bad, good = map(files_in, rule.docs.partition("## Bad")[2].split("## Good"))
     assert rule.name in {name for name, _ in flagged(tmp_path / "bad", bad, extend_select=[rule.name])}
     assert rule.name not in {name for name, _ in flagged(tmp_path / "good", bad | good, extend_select=[rule.name])}
+
+
+@pytest.mark.parametrize("rule", api.rules_of_audit(), ids=lambda rule: rule.name)
+def test_the_bad_log_fires_and_the_good_one_does_not(tmp_path, rule):
+    bad, good = map(files_in, rule.docs.partition("## Bad")[2].split("## Good"))
+    for files, fires in ((bad, True), (bad | good, False)):
+        result = run(tmp_path, "audit", "run.jsonl", "--workspace", ".", "--format", "json", files=files)
+        output = json.loads(result.stdout)
+        assert (rule.name in {each["rule"] for each in output["findings"]}, output["bad_lines"]) == (fires, 0)
 
 
 def test_the_reference_is_fresh():

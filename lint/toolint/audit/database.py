@@ -28,8 +28,7 @@ def connect(path: Path, header: bytes) -> sqlite3.Connection:
     # Even a reader would leave `-wal` and `-shm` files beside a database in WAL mode. With none there, none is writing.
     real = path.resolve()
     is_idle = header[18:19] == bytes([_WAL]) and not real.with_name(f"{real.name}-wal").exists()
-    connection = sqlite3.connect(f"{real.as_uri()}?{'immutable=1' if is_idle else 'mode=ro'}", uri=True, timeout=10)
-    return connection
+    return sqlite3.connect(f"{real.as_uri()}?{'immutable=1' if is_idle else 'mode=ro'}", uri=True, timeout=10)
 
 
 class DatabaseLog:
@@ -111,7 +110,7 @@ class DatabaseLog:
 
 
 class _Copies:
-    """Compaction, and a child session, write earlier rows again. Ids alone don't tell, since local servers reuse them."""
+    """Compaction, and a child session, write earlier rows again. Ids alone don't tell: local servers reuse them."""
 
     def __init__(self, parent: _Copies | None) -> None:
         self._seen: set[int] = parent._seen if parent else set()

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from toolint.audit.ledger import At, Ledger
-from toolint.audit.offered import NO_TOOLS
+from toolint.audit.offered import NO_TOOLS, Offered
 from toolint.audit.records import Records
 from toolint.audit.replies import NO_REPLY, decoded, is_response, reply_of
 from toolint.audit.requests import Requests
@@ -38,7 +38,7 @@ class JsonLog:
         self._name, self._ledger, self._threads, self._requests = name, ledger, threads, requests
         self._array = 0  # the one whose messages are coming, item by item
         self._request: tuple[dict[str, Any], At] | None = None  # whose response may be the next record
-        self._heading: tuple[dict[str, Any], At] | None = None  # a line that lists the tools of the messages below
+        self._heading: Offered | None = None  # from a line that lists the tools of the messages below
         self.has_messages = False
 
     def read(self, file: io.BufferedReader) -> None:
@@ -58,6 +58,7 @@ class JsonLog:
         self._flush()
         if self._array:
             self._threads.end_stream((name, self._array))
+        self._threads.end_file()
 
     def _message(self, message: dict[str, Any], envelope: dict[str, Any], at: At, array: int) -> None:
         steps = steps_of((message,))
@@ -74,8 +75,7 @@ class JsonLog:
                 self._array = array
             thread = self._threads.stream((self._name, array), self._name, at, is_unique=True)
         if self._heading is not None:
-            heading, self._heading = self._heading, None
-            thread.offer(self._requests.offered(*heading), is_certain=False)
+            thread.offer(self._heading, is_certain=False)
         thread.take(steps, at)
         self.has_messages = True
 
@@ -102,8 +102,10 @@ class JsonLog:
                 self._exchange(body, record, at, session)
         elif depth:
             self._descend(record, at, session, depth)
-        elif type(record.get("tools")) is list and "content" not in record:
-            self._heading = record, at
+        elif (
+            type(record.get("tools")) is list and "content" not in record and record.get("type") != "tool_search_output"
+        ):
+            self._heading = self._requests.offered(record, at)
         elif is_message(record):
             self._message(record, record, at, array)
         elif (inner := next(filter(is_message, map(record.get, _MESSAGE_KEYS)), None)) is not None:

@@ -14,7 +14,10 @@ _MOST_OBJECTS = 8
 _NAME_KEYS = ("name", "tool", "tool_name", "action", "function", "recipient_name")
 _ARGUMENT_KEYS = ("arguments", "parameters", "args", "input", "tool_input", "action_input", "params")
 _FENCE = r"(?ms)^[ \t]*```(\w*)[^\n]*\n(.*?)(?:^[ \t]*```[ \t]*$|\Z)"
-_NAME_AFTER_TAG = r"""(?:name"?\s*[:=>]\s*["']?|function=|functions\.|call:|sep｜>|[>\]]\s*(?=[\w.-]+\s*(?:[<(\[{]|\n)))([\w.-]{1,128})"""
+_NAME_AFTER_TAG = (
+    r"""(?:name"?\s*[:=>]\s*["']?|function=|functions\.|call:|sep｜>|[>\]]\s*(?!function)(?=[\w.-]+\s*[<(\[{\n]))"""
+    r"([\w.-]{1,128})"
+)
 
 _decode = json.JSONDecoder(strict=False).raw_decode
 
@@ -69,7 +72,9 @@ def _in_plain(text: str) -> Found | None:
         return Found("code", text[:KEPT], call[1], False) if text[-1] in ")]" else None
     if not text.endswith(("}", "]")):
         return None
-    for opening in list(re.finditer(r'(?:^|(?<=[\n:.!?] )|(?<=\n))\[?\s{0,20}\{\s{0,20}"', text))[:_MOST_OBJECTS]:
+    for opening in list(re.finditer(r'(?:^|(?<=[\n:.!?] )|(?<=[\n。：！]))\[?\s{0,20}\{\s{0,20}"', text))[
+        :_MOST_OBJECTS
+    ]:
         try:
             value, end = _decode(text, opening.start())
         except (ValueError, RecursionError):

@@ -39,8 +39,8 @@ class ToolRecord:
     """What the logs show of one name, which need not be a real tool's."""
 
     __slots__ = (
-        "counts", "errors", "failed_in", "finds_tools", "is_bridge", "is_search", "is_watched", "name", "offer", "offered_at",
-        "offered_in", "purposes", "withheld",
+        "counts", "errors", "failed_in", "finds_tools", "is_bridge", "is_search", "is_watched", "name", "offer",
+        "offered_at", "offered_in", "purposes", "withheld",
     )  # fmt: skip
 
     def __init__(self, name: str) -> None:

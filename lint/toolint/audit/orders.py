@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from toolint.analysis.mentions.reading import Stance, stance_of
+from toolint.analysis.mentions.reading import Cue, Stance, cue_of, stance_of
 from toolint.analysis.mentions.scan import Candidate, Scan
+from toolint.analysis.mentions.spelling import Shape
 from toolint.audit.ledger import Call, Order
 from toolint.audit.offered import Offered
 from toolint.audit.outcomes import UNKNOWN
@@ -18,7 +19,12 @@ _MOST_MENTIONS = 5
 
 def orders_in(scanned: Scan, name: str) -> Iterator[Candidate]:
     """The mentions that count on the tool, plain orders first. The log has shown that the name was taken for one."""
-    mentions = [each for each in scanned.by_name.get(name, ()) if stance_of(each.run).expects_tool]
+    mentions = [
+        each
+        for each in scanned.by_name.get(name, ())
+        if stance_of(each.run).expects_tool
+        and (each.shape is not Shape.WORD or each.is_marked or cue_of(each) > Cue.NONE)
+    ]
     yield from sorted(mentions, key=lambda each: stance_of(each.run) is not Stance.ORDER)
 
 

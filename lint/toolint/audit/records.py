@@ -21,7 +21,7 @@ _LONGEST_LINE = MAX_RECORD_CHARACTERS // 4  # that is read at once
 _LONGEST_TOKEN = 16  # an error this near the end of the buffer may only be a word that was cut in two
 _DEEPEST = 8
 _separators = re.compile(r"[\s,:\ufeff]*").match
-_ends_line = re.compile(r"[\[{][ \t]*\n").match
+_ends_line = re.compile(r'\[[ \t]*\n|\{[ \t]*\n\s*"').match
 _undecodable = re.compile("[\udc80-\udcff]").search
 _decode = json.JSONDecoder().raw_decode
 

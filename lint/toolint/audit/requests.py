@@ -81,7 +81,8 @@ class Requests:
                 yield self._role(document, at), at
 
     def _role(self, document: dict[str, Any], at: At) -> Role:
-        role = replace(with_host_search(request_role(document, at[0])), name=ROLE_NAME)
+        role = with_host_search(request_role(document, at[0]))
+        role = replace(role, name=ROLE_NAME, offers=tuple(map(_as_client_gets_it, role.offers)))
         searches = any(self._ledger.tool(offer.tool.name).finds_tools for offer in role.offers)
         if searches and role.search is None:
             return replace(
@@ -101,6 +102,11 @@ class Requests:
                 tool = self._ledger.tool(offer.tool.name)
                 tool.offer, tool.offered_at = offer, tool.offered_at or at
         return entry
+
+
+def _as_client_gets_it(offer: Offer) -> Offer:
+    """An MCP server words its own tools, and knows nothing of the prefix that its client adds."""
+    return replace(offer, tool=replace(offer.tool, is_relayed=True)) if offer.tool.name.startswith("mcp_") else offer
 
 
 def _without_conversation(body: dict[str, Any], messages: list[Any], instructions: str) -> dict[str, Any]:

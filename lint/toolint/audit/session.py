@@ -67,6 +67,10 @@ class Session(Standing):
                 self.find_instructions = self._recent.keep_instructions(body)
         self.at = at
 
+    @property
+    def is_waiting(self) -> bool:
+        return bool(self._pending)
+
     def forget_calls_but(self, steps: list[Step]) -> None:
         """The harness threw a reply away and asked again, so its calls are not left hanging."""
         kept = {step[1] for step in steps if step[0] in (CALL, RESULT)} if self._pending else ()
@@ -98,14 +102,19 @@ class Session(Standing):
             tool, arguments = ledger.tool(inner), arguments_of(arguments.get("arguments"))
         called[tool.name] = called.get(tool.name, 0) + 1
         self._said = None
-        if self.may_be_copy and call_id and len(call_id) >= LONG_ID and self._recent.is_copy(self, call_id, given):
+        if (
+            self.may_be_copy
+            and call_id
+            and len(call_id) >= LONG_ID
+            and self._recent.is_copy(self, call_id, name, given)
+        ):
             self._copied = self._copied or set()
             self._copied.add(call_id)
             self._is_copying = True
             return
         self._is_copying = False
         if not self._is_mid_batch:
-            self._is_mid_batch = True
+            self._is_mid_batch = self.has_own_calls = True
             self._turn += 1
             if self._batch:
                 self._repeats.see(self._batch, ledger, self.name)

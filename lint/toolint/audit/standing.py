@@ -24,6 +24,7 @@ class Standing:
     is_offer_certain: bool = False  # a list of tools says little of the calls that were made before it
     shown: frozenset[str] = NO_TOOLS.shown  # in any request so far
     called: dict[str, int] = field(default_factory=dict)
+    has_own_calls: bool = False  # that are no copies
     calls_in_text: bool = False  # its harness reads calls out of the model's text
     leak: Leak | None = None  # which a real call may yet make good
 

@@ -61,6 +61,11 @@ class Threads:
             thread.is_transcript = True
             self._close(thread)
 
+    def end_file(self) -> None:
+        """A session that a later file takes up again is a new thread, so that what it repeats is known for a copy."""
+        for thread in [thread for thread in self._streams.values() if not thread.is_waiting]:
+            self._close(thread)
+
     def exchange(self, exchange: Exchange, at: At) -> None:
         history, reply, session, label, offered, instructions, is_request, previous_reply, _ = exchange
         is_alone = session is None and not is_request
@@ -115,7 +120,7 @@ class Threads:
             return self._latest(("reply", exchange.previous_reply)) or self._latest(("session", exchange.session)), 0
         for count in range(len(calls), 0, -1):
             call = history[calls[count - 1]]
-            thread = self._latest((scope, count, call[1])) or self._before_cut(exchange, call, count)
+            thread = self._awaiting((scope, count, call[1]), count) or self._before_cut(exchange, call, count)
             if thread is not None:
                 if count != thread.length:
                     thread.forget_calls_but(history)
@@ -132,7 +137,7 @@ class Threads:
         """The thread that made this call, when the harness has since cut, summarised or reworded its history."""
         if (thread := self._latest(_tip(exchange, call))) is not None and thread.length > count:
             return thread
-        owner = self._recent.owner_of(call[1] or "", call[2])
+        owner = self._recent.owner_of(call[1] or "", call[3], call[2])
         is_open = isinstance(owner, Thread) and owner in self._open
         return owner if isinstance(owner, Thread) and is_open and exchange.session in (None, owner.name) else None
 
@@ -148,6 +153,13 @@ class Threads:
     def _latest(self, key: object) -> Thread | None:
         sharers = self._by_key.get(key)
         return sharers[-1] if sharers else None
+
+    def _awaiting(self, key: object, count: int) -> Thread | None:
+        """Of runs that are alike so far, one whose reply has not been answered yet."""
+        for thread in reversed(self._by_key.get(key, ())):
+            if thread.length == count and thread.is_waiting:
+                return thread
+        return self._latest(key)
 
     def _file(self, thread: Thread, keys: tuple[object, ...]) -> None:
         by_key = self._by_key

@@ -32,10 +32,11 @@ class Workspace:
             return "empty" if kind == "file" and self._is_empty(inside) else None
         # The run may have had another working directory, or have seen this folder under another name.
         tail = f"/{path.lstrip('/')}".casefold()
+        above = f"/{self._files.root.name}" if inside is not None else ""
         namesakes = [
             file
             for file in self._by_name.get(name, ())
-            if f"/{file}".casefold().endswith(tail) or (inside is None and tail.endswith(f"/{file}".casefold()))
+            if f"/{file}".casefold().endswith(tail) or tail.endswith(f"{above}/{file}".casefold())
         ]
         if namesakes:
             return "empty" if all(map(self._is_empty, namesakes)) else None

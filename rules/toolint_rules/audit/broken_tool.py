@@ -4,12 +4,9 @@ from collections.abc import Iterator
 
 from toolint.audit.facts import AuditFacts, quoted
 from toolint.audit.ledger import Episode
-from toolint.audit.outcomes import FAILED, OK
 from toolint.model import Problem, Severity
 from toolint.rule import audit_rule
-
-_LEAST_CALLS = 5
-_NEARLY_ALWAYS = 0.85
+from toolint_rules.audit._failures import LEAST_CALLS, failed_of_run, is_broken
 
 
 @audit_rule("broken-tool", Severity.ERROR)
@@ -20,9 +17,9 @@ def broken_tool(facts: AuditFacts) -> Iterator[Problem]:
 
     A model works around a dead tool without complaint, so the run only looks slow or stupid.
 
-    It takes 5 calls, of which 85% failed. Calls that the model got wrong, or that the user turned down, don't count. It is
-    a warning while the evidence is fewer than 10 calls of one session, or when the usual failure is a program's own exit
-    status.
+    It takes 5 calls, of which 85% failed. Calls that the model got wrong, or that the user turned down, don't count.
+    It is a warning while the evidence is fewer than 10 calls of one session, or when the usual failure is a program's
+    own exit status.
 
     ## Bad
 
@@ -55,11 +52,10 @@ def broken_tool(facts: AuditFacts) -> Iterator[Problem]:
     ```
     """
     for tool in facts.ledger.tools.values():
-        failed = tool.counts[FAILED] - tool.withheld
-        calls = failed + tool.counts[OK]
-        if calls >= _LEAST_CALLS and failed >= _NEARLY_ALWAYS * calls:
+        if is_broken(tool):
+            failed, calls = failed_of_run(tool)
             error = tool.commonest_errors[0]
-            is_sure = (calls >= 2 * _LEAST_CALLS or tool.failed_in > 1) and not error.failure.is_exit
+            is_sure = (calls >= 2 * LEAST_CALLS or tool.failed_in > 1) and not error.failure.is_exit
             yield facts.problem(
                 Episode("", tool.name, error.at),
                 f"`{tool.name}` failed {failed:,} of {calls:,} calls."

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from toolint.audit.facts import AuditFacts, quoted
 from toolint.model import Problem, Severity
 from toolint.rule import audit_rule
+from toolint_rules.audit._failures import is_broken
 
 
 @audit_rule("failure-burst", Severity.WARNING)
@@ -15,8 +16,9 @@ def failure_burst(facts: AuditFacts) -> Iterator[Problem]:
 
     An average over many sessions hides the one in which a service was down, and the model improvised around it.
 
-    It takes 5 failures over 3 turns with no success of that tool between, or 10 that are at least half of its calls. A
-    program that exits with an error between edits, as tests do, does not count.
+    It takes 5 failures over 3 turns with no success of that tool between, or 10 that are at least half of its calls.
+    A program that exits with an error between edits, as tests do, does not count. Of a tool that is broken everywhere,
+    only the worst session is told.
 
     ## Bad
 
@@ -48,11 +50,16 @@ def failure_burst(facts: AuditFacts) -> Iterator[Problem]:
     {"type": "function_call_output", "call_id": "5", "output": "Error: timed out"}
     ```
     """
-    for burst in facts.ledger.bursts:
+    told = set()
+    for burst in sorted(facts.ledger.bursts, key=lambda each: -each.count):
+        if burst.tool in told and is_broken(facts.ledger.tools[burst.tool or ""]):
+            continue
+        told.add(burst.tool)
         in_a_row = f", {burst.in_a_row:,} in a row" if 0 < burst.in_a_row < burst.calls else ""
         yield facts.problem(
             burst,
-            f"`{burst.tool}` failed {burst.count:,} of {burst.calls:,} calls in one session{in_a_row}: {quoted(burst.text)}",
+            f"`{burst.tool}` failed {burst.count:,} of {burst.calls:,} calls in one session{in_a_row}:"
+            f" {quoted(burst.text)}",
             "Most of these calls had bad arguments. Have the error and the description say what the tool takes."
             if 2 * burst.by_model > burst.count
             else "Look at the tool and what it needs. After a few failures, have the harness stop or withdraw it.",

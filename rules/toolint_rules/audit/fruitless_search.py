@@ -9,14 +9,15 @@ from toolint.rule import audit_rule
 
 @audit_rule("fruitless-search", Severity.WARNING)
 def fruitless_search(facts: AuditFacts) -> Iterator[Problem]:
-    r"""A tool search found nothing and the run gave up, or one search was reworded again and again in vain.
+    r"""A tool search found nothing and the run gave up, or one search was reworded over and over in vain.
 
     ## Why it matters
 
-    A hidden tool exists for the model only if a search finds it. When the search misses, the model tells the user that the
-    job can't be done.
+    A hidden tool exists for the model only if a search finds it. When the search misses, the model tells the user
+    that the job can't be done.
 
-    Rewording takes 3 tool searches in a row that led to no call, or 4 empty results of another search for related words.
+    Rewording takes 3 tool searches in a row that led to no call, or 4 empty results of another search for related
+    words.
 
     ## Bad
 

@@ -16,8 +16,8 @@ def leaked_call(facts: AuditFacts) -> Iterator[Problem]:
     The model asked for a tool, but the server or the harness did not parse the request, and took it for the answer.
     Nothing ran and nothing failed, so no other log shows it.
 
-    It is a warning when the user spoke again and the call was still not made. A call that is shown as an example does not
-    count, nor do the calls of a harness that reads them from the text.
+    It is a warning when the user spoke again and the call was still not made. A call that is shown as an example does
+    not count, nor do the calls of a harness that reads them from the text.
 
     ## Bad
 

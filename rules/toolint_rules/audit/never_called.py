@@ -19,8 +19,8 @@ def never_called(facts: AuditFacts) -> Iterator[Problem]:
     Its schema is paid for in every request, and it is one more choice to get wrong. Either nobody needs it, or its
     description does not say when to use it.
 
-    It takes 10 sessions, and logs in which some other tool was called. A deferred tool costs nothing, so it does not count.
-    Where the logs list no tools, `--project` supplies those of the one role that has every tool which ran.
+    It takes 10 sessions, and logs in which some other tool was called. A deferred tool costs nothing, so it does not
+    count. Where the logs list no tools, `--project` supplies those of the one role that has every tool which ran.
 
     ## Bad
 

@@ -17,12 +17,12 @@ def orphan_result(facts: AuditFacts) -> Iterator[Problem]:
 
     ## Why it matters
 
-    Hosted APIs refuse such a history, and a local model carries on without knowing what happened. The usual cause is a
-    history that was cut or summarised between a call and its result.
+    Hosted APIs refuse such a history, and a local model carries on without knowing what happened. The usual cause is
+    a history that was cut or summarised between a call and its result.
 
     It is an error where the log shows such a history in a request; elsewhere the logger may have lost one half. A
-    session's last call does not count while the log may still be growing, or if its tool ends the run. Nor does a half
-    whose other half may be in a line that could not be read.
+    session's last call does not count while the log may still be growing, or if its tool ends the run. Nor does a
+    half whose other half may be in a line that could not be read.
 
     ## Bad
 

@@ -4,13 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from toolint.analysis.mentions import Likeness
-from toolint.audit.facts import AuditFacts, log_span, quoted
+from toolint.audit.facts import AuditFacts, log_span, name_of, quoted
 from toolint.audit.ledger import Rejection
 from toolint.model import Note, Problem, Severity
 from toolint.rule import audit_rule
 
 _RUN_ANY = "Have the dispatcher run any real tool, loaded or not."
-_TOLD = "The model did as it was told. Mend that text, or offer the tool."
 
 
 @audit_rule("rejected-call", Severity.ERROR)
@@ -24,8 +23,7 @@ def rejected_call(facts: AuditFacts) -> Iterator[Problem]:
     - *evicted*: the session had the tool earlier, and lost it;
     - *hidden*: the tool is real, but this request lacked it, or it had to be loaded first;
     - *not dispatched*: the request offered it, and the harness still refused;
-    - *misnamed*: a real tool has nearly that name;
-    - *invented*: neither the logs nor the project have anything like it.
+    - *invented*: neither the logs nor the project have such a tool, and no text names it.
 
     It also quotes the sentence that told the model to make the call, or with `--project` points at it.
 
@@ -47,50 +45,39 @@ def rejected_call(facts: AuditFacts) -> Iterator[Problem]:
     """
     for rejection in facts.ledger.rejections:
         name = rejection.tool or ""
-        verdict, remedy, suggestion = _verdict(facts, rejection, name)
+        order = facts.order_for(name) if rejection.standing not in ("visible", "evicted") else None
+        near = None if name in facts.real_tools else facts.names.suggest(name)
+        meant = near.name if near and near.likeness >= Likeness.CLOSE else None
+        verdict, remedy = _verdict(facts, rejection, meant, was_told=bool(order or rejection.order))
         times = f" {rejection.count:,} times" if rejection.count > 1 else ""
-        fate = (
-            f"was refused as unknown{times}"
-            if rejection.was_answered
-            else "was not in the request, and the run stopped"
-        )
-        problem = facts.problem(
-            rejection, f"`{name}` {fate}. {verdict}" if name else f"A call with no name {fate}.", remedy
-        )
-        if rejection.standing not in ("visible", "evicted") and (order := facts.order_for(name)):
+        fate = f"was refused as unknown{times}" if rejection.was_answered else "was called, and the run stopped"
+        message = f"`{name_of(name)}` {fate}. {verdict}" if name else f"A call with no name {fate}."
+        problem = replace(facts.problem(rejection, message, remedy), suggestion=meant)
+        if order:
             place, source = order
-            defined = [] if problem.place == log_span(rejection.at) else [Note(problem.place, "it is defined here")]
-            problem = replace(
-                problem,
-                message=f"{problem.message} {source.words} tells the model to call it.",
-                help=_TOLD,
-                place=place,
-                related=(*defined, Note(log_span(rejection.at), "in the log")),
-            )
-        elif rejection.order:
-            source_words, sentence = rejection.order
-            message = f"{problem.message} The model had read this in {source_words}: {quoted(sentence)}"
-            problem = replace(problem, message=message, help=remedy if rejection.standing else _TOLD)
-        yield replace(problem, suggestion=suggestion)
+            defined = (Note(problem.place, "it is defined here"),) if problem.related else ()
+            related = (*defined, Note(log_span(rejection.at), "in the log"))
+            yield replace(problem, message=f"{message} {source.words} says to call it.", place=place, related=related)
+        elif told := rejection.order:
+            yield replace(problem, message=f"{message} The model had read in {told.source}: {quoted(told.sentence)}")
+        else:
+            yield problem
 
 
-def _verdict(facts: AuditFacts, rejection: Rejection, name: str) -> tuple[str, str, str | None]:
-    """What the name was, the remedy, and the name that was meant."""
+def _verdict(facts: AuditFacts, rejection: Rejection, meant: str | None, was_told: bool) -> tuple[str, str]:
+    """What the name was, and the remedy."""
     if rejection.standing == "visible":
-        return "It is real and was offered, but not dispatched.", "Offer only what the dispatcher can run.", None
+        return "It is real and was offered, but not dispatched.", "Offer only what the dispatcher can run."
     if rejection.standing == "evicted":
-        return "It is real, and was evicted: the session had it earlier.", _RUN_ANY, None
+        return "It is real, and was evicted: the session had it earlier.", _RUN_ANY
     if rejection.standing == "deferred":
-        return "It is real, but was hidden behind a tool search.", _RUN_ANY, None
-    if name in facts.real_tools or name in facts.ledger.found:
-        return "It is real, but was hidden from this session.", "Offer it, or stop naming it to this role.", None
-    if (near := facts.names.suggest(name)) and near.likeness >= Likeness.CLOSE:
-        return (
-            f"It is an invented name, near `{near.name}`.",
-            f"Answer such a call with the name `{near.name}`.",
-            near.name,
-        )
+        return "It is real, but was hidden behind a tool search.", _RUN_ANY
+    if rejection.tool in facts.real_tools or rejection.tool in facts.ledger.found:
+        return "It is real, but was hidden from this session.", "Offer it, or stop naming it to this role."
+    nearest = f"; the nearest is `{meant}`" if meant else ""
+    if was_told:
+        return f"No tool has that name{nearest}.", "The model did as it was told. Mend that text, or add the tool."
     remedy = "Answer such a call with the names of the real tools."
     if facts.lists_tools or facts.roles:
-        return "It was invented: no tool has that name.", remedy, None
-    return "It seems invented: it never ran.", f"{remedy} The logs list no tools; `--project` would settle it.", None
+        return f"It was invented: no tool has that name{nearest}.", remedy
+    return f"It seems invented: no tool of that name ever ran{nearest}.", f"{remedy} `--project` would settle it."

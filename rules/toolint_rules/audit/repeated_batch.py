@@ -15,11 +15,12 @@ def repeated_batch(facts: AuditFacts) -> Iterator[Problem]:
 
     ## Why it matters
 
-    Each round costs a request and teaches the model nothing. Often the result never reached it, or did not say that the
-    work was done.
+    Each round costs a request and teaches the model nothing. Often the result never reached it, or did not say that
+    the work was done.
 
-    It takes three rounds in a row, or two of a batch of several calls that all worked. Two batches that take turns count
-    too. Polling is fine: a result that changes or says "pending", or a tool that waits, scrolls or reports a status.
+    It takes three rounds in a row, or two of a batch of several calls that all worked. Two batches that take turns
+    count too. Polling is fine: a result that changes or says "pending", or a tool that waits, scrolls or reports a
+    status.
 
     ## Bad
 

@@ -15,9 +15,9 @@ def unbacked_claim(facts: AuditFacts) -> Iterator[Problem]:
 
     The user believes that the work was done, or that the answer was looked up.
 
-    The message must name the tool. It is a warning when nothing else shows that such a tool exists, or when the session
-    shows no call and no tool at all, since its log may leave them out. A session that delegates or runs code, or whose
-    early turns are missing, is not judged.
+    The message must name the tool. It is a warning when nothing else shows that such a tool exists, or when the
+    session shows no call and no tool at all, since its log may leave them out. A session that delegates or runs code,
+    or whose early turns are missing, is not judged.
 
     ## Bad
 
@@ -40,7 +40,8 @@ def unbacked_claim(facts: AuditFacts) -> Iterator[Problem]:
         if is_real or claim.is_named_as_tool:
             yield facts.problem(
                 claim,
-                f"The closing message says that `{claim.tool}` was used, but the session never called it: {quoted(claim.text)}",
+                f"The closing message says that `{claim.tool}` was used, but the session never called it:"
+                f" {quoted(claim.text)}",
                 "Check that the session was offered the tool, and that its calls were parsed.",
                 None if is_real and claim.shows_calls else Severity.WARNING,
             )

@@ -15,7 +15,7 @@ from toolint.analysis.mentions.reading import Cue, Stance, cue_of, stance_of
 from toolint.analysis.mentions.scan import Candidate, Form
 from toolint.analysis.mentions.spelling import Shape, is_action, is_placeholder, is_value, is_verb, shape_of, words_of
 from toolint.analysis.mentions.suggest import Likeness
-from toolint.analysis.mentions.vocabulary import Vocabulary
+from toolint.analysis.mentions.vocabulary import Vocabulary, arguments_of
 from toolint.model import Role
 
 
@@ -134,7 +134,7 @@ class Judge:
         if name in self.role.words:  # a key is often named after the tool that fills it
             is_named = cue_of(candidate) is Cue.NAMED and not candidate.heads_line
             return _yes_if(is_named and candidate.is_marked and self.context.likeness(name) >= Likeness.CLOSE)
-        if self._is_plainly_no_tool(candidate):
+        if self._is_plainly_no_tool(candidate) or self._is_function_of_script(candidate, source):
             return Verdict.NO
         if candidate.shape not in (Shape.SNAKE, Shape.CAMEL) and not self._could_be_name(candidate):
             return Verdict.NO
@@ -174,6 +174,12 @@ class Judge:
             return False
         is_longer_spelling = name.removesuffix("_agent") in agents or name.removesuffix("_agent") in self.role.peers
         return not is_longer_spelling and any(own in agents and own.endswith("_agent") for own in self.context.some_own)
+
+    def _is_function_of_script(self, candidate: Candidate, source: Source) -> bool:
+        """A tool that takes a script describes what the script can call, as in "`sleep()` waits"."""
+        if candidate.arguments is None or source.tool is None or self.role.calls_as_code:
+            return False
+        return candidate.shape is Shape.WORD and not arguments_of([source.tool]).isdisjoint(("script", "code"))
 
     def _is_named_like_own(self, name: str) -> bool:
         """As `tide_check` is beside `wind_check`, where tools are named with the verb last."""

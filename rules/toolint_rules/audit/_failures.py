@@ -1,0 +1,18 @@
+from __future__ import annotations
+
+from toolint.audit.ledger import ToolRecord
+from toolint.audit.outcomes import FAILED, OK
+
+LEAST_CALLS = 5
+_NEARLY_ALWAYS = 0.85
+
+
+def failed_of_run(tool: ToolRecord) -> tuple[int, int]:
+    """Of the calls that were sound and were let run, those that failed, and all."""
+    failed = tool.counts[FAILED] - tool.withheld
+    return failed, failed + tool.counts[OK]
+
+
+def is_broken(tool: ToolRecord) -> bool:
+    failed, calls = failed_of_run(tool)
+    return calls >= LEAST_CALLS and failed >= _NEARLY_ALWAYS * calls
