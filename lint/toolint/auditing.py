@@ -19,7 +19,7 @@ from toolint.audit.workspace import Workspace
 from toolint.errors import ToolintError
 from toolint.model import Finding, Note, Problem, Quote, Scope, Severity
 from toolint.model.settings import Settings
-from toolint.project.config import Config, Configs, unknown_name
+from toolint.project.config import Config, Configs
 from toolint.project.files import Files
 from toolint.project.positions import SourceMap
 from toolint.report.audit_result import Audit
@@ -28,7 +28,7 @@ from toolint.report.result import Report, Survey
 from toolint.rule import Rule
 
 _AROUND = 35  # characters on each side of a name in a logged request
-_NAMES_COMPARED = 10_000
+_LEAST_LIKENESS = 75  # of 100, for a session's name
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ def audit(logs: Sequence[str], options: Options, progress: api.Progress = lambda
     ledger = Ledger(wants_deliverables=options.workspace is not None, on_outcome=focus.see if focus else None)
     requests = read_logs(files, ledger, progress)
     if ledger.sessions and options.session is not None and options.session not in ledger.sessions:
-        raise ToolintError(unknown_name("session", options.session, list(ledger.sessions)[:_NAMES_COMPARED]))
+        raise ToolintError(_no_such_session(options.session, ledger))
 
     tools = [tool for project in survey.projects for tool in project.tools]
     workspace = None if options.workspace is None else Workspace(Path(options.workspace).resolve())
@@ -68,6 +68,14 @@ def audit(logs: Sequence[str], options: Options, progress: api.Progress = lambda
         if focus is None or focus.admits(problem)
     ]
     return Audit(_report(survey, findings), facts, len(files), focus, requests.unchecked)
+
+
+def _no_such_session(name: str, ledger: Ledger) -> str:
+    from rapidfuzz import process
+
+    near = process.extractOne(name, ledger.sessions.keys(), score_cutoff=_LEAST_LIKENESS)
+    advice = f"Did you mean `{near[0]}`?" if near else "`--format json` lists them under `by_session`."
+    return f"There is no session `{name}`. {advice}"
 
 
 def _survey(project: str | None, cwd: Path, progress: api.Progress) -> Survey:
@@ -93,11 +101,11 @@ def _of_requests(
     rules = api.selected_rules(config, api.Options(select=options.select, ignore=options.ignore))
     context = config.context if isinstance(config.context, int) else None
     settings = Settings(context=context, context_place=config.context_place, max_tools=config.max_tools)
-    logged = [(replace(role, settings=settings), at) for role, at in (requests.roles() if rules else ())]
-    shared = ScopeFacts(Scope("", tuple(role for role, _ in logged), tuple(facts.defined.values())), config)
+    tools = tuple(facts.real_tools.values())
     told: set[tuple[str, str | None, str]] = set()
-    for role, at in logged:
-        role_facts = RoleFacts(role, shared)
+    for logged, at in requests.roles() if rules else ():
+        role = replace(logged, settings=settings)
+        role_facts = RoleFacts(role, ScopeFacts(Scope("", (role,), tools), config))
         for rule in rules:
             for problem in rule.check_role(role_facts) if rule.check_role else ():
                 if (key := (rule.name, problem.tool, re.sub(r"[\d,]+", "", problem.message))) not in told:

@@ -208,6 +208,11 @@ def test_a_resumed_session_does_not_count_its_parents_calls_again(tmp_path):
     assert (outcomes(output), [each["session"] for each in output["findings"]]) == ({"ok": 1, "failed": 1}, ["a"])
 
 
+def test_a_transcript_that_is_saved_after_each_step_is_one_session(tmp_path):
+    output = audit(tmp_path, [{"messages": RUN[:end]} for end in range(1, len(RUN) + 1)])
+    assert (outcomes(output), output["sessions"], len(output["findings"])) == (COUNTS, 1, 1)
+
+
 def test_a_random_id_that_recurs_in_another_run_is_no_copy(tmp_path):
     transcript = {"messages": flat(user("Go."), did("read", id="call_A9bC8dE7fG6hI5jK4lM3"), said("Done."))}
     assert outcomes(audit(tmp_path, transcript, transcript)) == {"ok": 2}

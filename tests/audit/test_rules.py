@@ -53,6 +53,7 @@ NO_LEAKS = [
     '{"name": "get_weather", "description": "Weather.", "parameters": {}}',
     "<final_answer>rain</final_answer>",
     "Rain (as before)",
+    "```tool_code\nNone\n```",
     '<think><tool_call>{"name": "get_weather"}</tool_call> is not needed.</think>It rains.',
 ]
 

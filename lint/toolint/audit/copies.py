@@ -14,7 +14,7 @@ _ARGUMENTS_COMPARED = 60  # characters, since a copy may have long ones cut
 _PROMPTS_KEPT = 256
 # A long jumble, a UUID, or Mistral's nine letters and digits.
 _is_random = re.compile(
-    r"(?=[A-Za-z]*\d)[A-Za-z0-9]{16}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}|^(?=.+[A-Z])(?=.*[a-z])[A-Za-z0-9]{9}$"
+    r"(?=[A-Za-z]*\d)[A-Za-z0-9]{16}|_[A-Za-z]{24}$|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}|^(?=.+[A-Z])(?=.*[a-z])[A-Za-z0-9]{9}$"
 ).search
 
 

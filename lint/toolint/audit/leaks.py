@@ -43,7 +43,7 @@ def leak_in(message: str) -> Found | None:
         found = _in_plain(text)
     elif last[1] in ("tool_code", "tool_call"):
         name = re.search(r"(\w{1,128})\((?!\w+[.(])", last[2])
-        found = _in_plain(last[2].strip()) or Found("a template's tags", last[0][:KEPT], name and name[1], True)
+        found = _in_plain(last[2].strip()) or (name and Found("a template's tags", last[0][:KEPT], name[1], True))
     else:
         found = _in_tags(last[2]) or _in_plain(last[2].strip())
         found = found and found._replace(is_sure=found.is_sure and len(last[0]) == len(text))

@@ -39,7 +39,7 @@ class Requests:
         self._lists: list[tuple[list[Any], Offered]] = []  # the latest, most recent first
         self._entries: dict[str, _Entry] = {}
         self._seen: set[int] = set()
-        self._distinct: list[tuple[dict[str, Any], At]] = []
+        self._distinct: list[tuple[str, At]] = []  # as JSON, which takes far less room
         self.unchecked = 0  # distinct requests beyond the limit
 
     def offered(self, body: dict[str, Any], at: At) -> Offered:
@@ -69,13 +69,13 @@ class Requests:
         if is_new and len(self._distinct) >= MAX_CHECKED_REQUESTS:
             self.unchecked += 1
         elif is_new:
-            self._distinct.append((_without_conversation(body, messages, instructions), at))
+            self._distinct.append((json.dumps(_without_conversation(body, messages, instructions)), at))
 
     def roles(self) -> Iterator[tuple[Role, At]]:
         for body, at in self._distinct:
             try:
-                document = parse_json(json.dumps(body), at[0])
-            except (Unreadable, RecursionError):
+                document = parse_json(body, at[0])
+            except Unreadable:
                 self._ledger.flaw(*at, "its request nests too deeply to be checked")
             else:
                 yield self._role(document, at), at

@@ -20,7 +20,7 @@ _CANNOT_RUN = (126, 127)  # a shell's status for a program that it can't start
 _EXIT_KEYS = ("exit_code", "exitCode", "returncode", "return_code", "exit_status")
 _HTTP_KEYS = ("status_code", "statusCode", "http_status", "status")
 _MESSAGE_KEYS = ("error", "error_message", "errorMessage", "message", "stderr", "detail", "reason", "output", "content")
-_OVERRIDING_KEYS = frozenset({*_EXIT_KEYS, "isError", "is_error"})
+_OVERRIDING_KEYS = frozenset({*_EXIT_KEYS, "isError", "is_error", "object"})
 _SMALL = 4  # fields
 _SMALL_OBJECT_KEYS = frozenset({*_HTTP_KEYS, "errors", "metadata", "outcome", "type", "result"})
 _NO_ERROR = ("", "none", "null", "false", "0", "ok", "success", "no error")
@@ -104,7 +104,9 @@ def _in_text(text: str) -> Failure | None:
     head = text[:_OPENING].lower()
     if _opens_badly(head):
         if status := _exit_before(head):
-            return _exit(int(status[status.lastindex or 0][:9]), text[status.end() : status.end() + KEPT])
+            return _exit(
+                int(status[status.lastindex or 0][:9]), text[status.end() :][: 2 * KEPT].split("Output:\n", 1)[-1]
+            )
         return _as_failure(text)
     if ("error" in head or "exception" in head) and _opens_with_exception(text, 0, _OPENING):
         return _as_failure(text)
@@ -130,7 +132,7 @@ def _in_fields(data: Any) -> Failure | None:
         return None
     get = data.get
     if not _OVERRIDING_KEYS.isdisjoint(data):
-        if get("isError") or get("is_error"):
+        if get("isError") or get("is_error") or get("object") == "error":
             return _failure(data)
         status = get("exit_code") if "exit_code" in data else next(filter(None, map(get, _EXIT_KEYS)), None)
         if status and type(status) is int:

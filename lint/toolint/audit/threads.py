@@ -11,6 +11,8 @@ from toolint.audit.session import Session
 from toolint.audit.steps import ASKED, CALL, RESULT, SAID, Step
 from toolint.project.limits import MAX_OPEN_SESSIONS
 
+_TRANSCRIPTS_KEPT = 32
+_LAST_STEPS = 3
 _MOST_ALIKE = 256  # runs under one key
 
 
@@ -45,6 +47,7 @@ class Threads:
         self._open: dict[Thread, None] = {}
         self._streams: dict[object, Thread] = {}
         self._by_key: dict[object, list[Thread]] = {}  # runs that began alike share a key until they part
+        self._transcripts: dict[Thread, tuple[object, int, int]] = {}  # the latest: key, steps and fingerprint
         self._begun = 0
 
     def stream(self, key: object, name: str, at: At, is_unique: bool = False) -> Thread:
@@ -71,7 +74,7 @@ class Threads:
         is_alone = session is None and not is_request
         calls = [] if is_alone else [index for index, step in enumerate(history) if step[0] == CALL]
         scope = hash((session, _opening(history)))
-        thread, start = (None, 0) if is_alone else self._continued(exchange, scope, calls)
+        thread, start = self._extended((scope, label), history) if is_alone else self._continued(exchange, scope, calls)
         if thread is None:
             thread = self._begin(session or self._unique(label, at), at)
             thread.is_one_of_many = is_alone and label is None
@@ -88,7 +91,9 @@ class Threads:
             thread.offer(offered, is_certain=is_request)
         thread.take(reply, at)
         if is_alone:
-            self._close(thread)
+            self._transcripts[thread] = (scope, label), len(history), _fingerprint(history)
+            if len(self._transcripts) > _TRANSCRIPTS_KEPT:
+                self._close(next(iter(self._transcripts)))
         else:
             self._file(thread, self._keys(thread, exchange, scope, calls))
 
@@ -112,6 +117,14 @@ class Threads:
         if exchange.session is not None:
             keys.append(("session", exchange.session))
         return tuple(keys)
+
+    def _extended(self, key: object, history: list[Step]) -> tuple[Thread | None, int]:
+        """Some loggers save the whole transcript after each step. One that is no longer is another run."""
+        for thread, (its_key, length, fingerprint) in reversed(self._transcripts.items()):
+            if its_key == key and 0 < length < len(history) and fingerprint == _fingerprint(history[:length]):
+                del self._transcripts[thread]
+                return thread, length
+        return None, 0
 
     def _continued(self, exchange: Exchange, scope: int, calls: list[int]) -> tuple[Thread | None, int]:
         """The thread that a record goes on from, and where the news starts."""
@@ -197,6 +210,7 @@ class Threads:
         # A last call may be running yet, unless the log has moved on to sessions that began later.
         thread.close(is_over=not thread.is_live and (thread.is_transcript or thread.touched < self._begun))
         del self._open[thread]
+        self._transcripts.pop(thread, None)
         for key in thread.keys:
             self._streams.pop(key, None)
         self._file(thread, ())
@@ -207,6 +221,10 @@ def _opening(history: list[Step]) -> str | None:
         if step[0] == ASKED:
             return str(step[2])
     return None
+
+
+def _fingerprint(steps: list[Step]) -> int:
+    return hash(str(steps[-_LAST_STEPS:]))
 
 
 def _tip(exchange: Exchange, call: Step) -> int:

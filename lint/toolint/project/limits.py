@@ -33,4 +33,4 @@ MAX_PENDING_CALLS = 1_000  # of one session
 MAX_REMEMBERED_CALLS = 20_000  # the latest ones, by which copies of a conversation are known
 MAX_EPISODES = 10_000  # for one rule of an audit
 MAX_NAMED_FLAWS = 1_000  # bad lines of a log; further ones are only counted
-MAX_CHECKED_REQUESTS = 100  # distinct ones of a log, on which the static rules run
+MAX_CHECKED_REQUESTS = 200  # distinct ones of a log, on which the static rules run
