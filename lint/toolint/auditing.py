@@ -14,10 +14,11 @@ from toolint.audit.facts import AuditFacts, log_span, quoted
 from toolint.audit.focus import Focus
 from toolint.audit.ledger import At, Episode, Ledger
 from toolint.audit.logs import log_files, read_logs
+from toolint.audit.offered import Offered
 from toolint.audit.requests import ROLE_NAME, Requests
 from toolint.audit.workspace import Workspace
 from toolint.errors import ToolintError
-from toolint.model import Finding, Note, Problem, Quote, Scope, Severity
+from toolint.model import Finding, Note, Offer, Problem, Quote, Scope, Severity
 from toolint.model.settings import Settings
 from toolint.project.config import Config, Configs
 from toolint.project.files import Files
@@ -53,6 +54,7 @@ def audit(logs: Sequence[str], options: Options, progress: api.Progress = lambda
     survey = _survey(options.project, cwd, progress)
     focus = Focus(options.session, options.tool) if (options.session, options.tool) != (None, None) else None
     ledger = Ledger(wants_deliverables=options.workspace is not None, on_outcome=focus.see if focus else None)
+    _tell_of_project(ledger, survey)
     requests = read_logs(files, ledger, progress)
     if ledger.sessions and options.session is not None and options.session not in ledger.sessions:
         raise ToolintError(_no_such_session(options.session, ledger))
@@ -68,6 +70,22 @@ def audit(logs: Sequence[str], options: Options, progress: api.Progress = lambda
         if focus is None or focus.admits(problem)
     ]
     return Audit(_report(survey, findings), facts, len(files), focus, requests.unchecked)
+
+
+def _tell_of_project(ledger: Ledger, survey: Survey) -> None:
+    """Its schemas, unless two tools share a name, and which of its tools search for others."""
+    by_name: dict[str, list[Offer]] = {}
+    for role in survey.roles:
+        for offer in role.offers:
+            by_name.setdefault(offer.tool.name, []).append(offer)
+        for name in role.search.tools[:1] if role.search else ():
+            ledger.tool(name).take_for_tool_search()
+    offers = {
+        name: first
+        for name, (first, *others) in by_name.items()
+        if first.tool.schema_is_complete and all(other.tool.schema == first.tool.schema for other in others)
+    }
+    ledger.defined = Offered(offers, is_complete=False, key=0)
 
 
 def _no_such_session(name: str, ledger: Ledger) -> str:

@@ -139,6 +139,18 @@ def test_with_a_project_a_rejected_call_points_at_the_order(tmp_path):
     assert (finding["column"], "hidden" in finding["message"]) == (58, True)
 
 
+def test_a_projects_schema_explains_a_failure_of_a_tool_that_works(tmp_path):
+    log = [did("read", "text", {"path": "a"}), did("read", "Error: it broke"), did("send_fax", "Error: it broke")]
+    assert outcomes(audit(tmp_path, log, options=JOINED, files=PROJECT)) == {"ok": 1, "invalid": 1, "failed": 1}
+
+
+def test_a_project_says_which_tool_searches_and_which_are_deferred(tmp_path):
+    files = PROJECT | {"toolint.toml": '[[role]]\nname = "clerk"\n[role.search]\ntool = "read"'}
+    log = [did("send_fax", "Unknown tool: send_fax"), did("read", "[]", {"path": "fax"}), said("I can't.")]
+    search, rejection = audit(tmp_path, ASK, log, options=JOINED, files=files)["findings"]
+    assert (search["rule"], "behind a tool search" in rejection["message"]) == ("fruitless-search", True)
+
+
 def test_a_project_says_what_was_offered_where_the_log_does_not(tmp_path):
     log = [session(f"s{n}", ASK, did("read")) for n in range(10)]
     assert [each["tool"] for each in found(tmp_path, "never-called", log, options=JOINED, files=PROJECT)] == [

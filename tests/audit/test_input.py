@@ -92,6 +92,7 @@ LAYOUTS = {
     "transcript": lambda messages: document({"id": 7, "messages": messages}, indent=1),
     "nested": lambda messages: document({"info": {}, "runs": [{"task": 1, "traj": messages}]}),
     "wrapped": lambda messages: lines([{"type": "item", "sessionId": "s", "message": each} for each in messages]),
+    "wrapped otherwise": lambda messages: lines([{"trace_id": 1, "data": each} for each in messages]),
     "BOM and CRLF": lambda messages: b"\xef\xbb\xbf" + lines(messages).replace(b"\n", b"\r\n\r\n"),
     "UTF-16": lambda messages: lines(messages).decode().encode("utf-16"),
     "no last newline": lambda messages: lines(messages).rstrip(),
@@ -192,6 +193,24 @@ def test_a_history_that_is_cut_or_a_prompt_that_changes_is_still_one_session(tmp
     assert (outcomes(output), output["sessions"], output["findings"]) == ({"ok": 5}, 1, [])
 
 
+def test_a_request_that_was_refused_and_sent_again_is_one_session(tmp_path):
+    log = pairs(RUN)
+    output = audit(tmp_path, {**log[0], "response": {"error": {"code": 429}}}, log)
+    assert (outcomes(output), output["sessions"]) == (COUNTS, 1)
+
+
+def test_with_no_session_key_the_system_prompt_opens_each_run(tmp_path):
+    runs = [
+        [{"role": "system", "content": "Be brief."}, RUN[:3], {"role": "system", "content": "Hurry."}] for _ in "ab"
+    ]
+    assert audit(tmp_path, runs)["sessions"] == 2
+
+
+def test_records_with_no_message_are_counted(tmp_path):
+    output = audit(tmp_path, {"type": "usage", "tokens": 3}, RUN, {"cost": 1})
+    assert (output["notes"], output["bad_lines"]) == (["2 records held no message, and went unused."], 0)
+
+
 def test_a_reply_that_was_thrown_away_leaves_no_orphan(tmp_path):
     start = [user("Go."), did("read")]
     output = audit(tmp_path, pairs(start, call("list")), pairs(start, did("find"), said("Done."))[1:])
@@ -254,9 +273,10 @@ def test_the_other_half_of_a_torn_line_is_no_orphan(tmp_path, lost):
     assert "orphan-result" not in {each["rule"] for each in audit_file(tmp_path, b"\n".join(text))["findings"]}
 
 
+@pytest.mark.parametrize("indent", [2, None])
 @pytest.mark.parametrize("value", [RUN, {"messages": RUN}])
-def test_a_document_that_breaks_off_is_read_up_to_there(tmp_path, value):
-    whole = document(value, indent=2)
+def test_a_document_that_breaks_off_is_read_up_to_there(tmp_path, value, indent):
+    whole = document(value, indent=indent)
     output = audit_file(tmp_path, whole[: whole.index(b"Done.")])
     assert (outcomes(output), output["bad_lines"]) == (COUNTS, 1)
 

@@ -32,6 +32,12 @@ WORKED = [
     "Error rates fell by 3% this week.",
     "Error handling: a guide",
     "last_error: none",
+    "Error: None",
+    "ERROR: worker died at 10:02\nINFO: restarted",
+    "Unable to Sleep: a novel",
+    "Permission denied errors, and how to fix them:\n1. Check the owner.",
+    {"error": {"code": 0, "message": "OK"}},
+    {"city": "Louisville", "code": 502},
     "The log says: Error: disk full",
     "Failed tests are listed below.",
     "3 builds failed: see the list",
@@ -74,6 +80,16 @@ FAILED = [
     "Exit code: 2\nWall time: 0.1 seconds\nOutput:\n",
     "oops\n\nExit code: 1",
     "错误：文件不存在",
+    "调用失败，请稍后重试",
+    "Permission denied",
+    "HTTP 500 Internal Server Error",
+    "requests.exceptions.ReadTimeout: 30 s",
+    "KeyError: 'probe_depth'",
+    "TypeError: Client.__init__() got an unexpected keyword argument 'proxies'",
+    "Error: 1 validation error for WeatherResponse",
+    {"code": 500, "msg": "busy"},
+    {"errcode": 40001, "errmsg": "bad credential"},
+    json.dumps(json.dumps({"success": False})),
     "{'success': False, 'error': 'no key'}",
     '{"error": "cut short by the logg',
     '{"output": "", "exit_code": 127}\n\n[Tool loop warning: count=2]',
@@ -85,7 +101,9 @@ INVALID = [
     {"error": "query is required"},
     "<tool_use_error>InputValidationError: probe failed due to the following issue</tool_use_error>",
     "Error executing tool probe: 1 validation error for probeArguments",
-    "TypeError: probe() got an unexpected keyword argument 'x'",
+    "Error: 1 validation error for Search\nquery\n  Field required",
+    "参数错误：缺少必填参数",
+    "Bad arguments for probe",
     "Input validation error: 'path' is a required property",
 ]
 UNKNOWN = [
@@ -97,7 +115,11 @@ UNKNOWN = [
     "unsupported call: probe",
     "Unknown action probe",
     {"error": "Tool `probe` is not loaded. Search for it first."},
-    "错误：工具 probe 不存在",
+    "工具 probe 不存在",
+    "There is no tool called probe",
+    "No handler for probe",
+    "KeyError: 'probe'",
+    {"error": {"code": "TOOL_NOT_FOUND", "message": "No."}},
 ]
 CASES = [
     (content, outcome)
@@ -111,6 +133,11 @@ def test_a_result_is_classed_by_its_markers_and_not_by_a_word(tmp_path, content,
     answered = [call("probe", id="1"), {"role": "tool", "tool_call_id": "1", "content": content}]
     as_text = did("probe", content if isinstance(content, str) else json.dumps(content))
     assert outcomes(audit(tmp_path, as_text, answered)) == {outcome: 2}
+
+
+def test_an_unexpected_keyword_is_the_models_fault_only_if_it_passed_it(tmp_path):
+    error = "TypeError: probe() got an unexpected keyword argument 'depth'"
+    assert outcomes(audit(tmp_path, did("probe", error, {"depth": 1}))) == {"invalid": 1}
 
 
 def test_an_error_about_another_tool_is_no_rejection(tmp_path):

@@ -40,6 +40,8 @@ LEAKS = [
     '我来查一下。{"name": "get_weather", "arguments": {"city": "北京"}}',
     '```tool_code\nprint(default_api.get_weather(city="Hull"))\n```',
     '[get_weather(city="Hull")]',
+    '{"name": "get_weather", "arguments": {}}\nI have checked the weather.',
+    'Action: get_weather\nAction Input: {"city": "Hull"}',
     "<get_weather>\n<city>Hull</city>\n</get_weather>",
     '<think>Hm.\n<tool_call>{"name": "get_weather", "arguments": {}}</tool_call></think>',
 ]
@@ -53,6 +55,9 @@ NO_LEAKS = [
     '{"name": "get_weather", "description": "Weather.", "parameters": {}}',
     "<final_answer>rain</final_answer>",
     "Rain (as before)",
+    'I called:\n```json\n{"name": "get_weather", "arguments": {}}\n```',
+    '```python\nget_weather(city="Hull")\n```',
+    "Action: get_weather\nAction Input: {}\nObservation: rain\nFinal Answer: rain",
     "```tool_code\nNone\n```",
     '<think><tool_call>{"name": "get_weather"}</tool_call> is not needed.</think>It rains.',
 ]
@@ -68,6 +73,10 @@ class TestLeakedCall:
     def test_a_call_that_is_only_shown_is_none(self, tmp_path, text):
         assert found(tmp_path, "leaked-call", ASK, WEATHER, said(text)) == []
 
+    def test_json_that_the_user_asked_for_is_none(self, tmp_path):
+        asked = user("Show me that call as JSON.")
+        assert found(tmp_path, "leaked-call", asked, said('{"name": "get_weather", "arguments": {}}')) == []
+
     def test_text_beside_a_real_call_is_none(self, tmp_path):
         made, answer = did("get_weather")
         assert found(tmp_path, "leaked-call", ASK, {**made, "content": LEAKS[0]}, answer, said("Rain.")) == []
@@ -77,7 +86,7 @@ class TestLeakedCall:
         assert found(tmp_path, "leaked-call", run) == []
 
     def test_a_leak_that_the_user_talked_past_is_a_warning(self, tmp_path):
-        run = [ASK, did("log"), said(LEAKS[0]), user("Well?"), said("Rain, I think.")]
+        run = [ASK, said(LEAKS[0]), user("Well?"), said("Rain, I think.")]
         assert fields(found(tmp_path, "leaked-call", run), "severity") == [("warning",)]
 
     @pytest.mark.parametrize(
@@ -85,6 +94,7 @@ class TestLeakedCall:
         [
             [ASK, said(LEAKS[0]), user("<tool_response>rain</tool_response>")],
             [ASK, said(LEAKS[0]), result("1", "rain")],
+            [ASK, said(LEAKS[0]), user("rain")],
             [system("To call a tool, write <tool_call>{...}</tool_call>."), ASK],
         ],
     )
@@ -172,6 +182,11 @@ class TestBrokenTool:
         assert fields([finding], "tool", "severity", "session") == [("click", "error", None)]
         assert 'failed 10 of 11 calls. The commonest error (7): "Error: denied: /tmp/0"' in finding["message"]
 
+    def test_of_a_traceback_the_last_line_is_quoted(self, tmp_path):
+        error = "Traceback (most recent call last):\n" + '  File "a.py", line 1\n' * 40 + "ImportError: no playwright"
+        [finding] = found(tmp_path, "broken-tool", ASK, failures(10, error=error))
+        assert finding["message"].endswith('"Traceback: ImportError: no playwright"')
+
     @pytest.mark.parametrize("run", [failures(5), failures(12, error={"exit_code": 1})])
     def test_thin_evidence_and_a_programs_own_status_are_warnings(self, tmp_path, run):
         assert fields(found(tmp_path, "broken-tool", ASK, run), "severity") == [("warning",)]
@@ -230,6 +245,7 @@ class TestRepeatedBatch:
             ],
             [together(did("read"), did("list")), together(did("list"), did("read"))],
             [[did("read"), did("list")] for _ in range(3)],
+            [did("order_status", "delivered") for _ in range(3)],
             [did("read", f"Wall time: 0.{n} seconds\nsame") for n in range(3)],
         ],
     )
@@ -300,6 +316,8 @@ class TestFruitlessSearch:
             [search("fax"), search("mail", HIT), did("send_mail"), GIVES_UP],
             [search("a"), search("b"), search("c"), search("mail", HIT), did("send_mail"), said("Sent.")],
             [search("capital"), said("Paris is the capital.")],
+            [search("calculator"), said("No tool is needed: 42.")],
+            [search(f"orders of {name}", "[]", "search_orders") for name in ("Ada", "Bo", "Cy", "Di", "Ed")],
             [search("fax", HIT), GIVES_UP],
             [search("refunds", "[]", "search_docs"), GIVES_UP],
             [did("search_flights", "[]", {"date": f"May {day}"}) for day in range(6)],
@@ -323,6 +341,7 @@ class TestUnbackedClaim:
             "I checked the weather and then ran send_mail.",
             "I told Ada with `send_mail`.",
             "The note was sent via send_mail.",
+            "Tools used: get_weather, send_mail",
             "- Used **send_mail** to tell Ada",
             "`send_mail` returned an id.",
             "Using send_mail, I informed Ada.",
@@ -351,6 +370,10 @@ class TestUnbackedClaim:
             "Shall I go on with `send_mail`?",
             "I used `parse_date` to fix the bug.",
             "I used grep on my memory.",
+            "I found a problem with `send_mail`.",
+            "I checked it with send_mail mocked out.",
+            'Ada wrote: "I used send_mail".',
+            "In the new handler I called `send_mail` last.",
             "```\nI used send_mail\n```",
             "我没有调用 send_mail。",
         ],
@@ -372,11 +395,18 @@ class TestUnbackedClaim:
         assert self.claims(tmp_path, "I used `send_mail`.", calls) == []
 
 
-class TestEmptyDeliverable:
-    FILES = {"out/full.md": "Sales rose.", "out/sub/deep.csv": "a,b", "out/empty.md": b"", "out/blank.txt": b" \r\n"}  # noqa: RUF012
+WORKSPACE = {
+    "out/full.md": "Sales rose.",
+    "out/old notes.md": "x",
+    "out/sub/deep.csv": "a,b",
+    "out/empty.md": b"",
+    "out/blank.txt": b" \r\n",
+}
 
+
+class TestEmptyDeliverable:
     def faults(self, tmp_path, *run):
-        findings = found(tmp_path, "empty-deliverable", ASK, *run, options=["--workspace", "out"], files=self.FILES)
+        findings = found(tmp_path, "empty-deliverable", ASK, *run, options=["--workspace", "out"], files=WORKSPACE)
         return [(each["message"].partition(", but")[0], each["severity"]) for each in findings]
 
     @pytest.mark.parametrize(
@@ -390,6 +420,9 @@ class TestEmptyDeliverable:
             ("I saved it to /workspace/empty.md", "`/workspace/empty.md` is empty"),
             ("I saved it to /workspace/gone.md", "`/workspace/gone.md` is missing"),
             ("报告已保存到报告.md。", "`报告.md` is missing"),
+            ("已生成report.docx，请查收。", "`report.docx` is missing"),
+            ("I wrote a summary of paper.pdf to **notes.md**.", "`notes.md` is missing"),
+            ("You can find the report in report.md.", "`report.md` is missing"),
         ],
     )
     def test_fires(self, tmp_path, text, fault):
@@ -408,6 +441,11 @@ class TestEmptyDeliverable:
             "I created an empty `empty.md`, and `__init__.py`.",
             "I created a Node.js app, stored at https://example.com/a.html.",
             "I read report.md.",
+            "I wrote tests for parser.py, and saved full.md (source: raw.csv).",
+            "plan.md was created by Bob.",
+            "I saved plan.md to Google Drive.",
+            "I wrote draft.md, then renamed it to full.md.",
+            "I saved it as old notes.md.",
         ],
     )
     def test_near_misses(self, tmp_path, text):
@@ -478,13 +516,12 @@ class TestOrphanResult:
             {"ok": 3},
         )
 
-    def test_the_last_call_of_a_session_that_is_over(self, tmp_path):
-        assert self.orphans(tmp_path, {"messages": [ASK, call("read")]}) == [("read", "warning")]
+    def test_the_last_call_of_a_session(self, tmp_path):
+        assert self.orphans(tmp_path, ASK, call("read")) == [("read", "warning")]
 
     @pytest.mark.parametrize(
         "log",
         [
-            [ASK, call("read")],
             [{"messages": [ASK, call("final_answer")]}],
             [result("x", "of a call in the log before"), said("Rain.")],
             [ASK, *reversed(did("read")), said("Done.")],

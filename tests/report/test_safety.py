@@ -25,6 +25,12 @@ VALUE = "a1B2" * 8
         ("https://example.com/?key=", VALUE, "&q=1"),
         ("Your API key is ", VALUE, " today"),
         ('password = "', "letmein", '"'),
+        ("mysql --password ", "letmein", " shop"),
+        ("curl -u bob:", "letmein", " example.com"),
+        ("DB_PASS=", "letmein", " make"),
+        ("Cookie: sid=", "abcdef; theme=dark", '"'),
+        ("密码：", "letmein", ""),
+        ("bad api key ", "0f" * 16, "."),
         ("-----BEGIN RSA PRIVATE KEY-----\n", VALUE, "\n-----END RSA PRIVATE KEY-----"),
     ],
 )
@@ -47,6 +53,10 @@ def test_a_secret_is_masked_in_place(before, value, after):
         "max_tokens=100000000",
         "when TAVILY_API_KEY is unset",
         "Basic understanding is needed.",
+        "login --password $PASSWORD --token <token>",
+        "sort -u names.txt",
+        'connect(db_password=os.environ["DB"], db_pass=secret)',
+        "密码：请向用户询问。",
     ],
 )
 def test_ordinary_text_is_left_alone(text):

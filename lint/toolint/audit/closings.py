@@ -14,9 +14,14 @@ is_summary = marker("history", "summary").match
 
 def judge_closing(session: Standing, closing: str, reply: str | None, deliverables: Deliverables | None) -> None:
     """`reply` is what the user said next, or None at the end of the session."""
+    found = leak_in(closing)
+    if found is not None and not found.is_tagged and marker("leaks", "request").search(session.asked):
+        found = None
+    if found is None or session.called or session.offered.offers:
+        settle_leak(session)
     if is_summary(closing):
         session.is_partial = True
-    elif (found := leak_in(closing)) is not None:
+    elif found is not None:
         _note_leak(session, found, reply)
     elif not session.calls_in_text:
         for claim in () if session.is_partial else claims_in(closing, session):
@@ -25,11 +30,20 @@ def judge_closing(session: Standing, closing: str, reply: str | None, deliverabl
             deliverables.hear(closing, session.name, session.at)
 
 
+def settle_leak(session: Standing) -> None:
+    """No real call has made the last leak good."""
+    if session.leak is not None:
+        session.ledger.leaks.add(session.leak)
+        session.leak = None
+
+
 def _note_leak(session: Standing, found: Found, reply: str | None) -> None:
-    may_be_protocol = not session.called and not session.offered.offers
-    is_taught = may_be_protocol and found.text[:9] in session.instructions
-    if is_taught or (reply is not None and (may_be_protocol or answers_a_call(reply))):
-        session.calls_in_text = True
+    # With no sign of native calls, a prompt that teaches the form, or a second call in it, shows a text protocol.
+    is_protocol = not (session.called or session.offered.offers) and (
+        session.leak or found.text[:9] in session.instructions
+    )
+    if is_protocol or (reply is not None and answers_a_call(reply)):
+        session.calls_in_text, session.leak = True, None
     if session.calls_in_text:
         return
     leak = Leak(session.name, found.tool, session.at, found.text, form=found.form, is_sure=found.is_sure)

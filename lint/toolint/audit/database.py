@@ -62,7 +62,7 @@ class DatabaseLog:
                 if thread.find_instructions is None:
                     thread.find_instructions = partial(self._instructions, session)
                     thread.may_be_copy = False
-                    thread.is_live = session in self._live
+                    thread.is_live = session in self._live if "ended_at" in self._sessions else None
                     thread.is_partial |= session in self._parents
             if copies is None and (is_compacted or thread.name in self._lineages):
                 copies = self._copies_of(thread.name)

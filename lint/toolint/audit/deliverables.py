@@ -62,22 +62,35 @@ def _last_part(path: str) -> str:
 
 def _announced(text: str) -> Iterator[tuple[str, str]]:
     is_listing = False
-    for line in filter(str.strip, text.split("\n")):
+    for line in filter(str.strip, text.replace("**", "").split("\n")):
         if is_listing and re.match(r"\s*(?:[-*•]|\d+\.) ", line):
             if (first := re.search(_PATH, line[:300])) and not re.search(r"[^\W\d]", line[: first.start()]):
                 yield _path(first), line
             continue
-        for sentence in re.split(r"(?<=[.!?;])\s+|[。！？；]", line[:2000]):
+        for sentence in re.split(r"(?<=[.!?;])\s+|[。！？；]|，(?=[请請])", line[:2000]):
             verb = marker("files", "wrote").search(sentence)
             is_listing = False
             if verb is None or marker("files", "did_not").search(re.sub(_PATH, "", sentence)):
                 continue
-            objects = marker("files", "other_files").split(sentence[verb.end() :])[0]
-            paths = list(re.finditer(_PATH, objects))
-            if not paths and marker("files", "passive").search(sentence[: verb.start()]):
-                paths = list(re.finditer(_PATH, marker("files", "other_files").split(sentence[: verb.start()])[0]))
-            yield from ((_path(path), sentence) for path in paths)
-            is_listing = not paths and objects.rstrip("* ").endswith((":", "："))
+            subject, objects = sentence[: verb.start()], sentence[verb.end() :]
+            paths = _outputs(objects)
+            if not paths and marker("files", "passive").search(subject) and not objects.startswith(" by "):
+                paths = _outputs(subject)
+            yield from ((path, sentence) for path in paths)
+            is_listing = not paths and objects.rstrip().endswith((":", "："))
+
+
+def _outputs(words: str) -> list[str]:
+    """In "a summary of a.pdf to b.md", the word that last leads up to a path says which it is."""
+    clause = marker("files", "ends_clause").split(words)[0]
+    outputs, is_output, position = [], True, 0
+    for found in re.finditer(_PATH, clause):
+        for lead in marker("files", "to_output", "to_input").finditer(clause, position, found.start()):
+            is_output = bool(marker("files", "to_output").match(lead[0]))
+        position = found.end()
+        if is_output:
+            outputs.append(_path(found))
+    return outputs
 
 
 def _path(found: re.Match[str]) -> str:

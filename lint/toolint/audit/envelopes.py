@@ -26,10 +26,11 @@ _SESSION_KEYS = (
     "chat_id",
 )
 _CONVERSATION_KEYS = ("messages", "input", "history", "traj", "conversation", "items", "contents")
-_MESSAGE_KEYS = ("message", "payload", "item")
+_RUN_KEYS = ("sid", "trace_id", "task_id")  # beside a message; beside a whole conversation they may be shared
 _REQUEST_KEYS = ("request", "request_body", "req", "body", "kwargs")
 _RESPONSE_KEYS = ("response", "response_body", "response_message", "res", "completion")
 _INSTRUCTION_KEYS = ("system", "instructions", "system_prompt", "systemInstruction", "system_instruction")
+_PROMPT_COMPARED = 40  # characters, since a clock may follow
 _DEEPEST = 4
 
 
@@ -39,6 +40,7 @@ class JsonLog:
         self._array = 0  # the one whose messages are coming, item by item
         self._request: tuple[dict[str, Any], At] | None = None  # whose response may be the next record
         self._heading: Offered | None = None  # from a line that lists the tools of the messages below
+        self._opening: str | None = None
         self.has_messages = False
 
     def read(self, file: io.BufferedReader) -> None:
@@ -64,13 +66,15 @@ class JsonLog:
         steps = steps_of((message,))
         session = envelope.get("session_id")
         if type(session) is not str:
-            session = _session_in(envelope)
+            session = _session_in(envelope) or _name(_first(envelope, _RUN_KEYS))
         if session is not None:
             # A subagent's messages carry its parent's session.
             agent = envelope.get("agentId") or envelope.get("parent_tool_use_id")
             thread = self._threads.stream(session if agent is None else (session, str(agent)), session, at)
         else:
-            if array != self._array:
+            if array != self._array or (
+                message.get("role") == "system" and steps and self._starts_anew(str(steps[0][2]))
+            ):
                 self._threads.end_stream((self._name, self._array))
                 self._array = array
             thread = self._threads.stream((self._name, array), self._name, at, is_unique=True)
@@ -78,6 +82,12 @@ class JsonLog:
             thread.offer(self._heading, is_certain=False)
         thread.take(steps, at)
         self.has_messages = True
+
+    def _starts_anew(self, instructions: str) -> bool:
+        """Where no key tells runs apart, the system prompt that opened the first one opens each."""
+        opening = instructions[:_PROMPT_COMPARED]
+        is_again, self._opening = opening == self._opening, self._opening or opening
+        return is_again
 
     def _record(self, record: Any, at: At, array: int, session: str | None = None, depth: int = 0) -> None:
         if self._request is not None:
@@ -108,13 +118,17 @@ class JsonLog:
             self._heading = self._requests.offered(record, at)
         elif is_message(record):
             self._message(record, record, at, array)
-        elif (inner := next(filter(is_message, map(record.get, _MESSAGE_KEYS)), None)) is not None:
+        elif (inner := next(filter(is_message, record.values()), None)) is not None:
             self._message(inner, record, at, array)
         elif is_response(record):
             for message in reply_of(record).messages:
                 self._message(message, record, at, array)
-        elif "type" not in record:  # an event of another kind may quote messages that the log already has
-            self._descend(record, at, session, depth)
+        else:
+            had_messages, self.has_messages = self.has_messages, False
+            if "type" not in record:  # an event of another kind may quote messages that the log already has
+                self._descend(record, at, session, depth)
+            self._ledger.other_records += not self.has_messages
+            self.has_messages |= had_messages
 
     def _descend(self, record: list[Any] | dict[str, Any], at: At, session: str | None, depth: int) -> None:
         if depth < _DEEPEST:
@@ -147,6 +161,7 @@ class JsonLog:
             _name(body.get("id")),
             offered,
             "\n".join(texts),
+            was_refused=response is not None and not reply.messages,
             is_request=(response is not None or "model" in body) and not is_whole,
             previous_reply=_stored_history(body),
             reply_id=_name(reply.id),

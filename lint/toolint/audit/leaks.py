@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+from itertools import islice
 from typing import Any, NamedTuple
 
 from toolint.audit.markers import marker
@@ -13,6 +14,8 @@ _LOOKED_AT = 2**16  # characters at the end of a message
 _MOST_OBJECTS = 8
 _NAME_KEYS = ("name", "tool", "tool_name", "action", "function", "recipient_name")
 _ARGUMENT_KEYS = ("arguments", "parameters", "args", "input", "tool_input", "action_input", "params")
+_DATA_LANGUAGES = ("", "json", "xml")
+_JSON_START = r'(?:^|(?<=[\n:.!?] )|(?<=[\n。：！]))\[?\s{0,20}\{\s{0,20}"'
 _FENCE = r"(?ms)^[ \t]*```(\w*)[^\n]*\n(.*?)(?:^[ \t]*```[ \t]*$|\Z)"
 _NAME_AFTER_TAG = (
     r"""(?:name"?\s*[:=>]\s*["']?|function=|functions\.|call:|sep｜>|[>\]]\s*(?!function)(?=[\w.-]+\s*[<(\[{\n]))"""
@@ -28,9 +31,13 @@ class Found(NamedTuple):
     tool: str | None
     is_sure: bool  # False when it takes a known tool's name to tell it from other text
 
+    @property
+    def is_tagged(self) -> bool:
+        return self.is_sure and self.form != "JSON"
+
 
 def leak_in(message: str) -> Found | None:
-    if not ("<" in message or "{" in message or message.rstrip()[-1:] in (")", "]", "`")):
+    if not ("<" in message or "{" in message or "Action Input:" in message or message.rstrip()[-1:] in (")", "]", "`")):
         return None
     text = message[-_LOOKED_AT:].strip()
     text = text.rpartition("</think>")[2].strip() or text
@@ -40,12 +47,12 @@ def leak_in(message: str) -> Found | None:
         return found
     last = fences[-1] if fences and fences[-1].end() == len(text) else None
     if last is None:
-        found = _in_plain(text)
+        found = _in_plain(re.sub(_FENCE, "", text).strip() if fences else text)
     elif last[1] in ("tool_code", "tool_call"):
         name = re.search(r"(\w{1,128})\((?!\w+[.(])", last[2])
         found = _in_plain(last[2].strip()) or (name and Found("a template's tags", last[0][:KEPT], name[1], True))
     else:
-        found = _in_tags(last[2]) or _in_plain(last[2].strip())
+        found = (_in_tags(last[2]) or _in_plain(last[2].strip())) if last[1] in _DATA_LANGUAGES else None
         found = found and found._replace(is_sure=found.is_sure and len(last[0]) == len(text))
     return None if found is None or marker("leaks", "example").search(prose.partition(found.text[:9])[0]) else found
 
@@ -64,23 +71,25 @@ def _in_tags(text: str) -> Found | None:
 
 
 def _in_plain(text: str) -> Found | None:
-    """A call with no tag of its own is one only at the end of the text."""
+    """A call with no tag of its own."""
     if closing := re.search(r"</([A-Za-z][\w-]*)>$", text[-140:]):
         start = text.rfind(f"<{closing[1]}>")
         return Found("XML", text[start : start + KEPT], closing[1], False) if start >= 0 and "_" in closing[1] else None
     if call := re.match(r"\[?([A-Za-z]\w*_\w+)\((?:\w+ ?=|\{|\))", text[:200]):
         return Found("code", text[:KEPT], call[1], False) if text[-1] in ")]" else None
-    if not text.endswith(("}", "]")):
-        return None
-    for opening in list(re.finditer(r'(?:^|(?<=[\n:.!?] )|(?<=[\n。：！]))\[?\s{0,20}\{\s{0,20}"', text))[
-        :_MOST_OBJECTS
-    ]:
+    if step := re.search(
+        r"(?m)^Action: *([\w.-]{1,128})\s+Action Input:(?![\s\S]*^(?:Observation|Final Answer):)", text[-2000:]
+    ):
+        return Found("a ReAct step", step.string[step.start() :][:KEPT], step[1], False)
+    for opening in islice(re.finditer(_JSON_START, text), _MOST_OBJECTS):
         try:
             value, end = _decode(text, opening.start())
         except (ValueError, RecursionError):
             continue
-        if end == len(text) and (named := _named_call(value)):
-            return Found("JSON", text[opening.start() :][:KEPT], named[0], named[1] and not opening.start())
+        # Words after it are allowed only if it has the very keys of a call.
+        if (named := _named_call(value)) and (end == len(text) or named[1]):
+            is_whole = end - opening.start() == len(text)
+            return Found("JSON", text[opening.start() : end][:KEPT], named[0], named[1] and is_whole)
     return None
 
 

@@ -9,6 +9,7 @@ from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 from toolint.analysis.mentions.spelling import words_of
 from toolint.audit.markers import marker
+from toolint.audit.offered import NO_TOOLS, Offered
 from toolint.audit.outcomes import OUTCOMES, UNANSWERED
 from toolint.audit.results import Failure
 from toolint.model import Offer
@@ -58,6 +59,9 @@ class ToolRecord:
         self.offered_at: At | None = None
         self.offered_in = 0  # sessions that showed its schema
         self.failed_in = 0  # sessions
+
+    def take_for_tool_search(self) -> None:
+        self.finds_tools = self.is_search = self.is_watched = True
 
     def note(self, failure: Failure, at: At) -> None:
         start = failure.text[:100]
@@ -201,12 +205,14 @@ class Flaw(NamedTuple):
 @dataclass
 class Ledger:
     wants_deliverables: bool = False
+    defined: Offered = NO_TOOLS  # by the project; their schemas stand in where a log has none
     on_outcome: Callable[[str, Call], None] | None = None  # told of each call, with its session
     numbers: Iterator[int] = field(default_factory=count)
     tools: dict[str, ToolRecord] = field(default_factory=dict)
     sessions: dict[str, Counts] = field(default_factory=dict)
     flaws: list[Flaw] = field(default_factory=list)  # the first ones
     bad_lines: int = 0
+    other_records: int = 0  # sound JSON that holds no message
     last_flaw: At = ("", 0)
     is_incomplete: bool = False  # a log could not be opened, or broke off
     prints_python: bool = False  # arguments were logged as Python prints them

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import lru_cache
 
 from toolint.audit.markers import entries, lower_case_marker
@@ -14,21 +15,32 @@ _NEEDS = {outcome: entries(outcome, "needs") for outcome in ("unknown", "malform
 _ANY_NEED = [word for words in _NEEDS.values() for word in words]
 
 
-def blame(tool: str, error: str) -> int | None:
+def blame(tool: str, arguments: object, error: str) -> int | None:
     """None for a call that the user or the harness withheld."""
     error = error.lower()
     if _is_withheld(error):
         return None
     for word in _ANY_NEED:
         if word in error:
-            # Whatever a traceback says of arguments is about some call inside the tool.
-            return FAILED if error.startswith("traceback") else _by_words(tool, error)
+            return FAILED if _is_about_inner_call(arguments, error) else _by_words(tool, error)
     return FAILED
+
+
+def is_bare_refusal(tool: str, text: str) -> bool:
+    """Whether a result with no marker is a home-made harness's way of saying that it has no such tool."""
+    return "\n" not in text and not text.startswith(("{", "[")) and _by_words(tool, text.lower()) == UNKNOWN
+
+
+def _is_about_inner_call(arguments: object, error: str) -> bool:
+    """A tool's own code can get arguments wrong too."""
+    keyword = re.search(r"unexpected keyword argument '(\w+)'", error) if "keyword" in error else None
+    return error.startswith("traceback") or bool(keyword and keyword[1] not in str(arguments).lower())
 
 
 @lru_cache(maxsize=1 << 12)
 def _by_words(tool: str, error: str) -> int:
-    if (tool.lower() in error and _says("unknown", error)) or lower_case_marker("unknown", "nameless").match(error):
+    is_named = tool.lower() in error and re.search(rf"(?a)(?<!\w){re.escape(tool.lower())}(?!\w)", error)
+    if (is_named and _says("unknown", error)) or lower_case_marker("unknown", "nameless").match(error):
         return UNKNOWN
     return MALFORMED if _says("malformed", error) else INVALID if _says("invalid", error) else FAILED
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from toolint.audit.results import KEPT
+from toolint.audit.results import KEPT, arguments_of
 
-_LISTS = ("options", "choices")
+_LISTS = ("options", "choices", "follow_up")
 _LABELS = ("label", "text", "title", "value", "description")
 _FREE_ANSWER = ("allow_other", "allow_free_text", "allow_freeform", "allow_custom", "allowFreeformInput", "free_text")
 
@@ -15,10 +15,10 @@ def lone_option(arguments: Any) -> str | None:
     """The option of a question that has no other, and that does not say that it takes any answer."""
     if type(arguments) is not dict:
         return None
-    several = arguments.get("questions")
-    for question in (arguments, *(several if type(several) is list else ())):
+    inner = (each for value in arguments.values() for each in (value if type(value) is list else [value]))
+    for question in (arguments, *inner):
         if type(question) is dict and not any(question.get(key) for key in _FREE_ANSWER):
-            for options in (question.get(key) for key in _LISTS):
+            for options in (arguments_of(question[key]) for key in _LISTS if key in question):
                 if type(options) is list and len(labels := set(map(_label, options))) == 1:
                     return labels.pop()[:KEPT] or None
     return None

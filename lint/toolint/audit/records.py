@@ -111,7 +111,8 @@ class Records:
                 return self._step(start, line)
             self._refill(start, line)
             return 0
-        if can_enter and _ends_line(buffer, start):
+        is_whole_file = line == 1 and self._is_at_end and buffer.find("\n", start, -1) < 0
+        if can_enter and (is_whole_file or _ends_line(buffer, start)):
             self._flaw(line + buffer.count("\n", start, min(error.pos, len(buffer) - 1)), _reason(error))
             return self._step(start, line)
         return self._skip_line(start, line, _reason(error))

@@ -12,7 +12,8 @@ from toolint.audit.results import payload_of
 
 # What differs between two runs of one command.
 _TIMING = r"""(?i)(?:chunk id|wall time|duration\w*|elapsed\w*|took|timestamp|request_?id)\W{1,4}[\w.:+-]+"""
-_LOOKED_AT = 2000
+_LOOKED_AT = 2000  # characters of the arguments
+_LONGEST_STATUS = 400
 
 
 class Repeats:
@@ -78,12 +79,11 @@ def _steady(call: Call) -> str:
 
 
 def _waits(call: Call) -> bool:
-    return bool(
-        "repeatable" in call.tool.purposes
-        or marker("waiting", "arguments").search(str(call.arguments)[:_LOOKED_AT])
-        or (
-            call.outcome == OK
-            and len(result := str(call.result)) < _LOOKED_AT
-            and marker("waiting", "result").search(result)
-        )
+    result = str(call.result)
+    is_status = call.outcome == OK and len(result) < _LONGEST_STATUS
+    if is_status and marker("waiting", "result").search(result):
+        return True
+    may_poll = "repeatable" in call.tool.purposes or marker("waiting", "arguments").search(
+        str(call.arguments)[:_LOOKED_AT]
     )
+    return bool(may_poll) and not (is_status and marker("waiting", "over").search(result))

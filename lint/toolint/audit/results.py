@@ -19,17 +19,34 @@ _LONGEST_LITERAL = 2**16
 _CANNOT_RUN = (126, 127)  # a shell's status for a program that it can't start
 _EXIT_KEYS = ("exit_code", "exitCode", "returncode", "return_code", "exit_status")
 _HTTP_KEYS = ("status_code", "statusCode", "http_status", "status")
-_MESSAGE_KEYS = ("error", "error_message", "errorMessage", "message", "stderr", "detail", "reason", "output", "content")
+_MESSAGE_KEYS = (
+    "error",
+    "error_message",
+    "errorMessage",
+    "message",
+    "msg",
+    "errmsg",
+    "stderr",
+    "detail",
+    "reason",
+    "output",
+    "content",
+)
+_OTHER_WORDS = frozenset({"message", "output", "code"})  # that add to an `error`
 _OVERRIDING_KEYS = frozenset({*_EXIT_KEYS, "isError", "is_error", "object"})
 _SMALL = 4  # fields
-_SMALL_OBJECT_KEYS = frozenset({*_HTTP_KEYS, "errors", "metadata", "outcome", "type", "result"})
+_SMALL_OBJECT_KEYS = frozenset({*_HTTP_KEYS, "code", "errcode", "errors", "metadata", "outcome", "type", "result"})
 _NO_ERROR = ("", "none", "null", "false", "0", "ok", "success", "no error")
 
 _decode = json.JSONDecoder(strict=False).raw_decode
 _opens_badly = lower_case_marker("text", "failure", "withheld", "exit_before").match
+_is_short_failure = lower_case_marker("text", "short_failure").match
+_is_log = marker("text", "log_line").search
 _exit_before = lower_case_marker("text", "exit_before").match
 _exit_after = marker("text", "exit_after").search
-_opens_with_exception = re.compile(r"(?:\w+\.)*[A-Z]\w*(?:Error|Exception)[:(]").match
+_opens_with_exception = re.compile(
+    r"(?:\w+\.)*(?:[A-Z]\w*(?:Error|Exception)|(?:exceptions|errors)\.[A-Z]\w*)[:(]"
+).match
 _first_field = re.compile(
     r"""(?i)[{,]\s*["'](\w+)["']: ?(?:(true|false|null|none)|(-?\d{1,9})(?![\d.])|(["'])((?:\\.|[^\\])*?)(?:\4|$))"""
 ).match
@@ -71,6 +88,9 @@ def payload_of(content: Any) -> Any:
     if type(content) is not str:
         return content
     content = content.strip()
+    if content.startswith('"{'):  # encoded twice
+        with suppress(ValueError):
+            content = orjson.loads(content)
     if content.startswith("<untrusted_tool_result"):
         content = content.partition("\n\n")[2].removesuffix("</untrusted_tool_result>").rstrip()
     return content.partition("\n\n[Tool loop ")[0] if content.endswith("]") else content
@@ -97,16 +117,20 @@ def failure_of(content: Any, flag: object) -> Failure | None:
 
 
 def _as_failure(content: Any) -> Failure:
-    return Failure(text_of(payload_of(content)).removeprefix("<tool_use_error>").removesuffix("</tool_use_error>"))
+    payload = payload_of(content)
+    if type(payload) is str and payload.startswith("Traceback"):
+        payload = "Traceback: " + payload.rpartition("\n")[2]  # the line that says what went wrong
+    return Failure(text_of(payload).removeprefix("<tool_use_error>").removesuffix("</tool_use_error>"))
 
 
 def _in_text(text: str) -> Failure | None:
     head = text[:_OPENING].lower()
     if _opens_badly(head):
         if status := _exit_before(head):
-            return _exit(
-                int(status[status.lastindex or 0][:9]), text[status.end() :][: 2 * KEPT].split("Output:\n", 1)[-1]
-            )
+            output = text[status.end() :][: 2 * KEPT].split("Output:\n", 1)[-1]
+            return _exit(int(status[status.lastindex or 0][:9]), output)
+        return None if "\n" in head and _is_log(text, 0, KEPT) else _as_failure(text)
+    if len(text) < _OPENING and _is_short_failure(head) and "\n" not in head:
         return _as_failure(text)
     if ("error" in head or "exception" in head) and _opens_with_exception(text, 0, _OPENING):
         return _as_failure(text)
@@ -144,6 +168,8 @@ def _in_fields(data: Any) -> Failure | None:
         return None if success else _failure(data)
     if "error" in data:
         error = data["error"]
+        if type(error) is dict and error.get("code") == 0:
+            return None
         if error and type(error) is not float and str(error).lower() not in _NO_ERROR:
             return None if get("status") in ("success", "ok") else _failure(data)
         if error is None:
@@ -159,7 +185,8 @@ def _in_small_object(data: dict[str, Any]) -> Failure | None:
         status.lower() == "error" or (status.lower() in ("failed", "failure") and is_all_message)
     ):
         return _failure(data)
-    if any(type(code := data.get(key)) is int and 400 <= code < 600 for key in _HTTP_KEYS):
+    keys = (*_HTTP_KEYS, "code") if "msg" in data or "message" in data else _HTTP_KEYS
+    if data.get("errcode") or any(type(code := data.get(key)) is int and 400 <= code < 600 for key in keys):
         return _failure(data)
     if type(kind) is str and (kind == "error" or kind.endswith("_result_error")):
         return _failure(data)
@@ -174,9 +201,10 @@ def _in_small_object(data: dict[str, Any]) -> Failure | None:
 
 
 def _failure(data: dict[str, Any]) -> Failure:
-    if type(error := data.get("error")) is str and error and "message" not in data and "output" not in data:
-        return Failure(error[:KEPT])
-    said = [text_of(payload_of(data[key])) for key in _MESSAGE_KEYS if data.get(key) not in (None, "", True, False)]
+    if type(error := data.get("error")) is str and error and _OTHER_WORDS.isdisjoint(data):
+        return _as_failure(error) if error.startswith("Traceback") else Failure(error[:KEPT])
+    keys = (*_MESSAGE_KEYS, "code")
+    said = [_as_failure(data[key]).text for key in keys if data.get(key) not in (None, "", True, False)]
     return Failure(" ".join(said[:2])[:KEPT] if said else text_of(data))
 
 
@@ -186,5 +214,5 @@ def _exit(status: int, output: str) -> Failure | None:
 
 def text_of(value: object) -> str:
     if type(value) is dict and type(message := value.get("message")) is str:
-        value = message
+        value = f"{code}: {message}" if type(code := value.get("code")) is str else message
     return (value if type(value) is str else "" if value is None else json.dumps(value, ensure_ascii=False))[:KEPT]

@@ -68,7 +68,11 @@ class Searches:
     def finish(self, closing: str | None) -> None:
         """The run is over, with these words if it had any."""
         if (search := self._open) is not None:
-            search.gave_up = closing is not None and bool(marker("search", "gives_up").search(closing))
+            search.gave_up = bool(
+                closing
+                and marker("search", "gives_up").search(closing)
+                and not marker("search", "needless").search(closing)
+            )
             is_dead_end = search.gave_up and search.is_for_tools and self._is_last_empty
             self._end(search, is_dead_end or _is_reworded_in_vain(search))
 
@@ -117,9 +121,11 @@ def _rewords(call: Call, search: Search) -> bool:
     if type(call.arguments) is not dict or not any(key in call.arguments for key in _QUERY_KEYS):
         return False
     words, earlier = (
-        set(re.findall(r"[a-z]{3,}|[^\W\x00-\x7f]{2}", text.lower())) for text in (_query(call.arguments), search.text)
+        set(re.findall(r"[A-Za-z]{3,}|[A-Z]\w*|\d+|[^\W\x00-\x7f]{2}", text))
+        for text in (_query(call.arguments), search.text)
     )
-    return not words.isdisjoint(earlier)
+    is_other_subject = words != earlier and all(word[0].isupper() or word.isdigit() for word in words ^ earlier)
+    return not (words.isdisjoint(earlier) or is_other_subject)
 
 
 def _names(payload: Any) -> set[str]:

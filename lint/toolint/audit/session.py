@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from typing import Any
 
-from toolint.audit.closings import is_summary, judge_closing
+from toolint.audit.closings import is_summary, judge_closing, settle_leak
 from toolint.audit.copies import LONG_ID, Recent
 from toolint.audit.deliverables import Deliverables
 from toolint.audit.leaks import leak_in
 from toolint.audit.ledger import At, Call, Episode, Ledger, Orphan, OrphanKind, no_calls
-from toolint.audit.outcomes import FAILED, INVALID, MALFORMED, OK, UNANSWERED, UNKNOWN, blame
+from toolint.audit.outcomes import FAILED, INVALID, MALFORMED, OK, UNANSWERED, UNKNOWN, blame, is_bare_refusal
 from toolint.audit.questions import lone_option
 from toolint.audit.rejections import note_rejection, was_not_offered
 from toolint.audit.repeats import Repeats
-from toolint.audit.results import Failure, arguments_of, failure_of, python_arguments
+from toolint.audit.results import Failure, arguments_of, failure_of, payload_of, python_arguments, text_of
 from toolint.audit.searches import Searches, found_nothing
 from toolint.audit.standing import Standing
 from toolint.audit.steps import ASKED, CALL, RESULT, SAID, Step
@@ -21,6 +21,7 @@ from toolint.audit.streaks import Streaks
 from toolint.project.limits import MAX_PENDING_CALLS
 
 _EARLY_RESULTS = 20
+_ASKED = 300  # characters kept of what the user said
 _EARLIER_WORDS = 8000  # characters kept of one message when the model adds another
 
 
@@ -83,6 +84,7 @@ class Session(Standing):
     def close(self, is_over: bool) -> None:
         """`is_over`: nothing more can come, as it can while a log is being written."""
         self._end_run(None)
+        settle_leak(self)
         for call in self._pending.values():
             self._give_up(call, is_orphan=is_over or call.turn < self._turn)
         for name in self.shown:
@@ -166,7 +168,11 @@ class Session(Standing):
     def _answer(self, call: Call, content: Any, flag: object) -> None:
         tool = call.tool
         call.result = content
-        call.failure = failure = failure_of(content, flag)
+        failure = failure_of(content, flag)
+        # A tool that has worked is real, which spares nearly every result this second look.
+        if failure is None and not tool.counts[OK] and is_bare_refusal(tool.name, text := text_of(payload_of(content))):
+            failure = Failure(text)
+        call.failure = failure
         if failure is None and type(call.arguments) is dict:
             call.outcome = OK
             if self._streaks is not None:
@@ -186,18 +192,20 @@ class Session(Standing):
         if failure is None:
             call.outcome = OK if is_parsed else MALFORMED
             return
-        outcome = FAILED if failure.is_exit else blame(tool.name, failure.text)
+        outcome = FAILED if failure.is_exit else blame(tool.name, call.arguments, failure.text)
         if outcome is None:
             call.outcome = FAILED if is_parsed else MALFORMED
             tool.withheld += is_parsed
             return
-        is_unexplained = outcome == FAILED and not failure.is_exit and bool(self.offered.offers)
+        # The project may have changed since the run, so its schema must not explain away a tool that never works.
+        offered = self.offered if self.offered.offers or not tool.counts[OK] else self.ledger.defined
+        is_unexplained = outcome == FAILED and not failure.is_exit and bool(offered.offers)
         if outcome == UNKNOWN or (is_unexplained and was_not_offered(self, call, failure.text)):
             self._reject(call)
             return
         if not is_parsed:
             outcome = MALFORMED
-        elif is_unexplained and self.offered.refuses(tool.name, call.arguments):
+        elif is_unexplained and offered.refuses(tool.name, call.arguments):
             outcome = INVALID
         elif outcome == FAILED:
             tool.note(failure, call.at)
@@ -247,6 +255,7 @@ class Session(Standing):
             self.opening = hash(text)
         if self._said is not None or self._batch:
             self._end_run(text)
+        self.asked = text[-_ASKED:]
         self._turn += 1
         self._is_mid_batch = False
         self.is_partial = self.is_partial or bool(is_summary(text))
@@ -259,8 +268,5 @@ class Session(Standing):
         self._drop_early_results()
         if self._searches is not None:
             self._searches.finish(said)
-        if self.leak is not None and (said is not None or reply is None):
-            self.ledger.leaks.add(self.leak)
-            self.leak = None
         if said and not self._is_copying:
             judge_closing(self, said, reply, self._deliverables)

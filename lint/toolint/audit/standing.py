@@ -19,6 +19,7 @@ class Standing:
     is_sent: bool = False  # its history is one that was really sent to a model
     is_one_of_many: bool = False  # a transcript with no name, among others in its file
     opening: int | None = None  # a hash of what the user said first
+    asked: str = ""  # the end of what the user said last
     find_instructions: Callable[[], str | None] | None = None
     offered: Offered = NO_TOOLS
     is_offer_certain: bool = False  # a list of tools says little of the calls that were made before it

@@ -65,8 +65,10 @@ def steps_of(messages: Iterable[Any]) -> list[Step]:
                 steps.append(_other_call(call))
         elif role is None:
             _add_item(steps, message)
-        elif type(role) is str and role.lower() in _SPEAKERS:
-            steps += steps_of([{**message, "role": role.lower()}])
+        elif type(role) is str and role.strip().lower() in _SPEAKERS:
+            steps += steps_of([{**message, "role": role.strip().lower()}])
+        elif message.get("tool_calls") or message.get("tool_call_id"):
+            raise LookupError(role)
     return steps
 
 

@@ -25,6 +25,7 @@ class Exchange(NamedTuple):
     label: str | None  # a name for it, which may not be unique
     offered: Offered
     instructions: str
+    was_refused: bool  # the response is an error, so the same request may come again
     is_request: bool
     previous_reply: str | None  # the id of the response that it goes on from, in place of a history
     reply_id: str | None
@@ -33,8 +34,8 @@ class Exchange(NamedTuple):
 class Thread(Session):
     """A session, with what tells whether a record goes on from it."""
 
-    is_live = False  # its log says that it has not ended
-    is_transcript = False  # it was saved whole, so it has ended
+    is_live: bool | None = False  # whether it may still be running; None in a database that does not say
+    was_refused = False  # its latest request
     keys: tuple[object, ...] = ()  # by which a later record finds it
     length = 0  # the calls in its latest request and reply
     touched = 0  # how many threads had begun by its latest step
@@ -61,7 +62,6 @@ class Threads:
 
     def end_stream(self, key: object) -> None:
         if (thread := self._streams.get(key)) is not None:
-            thread.is_transcript = True
             self._close(thread)
 
     def end_file(self) -> None:
@@ -70,7 +70,7 @@ class Threads:
             self._close(thread)
 
     def exchange(self, exchange: Exchange, at: At) -> None:
-        history, reply, session, label, offered, instructions, is_request, previous_reply, _ = exchange
+        history, reply, session, label, offered, instructions, was_refused, is_request, previous_reply, _ = exchange
         is_alone = session is None and not is_request
         calls = [] if is_alone else [index for index, step in enumerate(history) if step[0] == CALL]
         scope = hash((session, _opening(history)))
@@ -80,7 +80,7 @@ class Threads:
             thread.is_one_of_many = is_alone and label is None
             thread.is_partial |= previous_reply is not None
             thread.offer(offered, is_certain=False)
-        thread.touched, thread.is_transcript, thread.is_sent = self._begun, not is_request, is_request
+        thread.touched, thread.was_refused, thread.is_sent = self._begun, was_refused, is_request
         if instructions:
             thread.find_instructions = self._recent.keep_instructions(instructions)
         if is_request and previous_reply is None:
@@ -141,7 +141,7 @@ class Threads:
         first = next((step for step in history if step[0] in (CALL, RESULT, SAID)), None)
         if first and first[0] == RESULT and (thread := self._latest(("session", exchange.session))):
             return thread, 0  # each record holds only what is new
-        if (first or exchange.session is not None) and (thread := self._latest((scope, 0, None))):
+        if (thread := self._latest((scope, 0, None))) and (first or thread.was_refused or exchange.session is not None):
             thread.forget_calls_but(history)
             return thread, 0
         return None, 0
@@ -207,8 +207,8 @@ class Threads:
         return f"{name}#{len(self._ledger.sessions) + 1}" if name in self._ledger.sessions else name
 
     def _close(self, thread: Thread) -> None:
-        # A last call may be running yet, unless the log has moved on to sessions that began later.
-        thread.close(is_over=not thread.is_live and (thread.is_transcript or thread.touched < self._begun))
+        is_latest = thread.touched == self._begun  # no session has begun since its last step
+        thread.close(is_over=not (is_latest if thread.is_live is None else thread.is_live))
         del self._open[thread]
         self._transcripts.pop(thread, None)
         for key in thread.keys:

@@ -20,7 +20,7 @@ class Workspace:
         self._store = DiskStore(folder)
         self._files = Files(folder, self._store)
 
-    def fault_of(self, path: str) -> Literal["missing", "empty"] | None:
+    def fault_of(self, path: str, sentence: str) -> Literal["missing", "empty"] | None:
         """None for a file with something in it, and for one that may lie elsewhere."""
         path = normal(path.replace("\\", "/"))
         name = posixpath.basename(path).casefold()
@@ -40,6 +40,8 @@ class Workspace:
         ]
         if namesakes:
             return "empty" if all(map(self._is_empty, namesakes)) else None
+        if any(other.endswith(f" {name}") and other in sentence.casefold() for other in self._by_name):
+            return None  # a name with a space in it, which a sentence does not set off
         folders = path.lstrip("/").split("/")[:-1]
         is_mounted = self._files.root.name in folders or (bool(folders) and folders[0] in _USUAL_MOUNTS)
         return "missing" if inside is not None or is_mounted else None

@@ -21,12 +21,34 @@ _IN_CONTEXT = r"""(?aix)
     | -----BEGIN\ [A-Z ]{0,20}PRIVATE\ KEY----- (?P<pem>(?:[\w+/=\s\\:,]|-(?!-))*)
     | (?:password|passwd|passphrase|pwd) \\?["']? (?:\ *:\ *str)? \ {0,9}[:=]\ {0,9}
       (?P<quote>\\?["']) (?P<password>[^\s"'{}$<\\][^\s"'\\]{3,}) (?P=quote)
+    | (?:--(?:password|passwd|token|secret|api-key)\ +|(?-i:_PASS|_PASSWORD|_PWD)=|(?:密码|密碼|口令)\ ?[:：]\ ?)
+      (?P<argument>[\w!@\#%^&*+/][\w!@\#%^&*+/=.~-]{3,}+) (?![(\[])
+    | \ (?:-u|--user)\ +["']?[\w.@-]{1,60}: (?P<login>[^\s"'{}$<\\]{4,})
+    | \bcookie:\ *[\w-]{1,60}= (?P<cookie>[^\s"'{}$<\\]{6,}(?:\ [\w-]+=[^\s"'\\]+)*)
+    | \b(?:key|token|secret)\ (?P<hex>[0-9a-f]{24,})\b
     | (?:key|token|secret|password|passwd|pwd|credentials?|signature|sig) ["'`*\\]{0,3} (?:\ *:\ *str)?
       (?:\ {0,9}(?:[:=]|,(?=\ *["']))\ {0,9}|\ is\ ) ["'`\\]{0,2}
       (?! [a-z]+[0-9]? (?:_[a-z]+[0-9]?|_[0-9])+ (?![\w-]) )  # a name in snake case
       (?=[\w.~+/!@\#%^-]{0,80}[0-9]) (?P<labelled>[\w.~+/!@\#%^-]{8,}+) (?![(\[])
 """
-_HINTS = ("key", "token", "secret", "pass", "pwd", "credential", "sig", "://", "bearer", "basic", "hooks.slack")
+_HINTS = (
+    "key",
+    "token",
+    "secret",
+    "pass",
+    "pwd",
+    "credential",
+    "sig",
+    "://",
+    "bearer",
+    "basic",
+    "hooks.slack",
+    " -u",
+    " --user",
+    "cookie",
+    "密",
+    "口令",
+)
 
 
 def masked(text: str) -> str:

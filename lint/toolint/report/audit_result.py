@@ -48,8 +48,9 @@ class Audit:
 
     @property
     def left_out(self) -> list[str]:
-        """What a limit kept from being reported."""
-        notes = []
+        """What was passed over, and what a limit kept from being reported."""
+        others = self.facts.ledger.other_records
+        notes = [f"{counted(others, 'record')} held no message, and went unused."] if others else []
         if self.unchecked_requests:
             notes.append(
                 f"The static rules did not run on {counted(self.unchecked_requests, 'more distinct request')}."

@@ -32,7 +32,7 @@ def rendered(audit: Audit) -> Iterator[str]:
     if focus and focus.tool is not None:
         lines += _about_tool(focus.tool, audit)
     if any(audit.totals):
-        lines += _split(audit.totals)
+        lines += _split(audit.totals, 0 if focus else sum(tool.withheld for tool in ledger.tools.values()))
         lines += _table("Tool", audit.by_tool) if not (focus and focus.tool is not None) else ()
         lines += _table("Session", audit.by_session) if len(audit.by_session) > 1 else ()
     lines += unread(ledger)
@@ -59,12 +59,12 @@ def _share(part: int, whole: int) -> str:
     return "<0.1%" if part and share == "0.0%" else ">99.9%" if part < whole and share == "100.0%" else share
 
 
-def _split(totals: Counts) -> Iterator[str]:
+def _split(totals: Counts, withheld: int) -> Iterator[str]:
     kinds = ", ".join(f"{totals[outcome]:,} {OUTCOMES[outcome]}" for outcome in (MALFORMED, INVALID, UNKNOWN))
     parts = [
         ("ok", totals[OK], ""),
         ("the model's fault", by_model(totals), kinds),
-        ("the tool's or the environment's", totals[FAILED], ""),
+        ("the tool's or the environment's", totals[FAILED], f"{withheld:,} denied or cancelled" if withheld else ""),
         ("unanswered", totals[UNANSWERED], ""),
     ]
     rows = [[label, f"{count:,}", _share(count, sum(totals)), detail] for label, count, detail in parts]

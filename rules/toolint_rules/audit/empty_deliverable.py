@@ -34,7 +34,11 @@ def empty_deliverable(facts: AuditFacts) -> Iterator[Problem]:
     ```
     """
     for file in facts.ledger.deliverables:
-        if facts.workspace and not file.path.endswith(_OFTEN_EMPTY) and (fault := facts.workspace.fault_of(file.path)):
+        if (
+            facts.workspace
+            and not file.path.endswith(_OFTEN_EMPTY)
+            and (fault := facts.workspace.fault_of(file.path, file.text))
+        ):
             state = f"`{excerpt(file.path)}` is {fault}"
             yield facts.problem(
                 file,

@@ -21,8 +21,8 @@ def orphan_result(facts: AuditFacts) -> Iterator[Problem]:
     a history that was cut or summarised between a call and its result.
 
     It is an error where the log shows such a history in a request; elsewhere the logger may have lost one half. A
-    session's last call does not count while the log may still be growing, or if its tool ends the run. Nor does a
-    half whose other half may be in a line that could not be read.
+    session's last call does not count if its tool ends the run, or in a database whose session may still be running.
+    Nor does a half whose other half may be in a line that could not be read.
 
     ## Bad
 
@@ -53,6 +53,6 @@ def orphan_result(facts: AuditFacts) -> Iterator[Problem]:
         elif "ends_run" not in tool.purposes and not _NEVER_ANSWERED <= tool.counts[UNANSWERED] == sum(tool.counts):
             yield facts.problem(
                 orphan,
-                f"{calls} got no result, and the session ended there.",
-                "If the tool raised or the steps ran out, have the harness say so in a result.",
+                f"{calls} got no result, and its session stops there.",
+                "Unless it is still running, the tool raised or the steps ran out. Have the harness answer it.",
             )

@@ -6,7 +6,7 @@ from dataclasses import replace
 from toolint.analysis.mentions import Likeness
 from toolint.audit.facts import AuditFacts, log_span, name_of, quoted
 from toolint.audit.ledger import Rejection
-from toolint.model import Note, Problem, Severity
+from toolint.model import Exposure, Note, Problem, Severity
 from toolint.rule import audit_rule
 
 _RUN_ANY = "Have the dispatcher run any real tool, loaded or not."
@@ -70,7 +70,8 @@ def _verdict(facts: AuditFacts, rejection: Rejection, meant: str | None, was_tol
         return "It is real and was offered, but not dispatched.", "Offer only what the dispatcher can run."
     if rejection.standing == "evicted":
         return "It is real, and was evicted: the session had it earlier.", _RUN_ANY
-    if rejection.standing == "deferred":
+    offers = [offer for role in facts.roles for offer in role.offers.get(rejection.tool or "", ())]
+    if rejection.standing == "deferred" or (offers and all(offer.exposure is not Exposure.VISIBLE for offer in offers)):
         return "It is real, but was hidden behind a tool search.", _RUN_ANY
     if rejection.tool in facts.real_tools or rejection.tool in facts.ledger.found:
         return "It is real, but was hidden from this session.", "Offer it, or stop naming it to this role."
