@@ -43,18 +43,18 @@ class Call(NamedTuple):
     result: str
 
 
-def sessions(calls: int, size: int) -> Iterator[tuple[str, list[Call]]]:
-    """Results are short, which leaves decoding little to do, and no two are alike, which leaves a cache nothing."""
+def sessions(calls: int, size: int, words: int = 6) -> Iterator[tuple[str, list[Call]]]:
+    """Short results leave decoding little to do, and no two are alike, which leaves a cache nothing."""
     chance = random.Random(0)
     for number in range(calls // size):
-        yield f"session-{number}", [_call(chance) for _ in range(size)]
+        yield f"session-{number}", [_call(chance, words) for _ in range(size)]
 
 
-def _call(chance: random.Random) -> Call:
+def _call(chance: random.Random, words: int) -> Call:
     name = BROKEN_TOOL if chance.random() < 0.02 else chance.choice(TOOLS)
     subject = f"{chance.choice(WORDS)}/{chance.choice(WORDS)}-{chance.randrange(10**6)}.md"
     fails = name == BROKEN_TOOL or chance.random() < FAILING - 0.02
-    text = " ".join(chance.choices(WORDS, k=6))
+    text = " ".join(chance.choices(WORDS, k=words))
     if name == "terminal":
         result = json.dumps({"output": text, "exit_code": int(fails), "error": None})
     elif name == "get_order":
@@ -108,8 +108,9 @@ def _interleaved(calls: int, turn: Callable[[Call], list[Message]]) -> Iterator[
         yield from (message for row in zip_longest(*threads) for message in row if message)
 
 
-def _transcripts(calls: int) -> Iterator[Message]:
-    return ({"id": name, "messages": _framed(name, made, _chat)} for name, made in sessions(calls, CALLS_PER_SESSION))
+def _transcripts(calls: int, words: int) -> Iterator[Message]:
+    for name, made in sessions(calls, CALLS_PER_SESSION, words):
+        yield {"id": name, "messages": _framed(name, made, _chat)}
 
 
 def _pairs(calls: int) -> Iterator[Message]:
@@ -142,7 +143,8 @@ FORMS: dict[str, Callable[[Path, int], None]] = {
     "chat": lambda path, calls: _lines(path, _interleaved(calls, _chat)),
     "responses": lambda path, calls: _lines(path, _interleaved(calls, _responses)),
     "anthropic": lambda path, calls: _lines(path, _interleaved(calls, _anthropic)),
-    "transcripts": lambda path, calls: _lines(path, _transcripts(calls)),
+    "transcripts": lambda path, calls: _lines(path, _transcripts(calls, words=6)),
+    "long-results": lambda path, calls: _lines(path, _transcripts(calls, words=150)),
     "pairs": lambda path, calls: _lines(path, _pairs(calls)),
     "sqlite": _database,
 }

@@ -76,7 +76,7 @@ def test_a_writer_is_never_held_up_and_what_it_adds_meanwhile_waits(tmp_path, mo
         add(writer, session("s", user("Go."), [did("read", "ok", {"n": n}) for n in range(5)], call("slow")))
         ledger = Ledger(on_outcome=lambda *_: add(writer, session("late", did("read"))))
         read_logs([str(tmp_path / "state.db")], ledger, lambda _: None)
-    assert (ledger.sessions, ledger.flaws, list(ledger.orphans)) == ({"s": [5, 0, 0, 0, 0, 1]}, [], [])
+    assert (ledger.sessions, ledger.flaws, list(ledger.orphans)) == ({"s": (5, 0, 0, 0, 0, 1)}, [], [])
 
 
 def test_an_open_transaction_is_not_seen(tmp_path):

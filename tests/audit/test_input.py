@@ -335,7 +335,7 @@ def test_interleaving_sessions_changes_no_count(scripts, written, chance):
         log.append(chance.choice(queues).pop(0))
     expected = [[sum(turn.count(outcome) for turn in turns) for outcome in OUTCOMES] for turns in scripts]
     ledger = ledger_of(lines(log))
-    assert (sorted(ledger.sessions.values()), list(ledger.orphans)) == (sorted(expected), [])
+    assert (sorted(map(list, ledger.sessions.values())), list(ledger.orphans)) == (sorted(expected), [])
 
 
 @given(st.data())

@@ -17,31 +17,32 @@ _is_random = re.compile(
     r"(?=[A-Za-z]*\d)[A-Za-z0-9]{16}|_[A-Za-z]{24}$|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}|^(?=.+[A-Z])(?=.*[a-z])[A-Za-z0-9]{9}$"
 ).search
 
+_Seen = tuple[Standing, str, str]  # whose call it is, its tool, and how its arguments start
+
 
 class Recent:
     def __init__(self) -> None:
         # Two generations, so that forgetting costs nothing for each call.
-        self._owners: dict[str, Standing] = {}
-        self._earlier_owners: dict[str, Standing] = {}
+        self._calls: dict[str, _Seen] = {}
+        self._earlier_calls: dict[str, _Seen] = {}
         self._prompts: dict[int, str] = {}
 
     def is_copy(self, session: Standing, call_id: str, name: str, given: object) -> bool:
         """Whether another session had this very call. If not, it is now this one's."""
-        if len(self._owners) >= MAX_REMEMBERED_CALLS:
-            self._owners, self._earlier_owners = {}, self._owners
-        key = _key(call_id, name, given)
-        owner = self._owners.setdefault(key, self._earlier_owners.get(key, session))
-        if owner is session:
-            return False
-        if _may_repeat(session, owner) and _is_random(call_id):
-            return True
-        self._owners[key] = session
+        calls = self._calls
+        if call_id in calls or call_id in self._earlier_calls:
+            owner = self.owner_of(call_id, name, given)
+            if owner is not None and owner is not session and _may_repeat(session, owner):
+                return True
+        elif len(calls) >= MAX_REMEMBERED_CALLS:
+            self._earlier_calls = calls
+            self._calls = calls = {}
+        calls[call_id] = session, name, given[:_ARGUMENTS_COMPARED] if type(given) is str else _start_of(given)
         return False
 
     def owner_of(self, call_id: str, name: str, given: object) -> Standing | None:
-        key = _key(call_id, name, given)
-        owner = self._owners.get(key) or self._earlier_owners.get(key)
-        return owner if owner and _is_random(call_id) else None
+        seen = self._calls.get(call_id) or self._earlier_calls.get(call_id)
+        return seen[0] if seen and seen[1:] == (name, _start_of(given)) and _is_random(call_id) else None
 
     def keep_instructions(self, text: str) -> Callable[[], str | None]:
         """Gives a way to look them up, which fails once many other prompts have come since."""
@@ -52,10 +53,10 @@ class Recent:
         return partial(self._prompts.get, key)
 
 
-def _key(call_id: str, name: str, given: object) -> str:
+def _start_of(given: object) -> str:
     if type(given) is dict:
         given = next(iter(given.values()), None)
-    return f"{call_id}{name}{given[:_ARGUMENTS_COMPARED] if type(given) is str else ''}"
+    return given[:_ARGUMENTS_COMPARED] if type(given) is str else ""
 
 
 def _may_repeat(session: Standing, owner: Standing) -> bool:

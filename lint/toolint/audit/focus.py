@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from toolint.audit.ledger import At, Call, Counts, no_calls
+from toolint.audit.ledger import At, Call, no_calls
 from toolint.audit.results import KEPT, text_of
 from toolint.model import Problem
 
@@ -23,8 +23,8 @@ class Entry(NamedTuple):
 class Focus:
     def __init__(self, session: str | None, tool: str | None) -> None:
         self.session, self.tool = session, tool
-        self.by_tool: dict[str, Counts] = {}
-        self.by_session: dict[str, Counts] = {}
+        self.by_tool: dict[str, list[int]] = {}
+        self.by_session: dict[str, list[int]] = {}
         self._entries: list[Entry] = []
 
     def see(self, session: str, call: Call) -> None:

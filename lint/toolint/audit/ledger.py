@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import count
+from operator import add
 from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 from toolint.analysis.mentions.spelling import words_of
@@ -17,14 +19,20 @@ from toolint.project.limits import MAX_EPISODES, MAX_NAMED_FLAWS
 
 At = tuple[str, int]  # a log, and a line or a row of it
 OrphanKind = Literal["result", "call", "last call"]
-Counts = list[int]  # by outcome
+Counts = Sequence[int]  # by outcome
 
 _PURPOSES = ("tool_search", "search", "bridge", "asks", "writes", "delegates", "ends_run", "repeatable")
 _ERRORS_KEPT = 128
 
 
-def no_calls() -> Counts:
+def no_calls() -> list[int]:
     return [0] * len(OUTCOMES)
+
+
+@lru_cache(maxsize=1 << 12)
+def _shared(counts: tuple[int, ...]) -> tuple[int, ...]:
+    """Short sessions are many, and their counts mostly alike."""
+    return counts
 
 
 @dataclass(slots=True)
@@ -209,7 +217,7 @@ class Ledger:
     on_outcome: Callable[[str, Call], None] | None = None  # told of each call, with its session
     numbers: Iterator[int] = field(default_factory=count)
     tools: dict[str, ToolRecord] = field(default_factory=dict)
-    sessions: dict[str, Counts] = field(default_factory=dict)
+    sessions: dict[str, Counts] = field(default_factory=dict)  # empty for one that is still open
     flaws: list[Flaw] = field(default_factory=list)  # the first ones
     bad_lines: int = 0
     other_records: int = 0  # sound JSON that holds no message
@@ -233,6 +241,11 @@ class Ledger:
         if name not in self.tools:
             self.tools[name] = ToolRecord(name)
         return self.tools[name]
+
+    def count_for(self, session: str, counts: Counts) -> None:
+        if earlier := self.sessions.get(session):
+            counts = list(map(add, earlier, counts))
+        self.sessions[session] = _shared(tuple(counts))
 
     def flaw(self, file: str, line: int | None, reason: str) -> None:
         if line is not None:

@@ -39,10 +39,17 @@ def _is_about_inner_call(arguments: object, error: str) -> bool:
 
 @lru_cache(maxsize=1 << 12)
 def _by_words(tool: str, error: str) -> int:
-    is_named = tool.lower() in error and re.search(rf"(?a)(?<!\w){re.escape(tool.lower())}(?!\w)", error)
-    if (is_named and _says("unknown", error)) or lower_case_marker("unknown", "nameless").match(error):
+    if (_names(error, tool.lower()) and _says("unknown", error)) or lower_case_marker("unknown", "nameless").match(
+        error
+    ):
         return UNKNOWN
     return MALFORMED if _says("malformed", error) else INVALID if _says("invalid", error) else FAILED
+
+
+def _names(error: str, tool: str) -> bool:
+    """As a whole word, so not `search` in `search_term`."""
+    before, found, after = error.partition(tool) if tool else ("", "", "")
+    return bool(found) and (not re.search(r"(?a)\w", before[-1:] + after[:1]) or _names(after, tool))
 
 
 def _says(outcome: str, error: str) -> bool:

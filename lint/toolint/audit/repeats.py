@@ -28,10 +28,11 @@ class Repeats:
         self._matches = 0  # batches in a row that were the same as a round before
 
     def see(self, batch: Sequence[Call], ledger: Ledger, session: str) -> None:
-        previous, before, first = self.previous, self._before_previous, batch[0].arguments
-        if previous and (previous[0].arguments == first or len(batch) > 1) and _is_same(batch, previous):
+        previous, before, first = self.previous, self._before_previous, batch[0]
+        is_lone = first is batch[-1]
+        if previous and (not is_lone or previous[0].arguments == first.arguments) and _is_same(batch, previous):
             period = 1
-        elif before and (before[0].arguments == first or len(batch) > 1) and _is_same(batch, before):
+        elif before and (not is_lone or before[0].arguments == first.arguments) and _is_same(batch, before):
             period = 2
         else:
             period = 0

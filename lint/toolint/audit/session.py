@@ -29,7 +29,8 @@ class Session(Standing):
     def __init__(self, name: str, ledger: Ledger, at: At, recent: Recent) -> None:
         Standing.__init__(self, name, ledger, at)
         self._recent = recent
-        self._counts = ledger.sessions.setdefault(name, no_calls())
+        self._counts = no_calls()
+        ledger.sessions.setdefault(name, ())
         self._turn = 0
         self._pending: dict[object, Call] = {}
         self._early: dict[str, tuple[Any, object, At]] | None = None  # results whose calls have not come
@@ -87,6 +88,7 @@ class Session(Standing):
         settle_leak(self)
         for call in self._pending.values():
             self._give_up(call, is_orphan=is_over or call.turn < self._turn)
+        self.ledger.count_for(self.name, self._counts)
         for name in self.shown:
             self.ledger.tools[name].offered_in += 1
         if self._streaks is not None:
@@ -172,7 +174,6 @@ class Session(Standing):
         # A tool that has worked is real, which spares nearly every result this second look.
         if failure is None and not tool.counts[OK] and is_bare_refusal(tool.name, text := text_of(payload_of(content))):
             failure = Failure(text)
-        call.failure = failure
         if failure is None and type(call.arguments) is dict:
             call.outcome = OK
             if self._streaks is not None:
@@ -184,6 +185,7 @@ class Session(Standing):
         self._count(call)
 
     def _fault(self, call: Call, failure: Failure | None) -> None:
+        call.failure = failure
         if type(call.arguments) is str and (printed := python_arguments(call.arguments)) is not None:
             # Once such a call has worked, it is the logger that prints arguments so, and not the model.
             self.ledger.prints_python |= failure is None

@@ -53,7 +53,8 @@ def steps_of(messages: Iterable[Any]) -> list[Step]:
         elif kind is not None:
             if type(content) is str:
                 steps.append((kind, None, content, None))
-            elif blocks := content or message.get("parts"):
+            elif content or "parts" in message:
+                blocks = content or message["parts"] or []
                 _add_blocks(steps, kind, blocks if type(blocks) is list else [blocks])
             if calls := message.get("tool_calls"):
                 for call in calls:
