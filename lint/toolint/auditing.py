@@ -154,7 +154,4 @@ def _report(survey: Survey, findings: list[Finding]) -> Report:
     inside = Report(survey, tuple(each for each in findings if not each.span.is_logged))
     report = without_ignored(inside, Configs(survey.files), selections, ())
     kept = (*report.findings, *(each for each in findings if each.span.is_logged))
-    return replace(
-        report,
-        findings=tuple(sorted(kept, key=lambda each: (each.rule, each.tool or ""))),
-    )
+    return replace(report, findings=tuple(sorted(kept, key=lambda each: (each.rule, each.tool or ""))))

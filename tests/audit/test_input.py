@@ -300,6 +300,24 @@ def test_idle_sessions_are_let_go_and_their_counts_stay(tmp_path, monkeypatch):
     assert ({row["ok"] for row in output["by_session"]}, output["sessions"], output["findings"]) == ({3}, 10, [])
 
 
+@pytest.mark.parametrize("depth", [900, 960, 1010, 5000])
+def test_a_call_that_nests_too_deeply_costs_no_other(tmp_path, depth):
+    deep = '{"options": [' + "[" * depth + "]" * depth + "]}"
+    log = session("deep", user("Go."), [did("ask", deep, deep) for _ in range(3)], call("ask", deep)) + session(
+        "s", RUN
+    )
+    assert outcomes(audit(tmp_path, log, options=["--session", "s"])) == COUNTS
+    assert audit(tmp_path, log, options=["--session", "deep"])["sessions"] == 1
+
+
+def test_requests_that_hold_only_what_is_new_have_no_orphan(tmp_path):
+    made, answer = did("read")
+    steps = [(user("Go."), made), (answer, said("Done."))]
+    log = [{"session_id": "s", "model": "m", "messages": [sent], "response": got} for sent, got in steps]
+    output = audit(tmp_path, log)
+    assert (outcomes(output), output["findings"]) == ({"ok": 1}, [])
+
+
 def test_a_log_is_only_read(tmp_path):
     write(tmp_path, {"run.jsonl": lines(RUN)})
     before = {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*")}

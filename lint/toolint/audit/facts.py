@@ -19,13 +19,13 @@ from toolint.audit.workspace import Workspace
 from toolint.model import Note, Offer, Place, Problem, Role, Severity, Span, Tool
 from toolint.project.masking import masked
 
-EXCERPT = 100  # characters
+_EXCERPT = 100  # characters
 _SECRET_REACH = 1000
 _SHORTEST_SECRET = 10
 _LONGEST_NAME = 300
 
 
-def excerpt(text: str, length: int = EXCERPT, start: int = 0) -> str:
+def excerpt(text: str, length: int = _EXCERPT, start: int = 0) -> str:
     """A little of a log's text, on one line. Secrets are masked first, since half of one would not be known."""
     skipped = max(start - _SECRET_REACH, 0)
     line = " ".join(masked(text[skipped : start + _SECRET_REACH])[max(start, 0) - skipped :].split())
@@ -53,24 +53,24 @@ class AuditFacts:
         self.ledger = ledger
         self.roles = roles  # of the project
         self.workspace = workspace
-        self.defined: dict[str, Tool] = {}
+        self._defined: dict[str, Tool] = {}
         for tool in (*(offer.tool for facts in roles for offer in facts.role.offers), *tools):
-            self.defined.setdefault(tool.name, tool)
+            self._defined.setdefault(tool.name, tool)
         self._orders: dict[str, tuple[Place, Source] | None] = {}
 
     def definition(self, name: str | None) -> Tool | None:
         """The project's tool of this name, also behind an MCP client's prefix."""
-        return self.defined.get(name or "") or self.defined.get((name or "").rpartition("__")[2])
+        return self._defined.get(name or "") or self._defined.get((name or "").rpartition("__")[2])
 
     @cached_property
     def real_tools(self) -> dict[str, Tool]:
-        """Those that the project defines, or that the logs offer, find or run."""
+        """Those that the project defines, or that the logs offer or run."""
         logged = {
             name: record.offer.tool if record.offer else Tool(name, Span(""))
             for name, record in self.ledger.tools.items()
             if record.offer or any(record.counts[outcome] for outcome in (OK, INVALID, FAILED))
         }
-        return logged | self.defined
+        return logged | self._defined
 
     @cached_property
     def names(self) -> NameIndex:

@@ -47,26 +47,29 @@ class Session(Standing):
     def take(self, steps: list[Step], at: At, is_replay: bool = False) -> None:
         """In a replay, the first results may be ones that it has had."""
         pending = self._pending
-        for kind, call_id, body, detail in steps:
-            if kind == CALL:
-                is_replay = False
-                self._call(call_id, detail, body, at)
-            elif kind == RESULT:
-                call = pending.pop(call_id, None) or self._loosely_paired(call_id)
-                if call is not None:
-                    self._answer(call, body, detail)
-                elif not is_replay:
-                    self._keep_unpaired(call_id, body, detail, at)
-                self._said = None
-                self._is_mid_batch = False
-            elif kind == SAID:
-                self._said = body if self._said is None else f"{self._said[-_EARLIER_WORDS:]}\n{body}"
-                self._turn += 1
-                self.at = at
-            elif kind == ASKED:
-                self._hear(body)
-            elif self.find_instructions is None:
-                self.find_instructions = self._recent.keep_instructions(body)
+        try:
+            for kind, call_id, body, detail in steps:
+                if kind == CALL:
+                    is_replay = False
+                    self._call(call_id, detail, body, at)
+                elif kind == RESULT:
+                    call = pending.pop(call_id, None) or self._loosely_paired(call_id)
+                    if call is not None:
+                        self._answer(call, body, detail)
+                    elif not is_replay:
+                        self._keep_unpaired(call_id, body, detail, at)
+                    self._said = None
+                    self._is_mid_batch = False
+                elif kind == SAID:
+                    self._said = body if self._said is None else f"{self._said[-_EARLIER_WORDS:]}\n{body}"
+                    self._turn += 1
+                    self.at = at
+                elif kind == ASKED:
+                    self._hear(body)
+                elif self.find_instructions is None:
+                    self.find_instructions = self._recent.keep_instructions(body)
+        except RecursionError:
+            self._drop_deep_calls(at)
         self.at = at
 
     @property
@@ -84,10 +87,13 @@ class Session(Standing):
 
     def close(self, is_over: bool) -> None:
         """`is_over`: nothing more can come, as it can while a log is being written."""
-        self._end_run(None)
+        try:
+            self._end_run(None)
+            for call in self._pending.values():
+                self._give_up(call, is_orphan=is_over or call.turn < self._turn)
+        except RecursionError:
+            self._drop_deep_calls(self.at)
         settle_leak(self)
-        for call in self._pending.values():
-            self._give_up(call, is_orphan=is_over or call.turn < self._turn)
         self.ledger.count_for(self.name, self._counts)
         for name in self.shown:
             self.ledger.tools[name].offered_in += 1
@@ -96,6 +102,11 @@ class Session(Standing):
         if self._deliverables is not None:
             self._deliverables.report(self.ledger)
         self._pending, self.called, self._streaks, self._searches, self._copied = {}, {}, None, None, None
+
+    def _drop_deep_calls(self, at: At) -> None:
+        """A value may decode, and still be too deep to compare or to print."""
+        self.ledger.flaw(*at, "its call or result nests too deeply")
+        self._batch, self._repeats = [], Repeats()
 
     def _call(self, call_id: str | None, name: str, given: Any, at: At) -> None:
         ledger, called = self.ledger, self.called

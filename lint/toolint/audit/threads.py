@@ -119,7 +119,7 @@ class Threads:
         return tuple(keys)
 
     def _extended(self, key: object, history: list[Step]) -> tuple[Thread | None, int]:
-        """Some loggers save the whole transcript after each step. One that is no longer is another run."""
+        """Some loggers save the whole transcript after each step. One that adds nothing is another run."""
         for thread, (its_key, length, fingerprint) in reversed(self._transcripts.items()):
             if its_key == key and 0 < length < len(history) and fingerprint == _fingerprint(history[:length]):
                 del self._transcripts[thread]
@@ -157,6 +157,8 @@ class Threads:
     def _check_pairs(self, thread: Thread, history: list[Step], calls: list[int], at: At) -> None:
         """A history that was whole in one request may have lost a call in the next."""
         answered = [step[1] for step in history if step[0] == RESULT]
+        if not calls and _opening(history) is None:
+            return  # only what is new was logged
         if len(answered) > len(calls) or (answered and answered[0] != history[calls[0]][1]):
             made = {None, "", *(history[index][1] for index in calls)}
             lost = next((call_id for call_id in answered if call_id not in made), None)
