@@ -23,6 +23,7 @@ from toolint.errors import ToolintError
 from toolint.project.files import shown_path
 
 STANDARD_INPUT = "-"
+_BUFFER = 2**18  # bytes; a line may be a whole conversation
 _LOG_NAME = r"(?i)\.(?:(?:json|jsonl|ndjson|traj)(?:\.gz)?|db|sqlite3?)$"
 
 
@@ -66,7 +67,7 @@ def _read(name: str, ledger: Ledger, threads: Threads, requests: Requests) -> bo
     with ExitStack() as stack:
         opener = gzip.open if name.lower().endswith(".gz") else open
         raw: Any = sys.stdin.buffer if name == STANDARD_INPUT else stack.enter_context(opener(name, "rb"))
-        file = io.BufferedReader(raw)
+        file = io.BufferedReader(raw, _BUFFER)
         header = file.peek(100)
         log: DatabaseLog | JsonLog
         if header.startswith(SIGNATURE):

@@ -28,11 +28,10 @@ class Repeats:
         self._matches = 0  # batches in a row that were the same as a round before
 
     def see(self, batch: Sequence[Call], ledger: Ledger, session: str) -> None:
-        previous, before, first = self.previous, self._before_previous, batch[0]
-        is_lone = first is batch[-1]
-        if previous and (not is_lone or previous[0].arguments == first.arguments) and _is_same(batch, previous):
+        previous, before, tool = self.previous, self._before_previous, batch[0].tool
+        if previous and (previous[0].tool is tool or len(batch) > 1) and _is_same(batch, previous):
             period = 1
-        elif before and (not is_lone or before[0].arguments == first.arguments) and _is_same(batch, before):
+        elif before and (before[0].tool is tool or len(batch) > 1) and _is_same(batch, before):
             period = 2
         else:
             period = 0
@@ -63,7 +62,7 @@ class Repeats:
 
 
 def _is_same(batch: Sequence[Call], other: Sequence[Call]) -> bool:
-    if len(batch) != len(other):
+    if len(batch) != len(other) or (len(batch) == 1 and batch[0].arguments != other[0].arguments):
         return False
     if len(batch) > 1:
         batch, other = (sorted(calls, key=lambda call: call.tool.name) for calls in (batch, other))
