@@ -4,7 +4,7 @@ python conformance/hermes_store/record.py NEW.db --sql tests/audit/recorded/herm
 python conformance/hermes_store/record.py ANY.db --append 10
 
 Each real call has its own id, which begins with its outcome; an id seen again is a copy that Hermes made.
-Results have the wording of the version in requirements.txt.
+Results open with the wording of the version in requirements.txt.
 """
 
 import argparse
@@ -20,16 +20,8 @@ from pathlib import Path
 
 OFFERED = "clarify, patch, process, read_file, terminal, tool_call, tool_describe, tool_search, write_file"
 SUMMARY = "[CONTEXT COMPACTION — REFERENCE ONLY] Earlier turns were compacted into the summary below.\nRan seq."
-BAD_JSON = (
-    "[hermes-agent: tool call arguments were corrupted in this session and have been dropped to keep the "
-    "conversation alive. See issue #15236.]\nError: Invalid JSON arguments. Expecting property name enclosed in "
-    "double quotes: line 1 column 2 (char 1). For tools with no required parameters, use an empty object: {}. "
-    "Please retry with valid JSON."
-)
-LOOP_WARNING = (
-    "\n\n[Tool loop warning: repeated_exact_failure_warning; count=2; terminal has failed 2 times with identical "
-    "arguments. This looks like a loop; inspect the error and change strategy instead of retrying it unchanged.]"
-)
+BAD_JSON = "[hermes-agent: tool call arguments were corrupted]\nError: Invalid JSON arguments."
+LOOP_WARNING = "\n\n[Tool loop warning: repeated_exact_failure_warning; count=2]"
 FILE = {"content": "", "total_lines": 0, "file_size": 0, "truncated": False, "is_binary": False, "is_image": False}
 
 

@@ -254,7 +254,7 @@ def test_a_session_goes_on_across_rotated_files_in_their_natural_order(tmp_path)
         (b"plain words", "it is not a JSON object or array"),
         (b"42", "it is not a JSON object or array"),
         (b"\0\0\0\0", "it is not a JSON object or array"),
-        (b'{"a":' * 5000, "it nests too deeply, or holds too long a number"),
+        (b'{"a":' * 500_000, "it nests too deeply, or holds too long a number"),
         (b'{"role": "assistant", "tool_calls": 5}', "it has a message in a shape that toolint does not know"),
         ('{"role": "user", "content": "é"}'.encode("latin-1"), "it is not valid UTF-8"),
     ],

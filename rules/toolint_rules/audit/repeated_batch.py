@@ -20,7 +20,7 @@ def repeated_batch(facts: AuditFacts) -> Iterator[Problem]:
 
     It takes three rounds in a row, or two of a batch of several calls that all worked. Two batches that take turns
     count too. Polling is fine: a result that changes or says "pending", or a tool that waits, scrolls or reports a
-    status.
+    status, unless its result says that the wait is over.
 
     ## Bad
 
