@@ -23,9 +23,10 @@ def audit_rules() -> dict[str, Rule]:
     return _rules_of([_AUDIT])
 
 
-def audit_rule_names() -> list[str]:
+@cache
+def audit_rule_names() -> tuple[str, ...]:
     """Without loading them."""
-    return [module.replace("_", "-") for module in _modules(_AUDIT)]
+    return tuple(module.replace("_", "-") for module in _modules(_AUDIT))
 
 
 def _rules_of(families: Iterable[str]) -> dict[str, Rule]:

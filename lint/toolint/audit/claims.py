@@ -37,6 +37,8 @@ def claims_in(closing: str, session: Standing) -> Iterator[Claim]:
     ]
     if not sentences or any("delegates" in tools[name].purposes for name in called):
         return
+    # With a shell, `grep` may have run as a program, and so may "the `jq` tool".
+    has_shell = any(word in word_list("runners") for name in called for word in words_of(name))
     for sentence in sentences[:_MOST_SENTENCES]:
         for mention in Scan(sentence).candidates:
             if mention.form is Form.EMBEDDED or _is_backed(mention.name, called) or not _is_claimed(mention):
@@ -44,8 +46,6 @@ def claims_in(closing: str, session: Standing) -> Iterator[Claim]:
             run = mention.run
             says_tool = run.scan.cues.has("named_after", run.after) or run.scan.cues.has("named_before", run.before)
             is_word = mention.shape is Shape.WORD
-            # With a shell, `grep` may have run as a program, and so may "the `jq` tool".
-            has_shell = any(word in word_list("runners") for name in called for word in words_of(name))
             if not is_word or ((says_tool or mention.form is Form.BACKTICK) and not has_shell):
                 is_named = says_tool and not has_shell and (mention.is_marked or mention.shape is Shape.SNAKE)
                 claim = Claim(session.name, mention.name, session.at, sentence, is_named_as_tool=is_named)

@@ -9,8 +9,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from toolint.audit.closings import is_summary
 from toolint.audit.ledger import Ledger
-from toolint.audit.markers import marker
 from toolint.audit.results import arguments_of
 from toolint.audit.steps import ASKED, CALL, MISSHAPEN, RESULT, SAID, Step, steps_of
 from toolint.audit.threads import Threads
@@ -131,7 +131,7 @@ class _Copies:
             self._seen.add(key)
             return self._may_copy
         key = hash(body)
-        if marker("history", "summary").match(body) or (kind == ASKED and key == self._opening):
+        if is_summary(body) or (kind == ASKED and key == self._opening):
             self._may_copy = True
             return True
         if kind == ASKED and self._opening is None:

@@ -31,6 +31,7 @@ _REQUEST_KEYS = ("request", "request_body", "req", "body", "kwargs")
 _RESPONSE_KEYS = ("response", "response_body", "response_message", "res", "completion")
 _INSTRUCTION_KEYS = ("system", "instructions", "system_prompt", "systemInstruction", "system_instruction")
 _PROMPT_COMPARED = 40  # characters, since a clock may follow
+_UNKNOWN_SHAPE = "it has a message in a shape that toolint does not know"
 _DEEPEST = 4
 
 
@@ -56,7 +57,7 @@ class JsonLog:
                 else:
                     self._record(record, (name, line), array)
             except MISSHAPEN:
-                flaw(line, "it has a message in a shape that toolint does not know")
+                flaw(line, _UNKNOWN_SHAPE)
         self._flush()
         if self._array:
             self._threads.end_stream((name, self._array))
@@ -142,7 +143,7 @@ class JsonLog:
             try:
                 self._exchange(request, {}, at, None)
             except MISSHAPEN:
-                self._ledger.flaw(*at, "it has a message in a shape that toolint does not know")
+                self._ledger.flaw(*at, _UNKNOWN_SHAPE)
 
     def _exchange(self, body: dict[str, Any], envelope: dict[str, Any], at: At, session: str | None) -> None:
         messages = _conversation_in(body) or []

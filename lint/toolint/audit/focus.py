@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from toolint.audit.ledger import At, Call, no_calls
-from toolint.audit.results import KEPT, text_of
+from toolint.audit.results import text_of
 from toolint.model import Problem
 
 
@@ -34,9 +34,7 @@ class Focus:
             self.by_session.setdefault(session, no_calls())[call.outcome] += 1
             if self.session is not None:
                 error = call.failure and call.failure.text
-                self._entries.append(
-                    Entry(call.at, call.number, name, call.outcome, text_of(call.arguments)[:KEPT], error)
-                )
+                self._entries.append(Entry(call.at, call.number, name, call.outcome, text_of(call.arguments), error))
 
     @property
     def timeline(self) -> list[Entry]:

@@ -28,9 +28,9 @@ def orders_in(scanned: Scan, name: str) -> Iterator[Candidate]:
     yield from sorted(mentions, key=lambda each: stance_of(each.run) is not Stance.ORDER)
 
 
-def first_order(name: str, instructions: str | None, offered: Offered, previous: Sequence[Call]) -> Order | None:
+def first_order(name: str, instructions: str, offered: Offered, previous: Sequence[Call]) -> Order | None:
     """Among what the log shows that the model had just read."""
-    sources = [("the system prompt", instructions or "")]
+    sources = [("the system prompt", instructions)]
     sources += (
         (f"the description of `{other}`", offer.tool.description.flat)
         for other, offer in offered.offers.items()

@@ -4,11 +4,22 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 from toolint.model import Span
 from toolint.project.config_values import Expected, Keys, string
 
 ContextSetting = int | str | Mapping[str, int]  # tokens, `module:name`, or tokens by model
+
+
+@dataclass(frozen=True, kw_only=True)
+class BudgetTable:
+    model: str | None = None
+    context: ContextSetting | None = None
+    context_place: Span | None = None
+    reply_reserve: int | None = None
+    max_tools: int | None = None
+    tokenizer: str | None = None
 
 
 def context_place(table: Mapping[str, object]) -> Span | None:

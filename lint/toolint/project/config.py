@@ -9,7 +9,7 @@ from typing import Any
 
 from toolint.model import Severity, Span
 from toolint.model.settings import Settings
-from toolint.project.budget_keys import BUDGET_KEYS, ContextSetting, context_place
+from toolint.project.budget_keys import BUDGET_KEYS, BudgetTable, context_place
 from toolint.project.config_values import ConfigError, Expected, read_table, strings, unknown_name
 from toolint.project.files import Files, Unreadable, join, parent
 from toolint.project.layout import ignore_matcher, is_too_wild
@@ -22,7 +22,7 @@ VERSION = 1
 
 
 @dataclass(frozen=True)
-class Config:
+class Config(BudgetTable):
     """Its strings are `Located`, so a later complaint about one can name its line."""
 
     file: str | None = None  # None for the defaults
@@ -39,12 +39,6 @@ class Config:
     tool_files: tuple[str, ...] = ()  # what `tools` and `--tools` name, relative to the root
     env_files: tuple[str, ...] = ()
     set_variables: frozenset[str] | None = None  # by `env-files`, `--env-file` and `--env`; None without any of them
-    model: str | None = None
-    context: ContextSetting | None = None
-    context_place: Span | None = None
-    reply_reserve: int | None = None
-    max_tools: int | None = None
-    tokenizer: str | None = None
     flags: Settings = field(default_factory=Settings)  # from the command line, which outranks every table
     role: tuple[RoleConfig, ...] = ()
 

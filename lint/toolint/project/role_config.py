@@ -9,7 +9,7 @@ from itertools import product
 from math import prod
 
 from toolint.model import Span
-from toolint.project.budget_keys import BUDGET_KEYS, ContextSetting, context_place
+from toolint.project.budget_keys import BUDGET_KEYS, BudgetTable, context_place
 from toolint.project.config_values import ConfigError, Expected, Keys, read_table, string, strings
 from toolint.project.search_config import SearchConfig, search_table
 
@@ -17,7 +17,7 @@ MAX_COMBINATIONS = 256
 
 
 @dataclass(frozen=True)
-class RoleConfig:
+class RoleConfig(BudgetTable):
     """Its strings are `Located`. It has either `name` or `each`."""
 
     span: Span
@@ -31,12 +31,6 @@ class RoleConfig:
     variables: Mapping[str, object] = field(default_factory=dict)
     needs: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # variables, by tool
     search: SearchConfig | None = None
-    model: str | None = None
-    context: ContextSetting | None = None
-    context_place: Span | None = None
-    reply_reserve: int | None = None
-    max_tools: int | None = None
-    tokenizer: str | None = None
 
     def keeps(self, tool: str) -> bool:
         kept, dropped = (any(fnmatchcase(tool, glob) for glob in globs) for globs in (self.only, self.without))

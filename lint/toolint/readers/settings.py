@@ -8,7 +8,8 @@ from fnmatch import fnmatchcase
 
 from toolint.model import Role, Scope, Span
 from toolint.model.settings import Settings
-from toolint.project.config import Config, ConfigError
+from toolint.project.budget_keys import BudgetTable
+from toolint.project.config import ConfigError
 from toolint.project.files import Unreadable
 from toolint.project.role_config import RoleConfig
 from toolint.readers.context import Context
@@ -34,7 +35,7 @@ def _with_defaults(context: Context, role: Role) -> Role:
     return role if defaults == Settings() else replace(role, settings=role.settings.over(defaults))
 
 
-def _settings(context: Context, table: Config | RoleConfig, model: str | None) -> Settings:
+def _settings(context: Context, table: BudgetTable, model: str | None) -> Settings:
     settings = Settings(
         model=table.model, reply_reserve=table.reply_reserve, max_tools=table.max_tools, tokenizer=table.tokenizer
     )

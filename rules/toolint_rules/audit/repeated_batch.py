@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from toolint.audit.facts import AuditFacts
 from toolint.model import Problem, Severity
 from toolint.rule import audit_rule
+from toolint_rules._wording import listed
 
 _NAMED = 4
 
@@ -45,7 +46,7 @@ def repeated_batch(facts: AuditFacts) -> Iterator[Problem]:
     ```
     """
     for repeat in facts.ledger.repeats:
-        names = ", ".join(f"`{name}`" for name in repeat.tools[:_NAMED]) + (" and more" * (len(repeat.tools) > _NAMED))
+        names = listed(repeat.tools, _NAMED)
         yield facts.problem(
             repeat,
             f"The same calls to {names} were made {repeat.rounds:,} times in a row, with the same results.",

@@ -13,6 +13,7 @@ from toolint.analysis.mentions.spelling import is_placeholder, words_of
 from toolint.analysis.parameters import choices_of, inner_names, nearest, parameters_of
 from toolint.model import Note, Problem, Severity, Tool
 from toolint.rule import role_rule
+from toolint_rules._wording import listed
 
 _MAX_LISTED = 12
 _SCALARS = ("string", "integer", "number", "boolean")
@@ -96,7 +97,7 @@ def _faults(example: Example, tools: list[Tool], names: list[str]) -> Iterator[t
         if name in names:
             yield from _wrong_values(argument, tools)
         elif not _is_excused(name, example, tools):
-            remedy = f"Its parameters are {_listed(names)}." if names else "It takes no arguments."
+            remedy = f"Its parameters are {listed(names, _MAX_LISTED)}." if names else "It takes no arguments."
             suggestion = nearest(name, (other for other in names if other not in given))
             claim = f"`{name}`, but the tool has no such parameter"
             yield argument.start, argument.start + len(name), claim, remedy, suggestion
@@ -129,7 +130,7 @@ def _wrong_values(argument: Argument, tools: list[Tool]) -> Iterator[tuple[int, 
                 continue
             claim = f"`{scalar.value}` for `{argument.name}`, which is not one of its values"
             suggestion = nearest(scalar.value, spelt) if isinstance(scalar.value, str) else None
-            yield scalar.start, scalar.end, claim, f"Its values are {_listed(spelt)}.", suggestion
+            yield scalar.start, scalar.end, claim, f"Its values are {listed(spelt, _MAX_LISTED)}.", suggestion
 
 
 def _stands_in(scalar: Scalar, parameter: str, choices: list[str]) -> bool:
@@ -142,7 +143,3 @@ def _stands_in(scalar: Scalar, parameter: str, choices: list[str]) -> bool:
     if value.isupper() and not any(choice.isupper() for choice in choices):
         return True
     return value.lower() in word_list("value_placeholders") or words_of(value)[-1:] == words_of(parameter)[-1:]
-
-
-def _listed(names: list[str]) -> str:
-    return ", ".join(f"`{name}`" for name in names[:_MAX_LISTED]) + (" and more" if len(names) > _MAX_LISTED else "")

@@ -61,7 +61,7 @@ class ClaudeTools:
 
 @cache
 def claude_tools() -> ClaudeTools:
-    data = shipped(__file__, "claude_tools.toml")
+    data = dict(shipped(__file__, "claude_tools.toml"))
     data["tools"] = {name: BuiltIn(**row) for name, row in data["tools"].items()}
     data |= {key: frozenset(data[key].split()) for key in ("occasional", "never_in_subagent", "also_prose")}
     return ClaudeTools(**data)
