@@ -167,6 +167,13 @@ class TestRejectedCall:
     def test_a_ban_is_no_order(self, tmp_path):
         assert "had read" not in self.message(tmp_path, system("Never call `send_fax`."), ASK, self.REFUSED)
 
+    def test_a_request_with_an_mcp_server_may_have_more_tools_than_one_with_the_same_list(self, tmp_path):
+        plain = pairs(user("Hi."), said("Hi."), tools=[tool("mail")])
+        served = pairs(
+            ASK, did("send_fax", "Error: 404"), said("No."), tools=[tool("mail")], mcp_servers=[{"name": "x"}]
+        )
+        assert found(tmp_path, "rejected-call", plain, served) == []
+
     def test_a_thing_that_is_not_found_is_no_rejection(self, tmp_path):
         assert found(tmp_path, "rejected-call", ASK, did("find_tool", "Error: hammer not found")) == []
 

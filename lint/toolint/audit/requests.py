@@ -36,7 +36,7 @@ class _Entry(NamedTuple):
 class Requests:
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
-        self._lists: list[tuple[list[Any], Offered]] = []  # the latest, most recent first
+        self._lists: list[tuple[list[Any], bool, Offered]] = []  # the latest, most recent first
         self._entries: dict[str, _Entry] = {}
         self._seen: set[int] = set()
         self._distinct: list[tuple[str, At]] = []  # as JSON, which takes far less room
@@ -46,14 +46,15 @@ class Requests:
         tools = body.get("tools") or next((listed for _, listed in tool_lists(body) if listed), None)
         if type(tools) is not list:
             return NO_TOOLS
-        for known, offered in self._lists:
-            if known == tools:
+        has_more = bool(body.get("mcp_servers") or body.get("cachedContent") or body.get("cached_content"))
+        for known, had_more, offered in self._lists:
+            if had_more == has_more and known == tools:
                 return offered
         entries = [self._entry(given, at) for given in tools]
         offers = {offer.tool.name: offer for entry in entries for offer in entry.offers}
-        is_complete = all(entry.is_complete for entry in entries) and not field(body, "mcp_servers", "cachedContent")
+        is_complete = all(entry.is_complete for entry in entries) and not has_more
         offered = Offered(offers, is_complete, hash(tuple(entry.key for entry in entries)))
-        self._lists = [(tools, offered), *self._lists[: _LISTS_KEPT - 1]]
+        self._lists = [(tools, has_more, offered), *self._lists[: _LISTS_KEPT - 1]]
         return offered
 
     def keep(self, body: dict[str, Any], messages: list[Any], offered: Offered, instructions: str, at: At) -> None:
