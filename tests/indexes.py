@@ -5,5 +5,5 @@ from toolint.index.lookups import Index
 from toolint.project.files import Files
 
 
-def index_of(folder, files, limits=None):
-    return Index(Files(write(folder, files)), sorted(name for name in files if name.endswith(".py")), limits)
+def index_of(folder, files):
+    return Index(Files(write(folder, files)), sorted(name for name in files if name.endswith(".py")))

@@ -14,7 +14,7 @@ MARINA = Path(__file__).parent / "application/marina"
 TOOLS = {
     "ask": ["wake_keeper", "shut_gate", "read_gauges", "note_round"],
     "bursar": ["find_vessel", "quote_stay", "raise_invoice", "settle_invoice", "show_balance"],
-    "concierge": ["list_free_berths"],
+    "concierge": ["list_free_berths", "order_bread"],
     "dockmaster": ["find_vessel", "list_free_berths", "assign_berth", "release_berth", "book_crane"],
     "inspect_berths": ["sound_depth", "report_defect", "send_diver"],
     "logbook": ["search_entries", "add_entry", "close_entry"],
@@ -59,13 +59,13 @@ def test_each_role_is_found_once_with_its_tools(report):
     assert sorted((role.name, support.tool_names(role)) for role in report.survey.roles) == sorted(TOOLS.items())
 
 
-def test_only_the_list_that_a_start_up_hook_fills_has_a_gap(report, roles):
-    assert [name for name, role in roles.items() if not role.is_complete] == ["concierge"]
-    assert [(each.role, each.gap.span.file) for each in report.survey.gaps] == [("concierge", "marina/web/hooks.py")]
+def test_every_role_is_complete(report):
+    assert list(report.survey.gaps) == []
 
 
 def test_a_tool_behind_a_setting_keeps_its_condition(roles):
     assert {name: conditions(role) for name, role in roles.items() if conditions(role)} == {
+        "concierge": {"order_bread": "`on_start` has run"},
         "dockmaster": {"book_crane": "CRANE_URL is set"},
         "inspect_berths": {"send_diver": "DIVER_PHONE is set"},
     }

@@ -1,6 +1,5 @@
 """The index's facts are kept from one check to the next, and never change what a check says."""
 
-import ast
 import json
 
 import pytest
@@ -40,7 +39,7 @@ def project(tmp_path):
 def check(project, monkeypatch):
     """Holds a check to one without the cache. Returns its findings, and the code whose facts it had to gather."""
     gathered, real = [], sources.facts_of
-    monkeypatch.setattr(sources, "facts_of", lambda tree: gathered.append(ast.unparse(tree)) or real(tree))
+    monkeypatch.setattr(sources, "facts_of", lambda outline: gathered.append(outline.source) or real(outline))
 
     def checked(edits=None):
         write(project, edits or {})

@@ -1,5 +1,5 @@
-import ast
 import json
+from functools import partial
 from pathlib import Path
 from textwrap import dedent
 
@@ -7,15 +7,20 @@ import pytest
 
 import toolint
 from toolint.index.facts import FileFacts
-from toolint.index.python import facts_of
+from toolint.index.python import doings_of, facts_of
+from toolint.syntax.python.outline import Outline
 
 
 def facts(source):
-    return facts_of(ast.parse(dedent(source).removeprefix("\n")))
+    return facts_of(Outline(dedent(source).removeprefix("\n"), "a.py"))
+
+
+def definitions(source):
+    return list(facts(source).module.with_inner())
 
 
 def definition(source, name):
-    (found,) = [each for each in facts(source).definitions if each.name == name]
+    (found,) = [each for each in definitions(source) if each.name == name]
     return found
 
 
@@ -40,6 +45,9 @@ def writes(found):
         ("from ..kit import *", [("kit", 2, "*", "*")]),
         ("from . import kit", [("", 1, "kit", "kit")]),
         ("class A:\n def f(self):\n  try: import kit\n  finally: pass", [("kit", 0, None, "kit")]),
+        ("def f():\n from kit import (saw,  # sharp\n  axe)", [("kit", 0, "saw", "saw"), ("kit", 0, "axe", "axe")]),
+        ("def f():\n if a: from .kit \\\n  import saw; b()", [("kit", 1, "saw", "saw")]),
+        ("def f():\n '''\n import kit\n '''\n reimport(important)  # import saw", []),
         ("# import kit\nnote = 'from kit import saw'", []),
     ],
 )
@@ -65,8 +73,8 @@ if LIMIT:
 def test_each_definition_has_its_kind_lines_and_place():
     found = facts(NESTED)
     described = {
-        ".".join(outer.name for outer in found.enclosing(each)): (each.kind, each.line, each.end_line)
-        for each in found.definitions
+        ".".join(outer.name for outer in each.enclosing): (each.kind, each.line, each.end_line)
+        for each in found.module.with_inner()
     }
     assert described == {
         "": ("module", 1, 11),
@@ -77,7 +85,7 @@ def test_each_definition_has_its_kind_lines_and_place():
         "late": ("function", 11, 11),
     }
     assert found.top_level.keys() == {"LIMIT", "Shed", "late"}
-    assert {each.name for each in found.definitions if found.runs_on_import(each)} == {"", "LIMIT", "Shed"}
+    assert {each.name for each in found.module.with_inner() if each.runs_on_import} == {"", "LIMIT", "Shed"}
 
 
 def test_bases_decorators_and_parameters():
@@ -87,7 +95,7 @@ def test_bases_decorators_and_parameters():
 
 
 def test_a_call_belongs_to_the_code_that_makes_it():
-    assert {each.name: calls(each) for each in facts(NESTED).definitions if each.calls} == {
+    assert {each.name: calls(each) for each in definitions(NESTED) if each.calls} == {
         "": ["audited"],
         "Shed": ["Store", "base.Room", "default", "staticmethod"],
         "count": ["tally"],
@@ -170,11 +178,22 @@ def test_a_dict_with_the_keys_of_a_tool_is_noted():
         def tools():
             return [{"name": "saw", "description": "Cuts.", "parameters": {}}]
     """
-    assert facts(source).tool_dicts == [3]
+    assert [line for each in definitions(source) for line in each.doings.tool_dicts] == [3]
 
 
 @pytest.mark.parametrize("source", ["", NESTED, Path(toolint.__file__).with_name("api.py").read_text("utf-8")], ids=len)
 def test_facts_come_back_from_json_with_their_types(source):
-    before = facts(source)
-    after = FileFacts.from_json(json.loads(json.dumps(before.as_json())))
-    assert repr(vars(after)) == repr(vars(before))
+    before, gather = facts(source), partial(doings_of, Outline(dedent(source).removeprefix("\n"), "a.py"))
+    unread = FileFacts.from_json(json.loads(json.dumps(before.as_json())), source, gather)
+    expected = [(each.name, each.lines, each.calls, each.writes) for each in before.module.with_inner()]
+    read = FileFacts.from_json(json.loads(json.dumps(before.as_json())), source, gather)
+    assert (unread.gathered, read.gathered, read.imports) == (0, before.gathered, before.imports)
+    for after in (unread, read):
+        assert repr([(each.name, each.lines, each.calls, each.writes) for each in after.module.with_inner()]) == repr(
+            expected
+        )
+
+
+def test_a_question_about_a_name_looks_only_into_the_bodies_that_spell_it():
+    found = facts("def a():\n    KIT.append(1)\ndef b():\n    TOOLKIT.append(1)\ndef c():\n    return 1")
+    assert [each.name for each, _ in found.writes_to("KIT")] == ["a"] and found.gathered == 1

@@ -1,7 +1,7 @@
 import pytest
 
 from indexes import index_of
-from toolint.index.routes import Routes
+from toolint.index.routes import Routes, Triggers
 
 BUILD = "from agents import Agent\ndef build():\n    return Agent()"
 DESK = "from agents import Agent\nclass Desk:\n    def staff(self):\n        return Agent()"
@@ -9,8 +9,8 @@ DESK = "from agents import Agent\nclass Desk:\n    def staff(self):\n        ret
 
 def distances(folder, files, trigger="Agent"):
     """By file and line. Only kit.py shows the signs of a framework."""
-    routes = Routes(index_of(folder, files), {"kit.py": [trigger]})
-    return {(file, line): distance for file, lines in routes.lines.items() for line, distance in lines.items()}
+    routes = Routes(index_of(folder, files), {"kit.py": Triggers({trigger}, set())})
+    return {(file, line): mark.distance for file, lines in routes.lines.items() for line, mark in lines.items()}
 
 
 @pytest.mark.parametrize(
@@ -126,6 +126,9 @@ def test_a_subclass_is_a_caller(tmp_path):
 
 
 def test_the_distances_within_some_lines(tmp_path):
-    routes = Routes(index_of(tmp_path, {"kit.py": BUILD + "\nbuild()"}), {"kit.py": ["Agent"]})
-    found = [sorted(routes.distances("kit.py", lines)) for lines in (range(1, 3), range(3, 4), range(1, 99))]
-    assert (found, routes.distances("other.py", range(1, 99))) == ([[], [0], [0, 1]], [])
+    routes = Routes(index_of(tmp_path, {"kit.py": BUILD + "\nbuild()"}), {"kit.py": Triggers({"Agent"}, set())})
+    found = [
+        sorted(mark.distance for mark in routes.marks("kit.py", lines))
+        for lines in (range(1, 3), range(3, 4), range(1, 99))
+    ]
+    assert (found, routes.marks("other.py", range(1, 99))) == ([[], [0], [0, 1]], [])

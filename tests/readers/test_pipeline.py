@@ -139,7 +139,7 @@ def test_a_crash_in_a_reader_is_named_and_leaves_the_other_roles(tmp_path, monke
 
 def test_joining_scopes_keeps_every_field():
     gap = Gap(Span("a.py"), "it is unknown")
-    filled = {each.name: type(each.default)([gap]) for each in fields(Scope) if each.name != "folder"}
+    filled = {each.name: type(each.default)([gap]) for each in fields(Scope) if each.name not in ("folder", "defines")}
     joined = Scope("app").joined(Scope("app", **filled))
     assert {name: getattr(joined, name) for name in filled} == filled
 

@@ -14,7 +14,9 @@ from toolint.run.result import Report, RoleGap, Survey
 from toolint.run.rules import rules_of_check
 from toolint.syntax.documents import Unresolved
 
-REMEDY = 'To supply them, add a `[[role]]` with `name = "planner"` and `tools = ["tools.json"]`.'
+REMEDY = (
+    'Add a `[[role]]` with `name = "planner"`, and either `complete = true` or `tools` with the files of the others.'
+)
 FILES = {"prompt.md": "Call `search`.\nThen `search` again.", "agent.py": "#\n" * 11 + "tools=[read]"}
 GAP = Gap(Span("agent.py", 12), "they come from an MCP server")
 ROLE = Role("planner", "test", Span("agent.py", 12), offers=(Offer(Tool("read", Span("agent.py"))),))
@@ -69,7 +71,7 @@ def test_many_gaps_are_counted_with_those_in_the_tools_first(tmp_path):
     gaps = (*(Gap(Span("agent.py", line), "a hole", "prompt") for line in range(1, 12)), GAP)
     lines = unstyle(text.findings(report_of(tmp_path, role=replace(ROLE, gaps=gaps)))).splitlines()
     assert "MCP server" in lines[1]
-    assert lines[9].startswith("  and 4 more")
+    assert lines[5].startswith("  and 8 more")
     assert lines[-1].endswith("no findings, 12 gaps.")
 
 

@@ -7,9 +7,8 @@ import pytest
 
 import toolint
 from support import write
-from toolint.index.python import facts_of
 from toolint.project.files import Files
-from toolint.syntax.python.outline import parse_outline
+from toolint.syntax.python.outline import Outline
 from toolint.syntax.python.parsing import parse_python
 
 PACKAGE = Path(toolint.__file__).parent
@@ -32,6 +31,9 @@ AWKWARD = {
     "semicolons": "def f():\n    a(); b();\nclass A:\n    def g(self):\n        c();\n",
     "windows line ends": "class A:\r\n    def f(self):\r\n        return '''a\r\nb'''\r\nx = 1\r\n",
     "old mac line ends": "def f():\r    return 1\rx = 1\r",
+    "def in a string": 'A = """\ndef f():\n    x\n"""\nB = "def g():"\ndef h():\n    return A\n',
+    "quote in a comment": 'def f():  # it\'s\n    a()  # """\ndef g():\n    b()\n',
+    "bracket at the margin": "def f():\n    return [\n1,\n]\ndef g():\n    b()\n",
     "tabs": "class A:\n\tdef f(self):\n\t\tif a:\n\t\t\treturn 1\n\tx = 2\n",
     "non-ascii": "def größe(ä='é'):\n    return '工具' + ä  # ü\nclass Ñ:\n    def f(s):\n        s.x = '🙂'",
     "unicode line separators": "x = '\u2028\x85\x1c'\ndef f():\n    return '\u2029'\ny = 1\n",
@@ -49,12 +51,15 @@ AWKWARD = {
 }
 
 
-def outline(source, whole):
-    return parse_outline(source, "a.py", facts_of(whole).bodies)
+def outline(source):
+    return Outline(source, "a.py").tree
 
 
 def dumped(tree):
     """`ast.dump` reads each body. It also spells out the class of each node, and the postponed have their own."""
+    for node in ast.walk(tree):  # a postponed body ends after the comment on its last line
+        if hasattr(node, "body") and isinstance(node, ast.stmt | ast.ExceptHandler):
+            node.end_col_offset = 0
     text = ast.dump(tree, include_attributes=True, indent=0)
     return text.replace("PostponedDef(", "FunctionDef(").replace("PostponedAsyncDef(", "AsyncFunctionDef(")
 
@@ -63,17 +68,17 @@ def dumped(tree):
 def test_awkward_forms(tmp_path, form):
     source = Files(write(tmp_path, {"a.py": AWKWARD[form].encode()})).read_source("a.py")
     whole = parse_python(source, "a.py")
-    assert dumped(outline(source, whole)) == dumped(whole)
+    assert dumped(outline(source)) == dumped(whole)
 
 
 def test_a_short_body_far_down_a_file():
     source = "\n" * 5000 + "def f(x):\n    return f'{x!r:>{9}}', [\n        x]\n"
-    assert dumped(outline(source, ast.parse(source))) == dumped(ast.parse(source))
+    assert dumped(outline(source)) == dumped(ast.parse(source))
 
 
 def test_a_block_that_ends_in_a_semicolon():
     source = "if x:\n    y = 2;\n"
-    assert dumped(outline(source, ast.parse(source))) == dumped(ast.parse(source))
+    assert dumped(outline(source)) == dumped(ast.parse(source))
 
 
 @pytest.mark.parametrize("folder", ["cli", "evaluate/core", "index", "model", "project", "syntax"])
@@ -83,14 +88,21 @@ def test_our_own_source(folder):
     for path in paths:
         source = path.read_text("utf-8")
         whole = ast.parse(source)
-        assert dumped(outline(source, whole)) == dumped(whole), path
+        assert dumped(outline(source)) == dumped(whole), path
 
 
 def test_a_body_is_parsed_when_it_is_first_read_and_only_then(monkeypatch):
     source = "def f():\n    first()\nclass A:\n    async def g(self):\n        second()\n"
-    whole, parsed, parse = ast.parse(source), [], ast.parse
+    parsed, parse = [], ast.parse
     monkeypatch.setattr(ast, "parse", lambda text: parsed.append(text) or parse(text))
-    function = outline(source, whole).body[0]
+    function = outline(source).body[0]
     assert len(parsed) == 1 and "first" not in parsed[0] and "second" not in parsed[0]
     assert function.body is function.body
     assert len(parsed) == 2 and "first" in parsed[1] and "second" not in parsed[1]
+
+
+def test_a_broken_body_shows_once_it_is_read():
+    made = Outline("def f():\n    return 1\ndef g():\n    x = = 1\n", "a.py")
+    assert made.tree.body[0].body and not made.has_broken_body
+    made.parse_the_rest()
+    assert made.has_broken_body

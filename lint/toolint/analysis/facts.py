@@ -14,6 +14,8 @@ from toolint.config.file import Config
 from toolint.model import TRUE, Condition, Offer, Role, RoleKind, Scope, Text, any_of
 from toolint.model.settings import Settings
 
+_MAX_STRANGERS = 2
+
 
 class ScopeFacts:
     """What the roles of one scope share."""
@@ -103,9 +105,28 @@ class RoleFacts:
             return name in host.misnamed or not any(other.endswith(f"__{name}") for other in self.offers)
         if name in host.misnamed or any(tool.name == name for tool in host.lacking):
             return True
-        return name.startswith(host.prefixes) and all(
-            gap in host.elsewhere or gap.about != "tools" for gap in role.gaps
-        )
+        return name.startswith(host.prefixes) and all(gap in host.elsewhere or not gap.hides_tools for gap in role.gaps)
+
+    @cached_property
+    def strangers(self) -> frozenset[str]:
+        """The names that a role with a Gap is surely ordered to call, and that the project defines nowhere.
+
+        Beside an outside source of tools, many such names are more likely its tools than mistakes.
+        """
+        role, defines = self.role, self.shared.scope.defines
+        has_own = any(offer.tool.is_own for offer in role.offers)
+        has_outside = any(gap.kind == "outside" and gap.hides_tools for gap in role.gaps)
+        is_code = role.span.file.endswith(".py") and any(tool.is_own for tool in self.shared.scope.tools)
+        if (
+            role.host
+            or role.kind is RoleKind.SKILL
+            or self.shared.scope.faults
+            or not (has_own or (is_code and not has_outside))
+        ):
+            return frozenset()
+        ordered = {each.name for each in self.mentions if each.sure and each.stance is Stance.ORDER}
+        found = frozenset(name for name in ordered - self.vocabulary.tools.keys() if not defines(name))
+        return frozenset() if has_outside and len(found) > _MAX_STRANGERS else found
 
     @cached_property
     def mentions(self) -> list[Mention]:

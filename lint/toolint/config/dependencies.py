@@ -15,6 +15,7 @@ if TYPE_CHECKING:  # `packaging` is imported only once a question is asked
     from toolint.config.requirements import Package
 
 _LOCK_FILES = ("uv.lock", "poetry.lock", "pdm.lock")
+_SETUP_FILES = ("setup.cfg", "setup.py")
 _AFFIXES = re.compile(r"^(?:python_|py(?=\w{3}))|_(?:python|py|sdk|binary|cpu|headless|client)(?=_|$)")
 # Packages whose import name can't be derived from the distribution's.
 _DISTRIBUTIONS = {"bs4": "beautifulsoup4", "cv2": "opencv", "fitz": "mupdf", "pil": "pillow", "sklearn": "scikit_learn"}
@@ -48,6 +49,23 @@ class Dependencies:
         """None unless it is pinned."""
         package = self._package(distribution)
         return package.major_version if package else None
+
+    def entry_points(self, group: str) -> dict[str, str] | None:
+        """Those of a group that the project declares itself. None if a file that we don't read may declare some."""
+        found: dict[str, str] = {}
+        for folder in (self._scope, *ancestors(self._scope)):
+            entries = self._files.entries(folder)
+            with suppress(Unreadable):
+                if any(
+                    group in self._files.read_source(join(folder, name)) for name in _SETUP_FILES if name in entries
+                ):
+                    return None
+                manifest = (
+                    load_document(self._files, join(folder, "pyproject.toml")) if "pyproject.toml" in entries else {}
+                )
+                for table in (("project", "entry-points"), ("tool", "poetry", "plugins")):
+                    found |= {str(name): str(each) for name, each in _table(manifest, *table, group).items()}
+        return found
 
     def _package(self, distribution: str) -> Package | None:
         """From a lock file, or else the requirement."""

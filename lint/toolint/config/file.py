@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -20,6 +21,13 @@ from toolint.project.limits import MAX_WILDCARDS
 __all__ = ["KEYS", "VERSION", "Config", "ConfigError", "Configs", "unknown_name"]
 
 VERSION = 1
+
+_REFERENCE = r"mcp:.*|(?:\w[\w.]*|[^:*]+\.py):[^\W\d][\w.]*"
+
+
+def is_reference(entry: str) -> bool:
+    """Whether it names an MCP server, or something in a module, rather than files."""
+    return re.fullmatch(_REFERENCE, entry) is not None
 
 
 @dataclass(frozen=True)
@@ -56,6 +64,10 @@ class Config(BudgetTable):
         """Whether `per-path-ignores` turns a rule off for a file below `folder`."""
         matcher = self._ignored_paths.get(rule)
         return bool(matcher and matcher(path[len(self.folder) :].lstrip("/")))
+
+    def sources(self, files: Files, entry: str) -> list[str]:
+        """A reference as it is, or else the files that match."""
+        return [entry] if is_reference(entry) else self.matches(files, entry)
 
     def matches(self, files: Files, pattern: str) -> list[str]:
         """The files that one of its paths or globs names. Raises ConfigError when there is none."""
@@ -197,4 +209,4 @@ def _config(files: Files, file: str, table: object) -> Config:
         raise ConfigError(span_of(wrapper, Span(file)), reason)
     fields = read_table(ordered, KEYS, "config key", Span(file))
     config = Config(file, context_place=context_place(table), **fields)
-    return replace(config, tool_files=tuple(path for entry in config.tools for path in config.matches(files, entry)))
+    return replace(config, tool_files=tuple(path for entry in config.tools for path in config.sources(files, entry)))

@@ -10,7 +10,7 @@ from math import prod
 
 from toolint.config.budget_keys import BUDGET_KEYS, BudgetTable, context_place
 from toolint.config.search import SearchConfig, search_table
-from toolint.config.values import Expected, Keys, read_table, string, strings
+from toolint.config.values import Expected, Keys, boolean, read_table, string, strings
 from toolint.errors import ConfigError
 from toolint.model import Span
 
@@ -27,6 +27,7 @@ class RoleConfig(BudgetTable):
     prompts: tuple[str, ...] = ()
     messages: tuple[str, ...] = ()
     tools: tuple[str, ...] | None = None  # None says nothing; an empty list says that there are none
+    complete: bool = False  # the tools that were found are all there are
     only: tuple[str, ...] = ("*",)
     without: tuple[str, ...] = ()
     variables: Mapping[str, object] = field(default_factory=dict)
@@ -70,6 +71,7 @@ ROLE_KEYS: Keys = {
     "prompts": strings,
     "messages": strings,
     "tools": strings,
+    "complete": boolean,
     "only": strings,
     "without": strings,
     "variables": _variables,

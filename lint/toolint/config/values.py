@@ -25,6 +25,12 @@ def unknown_name(kind: str, name: str, known: Iterable[str]) -> str:
     return f"There is no {kind} `{name}`. Choose from: {', '.join(names)}."
 
 
+def boolean(value: object) -> bool:
+    if not isinstance(value, bool):
+        raise Expected("true or false")
+    return value
+
+
 def string(value: object) -> str:
     if not isinstance(value, str) or not value.strip():
         raise Expected("a string that is not empty")

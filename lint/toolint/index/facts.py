@@ -2,13 +2,23 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterable
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import repeat
+from operator import attrgetter
 from typing import Any, Literal, NamedTuple
 
 from toolint.syntax.python.outline import Body
+
+DefinitionKind = Literal["module", "class", "function", "lambda", "variable"]
+
+_DEF = re.compile(r"def[\s\\]+(\w+)")
+_OWNERS = re.compile(r"(?:\.\w++)*+(?!\s*+\.)")  # backwards from a name; no match for `f().name`
+_CALL = re.compile(r"\s*+[(\[]")
+_MAX_DOTTED_CHARACTERS = 200
+_line_of = attrgetter("line")
 
 
 class Import(NamedTuple):
@@ -43,35 +53,79 @@ class Write(NamedTuple):
     adds: bool  # as `.append(x)` and `[key] = x` do; otherwise the target is bound anew
 
 
-class Definition(NamedTuple):
-    """A function, a class, a top-level variable, or the rest of the module. What nested ones do is their own.
+class Doings(NamedTuple):
+    """What the code of one definition does. What nested ones do is their own."""
 
-    A lambda is part of the definition around it. One that adds to a container is listed too, since it may never run.
-    """
-
-    kind: Literal["module", "class", "function", "lambda", "variable"]
-    name: str
-    line: int
-    end_line: int
-    parent: int  # its place in `FileFacts.definitions`; the module's is 0
-    bases: list[str]
-    decorators: list[str]
-    parameters: list[str]  # without `self` and `cls`
-    fills_parameter: bool  # it adds to a container that it is handed
-    gives_result: bool  # it may return something other than a constant or a parameter
     calls: list[Call]
     references: list[str]  # the dotted names that it reads without calling them
     writes: list[Write]
+    tool_dicts: list[int]  # the lines of the dict literals that have the keys of a tool definition
+    inner: list[Definition]
+    fills_parameter: bool = False  # it adds to a container that it is handed
+    gives_result: bool = False  # it may return something other than a constant or a parameter
+
+
+Gather = Callable[["Definition"], Doings]
+
+
+class Definition:
+    """A function, a class, a top-level variable, or the rest of the module.
+
+    A lambda is part of the definition around it. One that adds to a container is listed too, since it may never run.
+    The doings of a function that has a `body` are gathered when they are first asked for.
+    """
+
+    bases: Sequence[str] = ()
+    decorators: Sequence[str] = ()
+    parameters: Sequence[str] = ()  # without `self` and `cls`
+    body: Body | None = None
+    gather: Gather
+
+    def __init__(self, kind: DefinitionKind, name: str, line: int, end_line: int, parent: Definition | None) -> None:
+        self.kind = kind
+        self.name = name
+        self.line = line
+        self.end_line = end_line
+        self.parent = parent
+
+    @cached_property
+    def doings(self) -> Doings:
+        return self.gather(self)
+
+    @property
+    def calls(self) -> list[Call]:
+        return self.doings.calls
+
+    @property
+    def references(self) -> list[str]:
+        return self.doings.references
+
+    @property
+    def writes(self) -> list[Write]:
+        return self.doings.writes
+
+    @property
+    def lines(self) -> range:
+        return range(self.line, self.end_line + 1)
+
+    @property
+    def enclosing(self) -> list[Definition]:
+        """It and the definitions around it, the outermost first, without the module."""
+        return [*self.parent.enclosing, self] if self.parent else []
+
+    @property
+    def runs_on_import(self) -> bool:
+        return all(each.kind not in ("function", "lambda") for each in self.enclosing)
 
     @property
     def changes_arguments(self) -> bool:
         """Whether it calls a method of a parameter, other than `self`, or writes to one."""
         names = (*(call.name for call in self.calls if "." in call.name), *(write.target for write in self.writes))
-        return self.fills_parameter or any(first_part(name) in self.parameters for name in names)
+        return self.doings.fills_parameter or any(first_part(name) in self.parameters for name in names)
 
     def enters_into(self, target: str) -> bool:
         """Whether it adds what it is handed to a container. A cache does not count: it reads its entry to return it."""
-        is_cache = self.gives_result and (
+        is_cache = self.doings.gives_result and (
             target in self.references
             or any(call.name in (f"{target}.get", f"{target}.setdefault") for call in self.calls)
         )
@@ -79,23 +133,69 @@ class Definition(NamedTuple):
             bool(self.parameters) and not is_cache and any(each.adds and each.target == target for each in self.writes)
         )
 
-    @property
-    def lines(self) -> range:
-        return range(self.line, self.end_line + 1)
+    def with_inner(self) -> Iterator[Definition]:
+        yield self
+        for each in self.doings.inner:
+            yield from each.with_inner()
+
+    def as_json(self) -> Any:
+        doings = (
+            self.doings._replace(inner=[each.as_json() for each in self.doings.inner])
+            if "doings" in vars(self)
+            else None
+        )
+        return [
+            self.kind,
+            self.name,
+            self.line,
+            self.end_line,
+            self.bases,
+            self.decorators,
+            self.parameters,
+            self.body,
+            doings,
+        ]
+
+    @classmethod
+    def from_json(cls, data: Any, parent: Definition | None, gather: Gather) -> Definition:
+        kind, name, line, end_line, bases, decorators, parameters, body, doings = data
+        made = cls(kind, name, line, end_line, parent)
+        made.bases, made.decorators, made.parameters = bases, decorators, parameters
+        made.body, made.gather = body and Body(*body), gather
+        if doings:
+            calls, references, writes, tool_dicts, inner, *flags = doings
+            inner = [cls.from_json(each, made, gather) for each in inner]
+            made.doings = Doings(_rows(Call, calls), references, _rows(Write, writes), tool_dicts, inner, *flags)
+        return made
 
 
 class FileFacts:
-    def __init__(
-        self, imports: list[Import], definitions: list[Definition], bodies: list[Body], tool_dicts: list[int]
-    ) -> None:
+    """A question about a name looks only into the bodies that spell it, since no other can use it."""
+
+    def __init__(self, source: str, module: Definition, imports: list[Import]) -> None:
+        self.module = module
         self.imports = imports  # at any depth
-        self.definitions = definitions
-        self.bodies = bodies
-        self.tool_dicts = tool_dicts  # the lines of the dict literals that have the keys of a tool definition
+        self._source = source
+        self._outer: list[Definition] = []  # all that lie outside the postponed bodies
+        self._postponed: list[Definition] = []
+        self._spelling: dict[str, list[tuple[int, str]]] = {}
+        self._writes: dict[str, list[tuple[Definition, Write]]] = {}
+        pending = [module]
+        while pending:
+            each = pending.pop()
+            (self._postponed if each.body else self._outer).append(each)
+            pending += () if each.body else each.doings.inner
+        self._outer.sort(key=_line_of)
+        self._postponed.sort(key=_line_of)
 
     @cached_property
     def top_level(self) -> dict[str, Definition]:
-        return {each.name: each for each in self.definitions[1:] if each.parent == 0}
+        return {each.name: each for each in sorted(self.module.doings.inner, key=_line_of)}
+
+    @cached_property
+    def assigned(self) -> set[str]:
+        """The names that the module binds inside a block, or otherwise than by a plain `name = ...`."""
+        return {write.target for write in self.module.writes}
 
     @cached_property
     def imported(self) -> dict[str, list[Import]]:
@@ -105,87 +205,143 @@ class FileFacts:
             found.setdefault(each.alias, []).append(each)
         return found
 
-    def may_import(self, names: Iterable[str]) -> bool:
-        """Whether it may use another module's name of one of these spellings."""
-        return any(name in self.imported or name in self._taken_from_imports for name in ("*", *names))
+    @property
+    def gathered(self) -> int:
+        """How many postponed bodies have been looked into."""
+        return sum("doings" in vars(each) for each in self._postponed)
 
-    @cached_property
-    def _taken_from_imports(self) -> set[str]:
-        """`b` and `c` for a use of `a.b.c`, where `a` is imported."""
-        roots = tuple({f"{first_part(alias)}." for alias in self.imported})
-        used = {
-            name
-            for each in self.definitions
-            for name in (
-                *each.references,
-                *(call.name for call in each.calls),
-                *(write.target for write in each.writes),
-            )
-            if name.startswith(roots)
-        }
-        return {part for name in used for part in name.split(".")[1:]}
+    def using(self, names: Iterable[str], is_meant: Callable[[str], bool] = bool) -> list[Definition]:
+        """The definitions that may use one of these names.
 
-    @cached_property
-    def functions(self) -> dict[int, Definition]:
-        """By the line of their `def`."""
-        return {each.line: each for each in self.definitions if each.kind == "function"}
+        `is_meant` is shown each spelling with the names before it, such as `kit.saw`, and may rule it out.
+        """
+        spelt = (at for name in names for at, dotted in self._spelt(name) if not dotted or is_meant(dotted))
+        return self._with(sorted(set(filter(None, map(self._holder, spelt))), key=_line_of))
 
-    @cached_property
-    def functions_by_name(self) -> dict[str, list[Definition]]:
-        found: dict[str, list[Definition]] = {}
-        for each in self.functions.values():
-            found.setdefault(each.name, []).append(each)
-        return found
+    def spellings(self, name: str) -> set[str]:
+        """A name with the names before it, such as `kit.saw`, also in strings and comments."""
+        return {dotted for _, dotted in self._spelt(name) if dotted}
 
-    @cached_property
-    def calls_by_last_name(self) -> dict[str, list[Call]]:
-        found: dict[str, list[Call]] = {}
-        for definition in self.definitions:
-            for call in definition.calls:
-                found.setdefault(call.name.rpartition(".")[2], []).append(call)
-        return found
+    def lines_spelling(self, name: str, is_meant: Callable[[str], bool], *, is_called: bool = False) -> list[int]:
+        """With `is_called`, only where it may be called, or be a decorator or a base class."""
+        lines, line, counted = [], 1, 0
+        for at, dotted in self._spelt(name):
+            if is_called and not _CALL.match(self._source, at + len(name)) and not _may_be_bare(self._source, at):
+                continue
+            if not dotted or is_meant(dotted):
+                line, counted = line + self._source.count("\n", counted, at), at
+                lines.append(line)
+        return list(dict.fromkeys(lines))
 
-    @cached_property
-    def written_by_functions(self) -> Counter[str]:
-        return Counter(write.target for each in self.functions.values() for write in each.writes)
+    def matching(self, pattern: str) -> list[Definition]:
+        """The same for a pattern."""
+        search = re.compile(pattern).search
+        return self._with(each for each in self._postponed if each.body and search(self._source, *each.body[-2:]))
 
-    def enclosing(self, definition: Definition) -> list[Definition]:
-        """It and the definitions around it, the outermost first, without the module."""
-        chain = [definition]
-        while chain[0].kind != "module":
-            chain.insert(0, self.definitions[chain[0].parent])
+    @property
+    def outline(self) -> list[Definition]:
+        """Those that no postponed body holds."""
+        return sorted((*self._outer, *self._postponed), key=_line_of)
+
+    def writes_to(self, name: str) -> list[tuple[Definition, Write]]:
+        """What functions write to a global or an attribute of that name."""
+        if name not in self._writes:
+            functions = (each for each in self.using([name]) if each.kind == "function")
+            self._writes[name] = [
+                (each, write) for each in functions for write in each.writes if last_part(write.target) == name
+            ]
+        return self._writes[name]
+
+    def is_written_by_a_function(self, name: str) -> bool:
+        return any(write.target == name for _, write in self.writes_to(name))
+
+    def around(self, line: int) -> list[Definition]:
+        """The functions, classes and variables that hold a line, the outermost first."""
+        chain = [self.module]
+        while inner := next((each for each in chain[-1].doings.inner if each.line <= line <= each.end_line), None):
+            chain.append(inner)
         return chain[1:]
 
-    def runs_on_import(self, definition: Definition) -> bool:
-        return all(each.kind not in ("function", "lambda") for each in self.enclosing(definition))
+    def function_at(self, line: int) -> Definition | None:
+        """By the line of its `def`."""
+        holder = self._postponed[max(bisect_right(self._postponed, line, key=_line_of) - 1, 0) :][:1]
+        if holder and holder[0].line == line:
+            return holder[0]
+        return next((each for each in self.around(line) if each.kind == "function" and each.line == line), None)
+
+    def functions_named(self, name: str) -> list[Definition]:
+        holders = self._functions.get(name, ())
+        return [
+            each
+            for holder in holders
+            for each in ([holder] if holder.name == name else holder.with_inner())
+            if each.name == name and each.kind == "function"
+        ]
 
     def as_json(self) -> Any:
-        definitions = [
-            [*head, list(map(tuple, calls)), references, list(map(tuple, writes))]
-            for *head, calls, references, writes in map(_fields, self.definitions)
-        ]
-        return [list(map(tuple, self.imports)), definitions, list(map(tuple, self.bodies)), self.tool_dicts]
+        return [self.module.as_json(), self.imports]
 
     @classmethod
-    def from_json(cls, data: Any) -> FileFacts:
-        imports, listed, bodies, tool_dicts = data
-        definitions = [
-            Definition._make([*head, _rows(Call, calls), references, _rows(Write, writes)])
-            for *head, calls, references, writes in listed
-        ]
-        return cls(_rows(Import, imports), definitions, _rows(Body, bodies), tool_dicts)
+    def from_json(cls, data: Any, source: str, gather: Gather) -> FileFacts:
+        return cls(source, Definition.from_json(data[0], None, gather), _rows(Import, data[1]))
+
+    def _with(self, postponed: Iterable[Definition]) -> list[Definition]:
+        return [*self._outer, *(each for body in postponed for each in body.with_inner())]
+
+    @cached_property
+    def _functions(self) -> dict[str, dict[Definition, None]]:
+        """By name: the functions that have it, and those that hold one which has it."""
+        found: dict[str, dict[Definition, None]] = {}
+        for each in (*self._outer, *self._postponed):
+            found.setdefault(each.name, {})[each] = None
+            for inner in _DEF.findall(self._source, each.body.start, each.body.end) if each.body else ():
+                found.setdefault(inner, {})[each] = None
+        return found
+
+    def _spelt(self, name: str) -> list[tuple[int, str]]:
+        """The offset of each spelling of a name, with the dotted name that ends in it. That is empty if unclear."""
+        if name not in self._spelling:
+            source, found = self._source, []
+            at = source.find(name) if name else -1
+            while at >= 0:
+                end = at + len(name)
+                if not _is_in_word(source[at - 1 : at]) and not _is_in_word(source[end : end + 1]):
+                    owners = _OWNERS.match(source[max(at - _MAX_DOTTED_CHARACTERS, 0) : at][::-1])
+                    found.append((at, owners[0][::-1] + name if owners else ""))
+                at = source.find(name, end)
+            self._spelling[name] = found
+        return self._spelling[name]
+
+    def _holder(self, offset: int) -> Definition | None:
+        place = bisect_right(self._starts, offset) - 1
+        return found if place >= 0 and (found := self._postponed[place]).body and offset < found.body.end else None
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return [each.body.start for each in self._postponed if each.body]
 
 
-NO_FACTS = FileFacts([], [], [], [])
+def _no_facts() -> FileFacts:
+    module = Definition("module", "", 1, 1, None)
+    module.doings = Doings([], [], [], [], [])
+    return FileFacts("", module, [])
 
 
-def _fields(definition: Definition) -> tuple[Any, ...]:
-    return definition
+NO_FACTS = _no_facts()
 
 
 def _rows(kind: Any, rows: list[Any]) -> list[Any]:
     """`kind._make` for each row, at a third of the cost."""
     return list(map(tuple.__new__, repeat(kind), rows))
+
+
+def _may_be_bare(source: str, at: int) -> bool:
+    before = source[source.rfind("\n", 0, at) + 1 : at].lstrip()
+    return before.startswith(("@", "class ")) or (not before.strip(".").replace(".", "_").isidentifier() and not before)
+
+
+def _is_in_word(character: str) -> bool:
+    return character.isalnum() or character == "_"
 
 
 def last_part(dotted: str) -> str:

@@ -14,9 +14,8 @@ from toolint.index.facts import NO_FACTS, Call, Definition, Import, Write, first
 from toolint.index.imports import ImportResolver, Location
 from toolint.index.sources import FactsCache, Sources
 from toolint.model import Fault
-from toolint.project.files import Files, Unreadable
-from toolint.project.limits import Limits
-from toolint.project.scans import function_names
+from toolint.project.files import Files, Unreadable, lies_in, parent, stem
+from toolint.project.scans import function_names, has_match
 
 _MAX_IMPORTS_FOLLOWED = 200
 _MAX_CALLS_FOLLOWED = 2
@@ -31,15 +30,16 @@ class Symbol(NamedTuple):
 
 class Index:
     def __init__(
-        self, files: Files, paths: Sequence[str], limits: Limits | None = None, cache: FactsCache | None = None
+        self, files: Files, paths: Sequence[str], cache: FactsCache | None = None, *, is_whole: bool = False
     ) -> None:
         self.files = files
         self.paths = paths  # those that are searched; any other file of the root has facts too
-        self._sources = Sources(files, limits or Limits(), cache)
-        self.tree, self.facts, self.prepare = self._sources.tree, self._sources.facts, self._sources.prepare
+        self.sources = Sources(files, cache, is_whole=is_whole)
+        self.tree, self.facts = self.sources.tree, self.sources.facts
         self.imports = ImportResolver(files, self.facts)
         self._adders: dict[tuple[str, str, int], bool] = {}
         self._callers: dict[Symbol, list[tuple[str, Definition, Call]]] = {}
+        self._knowing: dict[Symbol, dict[str, set[str]]] = {}
         self._symbols: dict[tuple[str, str], list[Symbol]] = {}
 
     def fault_in(self, file: str) -> Fault | None:
@@ -51,28 +51,42 @@ class Index:
             return error.fault
         return None
 
-    def knowing(self, names: Collection[str]) -> dict[str, set[str]]:
-        """Each file that spells some of these names, or a name that one is imported as, with the names that it uses."""
-        found: dict[str, set[str]] = {}
-        asked, fresh = set[str](), set(names)
-        while fresh:
-            asked |= fresh
-            spellers = [(file, name) for name in sorted(fresh) for file in self._spelling(name)]
-            self.prepare(dict(spellers))
-            for file, name in spellers:
-                found.setdefault(file, set()).add(name)
-            imports = (each for file in dict(spellers) for each in self.facts(file).imports)
-            fresh = {each.alias for each in imports if each.name in asked} - asked
-        return dict(sorted(found.items()))
+    def knowing(self, symbol: Symbol) -> dict[str, set[str]]:
+        """Each file that may use a top-level name, with what it may call it.
+
+        Such a file spells both the name and the module that it takes the name from.
+        """
+        if symbol not in self._knowing:
+            found, homes = {symbol.file: {symbol.name}}, [symbol]
+            for home, name in homes:  # which grows as it goes
+                near = self._may_import(home)
+                for file in sorted(near.intersection(self.spelling(name)) | near & self._with_star_imports):
+                    taken = (each for each in self.facts(file).imports if each.name in (name, "*"))
+                    aliases = {name if each.alias == "*" else each.alias for each in taken}
+                    aliases = {each for each in aliases if symbol in self.symbols(file, each)}
+                    found.setdefault(file, set()).update(aliases, [name])
+                    homes += sorted({Symbol(file, each) for each in aliases}.difference(homes))
+            self._knowing[symbol] = dict(sorted(found.items()))
+        return self._knowing[symbol]
+
+    def _may_import(self, file: str) -> set[str]:
+        """Inside a package, `from . import name` does not spell the package."""
+        package = parent(file) if stem(file) == "__init__" else None
+        inside = () if package is None else (each for each in self.paths if lies_in(each, package))
+        return {*self.spelling(stem(file if package is None else package)), *inside}
 
     @cached_property
-    def _spelling(self) -> Callable[[str], Sequence[str]]:
+    def _with_star_imports(self) -> set[str]:
+        return {file for file in self.paths if self.files.scan(file, has_match, r"import[ \t]*\*")}
+
+    @cached_property
+    def spelling(self) -> Callable[[str], Sequence[str]]:
         return self.files.word_search(self.paths)
 
     def functions_named(self, name: str) -> list[tuple[str, Definition]]:
         """The functions and methods of that name, each with its file."""
         files = self.files_defining(name)
-        return [(file, each) for file in files for each in self.facts(file).functions_by_name.get(name, ())]
+        return [(file, each) for file in files for each in self.facts(file).functions_named(name)]
 
     def files_defining(self, function: str) -> Sequence[str]:
         return self._files_by_function.get(function, ())
@@ -115,19 +129,22 @@ class Index:
                     yield from ((each, file, definition) for each in self.symbols(file, dotted) if each in symbols)
 
     def _definitions_knowing(self, symbols: Collection[Symbol]) -> Iterator[tuple[str, Definition, set[str]]]:
-        homes = {symbol.file for symbol in symbols}
-        for file, names in self.knowing({symbol.name for symbol in symbols}).items():
-            facts = self.facts(file)
-            if file not in homes and not facts.may_import(names):
-                continue
-            yield from ((file, definition, names) for definition in facts.definitions)
+        knowers: dict[str, set[str]] = {}
+        for file, names in (pair for symbol in symbols for pair in self.knowing(symbol).items()):
+            knowers.setdefault(file, set()).update(names)
+        for file, names in sorted(knowers.items()):
+            yield from ((file, definition, names) for definition in self.using(file, names, symbols))
+
+    def using(self, file: str, names: Collection[str], symbols: Collection[Symbol]) -> list[Definition]:
+        """The definitions of a file that may mean one of the symbols by one of the names."""
+        return self.facts(file).using(names, lambda dotted: any(each in symbols for each in self.symbols(file, dotted)))
 
     def _means(self, file: str, dotted: str, names: set[str], symbol: Symbol) -> bool:
         return not names.isdisjoint(dotted.split(".")) and symbol in self.symbols(file, dotted)
 
     def _fills_parameter(self, file: str, callee: str) -> bool:
         called = (self.facts(each.file).top_level.get(each.name) for each in self.symbols(file, callee))
-        return any(each is not None and each.fills_parameter for each in called)
+        return any(each is not None and each.doings.fills_parameter for each in called)
 
     def adds_to_globals(self, file: str, callee: str, depth: int = _MAX_CALLS_FOLLOWED) -> bool:
         """Whether calling or importing a name of the project may add to a global list, dict or object."""
@@ -137,7 +154,7 @@ class Index:
 
     def _adds(self, symbol: Symbol, depth: int) -> bool:
         facts = self.facts(symbol.file)
-        own = facts.top_level.get(symbol.name) if symbol.name else next(iter(facts.definitions), None)
+        own = facts.top_level.get(symbol.name) if symbol.name else facts.module
         if own is None:
             return False
         if own.kind == "variable":  # a method of a shared object, as in `registry.add(...)`
@@ -164,9 +181,7 @@ class Index:
         parts = dotted.split(".")
         aliases = [".".join(parts[:count]) for count in range(len(parts), 0, -1)]
         alias = next(filter(facts.imported.__contains__, aliases), None)
-        if name in facts.top_level or (
-            facts.definitions and any(each.target == name for each in facts.definitions[0].writes)
-        ):
+        if name in facts.top_level or name in facts.assigned:
             yield Symbol(file, name)
         elif alias is None:
             for star in facts.imported.get("*", ()):
@@ -191,7 +206,7 @@ class Index:
     def is_imported(self, file: str) -> bool:
         """Whether any other file imports it, or for a package anything from inside it."""
         module = file.removesuffix(".py").removesuffix("/__init__")
-        others = (other for other in self._spelling(module.rpartition("/")[2]) if other != file)
+        others = (other for other in self.spelling(module.rpartition("/")[2]) if other != file)
         return any(
             each == file or each.startswith(f"{module}/") for other in others for each in self.imported_by(other)
         )
@@ -201,7 +216,6 @@ class Index:
         found, fresh = set[str](), {file}
         while fresh:
             found |= fresh
-            self.prepare(sorted(fresh))
             fresh = {imported for each in fresh for imported in self.imported_by(each)} - found
         return found
 

@@ -1,27 +1,32 @@
-"""Gathers the facts of a Python file in one pass over its syntax tree."""
+"""Gathers the facts of a Python file from its outline, and those of a function from its body."""
 
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import partial
 from sys import intern
 from typing import Any, NamedTuple
 
-from toolint.index.facts import Call, Definition, FileFacts, Import, Write, first_part
-from toolint.syntax.nodes import Def, parameters_in
-from toolint.syntax.python.outline import Body
+from toolint.index.facts import Call, Definition, Doings, FileFacts, Import, Write, first_part
+from toolint.syntax.nodes import Def, fields_of, parameters_in
+from toolint.syntax.python.outline import Outline, PostponedAsyncDef, PostponedDef, postponed_body
 from toolint.wire.definitions import has_definition_keys
 
 # The methods by which Python's own containers grow.
 ADDING_METHODS = frozenset({"add", "append", "appendleft", "extend", "insert", "setdefault", "update"})
 
-_NO_CHILDREN = ("ctx", "op", "ops", "type_comment", "kind", "arg", "conversion", "is_async", "simple")
+
+def facts_of(outline: Outline) -> FileFacts:
+    """Raises Unreadable."""
+    gatherer = _Gatherer(outline)
+    return FileFacts(outline.source, gatherer.module(outline.tree), gatherer.imports)
 
 
-def facts_of(tree: ast.Module) -> FileFacts:
-    gatherer = _Gatherer()
-    gatherer.module(tree)
-    return FileFacts(gatherer.imports, gatherer.definitions, gatherer.bodies, sorted(gatherer.tool_dicts))
+def doings_of(outline: Outline, function: Definition) -> Doings:
+    """For a function whose body was postponed."""
+    assert function.body
+    return _Gatherer(outline).doings(function, outline.body(function.body))
 
 
 def dotted(node: ast.expr) -> str:
@@ -49,33 +54,30 @@ class _Notes(NamedTuple):
 
 
 class _Gatherer:
-    def __init__(self) -> None:
+    def __init__(self, outline: Outline) -> None:
         self.imports: list[Import] = []
-        self.definitions: list[Definition] = []
-        self.bodies: list[Body] = []
-        self.tool_dicts: set[int] = set()
-        self._is_in_function = False
+        self._outline = outline
+        self._gather = partial(doings_of, outline)
 
-    def module(self, tree: ast.Module) -> None:
-        rest = []
-        module = self._add("module", "", 1, tree.body[-1].end_lineno or 1 if tree.body else 1, 0)
+    def module(self, tree: ast.Module) -> Definition:
+        rest, variables = [], []
+        module = Definition("module", "", 1, tree.body[-1].end_lineno or 1 if tree.body else 1, None)
         for node in tree.body:
             match node:
                 case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), _, value) if value:
-                    self._fill(self._add("variable", name, node.lineno, node.end_lineno or 0, 0), [value])
+                    variables.append(Definition("variable", name, node.lineno, node.end_lineno or 0, module))
+                    variables[-1].doings = self.doings(variables[-1], [value])
                 case _:
                     rest.append(node)
-        self._fill(module, rest)
+        module.doings = self.doings(module, rest)
+        module.doings.inner.extend(variables)
+        return module
 
-    def _add(self, kind: Any, name: str, line: int, end_line: int, parent: int) -> int:
-        self.definitions.append(Definition(kind, name, line, end_line, parent, [], [], [], False, False, [], [], []))
-        return len(self.definitions) - 1
-
-    def _fill(self, place: int, body: Iterable[ast.AST], parameters: Iterable[str] = ()) -> None:
-        """This loop meets every node of a file, so it is written for speed: no recursion, the commonest kinds first."""
-        own = self.definitions[place]
-        calls, writes = own.calls, own.writes
-        references, bound, notes = set[str](), set(parameters), _Notes(set(), {}, set())
+    def doings(self, own: Definition, body: Iterable[ast.AST]) -> Doings:
+        """This loop meets every node, so it is written for speed: no recursion, the commonest kinds first."""
+        found = Doings([], [], [], [], [])
+        calls, writes = found.calls, found.writes
+        references, bound, notes = set[str](), {*own.parameters, "self", "cls"}, _Notes(set(), {}, set())
         pending: list[Any] = list(body)
         while pending:
             node = pending.pop()
@@ -121,33 +123,28 @@ class _Gatherer:
                     notes.returned.add(node.value.id if type(node.value) is ast.Name else "")
                     pending.append(node.value)
             elif kind in _SPECIAL:
-                pending += self._special(place, node, notes)
+                pending += self._special(own, found, node, notes)
             else:
-                for field in _CHILDREN.get(kind) or _children_of(kind):
+                for field in fields_of(kind):
                     child = getattr(node, field, None)
                     if type(child) is list:
                         pending += child
                     else:
                         pending.append(child)
         local = bound - notes.declared_outer if own.kind == "function" else set()
-        own.references.extend(sorted(references - local))
-        if own.kind == "function":
-            self.definitions[place] = _without_locals(own, local, notes)
+        found.references.extend(sorted(references - local))
+        return _without_locals(found, own.parameters, local, notes) if own.kind == "function" else found
 
-    def _special(self, place: int, node: ast.AST, notes: _Notes) -> list[ast.expr]:
+    def _special(self, own: Definition, found: Doings, node: ast.AST, notes: _Notes) -> list[ast.expr]:
         """Records a node that is more than the sum of its parts. Returns those that are still to be walked."""
-        own = self.definitions[place]
         if isinstance(node, ast.Dict):
             if len(node.keys) > 2 and has_definition_keys(
                 {key.value for key in node.keys if type(key) is ast.Constant}
             ):
-                self.tool_dicts.add(node.lineno)
+                found.tool_dicts.append(node.lineno)
             return [*filter(None, node.keys), *node.values]
-        if isinstance(node, ast.Import):
-            self.imports += (Import(each.name, 0, None, each.asname or each.name) for each in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            module = node.module or ""
-            self.imports += (Import(module, node.level, each.name, each.asname or each.name) for each in node.names)
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            self.imports += _imports(node)
         elif isinstance(node, ast.Global | ast.Nonlocal):
             notes.declared_outer.update(node.names)
         elif isinstance(node, ast.comprehension):
@@ -155,64 +152,62 @@ class _Gatherer:
         elif isinstance(node, ast.Lambda):
             owner, _, method = dotted(node.body).rpartition(".")
             if method in ADDING_METHODS and first_part(owner) not in ("", *(each.arg for each in node.args.args)):
-                inner = self._add("lambda", "<lambda>", node.lineno, node.lineno, place)
-                self.definitions[inner].writes.append(Write(owner, node.lineno, True))
+                found.inner.append(Definition("lambda", "<lambda>", node.lineno, node.lineno, own))
+                found.inner[-1].doings = Doings([], [], [Write(owner, node.lineno, True)], [], [])
             return [node.body, *node.args.defaults, *filter(None, node.args.kw_defaults)]
         elif isinstance(node, ast.AugAssign):
-            own.writes.append(Write(dotted(node.target), node.lineno, True))
+            found.writes.append(Write(dotted(node.target), node.lineno, True))
             return [node.target, node.value]
         elif isinstance(node, Def | ast.ClassDef):
-            own.calls.extend(Call(dotted(each), each.lineno, "@") for each in node.decorator_list)
-            return [*node.decorator_list, *self._define(place, node)]
+            found.calls.extend(Call(dotted(each), each.lineno, "@") for each in node.decorator_list)
+            found.inner.append(self._class(own, node) if isinstance(node, ast.ClassDef) else self._function(own, node))
+            found.inner[-1].decorators = [dotted(each) for each in node.decorator_list]
+            if isinstance(node, ast.ClassDef):
+                return [*node.decorator_list, *node.bases, *(keyword.value for keyword in node.keywords)]
+            return [*node.decorator_list, *node.args.defaults, *filter(None, node.args.kw_defaults)]
         return []
 
-    def _define(self, parent: int, node: Def | ast.ClassDef) -> list[ast.expr]:
-        """Returns the expressions that are evaluated where it is defined."""
-        is_class = isinstance(node, ast.ClassDef)
-        place = self._add("class" if is_class else "function", node.name, node.lineno, node.end_lineno or 0, parent)
-        own = self.definitions[place]
-        own.decorators.extend(map(dotted, node.decorator_list))
-        if isinstance(node, ast.ClassDef):
-            own.bases.extend(map(dotted, node.bases))
-            own.calls.extend(Call(base, node.lineno) for base in own.bases)
-            self._fill(place, node.body)
-            return [*node.bases, *(keyword.value for keyword in node.keywords)]
-        spec = node.args
-        names = [each.arg for each in parameters_in(spec)]
-        own.parameters.extend(name for name in names if name not in ("self", "cls"))
-        first_line = min(each.lineno for each in (node.body[0], *getattr(node.body[0], "decorator_list", ())))
-        if not self._is_in_function and first_line > node.lineno:
-            self.bodies.append(Body(node.lineno, first_line, own.end_line, node.end_col_offset or 0))
-        was_in_function, self._is_in_function = self._is_in_function, True
-        self._fill(place, node.body, names)
-        self._is_in_function = was_in_function
-        return [*spec.defaults, *filter(None, spec.kw_defaults)]
+    def _class(self, parent: Definition, node: ast.ClassDef) -> Definition:
+        own = Definition("class", node.name, node.lineno, node.end_lineno or 0, parent)
+        own.bases = [dotted(each) for each in node.bases]
+        own.doings = self.doings(own, node.body)
+        own.calls.extend(Call(base, node.lineno) for base in own.bases)
+        return own
+
+    def _function(self, parent: Definition, node: Def) -> Definition:
+        own = Definition("function", node.name, node.lineno, node.end_lineno or 0, parent)
+        own.parameters = [each.arg for each in parameters_in(node.args) if each.arg not in ("self", "cls")]
+        own.body, own.gather = postponed_body(node), self._gather
+        if own.body:
+            self.imports += (each for statement in self._outline.imports_in(own.body) for each in _imports(statement))
+        else:
+            own.doings = self.doings(own, node.body)
+        return own
 
 
 _SPECIAL = frozenset({
     ast.AsyncFunctionDef, ast.AugAssign, ast.ClassDef, ast.Dict, ast.FunctionDef, ast.Global, ast.Import,
-    ast.ImportFrom, ast.Lambda, ast.Nonlocal, ast.comprehension,
+    ast.ImportFrom, ast.Lambda, ast.Nonlocal, ast.comprehension, PostponedAsyncDef, PostponedDef,
 })  # fmt: skip
 _NAMES = (ast.Name, ast.Attribute)
-_CHILDREN: dict[type, tuple[str, ...]] = {}
 
 
-def _without_locals(function: Definition, local: set[str], notes: _Notes) -> Definition:
+def _imports(node: ast.Import | ast.ImportFrom) -> list[Import]:
+    if isinstance(node, ast.Import):
+        return [Import(each.name, 0, None, each.asname or each.name) for each in node.names]
+    return [Import(node.module or "", node.level, each.name, each.asname or each.name) for each in node.names]
+
+
+def _without_locals(found: Doings, parameters: Sequence[str], local: set[str], notes: _Notes) -> Doings:
     writes = [
         write._replace(target=notes.aliases.get(write.target, write.target)) if write.adds else write
-        for write in function.writes
+        for write in found.writes
     ]
-    return function._replace(
-        fills_parameter=any(write.adds and write.target in function.parameters for write in writes),
-        gives_result=bool(notes.returned.difference(function.parameters, ["self", "cls"])),
+    return found._replace(
+        fills_parameter=any(write.adds and write.target in parameters for write in writes),
+        gives_result=bool(notes.returned.difference(parameters, ["self", "cls"])),
         writes=[write for write in writes if write.target not in local],
     )
-
-
-def _children_of(kind: type) -> tuple[str, ...]:
-    """The fields that may hold nodes. A string or a number that one holds instead has none."""
-    fields = _CHILDREN[kind] = tuple(name for name in getattr(kind, "_fields", ()) if name not in _NO_CHILDREN)
-    return fields
 
 
 def _keywords(call: ast.Call) -> str:

@@ -1,99 +1,152 @@
 """Finds the lines that build a role, and the lines that lead to those through calls.
 
-A reader gives *triggers*: the endings of the calls that build a role or register a tool, such as `Agent` and
-`completions.create`. The trigger `tools.append` stands for any change to an attribute called `tools`. With a mark in
-brackets, only such calls count: `post(json.model)` needs that key in the argument `json`, and `list_tools(@)` is a
-decorator.
+A route starts at a trigger and goes up through callers. It keeps track of the arguments that become a request's tools
+and texts, and ends soon after no caller has anything to add to those.
 """
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Mapping
+import ast
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
 
-from toolint.index.facts import FileFacts, first_part, last_part
-from toolint.index.lookups import Index, Symbol
+from toolint.index.callers import Use, calls_on, uses_of_class, uses_of_function
+from toolint.index.demands import Demands
+from toolint.index.facts import last_part
+from toolint.index.lookups import Index
+from toolint.index.marks import Mark
+from toolint.index.scopes import Site, site_at
+from toolint.index.slices import Seed, Slice, Slicer
+from toolint.index.triggers import ANY_SHAPE, triggered
+from toolint.syntax.nodes import Def
+from toolint.wire.requests import BODY_ARGUMENTS, TEXT_FIELDS, TOOL_FIELDS
 
-_CALLER_LEVELS = 3
+_SPARE_CALLERS = 3
+_MAX_DISTANCE = 14
+_SPELLS_TOOLS = r"""tools(?:=|["'] *[:\]])"""
 
 
-_Marks = dict[str, dict[int, int]]  # by file and line: the number of calls between that line and a trigger
+class Triggers(NamedTuple):
+    """Those of one file."""
+
+    builders: set[str]
+    requests: set[str]
 
 
 class Routes:
-    def __init__(self, index: Index, triggers: Mapping[str, Collection[str]]) -> None:
-        """`triggers` has, for each file that shows the signs of some frameworks, the triggers of those."""
+    def __init__(self, index: Index, triggers: Mapping[str, Triggers]) -> None:
+        """`triggers` has the files that show the signs of some frameworks."""
         self._index = index
-        index.prepare(triggers)
-        self.lines: _Marks = {
-            file: dict.fromkeys(_triggered(index.facts(file), own), 0) for file, own in triggers.items()
-        }
-        fresh = {file: dict(lines) for file, lines in self.lines.items()}
-        for distance in range(1, _CALLER_LEVELS + 1):
-            fresh = self._callers(fresh, distance)
-            for file, lines in fresh.items():
-                self.lines.setdefault(file, {}).update(lines)
+        self.slicer = Slicer(index)
+        self.lines: dict[str, dict[int, Mark]] = {file: {} for file in triggers}
+        self.attributes: set[str] = set()  # the names of those that carry tools or texts, in any object
+        self._own: dict[Site, dict[int, Mark]] = {}  # by scope, without the marks of the functions inside it
+        self._fresh: dict[Site, None] = {}
+        for file, own in triggers.items():
+            for call in triggered(index.facts(file), own.builders):
+                self._mark(file, call.line, Mark(0, _SPARE_CALLERS, is_builder=True, gives_object=True, has_tools=True))
+            for call in triggered(index.facts(file), own.requests):
+                for use in calls_on(index, file, call.line, last_part(call.name)):
+                    self._mark(file, use.line, _request(use.call))
+            for use, mark in self._shaped_requests(file) if ANY_SHAPE in own.requests else ():
+                self._mark(file, use.line, mark)
+        for distance in range(1, _MAX_DISTANCE + 2):
+            self._climb(distance)
 
-    def distances(self, file: str, lines: range) -> list[int]:
+    def at(self, file: str, line: int) -> Mark | None:
+        return self.lines[file].get(line) if file in self.lines else None
+
+    def marks(self, file: str, lines: range) -> list[Mark]:
         """Of those of the lines that lie on a route."""
-        return _within(self.lines.get(file, {}), lines)
+        marked = self.lines.get(file, {})
+        return [marked[line] for line in min(lines, marked, key=len) if line in lines and line in marked]
 
-    def _callers(self, fresh: _Marks, distance: int) -> _Marks:
-        """The calls, not marked so far, of the functions, classes and methods that hold these lines."""
-        builders: set[Symbol] = set()
-        methods: dict[str, set[Symbol]] = {}  # the classes that have a method of each name
-        for file, marked in fresh.items():
-            definitions = self._index.facts(file).definitions
-            for each in definitions[1:] if marked else ():
-                if each.kind in ("function", "class") and _within(marked, each.lines):
-                    outer = definitions[each.parent]
-                    if outer.kind == "module":
-                        builders.add(Symbol(file, each.name))
-                    elif outer.kind == "class" and outer.parent == 0 and not each.name.startswith("__"):
-                        methods.setdefault(each.name, set()).add(Symbol(file, outer.name))
-        unique = {name for name, classes in methods.items() if self._is_only_in(name, classes)}
-        spellers = self._index.knowing(unique.union(symbol.name for symbol in builders.union(*methods.values())))
-        found: _Marks = {}
-        for file, names in spellers.items():
-            for line in self._calls_in(file, names, builders, methods, unique):
-                if line not in self.lines.get(file, ()):
-                    found.setdefault(file, {})[line] = distance
-        return found
+    def own_marks(self, site: Site) -> Mapping[int, Mark]:
+        """By line. A nested function has one mark, for the variables that it takes from around it."""
+        return self._own.get(site, {})
 
-    def _is_only_in(self, method: str, classes: set[Symbol]) -> bool:
-        return set(self._index.files_defining(method)) <= {each.file for each in classes}
+    def is_trigger(self, file: str, line: int) -> bool:
+        mark = self.at(file, line)
+        return mark is not None and mark.distance == 0
 
-    def _calls_in(
-        self, file: str, names: set[str], builders: set[Symbol], methods: dict[str, set[Symbol]], unique: set[str]
-    ) -> Iterator[int]:
-        """The type of a receiver is no fact. So a method counts where its class is known, or anywhere if `unique`."""
-        facts = self._index.facts(file)
-        known = {symbol for name in names for symbol in self._index.symbols(file, name)}
-        for call in (call for name in names for call in facts.calls_by_last_name.get(name, ())):
-            called = self._index.symbols(file, call.name)
-            known.update(called)
-            if not builders.isdisjoint(called):
-                yield call.line
-        for name in methods.keys() & facts.calls_by_last_name.keys():
-            if name in unique or not known.isdisjoint(methods[name]):
-                yield from (call.line for call in facts.calls_by_last_name[name])
+    def _shaped_requests(self, file: str) -> Iterator[tuple[Use, Mark]]:
+        """The calls that are handed both `tools` and a text, as keywords or in a dict, whatever they call."""
+        for definition in self._index.facts(file).matching(_SPELLS_TOOLS):
+            for call in definition.calls:
+                is_encoded = last_part(call.name) == "dumps"
+                if (is_encoded or any(map(call.may_have, ("tools", "json.tools")))) and not self.at(file, call.line):
+                    site = site_at(self._index, file, call.line)
+                    for use in calls_on(self._index, file, call.line, last_part(call.name)):
+                        mark = _request(use.call, is_shaped=True, is_encoded=is_encoded)
+                        if all(
+                            Slice(self.slicer, site).add(seeds).reaches_a_value for seeds in (mark.tools, mark.texts)
+                        ):
+                            yield use, mark
+
+    def _mark(self, file: str, line: int, mark: Mark, site: Site | None = None) -> None:
+        site = site or site_at(self._index, file, line)
+        known = self.lines.setdefault(file, {}).setdefault(line, mark)
+        if known.join(mark) or line not in self._own.setdefault(site, {}):
+            self._own.setdefault(site, {})[line] = known
+            self._fresh[site] = None
+
+    def _climb(self, distance: int) -> None:
+        """Marks the callers of each function whose marks have changed."""
+        above: list[tuple[Use, Mark]] = []
+        while self._fresh:
+            site = next(iter(self._fresh))
+            del self._fresh[site]
+            if isinstance(site.node, ast.Module) and all(mark.has_tools for mark in self._own[site].values()):
+                continue
+            demands = Demands(self.slicer, site, self._own[site])
+            for mark in self._own[site].values():
+                mark.has_tools |= demands.has_own_tools and bool(mark.tools)
+            self.attributes |= demands.attributes
+            if any(isinstance(each, Def) for each in site.scopes[:-1]):
+                self._mark_holder(site, demands)
+            elif distance <= _MAX_DISTANCE and len(site.scopes) > 1 and demands.goes_on:
+                above += self._callers(site, demands, distance)
+        for use, mark in above:
+            self._mark(use.file, use.line, mark)
+
+    def _mark_holder(self, site: Site, demands: Demands) -> None:
+        """A nested function or class is part of the function around it, so this is no further call."""
+        node, outer = site.node, site.outer
+        assert isinstance(node, Def | ast.ClassDef)
+        self._mark(site.file, node.lineno, demands.of_outer_variables(), outer)
+        if isinstance(outer.node, Def) and isinstance(node, Def):
+            for use in uses_of_function(self._index, site, is_sender=demands.is_sender):
+                self._mark(use.file, use.line, demands.of_call(use, demands.distance or 1))
+
+    def _callers(self, site: Site, demands: Demands, distance: int) -> Iterator[tuple[Use, Mark]]:
+        node = site.node
+        cls = site if isinstance(node, ast.ClassDef) else site.outer
+        if isinstance(node, Def) and node.name != "__init__":
+            for use in uses_of_function(self._index, site, is_sender=demands.is_sender):
+                mark = demands.of_call(use, distance)
+                if mark.handovers or (use.is_sure and (mark.has_tools or mark.tools or mark.texts)):
+                    yield use, mark
+        if isinstance(cls.node, ast.ClassDef) and (cls is site or demands.needs_construction):
+            yield from ((use, demands.of_construction(use, distance)) for use in uses_of_class(self._index, cls))
 
 
-def _within(marked: dict[int, int], lines: range) -> list[int]:
-    return [marked[line] for line in min(lines, marked, key=len) if line in lines and line in marked]
+def _request(call: ast.Call | None, *, is_shaped: bool = False, is_encoded: bool = False) -> Mark:
+    def given(fields: frozenset[str]) -> Iterable[Seed]:
+        for each in call.keywords if call else ():
+            if each.arg in fields:
+                yield Seed(each.value)
+            elif each.arg in (None, *BODY_ARGUMENTS):
+                yield Seed(each.value, fields)
+        yield from (Seed(each, fields) for each in call.args[:1]) if call and is_encoded else ()
 
-
-def _triggered(facts: FileFacts, triggers: Collection[str]) -> Iterator[int]:
-    mark_of = {name: mark.rstrip(")") for name, _, mark in (each.partition("(") for each in triggers)}
-    mark_of |= {each.alias: mark_of[each.name] for each in facts.imports if each.name in mark_of}
-    endings = tuple(f".{name}" for name in mark_of)
-    changed = tuple(ending.removesuffix(".append") for ending in endings if ending.endswith(".append"))
-    for definition in facts.definitions:
-        for call in definition.calls:
-            if f".{call.name}".endswith(endings):
-                needed = mark_of.get(last_part(call.name))
-                if not needed or call.may_have(needed):
-                    yield call.line
-        # An object that sets an attribute of its own is being built, and is no framework's agent.
-        for write in definition.writes:
-            if write.target.endswith(changed) and (first_part(write.target), write.target.count(".")) != ("self", 1):
-                yield write.line
+    made = Mark(
+        0,
+        _SPARE_CALLERS,
+        tools=set(given(frozenset(["tools"]) if is_shaped else TOOL_FIELDS)),
+        texts=set(given(TEXT_FIELDS)),
+    )
+    if call and is_shaped:
+        made.handovers.add(call)
+    elif call:
+        made.texts.update(map(Seed, call.args))
+    return made

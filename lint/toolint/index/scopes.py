@@ -6,14 +6,16 @@ import ast
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from types import UnionType
-from typing import NamedTuple
+from typing import NamedTuple, TypeGuard
 
 from toolint.index.lookups import Index
 from toolint.index.python import ADDING_METHODS, dotted
-from toolint.syntax.nodes import Def, lines_of, parameters_in
+from toolint.index.statements import statements_of
+from toolint.syntax.nodes import Def, children_of, lines_of, parameters_in
 
 Scope = ast.Module | ast.ClassDef | Def
 INNER_SCOPES = ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
+_NEVER_BINDS = frozenset({ast.Attribute, ast.Call, ast.Constant, ast.Name})  # the commonest nodes
 
 
 class Site(NamedTuple):
@@ -49,22 +51,22 @@ class Element(ast.Starred):
 def site_at(index: Index, file: str, line: int) -> Site:
     """The innermost function or class that holds a line."""
     site = Site(file, (index.tree(file),))
-    while inner := next((each for each in _definitions(site.node) if line in lines_of(each)), None):
-        site = site.inside(inner)
+    while inner := [each for each in statements_of(site.node).on(line) if _holds(each, line)]:
+        site = site.inside(inner[0])
     return site
 
 
-def _definitions(scope: Scope) -> Iterator[ast.ClassDef | Def]:
-    return (node for node in nodes_of(scope) if isinstance(node, ast.ClassDef | Def))
+def _holds(node: ast.stmt, line: int) -> TypeGuard[ast.ClassDef | Def]:
+    return isinstance(node, ast.ClassDef | Def) and line in lines_of(node)
 
 
-def walk(block: Iterable[ast.AST], closed: UnionType = INNER_SCOPES) -> Iterator[ast.AST]:
+def walk(block: Iterable[ast.AST], closed: UnionType | type = INNER_SCOPES) -> Iterator[ast.AST]:
     """In the order of the source. A node of a `closed` kind is given, but not what is inside it."""
     pending = list(block)[::-1]
     while pending:
         yield (node := pending.pop())
         if not isinstance(node, closed):
-            pending += list(ast.iter_child_nodes(node))[::-1]
+            pending += children_of(node)[::-1]
 
 
 @lru_cache(maxsize=256)
@@ -86,7 +88,7 @@ def parameters(scope: Scope | ast.Lambda) -> list[ast.arg]:
 
 
 def bound_in(nodes: Iterable[ast.AST]) -> Iterator[tuple[str, ast.AST]]:
-    for node in nodes:
+    for node in (each for each in nodes if type(each) not in _NEVER_BINDS):
         if isinstance(node, ast.Assign):
             yield from (pair for target in node.targets for pair in _unpacked(target, node.value))
         elif isinstance(node, ast.AnnAssign):  # a bare field is like a parameter: only its type is known
@@ -139,21 +141,24 @@ def inputs_of(scope: Scope, names: Iterable[str]) -> set[str]:
 
 def argument_for(function: Site, call: ast.Call, name: str) -> ast.expr | None:
     """What a call passes for a parameter."""
-    given = dict(zip(_positional(function), call.args, strict=False))
+    given = dict(zip(positional_names(function), call.args, strict=False))
     return given.get(name) or next((each.value for each in call.keywords if each.arg == name), None)
 
 
 def accepts(function: Site, call: ast.Call) -> bool:
     """Whether a call has enough arguments for the function, and not too many."""
     assert isinstance(function.node, Def)
-    spec, positional = function.node.args, _positional(function)
+    spec, positional = function.node.args, positional_names(function)
     if any(isinstance(each, ast.Starred) for each in call.args) or any(not each.arg for each in call.keywords):
         return True
+    names = {each.arg for each in parameters_in(spec)}
+    if spec.kwarg is None and not names.issuperset(each.arg for each in call.keywords):
+        return False
     has_enough = len(call.args) + len(call.keywords) >= len(positional) - len(spec.defaults)
     return has_enough and (spec.vararg is not None or len(call.args) <= len(positional))
 
 
-def _positional(function: Site) -> list[str]:
+def positional_names(function: Site) -> list[str]:
     node = function.node
     names = [each.arg for each in (*node.args.posonlyargs, *node.args.args)] if isinstance(node, Def) else []
     return names[1:] if receiver_of(function) else names

@@ -1,80 +1,78 @@
-"""The facts and the syntax tree of each Python file, made when first asked for.
-
-Facts come from the cache, from a batch, or from a parse of the one file. Once they are known, the tree is an outline.
-"""
+"""The facts and the syntax tree of each Python file, made when first asked for."""
 
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterable
-from contextlib import suppress
+from functools import partial
 from typing import Protocol
 
-from toolint.index.facts import NO_FACTS, FileFacts
-from toolint.index.python import facts_of
+from toolint.index.facts import NO_FACTS, FileFacts, Gather
+from toolint.index.python import doings_of, facts_of
 from toolint.project.files import Files, Unreadable
-from toolint.project.limits import Limits
-from toolint.syntax.python.outline import parse_outline
-from toolint.syntax.python.parsing import parse_python
+from toolint.syntax.python.outline import Outline
 
 
 class FactsCache(Protocol):
     """Keeps the facts of files from one run to the next, by their content."""
 
-    def get(self, content: bytes) -> FileFacts | None: ...
+    def get(self, content: bytes, source: str, gather: Gather) -> FileFacts | None: ...
 
     def put(self, content: bytes, facts: FileFacts) -> None: ...
 
+    def forget(self, content: bytes) -> None: ...
+
 
 class Sources:
-    def __init__(self, files: Files, limits: Limits, cache: FactsCache | None) -> None:
+    """With `is_whole`, each file is parsed at once, and one with any syntax error has no tree and no facts."""
+
+    def __init__(self, files: Files, cache: FactsCache | None, *, is_whole: bool) -> None:
         self._files = files
-        self._limits = limits
-        self._cache = cache
-        self._trees: dict[str, ast.Module | Unreadable] = {}
+        self._cache = None if is_whole else cache
+        self._is_whole = is_whole
+        self._outlines: dict[str, Outline] = {}
+        self._errors: dict[str, Unreadable] = {}
         self._facts: dict[str, FileFacts] = {}
+
+    def give_up_broken_files(self) -> bool:
+        """Returns whether a body did not parse. The facts of its file were then wrong, and are not kept."""
+        broken = [file for file, outline in self._outlines.items() if outline.has_broken_body]
+        for file in broken if self._cache else ():
+            self._cache.forget(self._files.read_bytes(file))  # type: ignore[union-attr]
+        return bool(broken)
+
+    def outline(self, file: str) -> Outline:
+        """Raises Unreadable."""
+        if file not in self._outlines:
+            self._outlines[file] = Outline(self._files.read_source(file), file, is_whole=self._is_whole)
+        return self._outlines[file]
 
     def tree(self, file: str) -> ast.Module:
         """Raises Unreadable."""
-        if file not in self._trees:
+        if file not in self._errors:
             try:
-                source, known = self._files.read_source(file), self._known(file)
-                self._trees[file] = parse_outline(source, file, known.bodies) if known else parse_python(source, file)
+                return self.outline(file).tree
             except Unreadable as error:
-                self._trees[file] = error
-        if isinstance(tree := self._trees[file], Unreadable):
-            raise tree
-        return tree
+                self._errors[file] = error
+        raise self._errors[file]
 
     def facts(self, file: str) -> FileFacts:
         """A file that can't be parsed has none."""
         if file not in self._facts:
             try:
-                if self._known(file) is None:
-                    self._keep(file, facts_of(self.tree(file)))
+                self._facts[file] = self._stored(file) or self._gathered(file)
             except Unreadable:
                 self._facts[file] = NO_FACTS
         return self._facts[file]
 
-    def prepare(self, files: Iterable[str]) -> None:
-        """Says that the facts of these files will be needed. In a batch they take less time and far less memory."""
-        sources = {}
-        for file in files:
-            with suppress(Unreadable):
-                if file not in self._trees and self._known(file) is None:
-                    sources[file] = self._files.read_source(file)
-        if sum(map(len, sources.values())) >= self._limits.batch_characters:
-            from toolint.index.batch import facts_of_each
+    def _stored(self, file: str) -> FileFacts | None:
+        if self._cache is None:
+            return None
+        outline = self.outline(file)
+        return self._cache.get(self._files.read_bytes(file), outline.source, partial(doings_of, outline))
 
-            for file, facts in facts_of_each(sources, self._limits.batch_characters).items():
-                self._keep(file, facts)
-
-    def _known(self, file: str) -> FileFacts | None:
-        if file not in self._facts and self._cache and (stored := self._cache.get(self._files.read_bytes(file))):
-            self._facts[file] = stored
-        return self._facts.get(file)
-
-    def _keep(self, file: str, facts: FileFacts) -> None:
-        self._facts[file] = facts
+    def _gathered(self, file: str) -> FileFacts:
+        self.tree(file)
+        facts = facts_of(self.outline(file))
         if self._cache:
             self._cache.put(self._files.read_bytes(file), facts)
+        return facts

@@ -231,12 +231,11 @@ class _Trace:
                 yield built.site, given[name]
                 return
         yield from ((cls, each) for each in declared.get(name, ()) if not _is_stub(each))
-        facts = self.index.facts(cls.file).functions
+        writers = {each.line for each, _ in self.index.facts(cls.file).writes_to(name)}
         for method in (cls.inside(each) for each in cls.node.body if isinstance(each, Def)):
-            target, known = f"{receiver_of(method)}.{name}", facts.get(getattr(method.node, "lineno", 0))
-            if known and any(write.target == target for write in known.writes):
-                for value in bindings(method.node).get(target, ()):
-                    is_passed = built and known.name == "__init__" and isinstance(value, ast.Name)
+            if isinstance(method.node, Def) and method.node.lineno in writers:
+                for value in bindings(method.node).get(f"{receiver_of(method)}.{name}", ()):
+                    is_passed = built and method.node.name == "__init__" and isinstance(value, ast.Name)
                     passed = argument_for(method, built.node, getattr(value, "id", "")) if built and is_passed else None
                     yield (built.site, passed) if built and passed else (method, value)
 

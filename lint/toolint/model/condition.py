@@ -89,7 +89,7 @@ class Condition:
             try:
                 result = table.both(self, other)
             except _TooLarge:
-                result = table.conjunctions[other][self] = table.new_atom(Kind.UNCLEAR)
+                result = table.conjunctions[other][self] = table.new_atom(Kind.UNCLEAR, self, other)
         return result
 
     def __or__(self, other: Condition) -> Condition:
@@ -149,7 +149,9 @@ class Condition:
     def stand_in(self, above: int = -1) -> Condition:
         """One atom that takes the place of this formula. It proves nothing, but is the same wherever the formula is."""
         if self._stand_in is None or self._stand_in.rank <= above:
-            self._stand_in = self.table.new_atom(Kind.ARGUMENT if self.atom.kind is Kind.ARGUMENT else Kind.UNCLEAR)
+            self._stand_in = self.table.new_atom(
+                Kind.ARGUMENT if self.atom.kind is Kind.ARGUMENT else Kind.UNCLEAR, self
+            )
             (~self)._stand_in = ~self._stand_in
         return self._stand_in
 
@@ -176,6 +178,16 @@ class Condition:
                 seen.add(node)
                 pending += (node.yes, node.no)
         return frozenset(node.atom for node in seen)
+
+    def lost_atoms(self) -> set[Atom]:
+        """Those that it depends on in a way that is no longer known, since a stand-in took their place."""
+        found: set[Atom] = set()
+        pending = list(self.atoms())
+        while pending:
+            fresh = {each for part in self.table.stood_for.get(pending.pop(), ()) for each in part.atoms()} - found
+            found |= fresh
+            pending += fresh
+        return found
 
     def holds(self, assignment: Assignment) -> bool:
         """Whether it is true under `assignment`, where an absent atom is false."""
@@ -228,6 +240,7 @@ class Table:
         # The newest atom is tested first, so that narrowing a path by a fresh test adds one node.
         self._ranks: dict[Atom, int] = {}
         self._nodes: dict[tuple[int, Condition, Condition], Condition] = {}
+        self.stood_for: dict[Atom, tuple[Condition, ...]] = {}
         self._is_in_vague_part = False
         self._adopted: dict[Condition, Condition] = {}
 
@@ -236,11 +249,11 @@ class Table:
             tested, self._ranks.setdefault(tested, len(self._ranks) + _FIRM * (tested.kind not in VAGUE)), TRUE, FALSE
         )
 
-    def new_atom(self, kind: Kind) -> Condition:
-        """One that stands for a formula too large to keep."""
-        return self.literal(
-            Atom(kind, f"formula {len(self._ranks)}", "a long condition holds", "a long condition fails")
-        )
+    def new_atom(self, kind: Kind, *parts: Condition) -> Condition:
+        """One that stands for a formula, made of `parts`, that is too large to keep."""
+        made = Atom(kind, f"formula {len(self._ranks)}", "a long condition holds", "a long condition fails")
+        self.stood_for[made] = parts
+        return self.literal(made)
 
     def adopt(self, formula: Condition) -> Condition:
         """The same formula in this table, if it was made in another."""
@@ -325,6 +338,15 @@ def atom(kind: Kind, subject: str, if_true: str, if_false: str, value: str | Non
 
 def env_is_set(name: str) -> Condition:
     return atom(Kind.ENV, name, f"{name} is set", f"{name} is unset")
+
+
+def option_is_given(name: str) -> Condition:
+    return atom(Kind.SETTING, name, f"{name} is given", f"{name} is not given")
+
+
+def is_customised(tested: Atom) -> bool:
+    """Whether it is false in the default configuration."""
+    return tested.kind is Kind.SETTING and tested.subject.startswith("--")
 
 
 def module_is_installed(name: str) -> Condition:

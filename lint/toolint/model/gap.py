@@ -7,15 +7,30 @@ from typing import Literal, NamedTuple
 from toolint.model.place import Span
 
 UNCONFIRMED = "they were gathered by their shape, so there may be more"  # the reason of a swept role's own Gap
+LISTED_BY_A_SERVER = "the tools of an MCP server are known only at run time"
+
+# `extension`: a user may add tools here, and by default there are none. `outside`: the project connects a source of
+# tools that we can't read. `blind`: we could not follow the code.
+GapKind = Literal["extension", "outside", "blind"]
 
 
 class Gap(NamedTuple):
-    """Something unresolved. While a Role has a Gap in its `tools`, a missing name proves nothing."""
+    """Something unresolved. While a Role has a Gap that `hides_tools`, a missing name proves nothing."""
 
     span: Span
     reason: str
     about: Literal["tools", "prompt", "file"] = "tools"
     remedy: str | None = None  # the setting that would supply it
+    kind: GapKind = "blind"
+
+    @property
+    def hides_tools(self) -> bool:
+        return self.about == "tools" and self.kind != "extension"
+
+
+def gap_for_unknown(span: Span, reason: str) -> Gap:
+    """For a value that stands where tools do, with the reason why it is unknown."""
+    return Gap(span, reason, kind="outside" if reason == LISTED_BY_A_SERVER else "blind")
 
 
 class Fault(NamedTuple):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Literal
@@ -49,6 +50,8 @@ class Role:
     kind: RoleKind = RoleKind.AGENT
     tools_span: Span | None = None  # where its tools are listed
     variant: str = ""  # the task, caller or key that tells it from a namesake in the same file
+    former_names: tuple[str, ...] = ()  # by which a config may call it too: that of the method which sends its request
+    is_adapted: bool = False  # its request goes through one of the project's adapters for providers
     model: str | None = None
     request: Request = field(default_factory=Request)
     settings: Settings = field(default_factory=Settings)  # what the config says of it
@@ -59,6 +62,7 @@ class Role:
     unbounded_loop: Span | None = None  # the hand-written tool loop around its request, if that has no step limit
     has_host_tools: bool = False  # its host gains built-in tools with each release, named like any other
     calls_as_code: bool = False
+    writes_its_calls: bool = False  # it is sent no tools, but may be asked to write calls as text
     peers: frozenset[str] = frozenset()  # agents that it reaches by name, which are not tools
     words: frozenset[str] = frozenset()  # output fields, state keys and other names that are known not to be tools
     tool_names: tuple[Text, ...] = ()  # entries of a list of tool names, each of which must name a tool
@@ -71,8 +75,8 @@ class Role:
 
     @property
     def is_complete(self) -> bool:
-        """Whether every tool that it can be offered is known."""
-        return not any(gap.about == "tools" for gap in self.gaps)
+        """Whether every tool that it is offered in the default configuration is known."""
+        return not any(gap.hides_tools for gap in self.gaps)
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,12 +94,15 @@ class Scope:
     linked_servers: frozenset[McpServer] = frozenset()  # those whose tools are all known from their source
     loose_prompts: tuple[str, ...] = ()  # prompt files that no role claims
     tool_files: tuple[str, ...] = ()  # JSON, YAML or TOML files of tools that no role with a prompt claims
+    # Whether any function, class, file stem, key or whole string of the project has a name, in any language.
+    defines: Callable[[str], bool] = lambda _: True
 
     def joined(self, *others: Scope) -> Scope:
         """This scope, with all that other readers found in the same project."""
         parts = (self, *others)
         return Scope(
             self.folder,
+            defines=self.defines,
             roles=tuple(role for part in parts for role in part.roles),
             tools=tuple(tool for part in parts for tool in part.tools),
             gaps=tuple(gap for part in parts for gap in part.gaps),

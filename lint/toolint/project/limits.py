@@ -13,17 +13,22 @@ class Limits(NamedTuple):
     stage_steps: int = 100_000  # after these, each further start within one stage of the evaluation gets fewer
     least_steps: int = 4_000  # however many were used before
     aside_steps: int = 2_000  # for all the statements of a route that the role does not depend on
-    call_steps: int = 30_000  # for a call on run-time data that leads to no role
+    setup_steps: int = 3_000  # on top of those, for the statements that make a request's client and settings
+    toolless_steps: int = 10_000  # for a route to a request that is sent no tools
+    side_steps: int = 8_000  # for a statement that may have a say in a role, but makes none of its tools or texts
+    call_steps: int = 20_000  # for a call on run-time data that leads to no role
+    round_steps: int = 1_500  # for a call in each round of a loop, if an equal share of what is left is less
+    reward_steps: int = 1_000  # on top of all these, for each tool or long text that the code gathers
+    most_reward_steps: int = 250_000  # for one top-level statement or uncalled function
     long_call_steps: int = 200  # a call that takes these and gives no prose and no tool has wasted them
     wasted_steps: int = 1_000  # after these, a function is no longer called with the same arguments
     guess_steps: int = 200  # for each test that we can't follow, off a route
     overdraft_steps: int = 1_000  # for finishing a body, without its calls and loops, once its budget is spent
     tool_steps: int = 20_000  # for reading what one tool returns
-    trial_steps: int = 200_000  # after these, each further tool gets fewer
+    trial_steps: int = 100_000  # after these, each further tool gets fewer
     call_depth: int = 40
     tool_depth: int = 5  # calls below a tool
     cheap_objects: int = 5_000  # of modelled classes, such as agents, in one scope; further ones use up the budget fast
-    batch_characters: int = 500_000  # of Python source that make a further process worth its start; changes no result
 
 
 MAX_FILE_BYTES = 16 * 2**20

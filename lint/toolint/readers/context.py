@@ -30,6 +30,8 @@ class Context:
         progress: Callable[[str], None],
         guard: Guard,
         facts_cache: FactsCache | None = None,
+        *,
+        parses_whole_files: bool = False,
     ) -> None:
         self.layout = layout
         self.files = layout.files
@@ -38,6 +40,7 @@ class Context:
         self.progress = progress  # told of each file as work on it starts
         self.guard = guard
         self.facts_cache = facts_cache
+        self.parses_whole_files = parses_whole_files
         self.claims = Claims()
         self.left_out: list[Gap] = []
 
@@ -50,6 +53,10 @@ class Context:
         """How many steps the evaluator has taken; 0 if it was never needed."""
         return self.reading.it.work if "reading" in self.__dict__ else 0
 
+    def met_broken_body(self) -> bool:
+        """Whether a function turned out not to parse after its file had been taken for sound."""
+        return "index" in self.__dict__ and self.index.sources.give_up_broken_files()
+
     @cached_property
     def python_paths(self) -> list[str]:
         return [path for path in self.scope.paths if suffix(path) == ".py" and self.files.is_readable(path)]
@@ -58,11 +65,10 @@ class Context:
     def index(self) -> Index:
         from toolint.index.lookups import Index
 
-        return Index(self.files, self.python_paths, self.guard.limits, self.facts_cache)
+        return Index(self.files, self.python_paths, self.facts_cache, is_whole=self.parses_whole_files)
 
     def parsable(self, paths: Sequence[str]) -> Iterator[str]:
         """Leaves out broken Python files. No role needs them, so that is no fault."""
-        self.index.prepare(paths)
         for path in paths:
             if fault := self.index.fault_in(path):
                 self.leave_out(fault)
@@ -75,6 +81,7 @@ class Context:
         found, paths, scan = {}, self.python_paths, self.files.scan
         for listing in LISTINGS:
             claimed = {path for path in paths if scan(path, has_sign, listing.spellings, listing.imports)}
+            claimed = {path for path in claimed if not listing.also or scan(path, has_sign, listing.also)}
             if claimed or self.configs_of(listing):
                 found[listing] = claimed | {path for path in paths if scan(path, has_sign, listing.follows)}
         return found

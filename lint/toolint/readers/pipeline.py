@@ -29,6 +29,8 @@ from toolint.readers.hosts.docker.discovery import read_docker_agents
 from toolint.readers.hosts.hermes.discovery import read_hermes
 from toolint.readers.hosts.other_hosts import is_other_hosts_agent, read_other_hosts
 from toolint.readers.hosts.skills import read_loose_skills
+from toolint.readers.sweep.defined_names import with_defined_names
+from toolint.readers.sweep.described_tools import with_described_tools
 from toolint.readers.sweep.reader import sweep
 from toolint.readers.tool_search import with_host_search
 
@@ -89,8 +91,10 @@ ROUNDS = (
             ScopeReader("left-out", "the list of skipped files", read_left_out),
         ),
         amendments=(
+            Amendment("the tools that prompts describe", with_described_tools),
             Amendment("the models' set-up", with_settings),
             Amendment("the list of requirements", _with_requirements),
+            Amendment("the names that the project defines", with_defined_names),
         ),
     ),
 )

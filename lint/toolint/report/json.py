@@ -86,7 +86,7 @@ def _start(span: Span, survey: Survey) -> Json:
 
 
 def _gap(gap: Gap, survey: Survey) -> Json:
-    return {"file": survey.path(gap.span.file), "line": gap.span.line, "reason": masked(gap.reason)}
+    return {"file": survey.path(gap.span.file), "line": gap.span.line, "reason": masked(gap.reason), "kind": gap.kind}
 
 
 def _role(role: Role, survey: Survey) -> Json:

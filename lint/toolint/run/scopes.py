@@ -144,10 +144,22 @@ class Run:
                 gc.collect(0)
             if self.guard.affords(f"the project in `{shown_path(self.files.root / found.folder, self.cwd)}`"):
                 with new_table():  # it also serves the rules, which run before the next scope is read
-                    context = Context(self._layout, found, config, self._progress, self.guard, self._facts_cache)
-                    scope = read_scope(context)
-                    self.guard.steps += context.steps
-                    yield self._part(scope, config)
+                    yield self._part(self._scope(found, config), config)
+
+    def _scope(self, found: ScopeFiles, config: Config, *, parses_whole_files: bool = False) -> Scope:
+        """A syntax error in a function shows only when its body is read. The scope is then read again, knowing that."""
+        context = Context(
+            self._layout,
+            found,
+            config,
+            self._progress,
+            self.guard,
+            self._facts_cache,
+            parses_whole_files=parses_whole_files,
+        )
+        scope = read_scope(context)
+        self.guard.steps += context.steps
+        return self._scope(found, config, parses_whole_files=True) if context.met_broken_body() else scope
 
     def survey(self, parts: Sequence[Part]) -> Survey:
         roles = sorted((role for part in parts for role in part.roles), key=lambda role: (role.span, role.id))

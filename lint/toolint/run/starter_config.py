@@ -9,15 +9,16 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from toolint.analysis.coverage import coverage_of
 from toolint.config.file import VERSION
-from toolint.model import Role, RoleKind
-from toolint.project.files import parent, suffix
+from toolint.model import Role, RoleKind, rough_span
+from toolint.project.files import join, parent, suffix
 from toolint.run.result import Project
 from toolint.safety.escapes import safe
 
 EXPORT = '[{"name": "...", "description": "...", "input_schema": {...}}]'
 _GENERAL_WORDS = frozenset({"agent", "agents", "prompt", "prompts", "system", "instructions", "tool", "tools", ""})
-_SUGGESTIONS = 20  # commented tables of one kind
+_SUGGESTIONS = 4  # commented tables of one kind
 
 
 class Pair(NamedTuple):
@@ -58,7 +59,8 @@ def starter(project: Project) -> Starter:
     unpaired = [pair for pair in pairs if not pair.tool_files]
     pairs = [pair for pair in pairs if pair.tool_files]
     is_evident = bool(unpaired and not pairs and _are_all_tools(tool_files, project))
-    listed = path_list(tool_files, project.folder) if tool_files else '["tools.json"]'
+    in_code = _unclaimed_sources(project)
+    listed = path_list(tool_files, project.folder) if tool_files else in_code or '["tools.json"]'
 
     blocks = [
         ["# Settings for toolint. Paths are relative to this file.", f"version = {VERSION}"],
@@ -68,9 +70,9 @@ def starter(project: Project) -> Starter:
             '# not-tools = ["order_id"]  # words never taken for tool names',
         ],
     ]
-    needs_list = bool(unpaired) or not (pairs or settled)
+    needs_list = bool(unpaired or in_code) or not (pairs or settled)
     if needs_list:
-        blocks.append(_all_tools(listed, project, is_live=is_evident, is_found=bool(tool_files)))
+        blocks.append(_all_tools(listed, is_live=is_evident, is_found=bool(tool_files or in_code)))
     for pair in pairs:
         note = "# These files were paired by name. `tools` must hold every tool that the role is given."
         blocks.append([note, *_table(pair, path_list(pair.tool_files, project.folder), project.folder)])
@@ -80,12 +82,22 @@ def starter(project: Project) -> Starter:
     if not prompts and not any(role.prompts for role in project.roles):
         table = ["[[role]]", 'name = "assistant"', 'prompts = ["prompts/assistant.md"]', f"tools = {listed}"]
         blocks.append(["# No prompt was found. Name the files that hold yours.", *_commented(table)])
-    gaps = list(_gap_tables(project.roles))
+    gaps = list(_gap_tables(sorted(project.roles, key=lambda role: -len(role.offers))))
     blocks += gaps[:_SUGGESTIONS]
     if more := len(unpaired[_SUGGESTIONS:]) + len(gaps[_SUGGESTIONS:]):
         blocks.append([f"# Roles left out here: {more}. `toolint show` lists them all."])
     text = "\n\n".join("\n".join(block) for block in blocks) + "\n"
     return Starter(text, pairs, tool_files if is_evident else [], len(gaps) + (needs_list and not is_evident))
+
+
+def _unclaimed_sources(project: Project) -> str:
+    """A TOML list of the Python files whose tools no role has, with a pattern for a folder of several. May be empty."""
+    files = {rough_span(tool.place).file for tool in coverage_of(project.roles, project.tools).unheld}
+    folders = Counter(parent(path) for path in files if suffix(path) == ".py")
+    paths = sorted(
+        {join(parent(path), "*.py") if folders[parent(path)] > 2 else path for path in files if suffix(path) == ".py"}
+    )
+    return path_list(paths, project.folder).replace("[*].py", "*.py") if paths else ""
 
 
 def _is_guess(role: Role, project: Project) -> bool:
@@ -132,13 +144,10 @@ def _are_all_tools(tool_files: Sequence[str], project: Project) -> bool:
     )
 
 
-def _all_tools(listed: str, project: Project, *, is_live: bool, is_found: bool) -> list[str]:
+def _all_tools(listed: str, *, is_live: bool, is_found: bool) -> list[str]:
     lines = ["# The complete list of tools. With it, a prompt that names any other tool is an error."]
     if is_live:
         return [*lines, "# Add a file if your harness has more tools than these.", f"tools = {listed}"]
-    if in_code := [path for path in project.tool_sources if suffix(path) == ".py"]:
-        shown = ", ".join(safe(path.removeprefix(f"{project.folder}/")) for path in in_code[:_SUGGESTIONS])
-        lines.append(f'# Tools are defined in {shown}. Name a Python list of them as "module:NAME".')
     if is_found:
         lines.append("# Uncomment it once it holds them all.")
     else:
@@ -153,7 +162,7 @@ def _table(pair: Pair, tools: str, folder: str) -> list[str]:
 
 def _gap_tables(roles: Sequence[Role]) -> Iterator[list[str]]:
     for role in roles:
-        gaps = [gap for gap in dict.fromkeys(role.gaps) if gap.about != "file"]
+        gaps = [gap for gap in dict.fromkeys(role.gaps) if gap.hides_tools or gap.about == "prompt"]
         if not gaps or role.kind is RoleKind.SWEEP:
             continue
         lines = [f"{gap.span.file}:{gap.span.line}: {gap.about}: {gap.reason.rstrip('.')}." for gap in gaps[:3]]
@@ -161,7 +170,7 @@ def _gap_tables(roles: Sequence[Role]) -> Iterator[list[str]]:
         if any(gap.about == "prompt" for gap in gaps):
             table.append('prompts = ["prompt.md"]  # the text that could not be worked out')
         if not role.is_complete:
-            table.append('tools = ["tools.json"]  # an export of its tools')
+            table.append("complete = true  # if it has no further tools; else name their files under `tools`")
         yield _commented([*map(safe, [f"Not all of `{role.name}` could be worked out.", *lines]), *table])
 
 

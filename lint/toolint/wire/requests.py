@@ -12,6 +12,12 @@ from toolint.wire.messages import LOADING_ITEMS, is_instruction
 from toolint.wire.tool_lists import has_tools, tool_lists
 from toolint.wire.values import content_text, field, items
 
+# As the SDKs' keyword arguments spell them.
+TOOL_FIELDS = frozenset({"additionalModelRequestFields", "functions", "mcp_servers", "toolConfig", "tools"})
+CONVERSATION_FIELDS = frozenset({"contents", "input", "messages"})
+PROMPT_FIELDS = frozenset({"instructions", "system", "system_instruction", "system_message", "system_prompt"})
+TEXT_FIELDS = CONVERSATION_FIELDS | PROMPT_FIELDS | {"prompt"}
+BODY_ARGUMENTS = frozenset({"config", "extra_body", "json"})  # these hold further fields
 REQUEST_FIELDS = frozenset({
     "additional_model_request_fields", "anthropic_beta", "anthropic_version", "background", "betas", "cache_control",
     "cache_prompt", "cached_content", "chat_template_kwargs", "config", "container", "contents", "context_management",

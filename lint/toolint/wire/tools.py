@@ -9,6 +9,7 @@ from typing import Any
 from toolint.identifiers import snake_case
 from toolint.model import Exposure, Gap, Offer, Span, Text, Tool
 from toolint.model.definition import Definition
+from toolint.model.gap import LISTED_BY_A_SERVER, gap_for_unknown
 from toolint.syntax.documents import Unresolved, span_of, text_of
 from toolint.wire.definitions import SCHEMA_KEYS, WRAPPER_KEYS, wrapper_of
 from toolint.wire.hosted import is_hosted, other_names
@@ -23,7 +24,7 @@ def read_tool(entry: object, at: Span, *, is_sent: bool = False) -> list[Offer |
 
 def _read_entry(entry: object, at: Span) -> list[Offer | Gap]:
     if isinstance(entry, Unresolved):
-        return [Gap(entry.span or at, entry.reason)]
+        return [gap_for_unknown(entry.span or at, entry.reason)]
     here = span_of(entry, at)
     if not isinstance(entry, Mapping):
         return [Gap(here, "this entry is not a tool definition")]
@@ -33,7 +34,7 @@ def _read_entry(entry: object, at: Span) -> list[Offer | Gap]:
     if kind in ("mcp", "mcp_toolset", "mcp_server"):
         server = exact(field(entry, "server_label", "mcp_server_name", "name"))
         whose = f"the MCP server `{server}`" if server else "an MCP server"
-        return [Gap(here, f"the tools of {whose} are known only at run time")]
+        return [Gap(here, f"the tools of {whose} are known only at run time", kind="outside")]
     if (wrapped := field(entry, *WRAPPER_KEYS)) is not None and not isinstance(wrapped, str):
         return [_function(wrapped, at, Exposure.VISIBLE)]
     if field(entry, "name") is not None:
@@ -60,11 +61,13 @@ def _named(entry: Mapping[str, object], kind: str | None, at: Span) -> Offer | G
 def _function(definition: object, at: Span, exposure: Exposure, *, hosted_as: str | None = None) -> Offer | Gap:
     name = definition if isinstance(definition, Unresolved) else field(definition, "name")
     if isinstance(name, Unresolved):
-        return Gap(name.span or at, name.reason)
+        return gap_for_unknown(name.span or at, name.reason)
     if not isinstance(definition, Mapping) or not isinstance(name, str) or not name:
         return Gap(span_of(definition, at), "this tool has no name that we can read")
     if exact(name) is None:
-        return Gap(at, f"the name of the tool `{name}` is known only at run time")
+        listed = next((hole for hole in text_of(name).holes if hole.reason == LISTED_BY_A_SERVER), None)
+        reason = f"the name of the tool `{name}` is known only at run time"
+        return gap_for_unknown(listed.span or at, listed.reason) if listed else Gap(at, reason)
     unseen = unknown_key(definition)
     description = content_text(definition.get("description", unseen))
     schema = field(definition, *SCHEMA_KEYS)

@@ -21,8 +21,9 @@ def unknown_tool(facts: RoleFacts) -> Iterator[Problem]:
     a rename, or a text that uses a tool's Python name when the model sees another.
 
     Prompts, tool and parameter descriptions, results and error messages are all checked. It is a warning when the
-    wording leaves room for doubt. While some of a role's tools are unknown, only a plain misnaming of a known one is
-    reported, as a warning. List a word that is no tool under `not-tools`.
+    wording leaves room for doubt. While some of a role's tools are unknown, it is a warning, and only for a plain
+    misnaming of a known one or an order to call a name that the project defines nowhere. List a word that is no
+    tool under `not-tools`.
 
     ## Bad
 
@@ -56,7 +57,7 @@ def _in_texts(facts: RoleFacts) -> Iterator[Problem]:
     role = facts.role
     listed = (Note(role.tools_span, "its tools are listed here"),) if role.tools_span else ()
     # The sweep warns of any sure name, unless the project is known to have tools that we can't see.
-    seems_complete = role.host is None and all(gap.reason == UNCONFIRMED for gap in role.gaps if gap.about == "tools")
+    seems_complete = role.host is None and all(gap.reason == UNCONFIRMED for gap in role.gaps if gap.hides_tools)
     for mention in facts.mentions:
         if mention.name in facts.vocabulary.tools or not facts.expects(mention) or mention.when is FALSE:
             continue
@@ -64,9 +65,8 @@ def _in_texts(facts: RoleFacts) -> Iterator[Problem]:
         complete = facts.is_settled(mention.name)
         if role.host and not complete and suggestion and "__" not in suggestion.name:
             continue  # `create_task` is more likely some server's tool than a built-in misspelt
-        if places is None or not (
-            complete or (mention.sure and (seems_complete or (suggestion and suggestion.is_plain)))
-        ):
+        is_likely = seems_complete or (suggestion and suggestion.is_plain)
+        if places is None or not (complete or (mention.sure and (is_likely or mention.name in facts.strangers))):
             continue
         sure = complete and mention.sure and mention.stance is not Stance.GATED
         if role.has_host_tools and not _is_near_miss(facts, mention.name):

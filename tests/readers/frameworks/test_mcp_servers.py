@@ -91,7 +91,7 @@ FIND = "find(query*, limit)"
 )
 def test_fastmcp_tools(tmp_path, source, expected):
     role = fast(tmp_path, source, "s")
-    assert (signatures(role), role.is_complete, role.kind) == (expected, True, RoleKind.SERVER)
+    assert (signatures(role), role.is_complete, role.kind) == (expected, bool(expected), RoleKind.SERVER)
 
 
 @pytest.mark.parametrize(

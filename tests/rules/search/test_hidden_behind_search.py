@@ -175,12 +175,12 @@ def test_a_text_that_needs_more_tools_than_the_cache_keeps(tmp_path):
     assert found(tmp_path, files) == [("evicted-tool", "warning", "order_lunch")]
 
 
-def test_a_search_tool_that_the_role_lacks_is_a_config_error(tmp_path):
+def test_a_search_tool_that_the_role_lacks_is_a_finding_in_the_config(tmp_path):
     files = declared("Help.")
     files["toolint.toml"] = files["toolint.toml"].replace('"search_tools"', '"search_tool"')
     result = run(tmp_path, "check", files=files)
-    assert result.exit_code == 2
-    assert "toolint.toml:6" in result.stderr
+    assert result.exit_code == 1
+    assert "toolint.toml:6" in result.stdout
 
 
 @pytest.mark.parametrize(

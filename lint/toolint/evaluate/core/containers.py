@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from toolint.evaluate.core import failed_lookups
 from toolint.evaluate.core.choices import interleave, merge, merge_all
 from toolint.evaluate.core.keys import NO_KEY, key_of
+from toolint.evaluate.core.material import PROSE_WORTH, is_a_find
 from toolint.evaluate.core.values import (
     MISSING,
     Choice,
@@ -39,6 +40,11 @@ def unknown_entries(it: Evaluator, mapping: Dict) -> list[Item]:
     if mapping.open:
         return [Item(TRUE, mapping.open, many=True)]
     return [] if mapping.entries else later_additions(it, mapping)
+
+
+def unlisted_entries(it: Evaluator, mapping: Dict) -> list[Item]:
+    """The same for a loop over it."""
+    return [Item(TRUE, mapping.unlisted, many=True)] if mapping.unlisted else unknown_entries(it, mapping)
 
 
 def later_additions(it: Evaluator, empty: Seq | Dict) -> list[Item]:
@@ -102,6 +108,7 @@ def copy(it: Evaluator, value: Value, depth: int = 0) -> Value:
         made = it.new(Dict())
         made.entries = {key: entry._replace(value=part(entry.value)) for key, entry in value.entries.items()}
         made.strays, made.open, made.factory, made.span = list(value.strays), value.open, value.factory, value.span
+        made.is_users, made.unlisted = value.is_users, value.unlisted
         it.steps += len(made.entries) >> 3
         return made
     return value
@@ -114,8 +121,17 @@ def append(it: Evaluator, sequence: Seq, value: Value) -> None:
             it.steps += len(sequence.items) >> 3
             when &= ~any_of(item.when for item in sequence.items if key_of(item.value) == key)
         sequence.items.append(Item(when, value))
+        _reward(it, value)
         if value is not None:
             failed_lookups.note_addition(it, sequence)
+
+
+def _reward(it: Evaluator, stored: Value) -> None:
+    if it.calls and is_a_find(stored):
+        if isinstance(stored, Text):
+            it.reward((it.calls[-1].function, stored.flat), PROSE_WORTH)
+        else:
+            it.reward((it.calls[-1].function, getattr(stored, "cls", None) or id(stored)))
 
 
 def extend(it: Evaluator, sequence: Seq, source: Value) -> None:
@@ -227,6 +243,8 @@ def store(it: Evaluator, mapping: Dict, key: Value, value: Value, only: Conditio
 def _store(it: Evaluator, mapping: Dict, key: Value, value: Value, only: Condition) -> None:
     when, known = it.touch(mapping) & only, key_of(key)
     failed_lookups.note_addition(it, mapping)
+    if it.loops:
+        _reward(it, value)
     if known is NO_KEY:
         mapping.strays.append(DictEntry(when, key, value))
     elif when is TRUE or (earlier := mapping.entries.get(known)) is None:
@@ -238,6 +256,7 @@ def _store(it: Evaluator, mapping: Dict, key: Value, value: Value, only: Conditi
 def update(it: Evaluator, mapping: Dict, source: Value) -> None:
     def take(option: Value) -> None:
         if isinstance(option, Dict):
+            mapping.is_users |= option.is_users
             for entry in entries_of(it, option):
                 store(it, mapping, entry.key, entry.value, entry.when)
         for item in unknown_entries(it, option) if isinstance(option, Dict) else it.items(option):

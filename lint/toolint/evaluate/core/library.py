@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from toolint.evaluate.core.values import MISSING, Args, Builtin, External, Handler, Instance, Unknown, Value, Walker
 
@@ -15,6 +15,18 @@ Method = Callable[[Walker, Instance, Args], Value]
 Getter = Callable[[Walker, Instance], Value]
 Maker = Callable[[Walker], Value]
 ShapeHandler = Callable[[Walker, Unknown, Args], Value]
+
+
+class Handover(NamedTuple):
+    """A call that passes tools on towards a model."""
+
+    callee: Value
+    args: Args
+    tools: list[Value]  # the arguments, or parts of them, that may be the tools
+    is_to_sender: bool  # the callee is known to lead to a request
+
+
+HandoverHandler = Callable[[Walker, Handover, Callable[[], Value]], Value]  # the last argument makes the call
 
 
 class LibraryClass:
@@ -77,6 +89,7 @@ class Library:
         self.makers: dict[str, Maker] = {}
         self.shapes: dict[str, ShapeHandler] = {}
         self.watchers: dict[str, Handler] = {}
+        self.on_handover: HandoverHandler | None = None
 
     def function(self, *names: str) -> Callable[[Handler], Handler]:
         def register(handler: Handler) -> Handler:
@@ -140,6 +153,7 @@ class Libraries:
         self._made: dict[tuple[Library, str], Value] = {}
         self._shapes: dict[str, list[tuple[list[str], ShapeHandler]]] = {}
         self.watchers = {name: handler for library in self._all for name, handler in library.watchers.items()}
+        self.on_handover = next(filter(None, (library.on_handover for library in self._all)), None)
         for library in self._all:
             for ending, handler in library.shapes.items():
                 parts = ending.split(".")[::-1]

@@ -64,7 +64,7 @@ class Machine(Branching):
 
     @property
     def pays_for_imports(self) -> bool:
-        return self.probe is not None
+        return self.probe is not None or self.is_beside_roles
 
     @contextmanager
     def filtering(self) -> Iterator[None]:
@@ -96,7 +96,9 @@ class Machine(Branching):
         """A fresh start, as for a module or an entry point: no path, no caller, and a budget of its own."""
         saved = (self.env, self.node, self.path, self.exits, self.calls, self.loops, self.tries, self.probe)
         assumptions, remaining = self.assumptions, self.deadline - self.steps
-        spending, self._guesses_cost = (self.aside_steps, self._guesses_cost), False
+        spending = self.aside_steps, self._guesses_cost, self.is_beside_roles, self._rewarded, self.rounds_left
+        self.rounds_left = 1
+        self._guesses_cost = self.is_beside_roles = False
         self.env, self.path, self.exits, self.calls, self.loops, self.tries = env or self.env, TRUE, [], [], [], []
         in_callback, self.in_callback = self.in_callback, False
         self.assumptions, self.probe = Assumptions(), None
@@ -106,7 +108,7 @@ class Machine(Branching):
         finally:
             self.env, self.node, self.path, self.exits, self.calls, self.loops, self.tries, self.probe = saved
             self.assumptions, self.deadline, self.in_callback = assumptions, self.steps + remaining, in_callback
-            self.aside_steps, self._guesses_cost = spending
+            self.aside_steps, self._guesses_cost, self.is_beside_roles, self._rewarded, self.rounds_left = spending
 
     def new(self, made: M) -> M:
         made.born, made.span = self.path, self.here

@@ -6,7 +6,7 @@ Numbers, bools, bytes and None are Python's own. Every string is a Text, so a pl
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from functools import cached_property
 from itertools import count
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
@@ -58,8 +58,10 @@ class Unknown:
     attribute: str | None = None
     call: Args | None = None
     carries: tuple[Value, ...] = ()  # data that it is a serialised form of
+    known: Mapping[str, Value] = {}  # those of its attributes that we do know
     fault: Fault | None = None
     volatile: Volatility | None = None
+    absent_file: Literal["users", "projects"] | None = None  # it is the text of a file that is not there by default
 
     def __init__(self, label: str, reason: str, span: Span, kind: Kind = Kind.OPAQUE, symbol: str = "") -> None:
         self.label = label if len(label) <= 80 else "…" + label[-60:]
@@ -148,6 +150,8 @@ class DictEntry(NamedTuple):
 class Dict(Mutable):
     open: Unknown | None = None  # why it may have further entries
     factory: Value = None  # of a defaultdict
+    is_users = False  # it holds the user's settings, of which there are none by default
+    unlisted: Unknown | None = None  # why a look-up may find nothing in it, though a loop over it would
     skips: tuple[Skip, ...] = ()
 
     def __init__(self) -> None:
@@ -215,6 +219,7 @@ class Object(Mutable):
 class Function(Object):
     owner: Class | None = None
     decorators: tuple[str, ...] = ()  # the third-party ones, which we take to change nothing
+    options: Mapping[str, Value] = {}  # as a command: the default of each option that its decorators declare
     memo: dict[Hashable, Value] | None = None  # results so far, under `functools.cache`
 
     def __init__(self, name: str, node: FunctionNode, env: Env, defaults: dict[str, Value]) -> None:

@@ -81,7 +81,7 @@ def _find(it: Interpreter, owner: Value, name: str) -> Value:
     if isinstance(owner, Instance):
         return _of_instance(it, owner, name)
     if isinstance(owner, Unknown):
-        return MISSING
+        return owner.known.get(name, MISSING)
     if isinstance(owner, Module):
         return it.importer.member(owner, name)
     if isinstance(owner, Class):
@@ -137,8 +137,7 @@ def _current(it: Interpreter, owner: Instance | Class, name: str, value: Value) 
     cls = owner if isinstance(owner, Class) else owner.cls
     if cls is None or not names.is_initial(value) or not it.is_stale(owner):
         return value
-    written = it.index.facts(cls.module.file).written_by_functions
-    writes = sum(count for target, count in written.items() if target.endswith(f".{name}"))
+    writes = sum(write.target != name for _, write in it.index.facts(cls.module.file).writes_to(name))
     if writes <= isinstance(owner, Instance):  # whose first value is one of those writes
         return value
     symbol = f"{owner.symbol if isinstance(owner, Instance) else owner.span}.{name}"

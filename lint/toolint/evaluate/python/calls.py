@@ -35,6 +35,7 @@ from toolint.evaluate.core.values import (
     or_default,
 )
 from toolint.evaluate.python import construction, definitions, volatility
+from toolint.evaluate.python.driver.filling import may_be_filled
 from toolint.evaluate.python.driver.spending import Allowance
 from toolint.evaluate.python.expressions import YIELDS
 from toolint.model import FALSE, TRUE, Condition, Kind, Text
@@ -160,6 +161,8 @@ def _run_or_skip(it: Interpreter, function: Function, args: Args) -> Value:
     depth = sum(under_way.function is function for under_way in it.calls)
     if depth >= _MAX_RECURSION or (depth and any(isinstance(value, Unknown) for value in args.positional[:2])):
         return _skipped(it, function, args, "keeps calling itself")
+    if it.spending.is_a_repeat(function, args):
+        return it.unknown(f"{function.name}()", "it is the model's reply")
     allowance = it.spending.allowance(function, args)
     return _run(it, function, args, allowance) if allowance else _skipped(it, function, args, _TOO_LONG)
 
@@ -169,7 +172,7 @@ def _skipped(it: Interpreter, function: Function, args: Args, reason: str) -> Un
     if not it.probe:
         if reason is _TOO_LONG:
             it.spending.note_unfinished(function, args)
-        for value in args.values():
+        for value in may_be_filled(it, function, args):
             it.escape(value, skipped, depth=0)
     return skipped
 
@@ -184,22 +187,22 @@ def _run(it: Interpreter, function: Function, args: Args, allowance: Allowance) 
         if isinstance(receiver, Instance):
             it.entered.add((function.node, receiver.cls))
     outer, node, entry, mark, touched = it.env, it.node, it.path, len(it.exits), len(it.touched)
-    work, made = it.work - it.imported_work, len(it.instances)
-    it.env = env
+    work, made, rewards = it.work - it.imported_work, len(it.instances), it.rewards
+    it.env, rounds_left, it.rounds_left = env, it.rounds_left, 1
     it.calls.append(Call(function, args.span, receiver))
     try:
-        with it.budget(allowance.steps, guesses_cost=allowance.guesses_cost):
+        with it.budget(allowance.steps, guesses_cost=allowance.guesses_cost, is_beside_roles=allowance.is_toolless):
             if isinstance(function.node, ast.Lambda):
                 it.leave("return", it.evaluate(function.node.body))
             else:
                 if not it.probe and it.leads_to_role(function):
-                    it.spending.plan(function.node.body, is_result_used=args.span != function.span)
+                    it.spending.plan(function, args)
                 it.execute(function.node.body)
                 it.leave("return", None)
             was_cut = it.is_spent
     finally:
         it.calls.pop()
-        it.env, it.node = outer, node
+        it.env, it.node, it.rounds_left = outer, node, rounds_left
     returns = [(exit.when, exit.value) for exit in it.take_exits(mark, "return")]
     it.rejoin(entry, mark)
     if YIELDS in env.vars or (returns and returns[-1][1] is None and definitions.may_yield(it, function)):
@@ -213,10 +216,12 @@ def _run(it: Interpreter, function: Function, args: Args, allowance: Allowance) 
     if allowance.likeness and work >= it.limits.long_call_steps and len(it.instances) == made and not has_raised:
         it.spending.note_long_call(allowance.likeness, work, () if was_cut else (result, *set(it.touched[touched:])))
     if was_cut:
-        it.spending.note_overrun(function, args, allowance.steps)
+        it.spending.note_overrun(function, args, allowance.steps, was_rewarded=it.rewards > rewards)
+    elif work > it.limits.side_steps:
+        it.spending.note_costly_run(function, args)
     if was_cut and not it.probe:
         why = it.cut_short(touched, f"{function.name}()")
-        for value in (result, *args.values()):
+        for value in (result, *may_be_filled(it, function, args)):
             it.escape(value, why, depth=0)
     return result
 

@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 from toolint.evaluate.core import containers, failed_lookups
 from toolint.evaluate.core.choices import arrangements, boolean, merge, merge_all
+from toolint.evaluate.core.library import Handover
 from toolint.evaluate.core.values import MISSING, Args, Builtin, Choice, Dict, Env, Item, Seq, SeqKind, Unknown, Value
 from toolint.evaluate.python import formatting, loops, names, operators, subscripts
 from toolint.evaluate.python.definitions import make_function
+from toolint.evaluate.python.handing_over import handed_tools
 from toolint.evaluate.python.volatility import has_set_order
 from toolint.model import FALSE, TRUE, Kind, Origin, Text
 
@@ -63,8 +65,15 @@ def _call(it: Interpreter, node: ast.Call) -> Value:
     if it.path is FALSE:
         return None
     it.node = node
-    if node.lineno in it.routes.lines.get(args.span.file, ()):
+    if mark := it.routes.at(args.span.file, node.lineno):
         it.reached.add((args.span.file, node.lineno))
+    if mark and node in mark.handovers and it.libraries.on_handover and not it.probe:
+        handover = Handover(callee, args, list(handed_tools(it, node, args, mark)), mark.distance > 0)
+        return it.libraries.on_handover(it, handover, partial(_watched, it, node, callee, args))
+    return _watched(it, node, callee, args)
+
+
+def _watched(it: Interpreter, node: ast.Call, callee: Value, args: Args) -> Value:
     if isinstance(node.func, ast.Attribute) and not it.probe and (watcher := it.libraries.watchers.get(node.func.attr)):
         watcher(it, args)
     result = it.apply(callee, args)

@@ -32,8 +32,8 @@ def run_import_from(it: Interpreter, node: ast.ImportFrom) -> None:
     wanted = [alias.name for alias in node.names if alias.name != "*"]
     origin, dotted = it.env.module.file, node.module or ""
     location = it.importer.search_path.find(origin, dotted, node.level, wanted)
-    if location and it.probe:
-        # Most of what a tool imports has no part in its texts, so a module is read only once a name is used.
+    if location and (it.probe or it.is_beside_roles) and "*" not in (alias.name for alias in node.names):
+        # Most of what such code imports has no part in any text, so a module is read only once a name is used.
         source = partial(it.importer.find, dotted, node.level, wanted, origin)
         for alias in node.names:
             it.env.vars[alias.asname or alias.name] = Lazy(

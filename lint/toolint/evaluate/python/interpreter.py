@@ -13,6 +13,7 @@ from toolint.evaluate.python import (
     attributes,
     calls,
     construction,
+    definitions,
     expressions,
     formatting,
     schemas,
@@ -21,19 +22,23 @@ from toolint.evaluate.python import (
 )
 from toolint.evaluate.python.driver.global_writes import GlobalWrites
 from toolint.evaluate.python.driver.relevance import Part
+from toolint.evaluate.python.driver.skipping import skip
 from toolint.evaluate.python.driver.spending import Spending
 from toolint.evaluate.python.logic import Logic
 from toolint.evaluate.python.modules import Importer
 from toolint.evaluate.python.stdlib import STANDARD_LIBRARIES, method_of
 from toolint.index.facts import Definition
 from toolint.index.lookups import Index
+from toolint.index.marks import Mark
 from toolint.index.routes import Routes
-from toolint.model import FALSE, Condition, Kind, Origin, Text
+from toolint.model import FALSE, Condition, Kind, Origin, Span, Text
 from toolint.project.guard import Guard
 from toolint.project.layout import Layout
 from toolint.syntax.nodes import lines_of
 
 _BLOCKS = (ast.AsyncWith, ast.If, ast.Match, ast.Try, ast.With)  # whose statements each have a budget already
+_BESIDE = (Part.ASIDE, Part.SETS_UP)
+_FEEDING = (Part.FEEDS, Part.HAS_A_SAY)
 _JUMPS = (ast.Break, ast.Continue, ast.Raise, ast.Return)
 
 
@@ -61,10 +66,13 @@ class Interpreter(Evaluator):
         self.imported_work = 0  # the part of `work` that went on importing modules
         self.spending = Spending(self)
         self.global_writes = GlobalWrites(self)
-        self._distances: dict[ast.AST, list[int]] = {}
+        self._marks: dict[ast.AST, list[Mark]] = {}
         self.generators: dict[ast.AST, bool] = {}
         self.literals: dict[ast.AST, Text] = {}
         self.f_strings: dict[ast.AST, Origin] = {}
+        self.later: list[tuple[Instance, Value]] = []  # what a library calls once the object has been set up
+        self.settings_readers: set[Function] = set()  # those that have read the user's settings, however indirectly
+        self.extensions: dict[Span, str] = {}  # where a user may add something, with its key, folder or group
         self.blind_imports: list[Unknown] = []  # imports whose name is known only at run time
 
     @property
@@ -90,7 +98,7 @@ class Interpreter(Evaluator):
             self.node = node
             part = None if self.probe else self.spending.parts.get(node)
             is_overdrawn = self.is_spent and self.steps > self.deadline + self._overdraft(part)
-            if part is Part.ASIDE or (part is Part.FEEDS and (is_overdrawn or not isinstance(node, _BLOCKS))):
+            if part in _BESIDE or (part in _FEEDING and (is_overdrawn or not isinstance(node, _BLOCKS))):
                 self._execute_apart(node, part, is_overdrawn)
             elif is_overdrawn and self.calls:
                 self.leave("return", self.unknown("result", "it takes too long to evaluate", Kind.UNCLEAR))
@@ -99,14 +107,15 @@ class Interpreter(Evaluator):
 
     def _execute_apart(self, node: ast.stmt, part: Part, is_overdrawn: bool) -> None:
         """A statement beside a route has a budget of its own, so that it can't starve the lines that build a role."""
-        is_aside, before, mark = part is Part.ASIDE, self.steps, len(self.touched)
+        is_aside, before, mark = part in _BESIDE, self.steps, len(self.touched)
         steps = (self.deadline - self.steps) * 2 // 3
-        steps = min(steps, self.aside_steps) if is_aside else steps
+        steps = min(steps // 4, self.limits.side_steps) if part is Part.HAS_A_SAY else steps
+        steps = min(steps, self.aside_steps + self.limits.setup_steps * (part is Part.SETS_UP)) if is_aside else steps
         if (is_overdrawn or (is_aside and steps <= 0)) and not isinstance(node, _JUMPS):
-            self.spending.skip(node)
+            skip(self, node)
         elif executor := statements.EXECUTORS.get(type(node)):
             left = self.aside_steps
-            with self.budget(steps, guesses_cost=False):
+            with self.budget(steps, guesses_cost=False, is_beside_roles=is_aside):
                 executor(self, node)
                 if self.is_spent:
                     self.cut_short(mark, "this statement")
@@ -120,28 +129,32 @@ class Interpreter(Evaluator):
         for changed in (*dict.fromkeys(self.touched[mark:]), *named):
             self.escape(changed, why, depth=0)
 
-    def distances(self, function: Function) -> list[int]:
-        """For each of its lines that lies on a route, the number of calls between that line and a role."""
-        if function.node not in self._distances:
-            self._distances[function.node] = self.routes.distances(function.span.file, lines_of(function.node))
-        return self._distances[function.node]
+    def marks(self, function: Function) -> list[Mark]:
+        """Those of its lines that lie on a route."""
+        if function.node not in self._marks:
+            self._marks[function.node] = self.routes.marks(function.span.file, lines_of(function.node))
+        return self._marks[function.node]
 
     def leads_to_role(self, function: Function) -> bool:
-        return bool(self.distances(function))
+        return bool(self.marks(function))
+
+    def is_generator(self, function: Function) -> bool:
+        return definitions.may_yield(self, function)
 
     def has_run(self, function: Function, on: Class | None = None) -> bool:
         return (function.node, on) in self.entered
 
     def facts_of(self, function: Function) -> Definition | None:
         """None for a lambda."""
-        found = self.index.facts(function.span.file).functions.get(function.node.lineno)
+        found = self.index.facts(function.span.file).function_at(function.node.lineno)
         return found if found and found.name == function.name else None
 
     def _overdraft(self, part: Part | None) -> int:
         if part is Part.ROUTE:
             return self.limits.overdraft_steps * 5
-        # A tool's error texts tend to come last in its body.
-        is_tool = self.probe and self.calls[-1].function is self.probe.tool
+        # A tool's error texts tend to come last in its body. A lambda only passes the call on.
+        bodies = [call.function for call in self.calls[-2:]] if self.probe else []
+        is_tool = self.probe and self.probe.tool in bodies[0 if isinstance(bodies[0].node, ast.Lambda) else -1 :]
         return self.limits.tool_steps // 2 if is_tool else self.limits.overdraft_steps
 
     def assign(self, target: ast.expr, value: Value, *, overwrite: bool = False) -> None:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 from typing import TYPE_CHECKING
 
-from toolint.evaluate.core.choices import boolean, options
+from toolint.evaluate.core.choices import boolean
 from toolint.evaluate.core.keys import NO_KEY, key_of
 from toolint.evaluate.core.splicing import as_string
 from toolint.evaluate.core.values import (
@@ -16,6 +16,7 @@ from toolint.evaluate.core.values import (
     Dict,
     External,
     Instance,
+    Item,
     Seq,
     Unknown,
     Value,
@@ -24,6 +25,7 @@ from toolint.evaluate.core.values import (
 )
 from toolint.model import FALSE, TRUE, Condition, Kind, Text, all_of, any_of
 from toolint.model.condition import atom, env_is_set
+from toolint.project.limits import MAX_ALTERNATIVES
 
 if TYPE_CHECKING:
     from toolint.evaluate.python.interpreter import Interpreter
@@ -46,7 +48,7 @@ class Logic:
         if isinstance(value, Choice):
             if value.then is True and value.otherwise is False:
                 return value.when
-            return any_of(when & self._on(when, option) for when, option in options(value, self.it.path))
+            return self._truth_of_choice(value, iter(range(MAX_ALTERNATIVES)))
         if isinstance(value, Unknown):
             return self._unknown_truth(value)
         if isinstance(value, Text):
@@ -59,7 +61,7 @@ class Logic:
         if isinstance(value, Seq | Dict):
             if isinstance(value, Seq) and value.items and value.items[0][::2] == (TRUE, False):
                 return TRUE
-            items = self.it.items(value)
+            items = self.it.items(value) if not (isinstance(value, Dict) and value.unlisted) else [Item(TRUE, None)]
             return any_of(item.when & self.truth(item.value) if item.many else item.when for item in items)
         if isinstance(value, Instance) and value.cls:
             for name in ("__bool__", "__len__"):
@@ -135,9 +137,14 @@ class Logic:
             return Kind.UNCLEAR  # a test on each item of a loop is a filter, not a configuration
         return kind
 
-    def _on(self, when: Condition, value: Value) -> Condition:
-        with self.it.on_path(when):
+    def _truth_of_choice(self, value: Value, spare: Iterator[int]) -> Condition:
+        """It leaves the path out, which would make each part as large as the path."""
+        if not isinstance(value := self.it.settle(value), Choice):
             return self.truth(value)
+        if next(spare, None) is None:
+            return self.truth(self.it.unknown("value", "it has too many alternatives", Kind.UNCLEAR))
+        then, otherwise = self._truth_of_choice(value.then, spare), self._truth_of_choice(value.otherwise, spare)
+        return then if then is otherwise else ((value.when & then) | (~value.when & otherwise)).collapsed()
 
     def _for_each(self, value: Value, test: Callable[[Value], Condition]) -> Condition:
         if isinstance(value, Choice) or (isinstance(value, Text) and value.is_conditional):

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from toolint.evaluate.core.failed_lookups import Watch
 from toolint.evaluate.core.values import Item, Seq, Unknown, Value
+from toolint.evaluate.python.driver.skipping import skip
 from toolint.model import FALSE, TRUE, Condition, Kind, any_of
 
 if TYPE_CHECKING:
@@ -27,7 +28,9 @@ def iterate(
     items, remaining = it.items(source), it.path
     watch = Watch(it, source)
     it.loops.append(node)
-    for when, value, many in _growing(it, source, items):
+    outer_rounds = it.rounds_left
+    for done, (when, value, many) in enumerate(_growing(it, source, items)):
+        it.rounds_left = max(len(items) - done, outer_rounds)
         if it.is_spent:
             it.path = remaining
             on_cut()
@@ -48,7 +51,7 @@ def iterate(
             if remaining is FALSE or (isinstance(source, Seq) and source.counts and not _goes_on(it, entry)):
                 break
     it.loops.pop()
-    it.path = entry
+    it.path, it.rounds_left = entry, outer_rounds
     watch.finish()
     return _finish(it, entry, mark)
 
@@ -74,7 +77,7 @@ def one_of(collection: Unknown) -> Unknown:
 
 
 def run_for(it: Interpreter, node: ast.For | ast.AsyncFor) -> None:
-    skip_the_rest = partial(it.spending.skip, node, has_begun=True)
+    skip_the_rest = partial(skip, it, node, has_begun=True)
     broke = iterate(it, node, it.evaluate(node.iter), lambda: it.execute(node.body), skip_the_rest)
     if node.orelse:
         it.under(~broke, lambda: it.execute(node.orelse))
@@ -89,7 +92,7 @@ def run_while(it: Interpreter, node: ast.While) -> None:
         if holds is FALSE:
             break
         if it.is_spent or rounds == _MAX_WHILE_ROUNDS:
-            it.spending.skip(node, has_begun=True)
+            skip(it, node, has_begun=True)
             break
         it.loops.append(node)
         it.execute(node.body)  # an undecided test is taken to hold the first time

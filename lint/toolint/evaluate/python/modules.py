@@ -6,6 +6,7 @@ import ast
 import builtins
 import sys
 from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
 from typing import TYPE_CHECKING
 
 from toolint.evaluate.core.values import MISSING, External, Module, Seq, Unknown, Value
@@ -29,6 +30,7 @@ class Importer:
         self.depth = 0  # the imports under way
         self.doubted: set[str] = set()  # paths that the code looks for or writes, and so does not count on
         self.broken_data: dict[str, Fault] = {}
+        self._asked: set[tuple[Module, str]] = set()  # of a module's `__getattr__`, which has yet to answer
         self._install_advice: dict[Module, list[str]] = {}
 
     def load_file(self, file: str) -> Module:
@@ -93,13 +95,24 @@ class Importer:
         it = self.it
         if name in module.env.vars:
             return names.read_from(it, module.env, name)
-        if module.folder is not None and (location := self.search_path.inside(module.folder, [name])):
-            return self._use(location)
         if name == "__dict__":
             return it.record(**{key: self.member(module, key) for key in list(module.env.vars)})
-        if not name.startswith("__") and "__getattr__" in module.env.vars:
-            return it.call(names.read_from(it, module.env, "__getattr__"), Text.plain(name))
-        return MISSING
+        location = self.search_path.inside(module.folder, [name]) if module.folder is not None else None
+        if not name.startswith("__") and "__getattr__" in module.env.vars and (module, name) not in self._asked:
+            # Python asks this hook first, and looks for a submodule only if it raises.
+            given = self._ask_hook(module, name, may_raise=location is not None)
+            if location is None or not isinstance(given, Unknown):
+                return given
+        return self._use(location) if location else MISSING
+
+    def _ask_hook(self, module: Module, name: str, *, may_raise: bool) -> Value:
+        it = self.it
+        self._asked.add((module, name))
+        try:
+            with it.unconditionally() if may_raise else nullcontext():
+                return it.call(names.read_from(it, module.env, "__getattr__"), Text.plain(name))
+        finally:
+            self._asked.discard((module, name))
 
     def install_advice(self, module: Module) -> list[str]:
         """The lines that may tell a user to install something."""
@@ -132,7 +145,8 @@ class Importer:
         it, used = self.it, 0
         for node in block:
             steps = it.spending.for_a_start() if module.is_finished else it.spending.for_a_statement(used)
-            it.refill(max(steps, it.limits.least_steps))
+            is_aside = it.spending.is_aside(module, node)
+            it.refill(it.limits.aside_steps if is_aside else max(steps, it.limits.least_steps))
             given = it.deadline - it.steps
             it.env, it.path, it.node, mark = module.env, TRUE, node, len(it.touched)
             try:
@@ -149,7 +163,8 @@ class Importer:
                 it.node = node
                 why = it.cut_short(mark, "this statement")
                 it.spending.note_lines(module.file, node)
-                it.gaps[Gap(why.span, "this statement takes too long to evaluate", "file")] = None
+                if not is_aside:
+                    it.gaps[Gap(why.span, "this statement takes too long to evaluate", "file")] = None
             used += given - max(it.deadline - it.steps, 0)  # an import moves the deadline, and so does not count
             del it.touched[mark:]
 

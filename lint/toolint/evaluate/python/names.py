@@ -52,7 +52,7 @@ def read_from(it: Interpreter, env: Env, name: str) -> Value:
 
 
 def _is_rebound(it: Interpreter, file: str, name: str) -> bool:
-    return name in it.index.facts(file).written_by_functions
+    return it.index.facts(file).is_written_by_a_function(name)
 
 
 def is_initial(value: Value) -> bool:

@@ -16,6 +16,7 @@ from toolint.evaluate.core.values import (
     Dict,
     Function,
     Instance,
+    Mutable,
     Partial,
     Seq,
     Unknown,
@@ -44,6 +45,7 @@ class Outcome(NamedTuple):
 class Trial(NamedTuple):
     outcomes: list[Outcome]
     words: frozenset[str]  # keys that it reads and writes, and values that it compares its arguments with
+    changed: frozenset[Mutable] = frozenset()  # what it wrote to, before that was undone
 
 
 def innermost(callee: Value) -> Function | None:
@@ -86,7 +88,7 @@ def try_call(it: Interpreter, callee: Value, *first: Value, known: Mapping[str, 
             it.spending.probed += it.work - before
             for changed, saved in probe.journal.items():
                 changed.__dict__ = saved
-    return Trial(outcomes, frozenset(probe.words))
+    return Trial(outcomes, frozenset(probe.words), frozenset(probe.journal))
 
 
 def _strings(

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from toolint.evaluate.core import containers
 from toolint.evaluate.core.values import MISSING, Bound, Dict, Instance, Seq, Value
-from toolint.evaluate.python import definitions, exceptions, imports, loops, names, operators, subscripts
+from toolint.evaluate.python import defaults, definitions, exceptions, imports, loops, names, operators, subscripts
 from toolint.index.python import dotted
 from toolint.index.tracing import library_name
 from toolint.model import FALSE, TRUE, Condition, Kind, Text, all_of, any_of
@@ -26,6 +26,8 @@ def assign(it: Interpreter, target: ast.expr, value: Value, *, overwrite: bool =
     elif isinstance(target, ast.Attribute):
         names.note_variable(value, target.attr)
         it.set_attribute(it.evaluate(target.value), target.attr, value)
+    elif isinstance(target, ast.Subscript) and isinstance(target.value, ast.Call) and dotted(target.value) == "globals":
+        it.call(it.external("builtins.setattr"), it.env.module, it.evaluate(target.slice), value)
     elif isinstance(target, ast.Subscript):
         owner = it.evaluate(target.value)
         if isinstance(target.slice, ast.Slice):
@@ -85,7 +87,19 @@ def _if(it: Interpreter, node: ast.If) -> None:
         it.importer.main_blocks.setdefault(it.env.module, []).append(node.body)
         it.execute(node.orelse)
         return
-    it.branch(it.truth(it.evaluate(node.test)), lambda: it.execute(node.body), lambda: it.execute(node.orelse))
+    holds = it.truth(it.evaluate(node.test))
+    if (
+        it.settings_readers
+        and _refuses(node.body[-1])
+        and it.narrow(holds) is TRUE
+        and defaults.is_meant_for_the_user(it)
+    ):
+        holds = FALSE
+    it.branch(holds, lambda: it.execute(node.body), lambda: it.execute(node.orelse))
+
+
+def _refuses(last: ast.stmt) -> bool:
+    return isinstance(last, ast.Raise) or (isinstance(last, ast.Expr) and dotted(last.value) in ("exit", "sys.exit"))
 
 
 def _is_main_guard(test: ast.expr) -> bool:

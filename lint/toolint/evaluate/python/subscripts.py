@@ -17,7 +17,7 @@ from toolint.evaluate.core.containers import (
     rearrange,
     remove_where,
     store,
-    unknown_entries,
+    unlisted_entries,
 )
 from toolint.evaluate.core.keys import key_of
 from toolint.evaluate.core.library import LibraryClass
@@ -54,7 +54,7 @@ def items_of(it: Interpreter, value: Value) -> list[Item]:
     if isinstance(value, Seq):
         return live_items(it, value.items) if value.items or value.kind == "tuple" else later_additions(it, value)
     if isinstance(value, Dict):
-        return [Item(entry.when, entry.key) for entry in entries_of(it, value)] + unknown_entries(it, value)
+        return [Item(entry.when, entry.key) for entry in entries_of(it, value)] + unlisted_entries(it, value)
     if isinstance(value, Class) and value.members:
         return [Item(TRUE, member) for member in value.members.values()]
     if isinstance(value, Instance):
@@ -111,6 +111,8 @@ def _required_entry(it: Interpreter, mapping: Dict, key: Value) -> Value:
     if mapping.factory is not None:
         store(it, mapping, key, value := it.call(mapping.factory))
         return value
+    if mapping.is_users:
+        return it.unknown(it.text(key).shown()[:40], "it comes from the user's settings", Kind.SETTING)
     if it.tries and not it.probe:
         exceptions.throw_builtin(it, "KeyError")
     return it.unknown(f"[{it.text(key).shown()[:40]}]", f"there is no key `{it.text(key).shown()[:40]}` in this dict")

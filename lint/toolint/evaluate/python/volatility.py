@@ -84,10 +84,8 @@ def _loop_sends(it: Interpreter, loop: ast.stmt, places: list[Span]) -> bool:
 
 def _starts_program(it: Interpreter, function: Function) -> bool:
     """Whether the module itself calls it, as a `__main__` block does."""
-    module = it.index.facts(function.span.file).definitions[:1]
-    return function.env.module in it.importer.main_blocks and any(
-        call.name == function.name for each in module for call in each.calls
-    )
+    calls = it.index.facts(function.span.file).module.calls
+    return function.env.module in it.importer.main_blocks and any(call.name == function.name for call in calls)
 
 
 def _reaches(it: Interpreter, file: str, node: ast.stmt | ast.expr, does: _Does) -> bool:
@@ -104,7 +102,7 @@ def _reaches(it: Interpreter, file: str, node: ast.stmt | ast.expr, does: _Does)
 
 def _is_request(it: Interpreter, site: Site, call: ast.Call, callee: Foreign) -> bool:
     if callee.member == "post":
-        return it.routes.lines.get(site.file, {}).get(call.lineno) == 0
+        return it.routes.is_trigger(site.file, call.lineno)
     if callee.package and (callee.package in _SERVERS or not it.libraries.owner(callee.name)):
         return False
     if re.search(_RUNS, callee.name):  # on an unknown object, it may as well start a server

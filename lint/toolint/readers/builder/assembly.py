@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from toolint.evaluate.core.values import Instance, Value
 from toolint.evaluate.python import facts
-from toolint.model import FALSE, TRUE, Condition, Exposure, Gap, Kind, Offer, Role, SearchPolicy, Text
+from toolint.model import FALSE, TRUE, Condition, Exposure, Gap, Kind, Offer, Role, SearchPolicy, Text, all_of
+from toolint.model.condition import is_customised, literal
 from toolint.project.files import stem
 from toolint.readers.builder.connections import connections
 from toolint.readers.builder.request_settings import read_request
@@ -18,7 +21,10 @@ from toolint.readers.code_facts.needs import with_needs_given
 from toolint.readers.code_facts.skipped_names import fallback_tool_names, skipped_tool_names
 
 if TYPE_CHECKING:
+    from toolint.evaluate.python.interpreter import Interpreter
     from toolint.readers.builder.role_builder import RoleBuilder
+
+_ADDS_TOOLS = r"(?i)mcp|server|plugin|extension|tool"  # the key of a setting, or the name of a folder
 
 
 def assemble_roles(builder: RoleBuilder, tools_keyword: str, model: Value) -> Iterator[Role]:
@@ -37,7 +43,9 @@ def assemble_roles(builder: RoleBuilder, tools_keyword: str, model: Value) -> It
 def _role(builder: RoleBuilder, variant: Variant, tools_keyword: str, model: Value) -> Role:
     it, subject, (key, within) = builder.it, builder.subject, variant
     prompts = [replace(each, text=text) for each in builder.prompts if (text := variant_text(it, each.text, within))]
-    gaps = [gap for when, gap in builder.gaps if when & within is not FALSE]
+    gaps = [_by_default(gap, when & within) for when, gap in builder.gaps if when & within is not FALSE]
+    if not builder.offers:
+        gaps = [gap._replace(kind="blind") if gap.kind == "extension" else gap for gap in gaps]
     gaps += [
         Gap(hole.span or subject.span, hole.reason, "prompt")
         for prompt in prompts
@@ -46,6 +54,8 @@ def _role(builder: RoleBuilder, variant: Variant, tools_keyword: str, model: Val
     ]
     caller = subject.callers[-2].function.name if len(subject.callers) > 1 else ""
     reads = it.importer.used_by([subject.span.file, *(call.span.file for call in subject.callers)])
+    if builder.offers or subject.attrs.get("tools") is not None:
+        gaps += _extensions(it, reads, has_tools=bool(builder.offers))
     if gaps or any(offer.when.given(within) is not TRUE for offer in builder.offers):
         builder.reading.faults += [fault for file, fault in it.importer.broken_data.items() if file in reads]
     model_id, request = read_request(it, model, builder.api, builder.request_settings)
@@ -69,12 +79,29 @@ def _role(builder: RoleBuilder, variant: Variant, tools_keyword: str, model: Val
         connections=tuple(connections(builder.reading, subject, builder.links, within)),
         unbounded_loop=builder.unbounded_loop,
         calls_as_code=builder.calls_as_code,
+        writes_its_calls=builder.writes_its_calls,
         peers=frozenset(builder.peers),
         words=frozenset(builder.words),
         tool_names=_tool_names(builder, within),
         meant_as_tools=fallback_tool_names(it, builder.offers),
         reads=reads,
     )
+
+
+def _by_default(gap: Gap, when: Condition) -> Gap:
+    """A Gap that is there only if the user gives some option is an extension."""
+    as_shipped = all_of(literal(tested, False) for tested in when.atoms() if is_customised(tested))
+    return gap._replace(kind="extension") if when & as_shipped is FALSE else gap
+
+
+def _extensions(it: Interpreter, reads: frozenset[str], *, has_tools: bool) -> list[Gap]:
+    """The first place in a role's code where a user's settings may add tools.
+
+    An agent with no other tools is not meant to be run so, and its default configuration proves nothing.
+    """
+    found = (span for span, name in it.extensions.items() if span.file in reads and re.search(_ADDS_TOOLS, name))
+    reason = "a user may add tools here, and by default there are none"
+    return [Gap(span, reason, kind="extension" if has_tools else "blind") for span in islice(found, 1)]
 
 
 def _name(builder: RoleBuilder, key: str) -> str:
@@ -121,8 +148,11 @@ def _simplified(offers: Iterable[Offer], within: Condition) -> Iterator[Offer]:
             merged[earlier] = replace(offer, when=merged[earlier].when | offer.when)
         else:
             merged.append(offer)
+    lost = within.lost_atoms() if any(offer.when is not TRUE for offer in merged) else set()
     for offer in merged:
         when = offer.when.given(within)
+        if not lost.isdisjoint(when.atoms()):  # the role may exist only where it has the tool
+            when |= when.table.new_atom(Kind.UNCLEAR)
         ranked = when.forget(lambda tested: tested.kind is Kind.RANK) if when is not TRUE else when
         # A tool that a ranking must first bring up is as good as hidden behind a search.
         yield replace(offer, when=ranked, exposure=offer.exposure if ranked is when else Exposure.DEFERRED)

@@ -14,6 +14,7 @@ from toolint.evaluate.python.interpreter import Interpreter
 from toolint.evaluate.python.stdlib.environment import is_assigned
 from toolint.model import FALSE, TRUE, Condition, Kind, Span, Text, Tool, all_of, any_of
 from toolint.model.condition import env_is_set
+from toolint.model.gap import LISTED_BY_A_SERVER
 from toolint.readers.builder.prebuilt_table import Prebuilt, TableRow, look_up
 from toolint.readers.builder.tools import outline_schema
 
@@ -30,6 +31,11 @@ class _Member(NamedTuple):
 
 
 _PICKED = Slot[tuple[Prebuilt, _Member] | None](None)  # of one tool in the list that a toolkit hands out
+
+
+@LIBRARY.shape("list_tools")
+def _listed_by_a_server(it: Interpreter, callee: Unknown, args: Args) -> Value:
+    return it.unknown("list_tools()", LISTED_BY_A_SERVER)
 
 
 def offer_prebuilt(builder: RoleBuilder, value: Value) -> bool:

@@ -5,7 +5,7 @@ A tool object is converted once, and its function gets one trial run, however ma
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Collection, Hashable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 
@@ -15,6 +15,7 @@ from toolint.evaluate.python.interpreter import Interpreter
 from toolint.evaluate.python.probe import Outcome, Trial, innermost, try_call
 from toolint.model import EMPTY, TRUE, Fault, Kind, Span, Text, Tool
 from toolint.model.server import McpServer
+from toolint.readers.builder.own_tools import body_of, is_named, name_of_own, own_tool
 from toolint.readers.builder.tools import (
     IS_BUILTIN,
     TOOL,
@@ -32,6 +33,7 @@ from toolint.wire.schemas import schema_tool
 # What a helper raises with these is meant for whoever wrote the harness, even if a framework passes it on.
 _DEVELOPER_ERRORS = frozenset({"AssertionError", "ImportError", "NotImplementedError", "RuntimeError", "TypeError"})
 _MAX_WORD_LENGTH = 60
+_MAX_OBJECTS = 200  # of one class
 
 
 class Reading:
@@ -41,11 +43,14 @@ class Reading:
         self.host_tools: dict[str, Tool] = {}  # built-ins that a role is told of, but not given
         self.mcp_servers: dict[Hashable, McpServer] = {}
         self._tools: dict[Hashable, Tool] = {}
+        self._own_tools: dict[Instance, Tool | None] = {}
         self._sources: dict[int, Instance] = {}
         self._wrapped: dict[Hashable, Instance] = {}
+        self._implemented: dict[Hashable, Tool] = {}
         self._trials: dict[Hashable, Trial] = {}
         self._seen: set[Instance] = set()
         self._functions: dict[str, list[Function]] | None = None
+        self._objects: dict[str, Instance] | None = None
         self._is_in_role = False
 
     @contextmanager
@@ -88,6 +93,13 @@ class Reading:
             self._sources[id(self._tools[made, name.flat])] = made
         return self._tools[made, name.flat]
 
+    def own_tool(self, made: Instance, forwards: frozenset[str] = frozenset()) -> Tool | None:
+        """The Tool for an object of the project's own class, if it is one."""
+        if made not in self._own_tools:
+            with self._placed(made):
+                self._own_tools[made] = own_tool(self, made, forwards)
+        return self._own_tools[made]
+
     def source_of(self, tool: Tool) -> Instance | None:
         """The heap tool that `tool` was made from."""
         return self._sources.get(id(tool))
@@ -104,12 +116,15 @@ class Reading:
         return replace(tool, results=tuple(texts), words=tool.words | words)
 
     def trial(self, function: Value) -> Trial:
+        """Objects of one class of the project's own, built for several agents, share one trial run."""
         key = _identity(function)
+        if isinstance(function, Bound) and isinstance(made := function.receiver, Instance) and not made.model:
+            key = (function.function, made.cls, made.span)
         if key not in self._trials:
             self._trials[key] = try_call(self.it, function)
         return self._trials[key]
 
-    def implemented(self, tool: Tool, function: Value = None) -> Tool:
+    def implemented(self, tool: Tool, function: Value = None, forwards: frozenset[str] = frozenset()) -> Tool:
         """For a tool that is only a schema: adds the results of `function`, or of the project's one of its name."""
         if self._functions is None:
             self._functions = {}
@@ -117,9 +132,48 @@ class Reading:
                 if each.env.parent is None and each.owner is None:
                     self._functions.setdefault(each.name, []).append(each)
         namesakes = self._functions.get(tool.name, [])
+        if function is None and (made := self._objects_by_name().get(tool.name)):
+            function = body_of(self.it, made)
+            tool = replace(tool, aliases=(*tool.aliases, *({made.type_name} - {tool.name})))
         inner = innermost(function := function or (namesakes[0] if len(namesakes) == 1 else None))
-        tool = _with_body_facts(self.it, tool, function)
-        return self.with_results(tool, self.trial(function), Style(), inner.span.file) if inner else tool
+        if inner is None:
+            return tool
+        key = (
+            inner,
+            forwards,
+            tool.name,
+            tool.place,
+            tool.description.flat,
+            repr(tool.schema),
+            tool.definition and tool.definition.wrapper,
+        )
+        if key not in self._implemented or tool.description.is_conditional:
+            with_facts = _with_body_facts(self.it, tool, function)
+            self._implemented[key] = self.with_results(
+                with_facts, self.trial(function), Style(forwards=forwards), inner.span.file
+            )
+        return self._implemented[key]
+
+    def _objects_by_name(self) -> dict[str, Instance]:
+        """The objects of the project's own tool classes."""
+        if self._objects is None:
+            self._objects = {}
+            for made in (made for cls in list(self.it.classes) for made in cls.instances[:_MAX_OBJECTS]):
+                if not made.model and is_named(made) and body_of(self.it, made):
+                    with self._placed(made):
+                        if name := name_of_own(self.it, made):
+                            self._objects.setdefault(name.flat, made)
+        return self._objects
+
+    def tools_made_in(self, files: Collection[str]) -> list[Tool]:
+        """Those of a framework, whether or not a role is offered them."""
+        found = []
+        for made in self.it.instances_of(TOOL):
+            place = _definition(made, TOOL_FUNCTION.get(made)) or made.span
+            with self._placed(made):
+                name = self.it.text(self.it.attribute(made, "name", EMPTY))
+                found += [self.tool(made, name)] if name.exact and place.file in files else []
+        return found
 
     def defined_tools(self) -> Iterator[Tool]:
         """The tools that no role was offered. Only their names matter, so their bodies are not read."""

@@ -13,7 +13,18 @@ from typing import Any, Literal
 
 from toolint.evaluate.core import plain
 from toolint.evaluate.core.failed_lookups import Skip, skips_of
-from toolint.evaluate.core.values import Class, Generic, Instance, Mutable, Seq, Unknown, Value, name_of, span_of
+from toolint.evaluate.core.values import (
+    Class,
+    External,
+    Generic,
+    Instance,
+    Mutable,
+    Seq,
+    Unknown,
+    Value,
+    name_of,
+    span_of,
+)
 from toolint.evaluate.python.probe import innermost
 from toolint.model import (
     FALSE,
@@ -29,6 +40,7 @@ from toolint.model import (
     Text,
     Tool,
 )
+from toolint.model.gap import GapKind, gap_for_unknown
 from toolint.model.request import Api
 from toolint.readers.builder.assembly import assemble_roles
 from toolint.readers.builder.connections import Change, Mark, ServerLink, links_since, server_from
@@ -54,9 +66,11 @@ class RoleBuilder:
         self.gaps: list[tuple[Condition, Gap]] = []
         self.links: list[ServerLink] = []  # the MCP servers that the role connects to
         self.skips: list[Skip] = []  # failed lookups in the code that filled its lists
+        self.unresolved_values: list[Value] = []  # those that stood where tools do, and became Gaps
         self.answer_words: set[str] = set()  # the names of its output types and their fields
         self.api: Api | None = None
         self.request_settings: tuple[Value, ...] = ()
+        self.forwards: frozenset[str] = frozenset()  # the exception classes whose text its loop sends to the model
         self.has_fallback = False  # the code around its request tries another model
         # `Role` and `Request` explain these fields.
         self.kind = RoleKind.AGENT
@@ -66,6 +80,7 @@ class RoleBuilder:
         self.search: SearchPolicy | None = None
         self.unbounded_loop: Span | None = None
         self.calls_as_code = False
+        self.writes_its_calls = False
         self.framework_tokens = 0
         self.is_vertex: bool | None = None
         self._depth = 0
@@ -183,7 +198,8 @@ class RoleBuilder:
                 self.gaps.append((self.it.path, read))
             else:
                 self.offer(
-                    read.tool if read.tool.builtin else self.reading.implemented(read.tool, function), read.exposure
+                    read.tool if read.tool.builtin else self.reading.implemented(read.tool, function, self.forwards),
+                    read.exposure,
                 )
 
     def mark(self) -> int:
@@ -215,8 +231,9 @@ class RoleBuilder:
         with self.it.filtering():
             self.changed(mark, lambda offer: replace(offer, when=offer.when & (~path | keeps(offer.tool))))
 
-    def gap(self, reason: str, span: Span | None = None) -> None:
-        self.gaps.append((self.it.path, Gap(span if span and span.file else self.subject.span, reason)))
+    def gap(self, reason: str, span: Span | None = None, kind: GapKind | None = None) -> None:
+        gap = gap_for_unknown(span if span and span.file else self.subject.span, reason)
+        self.gaps.append((self.it.path, gap._replace(kind=kind or gap.kind)))
 
     def mcp_server(
         self,
@@ -251,10 +268,15 @@ class RoleBuilder:
         """For a value that the reader does not recognise. Adds a Gap, unless it is a known ready-made tool."""
         if self.prebuilt(value):
             return
+        self.unresolved_values.append(value)
         if not isinstance(value, Unknown):
-            self.gap(f"we don't know which tools `{name_of(value)}` gives", span_of(value))
+            self.gap(
+                f"we don't know which tools `{name_of(value)}` gives",
+                span_of(value),
+                "outside" if _is_foreign(value) else None,
+            )
             return
-        self.gap(value.reason, value.span)
+        self.gap(value.reason, value.span, "outside" if _is_foreign(value) else None)
         if value.fault:
             self.reading.faults.append(value.fault)
 
@@ -277,6 +299,13 @@ class RoleBuilder:
     def roles(self, tools_keyword: str = "tools", model: Value = None) -> Iterator[Role]:
         """One Role, or one for each key that picked its texts or tools. `model` is an id or a model object."""
         return assemble_roles(self, tools_keyword, model)
+
+
+def _is_foreign(value: Value) -> bool:
+    """Whether a library made it, as it does a toolkit."""
+    while isinstance(value, Unknown) and value.owner is not None:
+        value = value.owner
+    return isinstance(value, External) or (isinstance(value, Instance) and not value.cls and not value.model)
 
 
 def _property_names(schema: Any) -> Iterator[str]:

@@ -26,6 +26,7 @@ def allow_text_protocol(builder: RoleBuilder) -> None:
     """A harness that has the model write its calls as text passes no tools, and still has some."""
     if not builder.offers and any(re.search(_TEXT_PROTOCOL, prompt.text.flat) for prompt in builder.prompts):
         builder.gap("it is sent no tools, but may be asked to write its calls as text")
+        builder.writes_its_calls = True
 
 
 def allow_planned_calls(builder: RoleBuilder) -> None:

@@ -2,28 +2,22 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 from toolint.config.file import unknown_name
 from toolint.evaluate.core import containers, plain
-from toolint.evaluate.core.values import MISSING, Args, Class, Dict, Instance, Module, Seq, Value, name_of
+from toolint.evaluate.core.values import MISSING, Args, Dict, External, Instance, Module, Unknown, Value, name_of
 from toolint.evaluate.python import facts
 from toolint.evaluate.python.probe import innermost
 from toolint.model import Gap, Offer, Span, Text
 from toolint.project.files import Unreadable
-from toolint.readers.builder import docstrings
+from toolint.readers.builder.any_tools import offer_any
 from toolint.readers.builder.request_settings import likely
 from toolint.readers.builder.role_builder import RoleBuilder
-from toolint.readers.builder.tools import TOOL, Style
 from toolint.readers.context import Context
-from toolint.syntax.documents import Unresolved, rendered, span_of
-from toolint.wire import tools as wire
-from toolint.wire.definitions import ENTRY_KEYS, SCHEMA_KEYS
-from toolint.wire.schemas import schema_tool
+from toolint.syntax.documents import span_of
 
-_STYLE = Style(describe=docstrings.before_known_sections, argument_texts=("field", "annotated", "docstring"))
 _CONTEXT_FIELDS = ("context", "context_length", "context_size", "context_window", "num_ctx", "n_ctx", "ctx")
 
 
@@ -59,7 +53,9 @@ class CodeReference:
         with self._building() as (builder, value):
             if innermost(value) and not isinstance(value, Instance) and "tools" in name_of(value).lower():
                 value = builder.call_back(value)
-            builder.each(self._it.seq([value]), lambda each: _offer(builder, each))
+            offer_any(builder, value)
+            if lost := next(filter(None, map(self._why_lost, builder.unresolved_values)), None):
+                raise Unreadable(self._module.file, f"`{self._spelling}` no longer resolves: {lost}")
             return [*builder.offers, *(gap for _, gap in builder.gaps)]
 
     def context_size(self, model: str | None) -> int | None:
@@ -76,6 +72,20 @@ class CodeReference:
                 fields = plain.to_data(it, value) if isinstance(value, Dict) else value.attrs
                 value = likely(it, next((fields[name] for name in _CONTEXT_FIELDS if name in fields), None))[0]
             return value if type(value) is int and value > 0 else None
+
+    def _why_lost(self, value: Value) -> str | None:
+        """For an import of a module or a name that the project does not have."""
+        if isinstance(value, Unknown) and isinstance(value.owner, Module) and not value.fault:
+            return f"`{value.owner.name}` has no `{value.attribute}`"
+        if (
+            isinstance(value, Unknown)
+            and isinstance(value.owner, Unknown)
+            and value.owner.label == value.label.rpartition(".")[0]
+        ):
+            return value.reason if value.reason.endswith("is not in the project") else None
+        package = value.name.partition(".")[0] if isinstance(value, External) else ""
+        is_own = package and self._it.importer.search_path.find(self._module.file, package, 0, [])
+        return f"there is no `{name_of(value)}`" if is_own else None
 
     def _load(self) -> Module:
         config, importer = self._context.config, self._it.importer
@@ -114,70 +124,3 @@ class CodeReference:
             if (value := it.attribute(value, name, None)) is None:
                 raise self._context.config.error(self._spelling, f"`{self._spelling}` has no value: `{name}` is unset.")
         return it.settle(value)
-
-
-def _offer(builder: RoleBuilder, value: Value) -> None:
-    if isinstance(value, Seq):
-        builder.each(value, lambda each: _offer(builder, each))
-    elif isinstance(value, Dict):
-        if any(key in value.entries for key in ENTRY_KEYS):
-            builder.wire_tool(value)
-        else:
-            _offer_registry(builder, value)
-    elif isinstance(value, Instance) and value.is_a(TOOL):
-        builder.tool(value)
-    elif isinstance(value, Instance | Class):
-        _offer_object(builder, value)
-    else:
-        _offer_function(builder, value)
-
-
-def _offer_function(builder: RoleBuilder, value: Value) -> None:
-    """A tool decorator from a library that we don't model may give the function another name."""
-    mark, function = len(builder.offers), innermost(value)
-    builder.tool_or_function(value, _STYLE)
-    if function is None or not function.decorators:
-        return
-    for call in facts.decorator_calls(builder.it, function):
-        if re.search("(?i)tool|function", call.callee):
-            given = [argument for keyword, argument in call.keywords.items() if "name" in keyword] or call.positional
-            name = builder.it.string(given[0]()) if given else None
-            if name and re.fullmatch(r"[\w.-]+", name):
-                builder.renamed(mark, lambda _, name=name: name)  # type: ignore[misc]
-            elif given:
-                builder.gap(f"a decorator may rename `{function.name}`", function.span)
-
-
-def _offer_registry(builder: RoleBuilder, registry: Dict) -> None:
-    """A dict from the name that the model calls to the tool."""
-    it = builder.it
-
-    def offer(key: Value, value: Value) -> None:
-        name, mark = it.string(key), len(builder.offers)
-        if name is None:
-            builder.gap("the name of a tool is unknown", registry.span)
-        elif isinstance(value, Dict) and not any(key in value.entries for key in ENTRY_KEYS):
-            for read in wire.read_tool({**plain.to_data(it, value), "name": rendered(it.text(key))}, value.span):
-                builder.gap(read.reason, read.span) if isinstance(read, Gap) else builder.offer(read.tool)
-        else:
-            _offer(builder, value)
-            if innermost(value) and not isinstance(value, Instance):
-                builder.renamed(mark, lambda _: name)
-
-    for entry in containers.entries_of(it, registry):
-        it.under(entry.when, lambda e=entry: builder.each(it.seq([e.value]), lambda v: offer(e.key, v)))  # type: ignore[misc]
-    if registry.open:
-        builder.unresolved(registry.open)
-
-
-def _offer_object(builder: RoleBuilder, value: Instance | Class) -> None:
-    """An object of the project's own tool class. Without a description it may as well be a toolkit or a server."""
-    it = builder.it
-    name, description = (it.attribute(value, field, None) for field in ("name", "description"))
-    if not (it.string(name) and it.is_string(description)):
-        builder.unresolved(value)
-        return
-    schemas = [found for field in SCHEMA_KEYS if isinstance(found := it.attribute(value, field, None), Dict)]
-    is_schema = schemas and "properties" in schemas[0].entries
-    schema = plain.to_data(it, schemas[0]) if is_schema else Unresolved("its schema is unknown", value.span)
-    builder.offer(schema_tool(it.text(name), it.text(description), schema, value.span))

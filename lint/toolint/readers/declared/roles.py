@@ -9,14 +9,16 @@ from dataclasses import replace
 from toolint.config.file import unknown_name
 from toolint.config.roles import RoleConfig
 from toolint.errors import ConfigError
-from toolint.model import Gap, Offer, Prompt, Role, Scope, Span, Tool
+from toolint.model import Fault, Gap, Offer, Prompt, Role, Scope, Span, Tool
 from toolint.model.condition import all_of, env_is_set
-from toolint.project.files import parent, stem
+from toolint.project.files import parent, stem, suffix
 from toolint.readers.context import Context
 from toolint.readers.declared.search import with_declared_search
 from toolint.readers.declared.settings import with_own_settings
 from toolint.readers.declared.sources import SourceReader
+from toolint.readers.declared.tool_sources import python_tools
 from toolint.readers.mcp.links import McpLinks
+from toolint.readers.sweep.signs import has_tool_shape
 from toolint.syntax.documents import span_of
 
 
@@ -68,7 +70,7 @@ class _Declarations:
         candidates = [role for role in self._roles if not self._is_mere_source(role, sources)]
         folder = self._context.config.folder
         ids = (name, f"{folder}/{name}")
-        found = [role for role in candidates if role.name == name or role.id in ids]
+        found = [role for role in candidates if name in (role.name, *role.former_names) or role.id in ids]
         if not (found or table.prompts or table.messages or table.tools):
             known = {role.name for role in candidates}
             complaint = unknown_name("role", name, known) if known else f"There is no role `{name}`."
@@ -98,6 +100,10 @@ class _Declarations:
         if table.tools is not None:
             role = self._with_tools(role, sources.expanded(table.tools))
             role = replace(role, tools_span=span_of(list(table.tools), table.span))
+        elif table.search:
+            role = self._with_found_tools(role)
+        if table.complete:
+            role = replace(role, gaps=tuple(gap for gap in role.gaps if not gap.hides_tools))
         role = replace(
             role,
             offers=tuple(offer for offer in role.offers if table.keeps(offer.tool.name)),
@@ -121,11 +127,25 @@ class _Declarations:
                 reads=role.reads | sources.reads | {table.span.file},
             )
 
+    def _with_found_tools(self, role: Role) -> Role:
+        """What a search hides is in no request, so it is taken to find each tool that no other role has."""
+        paths = [path for path in self._context.python_paths if has_tool_shape(self._context.files, path)]
+        held = {offer.tool.name for each in self._roles for offer in each.offers}
+        found = (
+            {tool.name: tool for tool in python_tools(self._context, paths) if tool.name not in held} if paths else {}
+        )
+        self._tools += found.values()
+        return replace(role, offers=(*role.offers, *map(Offer, found.values())))
+
     def _with_tools(self, role: Role, sources: Sequence[str]) -> Role:
         """The declared tools stand for whatever could not be resolved. One that the role already has is not added."""
         read = [each for source in sources for each in self._sources.tools(source)]
         declared = [each for each in read if isinstance(each, Offer)]
         self._tools += [offer.tool for offer in declared]
+        if not read and sources and all(suffix(source) == ".py" for source in sources):
+            self._sources.faults.append(
+                Fault(Span(sources[0]), sources[0], "it is listed under `tools`, but defines none that we can read")
+            )
         definitions = {offer.tool.name: offer.tool for offer in declared}
         offers = [
             replace(offer, tool=definitions.get(offer.tool.name, offer.tool)) if offer.tool.schema is None else offer

@@ -4,19 +4,17 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from toolint.config.file import unknown_name
 from toolint.config.search import SearchConfig
-from toolint.errors import ConfigError
 from toolint.model import Exposure, Offer, Role, SearchPolicy, Span
 from toolint.readers.context import Context
-from toolint.syntax.documents import span_of
+from toolint.syntax.documents import text_of
 
 
 def with_declared_search(context: Context, role: Role, table: SearchConfig) -> Role:
     offered = {offer.tool.name for offer in role.offers}
-    for name in (table.tool, *table.pinned) if role.is_complete else ():
-        if not any(table.matches(name, other) for other in offered):
-            raise ConfigError(span_of(name, table.span), unknown_name(f"tool of `{role.name}` called", name, offered))
+    gone = (
+        text_of(name) for name in (table.tool, *table.pinned) if not any(table.matches(name, each) for each in offered)
+    )
 
     def exposed(offer: Offer) -> Offer:
         is_shown = any(table.matches(name, offer.tool.name) for name in (table.tool, *table.pinned))
@@ -32,7 +30,7 @@ def with_declared_search(context: Context, role: Role, table: SearchConfig) -> R
         place=table.span,
         refusal_place=refusal,
     )
-    return replace(role, offers=tuple(map(exposed, role.offers)), search=policy)
+    return replace(role, offers=tuple(map(exposed, role.offers)), search=policy, tool_names=(*role.tool_names, *gone))
 
 
 def _refusal_of_unloaded_tools(context: Context) -> Span | None:

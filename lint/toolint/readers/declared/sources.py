@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from toolint.config.file import is_reference
 from toolint.model import Fault, Gap, Offer, Span, Text
 from toolint.project.files import Unreadable, suffix
 from toolint.readers.context import Context
-from toolint.readers.files.loaders import JINJA_SUFFIXES, file_prompt, inline_prompt, tools_in_file
+from toolint.readers.declared.tool_sources import declared_tools
+from toolint.readers.files.loaders import JINJA_SUFFIXES, file_prompt, inline_prompt
 from toolint.readers.mcp.links import McpLinks
 from toolint.syntax.documents import PARSERS, load_document, span_of, text_of
 from toolint.syntax.frontmatter import read_frontmatter
@@ -18,7 +19,6 @@ from toolint.syntax.frontmatter import read_frontmatter
 if TYPE_CHECKING:
     from toolint.readers.declared.code import CodeReference
 
-_REFERENCE = re.compile(r"(?:\w[\w.]*|[^:*]+\.py):[^\W\d][\w.]*")
 _PROSE_SUFFIXES = JINJA_SUFFIXES | {".md", ".mdx", ".txt", ".rst", ".prompt", ".hbs", ".mustache", ".tmpl", ".liquid"}
 
 
@@ -40,18 +40,18 @@ class SourceReader:
     def expanded(self, entries: Iterable[str]) -> list[str]:
         """References as they are, and globs as the files that they match, each once."""
         config, files = self._context.config, self._context.files
-        found = ([entry] if _is_reference(entry) else config.matches(files, entry) for entry in entries)
+        found = (config.sources(files, entry) for entry in entries)
         return list(dict.fromkeys(source for sources in found for source in sources))
 
     def prompts(self, source: str, variables: Mapping[str, object]) -> list[Text]:
         with self._reading(source):
-            if not _is_reference(source):
+            if not is_reference(source):
                 return [self._file_prompt(source, variables)]
             return [inline_prompt(self._context, self._reference(source).text(variables), variables)]
         return []
 
     def messages(self, source: str, variables: Mapping[str, object]) -> list[Text]:
-        if _is_reference(source) or suffix(source) in _PROSE_SUFFIXES:
+        if is_reference(source) or suffix(source) in _PROSE_SUFFIXES:
             return self.prompts(source, variables)
         with self._reading(source):
             if source not in self._messages:
@@ -65,9 +65,10 @@ class SourceReader:
             if source.startswith("mcp:"):
                 at = span_of(source, Span(self._context.config.file or ""))
                 return self._links.named(source.removeprefix("mcp:"), at)
-            reference = self._reference(source) if _is_reference(source) else None
+            if is_reference(source):
+                self._reference(source)
             if source not in self._tools:
-                self._tools[source] = reference.tools() if reference else tools_in_file(self._context, source)
+                self._tools[source] = declared_tools(self._context, source)
             return self._tools[source]
         return [Gap(self.faults[-1].span, f"{self.faults[-1].file} can't be read")]
 
@@ -95,9 +96,9 @@ class SourceReader:
     @contextmanager
     def _reading(self, source: str) -> Iterator[None]:
         """An unreadable file is a finding, and does not stop the rest."""
-        known = self._context.reading.faults if _is_reference(source) else []
+        known = self._context.reading.faults if is_reference(source) else []
         mark = len(known)
-        if not _is_reference(source):
+        if not is_reference(source):
             self.reads.add(source)
         try:
             yield
@@ -106,10 +107,6 @@ class SourceReader:
             self.reads.add(error.fault.span.file)
         else:
             self.faults += known[mark:]
-
-
-def _is_reference(entry: str) -> bool:
-    return entry.startswith("mcp:") or bool(_REFERENCE.fullmatch(entry))
 
 
 def _values(data: object) -> Iterator[Text]:

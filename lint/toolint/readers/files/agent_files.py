@@ -23,6 +23,7 @@ from toolint.wire.tools import read_tool
 from toolint.wire.values import exact, field, items
 
 _PROMPT_PATH = r"(?i)\S+\.(?:md|mdx|txt|j2|jinja2?|hbs|mustache|tmpl|tpl|prompt)"
+_REFERENCE = r"[^\W\d][\w.]*:[^\W\d][\w.]*"  # such as `app.tools:ReadFile`
 _TOOL_NAME = r"[^\W\d][\w-]*"
 _GENERIC_NAMES = ("agent", "config", "spec", "index", "settings")
 
@@ -193,6 +194,8 @@ class _AgentFile:
         name = text.flat
         if suffix(name) in PARSERS and (path := self._find(name)):
             yield from self._tool_file(path, at)
+        elif re.fullmatch(_REFERENCE, name) and (found := self._referenced(name, at)):
+            yield from found
         elif tool := self._definition(name, spec):
             yield Offer(tool)
         else:
@@ -202,6 +205,13 @@ class _AgentFile:
                 yield Offer(Tool(name, place, schema_is_complete=False, builtin=True))
             if not is_name or _may_be_group(name):
                 yield Gap(at, f"`{name}` may be a toolkit, a class or a server rather than one tool's name")
+
+    def _referenced(self, spelling: str, at: Span) -> list[Offer | Gap]:
+        from toolint.readers.builder.references import tools_referenced
+
+        module, found = tools_referenced(self.context.reading, self.path, spelling, at)
+        self.reads.update(module)
+        return found
 
     def _tool_file(self, path: str, at: Span) -> list[Offer | Gap]:
         try:

@@ -21,6 +21,8 @@ from toolint.wire.requests import api_of, is_request, read_prompts
 from toolint.wire.tool_lists import has_tool_for_code, is_tool_list, list_holder, listed_tools, tool_lists
 from toolint.wire.values import exact, field
 
+_SITE_FOLDERS = frozenset({"doc", "docs", "documentation", "site", "website", "www"})
+
 
 def read_saved_requests(context: Context, earlier: Scope) -> Scope:
     """Skips a file from which an earlier role has its tools. A broken file is a fault if it was meant as a request."""
@@ -31,7 +33,8 @@ def read_saved_requests(context: Context, earlier: Scope) -> Scope:
             continue
         named = path in context.layout.named
         try:
-            if role := _read_file(context.files, path, named=named):
+            role = _read_file(context.files, path, named=named)
+            if role and (named or role.kind is not RoleKind.SERVER or not is_on_a_site(context, path)):
                 roles.append(role)
                 context.claims.add([path], _claim(role))
         except Unreadable as error:
@@ -39,6 +42,11 @@ def read_saved_requests(context: Context, earlier: Scope) -> Scope:
                 faults.append(error.fault)
     tools = (offer.tool for role in roles for offer in role.offers)
     return Scope(earlier.folder, tuple(roles), tuple(tools), faults=tuple(faults))
+
+
+def is_on_a_site(context: Context, path: str) -> bool:
+    """A documentation site's list of tools is a copy for people, which no model is sent."""
+    return not _SITE_FOLDERS.isdisjoint(path[len(context.scope.folder) :].lower().split("/")[:-1])
 
 
 def _claim(role: Role) -> Claim:

@@ -21,6 +21,7 @@ class Reader:
     triggers: tuple[str, ...]  # endings of the calls that build a role or register a tool
     read: Callable[[Reading], Iterable[Role]]
     load_configs: Callable[[Reading, list[str]], None] | None = None  # builds what its Listing's `config` files hold
+    requests: tuple[str, ...] = ()  # the same as `triggers`, for calls that send a request and build no object
 
 
 class Listing(NamedTuple):
@@ -29,6 +30,7 @@ class Listing(NamedTuple):
     spellings: tuple[str, ...] = ()  # and so is a file that holds one of these
     follows: tuple[str, ...] = ()  # or one of these, once another file has shown that the reader is needed
     config: str | None = None  # the name of a file from which the library builds agents with no code
+    also: tuple[str, ...] = ()  # a file must hold one of these as well
 
     def load(self) -> Reader:
         reader: Reader = import_module(f"toolint.readers.frameworks.{self.module}").READER
@@ -38,7 +40,7 @@ class Listing(NamedTuple):
 _ADDS_TOOLS = (".tools.append(", ".tools.extend(", ".tools.insert(", ".tools += ", "agent.tools = ")
 LISTINGS = (
     Listing("hermes_registry", spellings=("tools.registry import", "ctx.register_tool(")),
-    Listing("direct.http_calls", spellings=("/chat/completions", "/v1/messages", "/v1/responses")),
+    Listing("direct.http_calls", spellings=("/chat/completions", "/v1/messages", "/v1/responses", "/api/chat")),
     Listing("openai_agents", imports=("agents",), follows=(".clone(", ".as_tool(", ".handoffs", *_ADDS_TOOLS)),
     Listing("google_adk.agents", imports=("google.adk",), spellings=("from google import adk",), follows=_ADDS_TOOLS),
     Listing("google_adk.config", config="root_agent.yaml"),
@@ -75,4 +77,6 @@ LISTINGS = (
     Listing("direct.bedrock", spellings=(".converse(", ".converse_stream(")),
     Listing("direct.litellm", imports=("litellm",)),
     Listing("direct.ollama", imports=("ollama",)),
+    Listing("direct.handovers", spellings=("tools=", '"tools"', "'tools'"),
+            also=("messages", "system_prompt", "system=")),
 )  # fmt: skip

@@ -26,16 +26,18 @@ def read_python(context: Context) -> Scope:
         return Scope(scope.folder)
 
     from toolint.evaluate.python.driver.entries import evaluate_routes
+    from toolint.index.routes import Triggers
 
     reading, it = context.reading, context.reading.it
     is_library = it.importer.search_path.is_library_source
     it.index.paths = [path for path in context.python_paths if not is_library(path)]
     seeds = [path for path in seeds if not is_library(path)]
     listed = list(zip(context.entry_modules, context.readers, strict=True))
-    triggers: dict[str, set[str]] = {path: set() for path in seeds}
+    triggers = {path: Triggers(set(), set()) for path in seeds}
     for listing, reader in listed:
         for path in triggers.keys() & (context.entry_modules[listing] | named):
-            triggers[path].update(reader.triggers)
+            triggers[path].builders.update(reader.triggers)
+            triggers[path].requests.update(reader.requests)
     evaluate_routes(it, triggers, context.progress)
     for listing, reader in listed:
         if reader.load_configs:
@@ -45,6 +47,10 @@ def read_python(context: Context) -> Scope:
     for read, listing in {reader.read: listing for listing, reader in listed}.items():
         with context.guard.contained(f"what the `{listing.module}` reader reads"):
             roles += read(reading)  # keeps those that came before a crash
+    if any(role.is_adapted for role in roles):
+        from toolint.readers.frameworks.direct.chains import one_for_each_agent
+
+        roles = one_for_each_agent(roles)
     roles = _told_apart(roles)
     tools = dict.fromkeys([*(offer.tool for role in roles for offer in role.offers), *reading.defined_tools()])
     faults, templates = _broken_entries(it, seeds)
@@ -54,12 +60,14 @@ def read_python(context: Context) -> Scope:
 
 def _broken_entries(it: Interpreter, seeds: Sequence[str]) -> tuple[list[Fault], list[Gap]]:
     faults, gaps = [], []
-    for file in seeds:
-        if file in it.importer.modules and (fault := it.importer.modules[file].fault):
+    for file in (each for each in seeds if each in it.importer.modules):
+        if fault := it.importer.modules[file].fault:
             if file not in it.layout.named and _is_template(file, it.files.contents.get(file, b"")):
                 gaps.append(Gap(fault.span, "this is a template for Python, not Python", "file"))
             else:
                 faults.append(fault)
+        elif file in it.layout.named or any(mark.distance == 0 for mark in it.routes.lines[file].values()):
+            it.index.sources.outline(file).parse_the_rest()
     return faults, gaps
 
 

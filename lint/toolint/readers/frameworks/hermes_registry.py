@@ -57,8 +57,8 @@ def read(reading: Reading) -> Iterator[Role]:
                 on &= it.fresh(Kind.UNCLEAR, "its check passes", "its check fails")
             it.under(on, partial(builder.tool, tool))
             builder.words.add(toolset)
-        builder.gap("Hermes adds the tools of plugins and MCP servers at run time")
+        builder.gap("Hermes adds the tools of plugins and MCP servers at run time", kind="outside")
         yield from [replace(role, kind=RoleKind.SERVER) for role in builder.roles()]
 
 
-READER = Reader((LIBRARY,), ("registry.register", "register_tool"), read)
+READER = Reader((LIBRARY,), ("registry.register(handler)", "register_tool(handler)"), read)

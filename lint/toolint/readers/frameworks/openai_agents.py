@@ -223,7 +223,7 @@ def _add_tool(builder: RoleBuilder, tool: Instance) -> None:
     elif kind in _HOSTED:
         builder.builtin(_HOSTED[kind], aliases=(kind, *tool.variables), other_names=other_names(_HOSTED[kind]))
     elif kind == "HostedMCPTool":
-        builder.gap("the provider lists the tools of this MCP server at run time", tool.span)
+        builder.gap("the provider lists the tools of this MCP server at run time", tool.span, "outside")
     else:
         builder.unresolved(tool)
 

@@ -40,7 +40,7 @@ def read_server(name: str | None, entry: object, at: Span) -> McpServer:
 def gap_for(server: McpServer) -> Gap:
     whose = f"the MCP server `{server.name}`" if server.name else "an MCP server"
     remedy = "Run `toolint snapshot` to record them." if server.command or server.url else None
-    return Gap(server.span, f"the tools of {whose} are known only at run time", remedy=remedy)
+    return Gap(server.span, f"the tools of {whose} are known only at run time", remedy=remedy, kind="outside")
 
 
 def _strings(table: object) -> dict[str, str]:

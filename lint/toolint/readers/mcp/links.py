@@ -48,7 +48,7 @@ class McpLinks:
     def named(self, name: str, at: Span) -> list[Offer | Gap]:
         """What `mcp:NAME` stands for: a configured server, one in source, or an entry of the snapshot."""
         server = next((each for each in self._scope.mcp_servers if each.name == name), None)
-        gap = Gap(at, f"the tools of the MCP server `{name}` are known only at run time")
+        gap = Gap(at, f"the tools of the MCP server `{name}` are known only at run time", kind="outside")
         written = [role for role in _servers_in(self._scope) if role.name == name]
         found = self._find(server, gap) if server else gap
         if found is gap and len(written) == 1:
@@ -222,7 +222,9 @@ def _servers_in(scope: Scope) -> list[Role]:
 
 
 def _tool_gaps(server: Role) -> list[Gap]:
-    gaps = [gap for gap in server.gaps if gap.about == "tools"]
+    gaps = [gap for gap in server.gaps if gap.hides_tools]
     if any(offer.exposure is not Exposure.VISIBLE for offer in server.offers):
-        gaps.append(Gap(server.span, f"the MCP server `{server.name}` keeps tools behind a search of its own"))
+        gaps.append(
+            Gap(server.span, f"the MCP server `{server.name}` keeps tools behind a search of its own", kind="outside")
+        )
     return gaps

@@ -72,6 +72,6 @@ def _is_live(index: Index, file: str) -> bool:
     """Whether it is a script, or something imports it."""
     if not index.files.is_file(join(parent(file), "__init__.py")):
         return True
-    module = index.facts(file).definitions[0]
+    module = index.facts(file).module
     runs = any(call.name not in module.references for call in module.calls)  # a bare decorator is both
     return runs or "__name__" in module.references or index.is_imported(file)

@@ -4,20 +4,26 @@ from __future__ import annotations
 
 import re
 
-from toolint.model import Fault, Gap, Offer, Tool
+from toolint.model import Fault, Gap, Offer, Scope, Span, Tool
 from toolint.project.files import Unreadable, stem, suffix
 from toolint.readers.context import Context
-from toolint.readers.files.loaders import tools_in_file
+from toolint.readers.declared.tool_sources import declared_tools
+from toolint.readers.files.saved_requests import is_on_a_site
+from toolint.readers.mcp.links import McpLinks
 from toolint.syntax.documents import PARSERS, load_document
 from toolint.wire.documents import holds_tools, may_hold_tools, tools_in_document
 
 
-def complete_list(context: Context) -> tuple[list[Offer | Gap], list[Fault]]:
+def complete_list(context: Context, scope: Scope) -> tuple[list[Offer | Gap], list[Fault]]:
     found: list[Offer | Gap] = []
     faults = []
     for path in context.config.tool_files:
         try:
-            found += tools_in_file(context, path)
+            found += (
+                McpLinks(context, scope).named(path[4:], Span(context.config.file or ""))
+                if path.startswith("mcp:")
+                else declared_tools(context, path)
+            )
         except Unreadable as error:
             faults.append(error.fault)
     return found, faults
@@ -30,7 +36,11 @@ def loose_tool_files(context: Context) -> tuple[dict[str, list[Tool]], list[Gap]
         if suffix(path) not in PARSERS or path in context.claims or path in context.config.tool_files:
             continue
         try:
-            if _may_hold_tools(context, path) and holds_tools(document := load_document(context.files, path)):
+            if (
+                not is_on_a_site(context, path)
+                and _may_hold_tools(context, path)
+                and holds_tools(document := load_document(context.files, path))
+            ):
                 read = tools_in_document(document, path) or []
                 found[path] = [each.tool for each in read if isinstance(each, Offer)]
         except Unreadable as error:  # no fault, since it may be a template, or allow comments

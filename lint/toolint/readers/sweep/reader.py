@@ -12,11 +12,10 @@ from toolint.project.files import Unreadable, stem, suffix
 from toolint.project.scans import defined_names
 from toolint.readers.claims import Use
 from toolint.readers.context import Context
+from toolint.readers.sweep.defined_names import CODE_SUFFIXES
 from toolint.readers.sweep.loose_prompts import loose_prompt_files
 from toolint.readers.sweep.loose_tools import complete_list, loose_tool_files
 from toolint.readers.sweep.signs import has_prompt_constant, has_tool_shape
-
-_CODE_SUFFIXES = frozenset({".py", ".ts", ".tsx", ".js", ".mjs", ".cjs", ".go", ".rs", ".java", ".kt", ".cs", ".rb"})
 
 
 def sweep(context: Context, earlier: Scope) -> Scope:
@@ -24,7 +23,7 @@ def sweep(context: Context, earlier: Scope) -> Scope:
     # A host's roles, such as Claude Code's subagents, work on the project and are no part of it.
     roles = [role for role in earlier.roles if not role.host]
     offered = list(dict.fromkeys(offer.tool for role in roles for offer in role.offers))
-    listed, faults = complete_list(context)
+    listed, faults = complete_list(context, earlier)
     in_files, unparsed = loose_tool_files(context)
     read = list(dict.fromkeys([*earlier.tools, *offered]))
     declared = [each.tool for each in listed if isinstance(each, Offer)]
@@ -78,7 +77,7 @@ def _role(
     if not context.config.tool_files:
         remedy = "If one file lists every tool, name it with `--tools FILE` or `tools = [...]`."
         gaps = [Gap(span, UNCONFIRMED, remedy=remedy)]
-        gaps += [gap for role in roles for gap in role.gaps if gap.about == "tools"][:1]
+        gaps += [gap for role in roles for gap in role.gaps if gap.hides_tools and gap.kind == "outside"][:1]
         words |= {*_defined_names(context), *(stem(path) for path, _ in prompts)}
         words -= {alias for tool in tools for alias in tool.aliases}
     return Role(
@@ -98,7 +97,7 @@ def _in_python(context: Context, read: Sequence[Tool]) -> list[Tool]:
     paths = [path for path in context.python_paths if has_tool_shape(context.files, path)]
     if not paths:
         return []
-    from toolint.readers.sweep.python_tools import tools_in_python
+    from toolint.readers.sweep.inventory import tools_in_python
 
     return tools_in_python(context, paths, _lines_of(read))
 
@@ -156,5 +155,5 @@ def _without_texts(tool: Tool) -> Tool:
 def _defined_names(context: Context) -> Iterator[str]:
     """Any name that the code defines or quotes may be a tool that we missed, so the sweep must not report it."""
     for path in context.scope.paths:
-        if suffix(path) in _CODE_SUFFIXES and context.files.is_readable(path):
+        if suffix(path) in CODE_SUFFIXES and context.files.is_readable(path):
             yield from context.files.scan(path, defined_names)

@@ -17,6 +17,9 @@ _TOOL_SHAPES = (
     (r"register\w*\(", "TOOL"),
     (r"@[\w.]*(?:tool|kernel_function)",),
     (r"_tool\(",),
+    (r"class \w*(?:\([^)]*)?Tool",),
+    (r"Tool\w*\(\s*name=", "desc"),
+    (r"def (?:get_)?name\(", "description"),
 )
 _PROMPT_CONSTANT = rf"""\w*{PROMPT_NAME}\w* *(?::[^=\n]+)?= *[\w.(\s\\]{{0,40}}["']"""
 

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
+from toolint.analysis.coverage import coverage_of
 from toolint.model import Failure, Finding, Gap, RoleKind, Severity, Span
 from toolint.run.result import Report, Survey
 from toolint.run.starter_config import quoted, role_reference
 from toolint.safety.escapes import safe
 from toolint.wording import counted, listed
 
-_GAPS_LISTED = 8
+_GAPS_LISTED = 4
 _GAP_ORDER = ("file", "tools", "prompt")  # by how much each leaves unchecked
 
 
@@ -56,10 +57,14 @@ def unchecked(survey: Survey) -> list[str]:
     shared, contexts = _gaps(survey), _unknown_contexts(survey)
     if not (shared or contexts):
         return []
-    ordered = sorted(shared, key=lambda gap: _GAP_ORDER.index(gap.about))
+    sizes = {role.name: len(role.offers) for role in survey.roles if role.kind is not RoleKind.SWEEP}
+    ordered = sorted(
+        shared,
+        key=lambda gap: (_GAP_ORDER.index(gap.about), -max((sizes.get(each, 0) for each in shared[gap]), default=0)),
+    )
     lines = [f"  {gap_line(gap, survey, shared[gap])}" for gap in ordered[:_GAPS_LISTED]]
     if len(ordered) > _GAPS_LISTED:
-        lines.append(f"  and {len(ordered) - _GAPS_LISTED:,} more, which `--format json` lists.")
+        lines.append(f"  and {len(ordered) - _GAPS_LISTED:,} more, which `toolint show` lists.")
     if partial := sum(not role.is_complete for role in survey.roles):
         lines.append(f"  A missing tool can't be proved for {counted(partial, 'role')} whose tools are not all known.")
     return ["Could not be checked:", *lines, *(f"  {line}" for line in contexts), ""]
@@ -90,12 +95,19 @@ def swept(survey: Survey) -> list[str]:
 
 def tally(report: Report) -> str:
     survey = report.survey
-    gaps = f", {counted(len(_gaps(survey)), 'gap')}" if survey.gaps else ""
+    gaps = f", {counted(len(_gaps(survey)), 'gap')}" if _gaps(survey) else ""
     gaps += f", and {counted(len(survey.failures), 'part')} not checked" if survey.failures else ""
     return (
         f"Checked {counted(len(survey.roles), 'role')} and {counted(survey.tool_count, 'tool')}"
-        f" in {counted(survey.file_count, 'file')}: {verdict(report, gaps)}"
+        f" in {counted(survey.file_count, 'file')}: {verdict(report, gaps)}{_share_checked(survey)}"
     )
+
+
+def _share_checked(survey: Survey) -> str:
+    """Nothing if every tool is some role's."""
+    parts = [coverage_of(project.roles, project.tools) for project in survey.projects]
+    held, unheld = sum(len(each.held) for each in parts), sum(len(each.unheld) for each in parts)
+    return f" {held:,} of the project's {counted(held + unheld, 'tool')} were checked in a role." if unheld else ""
 
 
 def verdict(report: Report, more: str) -> str:
@@ -109,15 +121,19 @@ def verdict(report: Report, more: str) -> str:
 def _tools_setting(gap: Gap, survey: Survey) -> str | None:
     """The config that would supply the tools of the first role with this gap."""
     role = next((role for role in survey.roles if gap in role.gaps and role.kind is not RoleKind.SWEEP), None)
-    if role is None or gap.about != "tools":
+    if role is None or not gap.hides_tools:
         return None
+    if any(project.config_file in role.reads for project in survey.projects):
+        return "If its `[[role]]` lists them all, add `complete = true`."
     name = quoted(role_reference(role, survey.roles))
-    return f'To supply them, add a `[[role]]` with `name = {name}` and `tools = ["tools.json"]`.'
+    return (
+        f"Add a `[[role]]` with `name = {name}`, and either `complete = true` or `tools` with the files of the others."
+    )
 
 
 def _gaps(survey: Survey) -> dict[Gap, list[str]]:
     """Each gap once, with the roles that share it."""
     shared: dict[Gap, list[str]] = {}
-    for role, gap in survey.gaps:
+    for role, gap in (each for each in survey.gaps if each.gap.kind != "extension"):
         shared.setdefault(gap, []).extend([role] if role else [])
     return shared

@@ -12,7 +12,7 @@ from toolint.run.cache.inputs import digest
 from toolint.run.cache.stamp import build_stamp
 
 if TYPE_CHECKING:
-    from toolint.index.facts import FileFacts
+    from toolint.index.facts import FileFacts, Gather
 
 _MAX_CHARACTERS = folder.MAX_ENTRY_BYTES * 3 // 4  # JSON inside JSON takes more room
 
@@ -22,33 +22,38 @@ class StoredFacts:
 
     def __init__(self, file: Path) -> None:
         self._file = file
-        self._used: dict[str, str] = {}
-        self._new: dict[str, FileFacts] = {}
+        self._used: dict[str, tuple[FileFacts, int]] = {}  # each with the number of bodies whose facts are stored
 
     @cached_property
     def _stored(self) -> dict[str, str]:
         return folder.load(self._file, build_stamp()) or {}
 
-    def get(self, content: bytes) -> FileFacts | None:
+    def get(self, content: bytes, source: str, gather: Gather) -> FileFacts | None:
         from toolint.index.facts import FileFacts
 
         if (key := digest(content)) not in self._stored:
             return None
-        self._used[key] = self._stored[key]
-        return FileFacts.from_json(json.loads(self._stored[key]))
+        facts = FileFacts.from_json(json.loads(self._stored[key]), source, gather)
+        self._used[key] = facts, facts.gathered
+        return facts
 
     def put(self, content: bytes, facts: FileFacts) -> None:
-        self._new[digest(content)] = facts
+        self._used[digest(content)] = facts, -1
+
+    def forget(self, content: bytes) -> None:
+        self._used.pop(digest(content), None)
+        self._stored.pop(digest(content), None)
 
     def save(self) -> None:
         """What this run needed comes first, so that old versions of files drop out."""
-        if not self._new:
+        grown = {key: facts for key, (facts, stored) in self._used.items() if facts.gathered > stored}
+        if not grown:
             return
-        needed = {key: json.dumps(facts.as_json(), separators=(",", ":")) for key, facts in self._new.items()}
-        needed |= self._used
+        needed = {key: self._stored.get(key, "") for key in self._used}
+        needed |= {key: json.dumps(facts.as_json(), separators=(",", ":")) for key, facts in grown.items()}
         room = min(2 * sum(map(len, needed.values())) + 2**20, _MAX_CHARACTERS)
         kept = {}
-        for key, facts in (needed | self._stored).items():
+        for key, facts in (needed | self._stored | needed).items():
             if (room := room - len(facts)) < 0:
                 break
             kept[key] = facts

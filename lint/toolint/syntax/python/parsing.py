@@ -27,10 +27,7 @@ def parse_python(source: str, file: str) -> ast.Module:
 
 def parse_current_syntax(source: str, file: str) -> ast.Module:
     """The same, but raises SyntaxError for what the running interpreter does not accept."""
-    if "\0" in source:
-        raise Unreadable(file, "it holds a null byte", source.count("\n", 0, source.index("\0")) + 1)
-    if len(source) > MAX_CODE_CHARACTERS and len("".join(without_strings(source).split())) > MAX_CODE_CHARACTERS:
-        raise Unreadable(file, f"it holds more than {MAX_CODE_CHARACTERS // 2**20} MiB of code besides its strings")
+    refuse_if_unfit(source, file)
     try:
         with warnings.catch_warnings(action="ignore"):
             return ast.parse(source)
@@ -38,6 +35,13 @@ def parse_current_syntax(source: str, file: str) -> ast.Module:
         raise Unreadable(file, _TOO_DEEP) from None
     except ValueError as error:
         raise Unreadable(file, f"it is not valid Python: {error}") from error
+
+
+def refuse_if_unfit(source: str, file: str) -> None:
+    if "\0" in source:
+        raise Unreadable(file, "it holds a null byte", source.count("\n", 0, source.index("\0")) + 1)
+    if len(source) > MAX_CODE_CHARACTERS and len("".join(without_strings(source).split())) > MAX_CODE_CHARACTERS:
+        raise Unreadable(file, f"it holds more than {MAX_CODE_CHARACTERS // 2**20} MiB of code besides its strings")
 
 
 def _parse_newer(source: str, file: str, refusal: SyntaxError) -> ast.Module:

@@ -7,13 +7,16 @@ index is asked for a global's writers only when a call reads it or a role holds 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from toolint.evaluate.core.values import Choice, Dict, Instance, Seq, Value, parts_of
 from toolint.evaluate.python.driver import unseen_writes
 from toolint.evaluate.python.driver.unseen_writes import Placed
+from toolint.evaluate.python.stdlib.concurrency import CONTEXT_VARIABLE
 from toolint.index.facts import Definition, last_part
 from toolint.index.lookups import Symbol
+from toolint.model import Kind
 
 if TYPE_CHECKING:
     from toolint.evaluate.core.values import Module
@@ -21,6 +24,7 @@ if TYPE_CHECKING:
 
 _MAX_DEPTH = 4  # of a global inside another value
 _MAX_CALLS_FOLLOWED = 2
+_MAX_REACHED = 60  # the nearest functions to the code under way; one further off is taken not to come next
 
 
 class _Writer(NamedTuple):
@@ -40,12 +44,14 @@ class GlobalWrites:
 
     def note_globals(self, module: Module) -> None:
         for name, value in module.env.vars.items():
-            if isinstance(value, Seq | Dict) or (isinstance(value, Instance) and value.cls):
+            if isinstance(value, Seq | Dict) or (
+                isinstance(value, Instance) and (value.cls or value.is_a(CONTEXT_VARIABLE))
+            ):
                 self._homes.setdefault(value, []).append(Symbol(module.file, name))
 
     def before_read(self, module: Module, name: str) -> None:
         """While modules load, most writers have merely not had their turn, so nothing is decided then."""
-        if self.it.importer.depth or not module.file or name.startswith("__"):
+        if self.it.importer.depth or self.it.is_beside_roles or not module.file or name.startswith("__"):
             return
         read, value = Symbol(module.file, name), module.env.vars[name]
         if read not in self._inside:
@@ -70,23 +76,50 @@ class GlobalWrites:
 
     def _settle(self, symbol: Symbol) -> None:
         it, variables = self.it, self.it.importer.modules[symbol.file].env.vars
+        if it.probe and symbol not in self._writers and not it.index.facts(symbol.file).writes_to(symbol.name):
+            return  # for the texts of a tool, it is not worth a search of other files
         if symbol not in self._writers:
             self._writers[symbol] = list(self._find_writers(symbol, variables[symbol.name]))
         for writer in list(self._writers[symbol]):
-            if not self._has_run(writer):
+            if writer in self._writers[symbol] and not self._has_run(writer):
                 if not it.probe and self._may_come_next(writer, symbol):
+                    continue
+                if not it.probe and self._run_now(writer):
+                    self._writers[symbol] = [each for each in self._writers[symbol] if each != writer]
                     continue
                 value = variables[symbol.name]
                 owner = value.attrs if isinstance(value, Instance) else variables
                 unseen_writes.open_variable(it, owner, writer.attribute or symbol.name, writer[:2])
                 if it.probe:  # whose end may undo that
                     continue
-            self._writers[symbol].remove(writer)
+            self._writers[symbol] = [each for each in self._writers[symbol] if each != writer]
+
+    def _run_now(self, writer: _Writer) -> bool:
+        """A start-up hook takes nothing, so we can see what it adds. We still don't know whether it has run."""
+        it, definition = self.it, writer.definition
+        if (
+            definition.parameters
+            or len(definition.enclosing) != 1
+            or not writer.adds_itself
+            or writer.file not in it.importer.modules
+        ):
+            return False
+        hook = next(
+            (each for each in it.functions if each.span.file == writer.file and each.span.line == definition.line), None
+        )
+        if hook is None:
+            return False
+        with it.unconditionally(hook.env):
+            it.refill(it.limits.side_steps)
+            it.under(
+                it.fresh(Kind.UNCLEAR, f"`{hook.name}` has run", f"`{hook.name}` has not run"), lambda: it.call(hook)
+            )
+        return True
 
     def _has_run(self, writer: _Writer) -> bool:
         """A module that adds to the global as it loads is imported now, since a start script may do so."""
         it = self.it
-        if not it.index.facts(writer.file).runs_on_import(writer.definition):
+        if not writer.definition.runs_on_import:
             return (writer.file, writer.definition.line) in it.entered_lines
         if writer.adds_itself:
             it.importer.load_file(writer.file)
@@ -96,9 +129,11 @@ class GlobalWrites:
         """Whether the code under way leads to the writer, so that we will see what it adds."""
         it = self.it
         starts = unseen_writes.placed(it, (call.function for call in it.calls))
-        starts += [(self.script.file, it.index.facts(self.script.file).definitions[0])] if self.script else []
+        starts += [(self.script.file, it.index.facts(self.script.file).module)] if self.script else []
         files = [writer.file, symbol.file, *(file for file, _ in starts)]
-        return any(each is writer.definition for _, each in unseen_writes.reached_from(it, starts, files))
+        return any(
+            each is writer.definition for _, each in islice(unseen_writes.reached_from(it, starts, files), _MAX_REACHED)
+        )
 
     def _find_writers(self, symbol: Symbol, value: Value) -> Iterator[_Writer]:
         it = self.it
@@ -115,7 +150,9 @@ class GlobalWrites:
 
     def _method_callers(self, symbol: Symbol, value: Instance) -> Iterator[_Writer]:
         """As in `registry.add(tool)`."""
-        entered: dict[str, set[str]] = {}  # by method, the attributes that it enters its arguments into
+        entered: dict[str, set[str]] = (
+            {"set": {"value"}} if value.is_a(CONTEXT_VARIABLE) else {}
+        )  # by method, the attributes that it enters its arguments into
         for _, method in unseen_writes.placed(self.it, unseen_writes.methods_of(value.cls)):
             for name in unseen_writes.own_attributes(method):
                 if method.enters_into(f"self.{name}"):
@@ -125,7 +162,7 @@ class GlobalWrites:
 
     def _callers(self, callee: Placed, depth: int = _MAX_CALLS_FOLLOWED) -> Iterator[Placed]:
         """A function that enters its arguments adds something else for each caller."""
-        file, outermost = callee[0], self.it.index.facts(callee[0]).enclosing(callee[1])[0]
+        file, outermost = callee[0], callee[1].enclosing[0]
         if outermost.kind == "function":
             for caller_file, caller, _ in self.it.index.callers(Symbol(file, outermost.name)):
                 yield caller_file, caller

@@ -1,145 +1,112 @@
 """Works out which statements of a function on a route can matter to the role that it builds.
 
-A statement *feeds* the role if it sets or changes a variable that the role-building lines read, however indirectly. In
-`log = open_log(); tools = load(); Agent(tools=tools)`, the second statement feeds and the first is an *aside*. The
-order of statements plays no part, so this errs towards feeding.
+A statement *feeds* the role if it sets or changes a variable that the role's tools or texts come from, however
+indirectly. In `log = open_log(); tools = load(); Agent(tools=tools)`, the second statement feeds and the first is an
+*aside*. One that only makes a request's client or its other arguments *sets up*.
 """
 
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Iterator
 from enum import Enum
 from typing import NamedTuple
 
-from toolint.index.python import ADDING_METHODS, dotted
-
-SHARED = "*"  # stands for the globals of any module, which every role-building line may read
-
-# What a function of the project, given by its dotted name, writes. None for a library's function.
-WritesOf = Callable[[str], Iterable[str] | None]
+from toolint.index.lookups import Index
+from toolint.index.python import dotted
+from toolint.index.routes import Routes
+from toolint.index.scopes import Site, names_in, parameters, walk
+from toolint.index.slices import Seed, Slice
+from toolint.index.statements import Statements, arguments_of, blocks_of, own_parts, statements_of, variable_of
 
 
 class Part(Enum):
     ROUTE = "route"  # it holds a line that builds a role, or that leads to one
     FEEDS = "feeds"
+    HAS_A_SAY = "has a say"  # it makes what a test reads, or may change a feeding variable on the side
+    SETS_UP = "sets up"
     ASIDE = "aside"
 
 
-class Statement(NamedTuple):
-    """One statement without the blocks inside it. A variable is a local name, or an attribute such as `self.tools`."""
-
-    node: ast.stmt
-    around: tuple[Statement, ...]
-    reads: set[str]
-    binds: set[str]
-    changes: set[str]  # the variables whose values it changes
-    calls_with: set[str]  # those that it passes to a call, or whose methods it calls
+class Plan(NamedTuple):
+    parts: dict[ast.stmt, Part]
+    unused: set[int]  # the lines on the route whose results feed nothing
 
 
-def classify(
-    body: list[ast.stmt], route_lines: Container[int], writes_of: WritesOf, *, is_result_used: bool
-) -> dict[ast.stmt, Part]:
-    statements = list(statements_in(body, writes_of))
-    writers: dict[str, list[Statement]] = {}
-    for each in statements:
-        for name in each.binds | each.changes:
-            writers.setdefault(name, []).append(each)
-    parts = {each.node: Part.ASIDE for each in statements}
-    pending = writers.pop(SHARED, [])
-    built: set[str] = set()  # what a line on the route gives, and whatever is made of that
-    for each in statements:
-        is_on_route = any(line in route_lines for line in _own_lines(each.node))
-        if is_on_route:
-            parts.update({outer.node: Part.ROUTE for outer in (*each.around, each)})
-        if is_on_route or not built.isdisjoint(each.calls_with):
-            built |= each.binds
-            pending.append(each)
-        elif is_result_used and isinstance(each.node, ast.Return):
-            pending.append(each)
-    done: set[ast.stmt] = set()
-    while pending:
-        each = pending.pop()
-        if each.node not in done:
-            done.add(each.node)
-            if parts[each.node] is Part.ASIDE:
-                parts[each.node] = Part.FEEDS
-            # A method may read any attribute of its object.
-            wholes = tuple(f"{name}." for name in each.reads)
-            names = each.reads.union(name for name in writers if name.startswith(wholes))
-            pending += (*each.around, *(writer for name in names for writer in writers.pop(name, ())))
-    return parts
+def plan_for(routes: Routes, site: Site, *, is_result_used: bool) -> Plan:
+    body, marks = statements_of(site.node), routes.own_marks(site)
+    marked = {line: body.on(line) for line in marks}
+    on_route = {each for statements in marked.values() for each in statements}
+    feeding = Slice(routes.slicer, site).add(seed for mark in marks.values() for seed in (*mark.tools, *mark.texts))
+    builders = {each for line, mark in marks.items() if mark.is_builder for each in marked[line][-1:]}
+    for each in builders:
+        feeding.add_statement(each)
+        feeding.add([Seed(each)] if hasattr(each, "decorator_list") else [])
+    if is_result_used:
+        feeding.add_result()
+        for change in (each for parameter in parameters(site.node) for each in body.changes.get(parameter.arg, ())):
+            if change.how == "fills" and change.key in routes.attributes:  # the caller may read it afterwards
+                feeding.add_statement(change.statement)
+    flow = set(feeding.statements)
+    feeding.widen()
+    for each in _working_on(body, builders):
+        feeding.add_statement(each)
+    for each in body.around if any(mark.has_tools for mark in marks.values()) else ():
+        if _adds_to_globals(routes.slicer.index, site.file, each):
+            feeding.add_statement(each)
+    setting = Slice(routes.slicer, site).widen()
+    for each in on_route - builders:
+        setting.add_statement(each)
+    parts = dict.fromkeys(body.around, Part.ASIDE)
+    for part, statements in (
+        (Part.SETS_UP, setting.statements),
+        (Part.HAS_A_SAY, feeding.statements),
+        (Part.FEEDS, flow),
+        (Part.ROUTE, on_route),
+    ):
+        parts |= dict.fromkeys(statements, part)
+    return Plan(
+        parts, {line for line, statements in marked.items() if statements and statements[-1] not in feeding.statements}
+    )
 
 
-def statements_in(
-    block: list[ast.stmt], writes_of: WritesOf, around: tuple[Statement, ...] = ()
-) -> Iterator[Statement]:
-    for node in block:
-        statement, blocks = Statement(node, around, set(), set(), set(), set()), _blocks(node)
-        _gather(statement, writes_of, is_compound=bool(blocks))
-        yield statement
-        for inner in blocks:
-            yield from statements_in(inner, writes_of, (*around, statement))
+def _working_on(body: Statements, builders: set[ast.stmt]) -> Iterator[ast.stmt]:
+    """The statements that call something with what the builders give, or with whatever is made of that."""
+    bound: dict[ast.stmt, set[str]] = {}
+    for change in (each for changes in body.changes.values() for each in changes) if builders else ():
+        if change.how == "binds" or isinstance(change.source, ast.List):
+            bound.setdefault(change.statement, set()).add(
+                f"{change.variable}.{change.key}" if change.key else change.variable
+            )
+    built: set[str] = set()
+    for statement in body.around if builders else ():
+        if statement in builders or (built and not built.isdisjoint(_called_with(statement))):
+            built |= bound.get(statement, set())
+            yield statement
 
 
-def _blocks(node: ast.stmt) -> list[list[ast.stmt]]:
-    if not hasattr(node, "body") and not isinstance(node, ast.Match):
-        return []
-    if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
-        return []
-    cases = [*getattr(node, "handlers", ()), *getattr(node, "cases", ())]
-    own = (getattr(node, field, None) for field in ("body", "orelse", "finalbody"))
-    return [*filter(None, own), *(case.body for case in cases)]
+def _called_with(statement: ast.stmt) -> Iterator[str]:
+    for call in (each for each in walk(own_parts(statement), ast.stmt) if isinstance(each, ast.Call)):
+        for variable, key in map(variable_of, (call.func, *arguments_of(call))):
+            yield from (variable, f"{variable}.{key}")
 
 
-def _own_lines(node: ast.stmt) -> range:
-    blocks = _blocks(node)
-    first = min([node.lineno, *(each.lineno for each in getattr(node, "decorator_list", ()))])
-    last = max(min(block[0].lineno for block in blocks) - 1, first) if blocks else node.end_lineno or first
-    return range(first, last + 1)
+def is_only_effect(index: Index, file: str, statement: ast.stmt) -> bool:
+    """Whether it sets no variable, and at most calls functions that are handed no variable and add to no global."""
+    if blocks := blocks_of(statement):
+        return isinstance(statement, ast.If | ast.Try) and all(
+            is_only_effect(index, file, each) for block in blocks for each in block
+        )
+    if isinstance(statement, ast.Expr) and isinstance(call := statement.value, ast.Call):
+        is_bare = isinstance(call.func, ast.Name) and not any(map(names_in, arguments_of(call)))
+        return is_bare and not _adds_to_globals(index, file, statement)
+    return isinstance(statement, ast.Pass | ast.Import | ast.ImportFrom)
 
 
-def _gather(statement: Statement, writes_of: WritesOf, *, is_compound: bool) -> None:
-    node = statement.node
-    if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
-        statement.binds.add(node.name)
-        statement.changes.update(SHARED for _ in node.decorator_list)  # a decorator may register it
-    elif isinstance(node, ast.Import | ast.ImportFrom):
-        statement.binds.update(each.asname or each.name.partition(".")[0] for each in node.names)
-        statement.changes.update(SHARED for each in node.names if SHARED in (writes_of(each.name) or ()))
-    value = node.value if isinstance(node, ast.Expr) else None
-    discarded = value.value if isinstance(value, ast.Await) else value
-    pending: list[ast.AST] = [node]
-    while pending:
-        part = pending.pop()
-        if isinstance(part, ast.Name):
-            (statement.reads if isinstance(part.ctx, ast.Load) else statement.binds).add(part.id)
-        elif isinstance(part, ast.Attribute) and isinstance(part.value, ast.Name) and part.value.id == "self":
-            (statement.reads if isinstance(part.ctx, ast.Load) else statement.binds).add(f"self.{part.attr}")
-        elif not isinstance(part, ast.Constant):
-            if isinstance(part, ast.Call):
-                _gather_call(statement, part, writes_of, is_discarded=part is discarded)
-            elif isinstance(part, ast.Attribute | ast.Subscript) and not isinstance(part.ctx, ast.Load):
-                statement.changes.add(_variable(part))
-            pending += (each for each in ast.iter_child_nodes(part) if not (is_compound and isinstance(each, ast.stmt)))
-
-
-def _gather_call(statement: Statement, call: ast.Call, writes_of: WritesOf, *, is_discarded: bool) -> None:
-    """A call whose result is discarded is made for what it changes."""
-    name = dotted(call.func)
-    receiver, _, method = name.rpartition(".")
-    if receiver == "self":
-        statement.reads.add("self")
-    elif receiver and (is_discarded or method in ADDING_METHODS):
-        statement.changes.add(_variable(call.func))
-    given = (*call.args, *(keyword.value for keyword in call.keywords))
-    handed = {_variable(each) for each in given if isinstance(each, ast.Name | ast.Attribute)}
-    if (written := writes_of(name)) is not None:
-        statement.calls_with.update(handed, [_variable(call.func)])
-        statement.changes.update(each for each in written if is_discarded or each != SHARED)
-        statement.changes.update(handed if is_discarded else ())
-
-
-def _variable(node: ast.expr) -> str:
-    parts = dotted(node).split(".")
-    return ".".join(parts[: 2 if parts[0] == "self" else 1])
+def _adds_to_globals(index: Index, file: str, statement: ast.stmt) -> bool:
+    match statement:
+        case ast.Expr(ast.Call(callee)) | ast.Expr(ast.Await(ast.Call(callee))):
+            return index.adds_to_globals(file, dotted(callee))
+        case ast.Import(names) | ast.ImportFrom(_, names):
+            return any(index.adds_to_globals(file, each.name) for each in names)
+    return bool(getattr(statement, "decorator_list", None))  # a decorator may register it

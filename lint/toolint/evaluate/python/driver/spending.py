@@ -13,40 +13,26 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
 from toolint.evaluate.core.keys import key_of
-from toolint.evaluate.core.values import (
-    MISSING,
-    Args,
-    Bound,
-    Builtin,
-    Choice,
-    Class,
-    External,
-    Function,
-    Instance,
-    Item,
-    Seq,
-    Unknown,
-    Value,
-    parts_of,
-)
-from toolint.evaluate.python import names
+from toolint.evaluate.core.material import fingerprint, has_material
+from toolint.evaluate.core.values import Args, Bound, Choice, Function, Module, Partial, Unknown, Value
 from toolint.evaluate.python.driver import unseen_writes
-from toolint.evaluate.python.driver.relevance import SHARED, Part, Statement, classify, statements_in
-from toolint.index.facts import first_part
-from toolint.model import TRUE, Kind, Text
+from toolint.evaluate.python.driver.relevance import Part, Plan, is_only_effect, plan_for
+from toolint.index.scopes import site_at
+from toolint.model import TRUE
 from toolint.syntax.nodes import lines_of
 
 if TYPE_CHECKING:
     from toolint.evaluate.python.interpreter import Interpreter
 
+_FEW_LINES = 5
 _SHARE = 0.85  # of the remaining budget that one call may use, so that what follows it still runs
-_SHORTEST_PROSE = 20  # characters
 
 
 class Allowance(NamedTuple):
     steps: int
     guesses_cost: bool  # see `Budget.budget`
     likeness: Hashable = None  # the same for calls that can be expected to be as fruitless as each other
+    is_toolless: bool = False
 
 
 class Spending:
@@ -56,9 +42,12 @@ class Spending:
         self.unfinished: dict[str, set[range]] = {}  # by file: the lines of the code that was cut short or skipped
         self.probed = 0  # the steps that trial runs have taken
         self._stage_start = 0
-        self._statements: dict[ast.stmt, list[Statement]] = {}  # inside each statement that was skipped
-        self._overruns: Counter[ast.AST] = Counter()  # how often each function has used up its steps
-        self._too_few: Counter[ast.AST] = Counter()  # the most steps that it has been given in vain
+        self._sent: dict[ast.AST, list[set[Hashable]]] = {}  # what each function has been given, in its costly runs
+        self._toolless_work = 0  # of the starts that lead to no tools
+        self._plans: dict[tuple[ast.AST, bool], Plan] = {}  # by function, and by whether its result is used
+        self._unused_lines: dict[str, set[int]] = {}  # by file: calls on a route whose results feed nothing
+        self._overruns: Counter[Hashable] = Counter()  # how often each function has used up its steps
+        self._too_few: Counter[Hashable] = Counter()  # the most steps that it has been given in vain
         self._wasted: Counter[Hashable] = Counter()  # the steps of long calls that gave nothing, by their likeness
 
     def begin_stage(self) -> None:
@@ -72,50 +61,96 @@ class Spending:
         """
         return self._shrunk((self.it.work - self._stage_start) / self.it.limits.stage_steps)
 
+    def for_a_toolless_start(self) -> int:
+        """The same for a function that leads only to requests without tools. Little can be wrong with those."""
+        limits = self.it.limits
+        return int(limits.toolless_steps / max(self._toolless_work / limits.stage_steps * 2, 1) ** 8)
+
+    @contextmanager
+    def toolless_start(self) -> Iterator[None]:
+        it = self.it
+        work, imported = it.work, it.imported_work
+        yield
+        self._stage_start += it.work - work
+        self._toolless_work += it.work - work - (it.imported_work - imported)
+
     @contextmanager
     def start(self) -> Iterator[None]:
         """What gives a role its prompt or tools is not charged to the stage, and neither are the imports on the way."""
         it = self.it
         work, imported, made = it.work, it.imported_work, len(it.instances)
         yield
-        is_fruitful = _has_material(part for each in it.instances[made:] for part in each.held_values())
+        is_fruitful = has_material(part for each in it.instances[made:] for part in each.held_values())
         self._stage_start += it.work - work if is_fruitful else it.imported_work - imported
 
     def for_a_statement(self, used_by_module: int) -> int:
         """The same for a top-level statement. Only its own module counts, so no other file changes its result."""
         return self._shrunk(used_by_module / self.it.limits.module_steps)
 
+    def is_aside(self, module: Module, node: ast.stmt) -> bool:
+        """Whether a top-level statement lies on no route with tools, and only calls for effects that no role sees."""
+        marks = self.it.routes.marks(module.file, lines_of(node))
+        return not any(mark.has_tools or mark.distance == 0 for mark in marks) and is_only_effect(
+            self.it.index, module.file, node
+        )
+
     def _shrunk(self, share_used: float) -> int:
         return int(self.it.limits.statement_steps / max(share_used, 1) ** 8)
 
     def for_a_tool(self) -> int:
-        """The same for the bodies of tools, which each get at least a fifth."""
+        """The same for the bodies of tools, which each get at least a tenth."""
         limits = self.it.limits
-        return max(int(limits.tool_steps / max(self.probed / limits.trial_steps, 1) ** 2), limits.tool_steps // 5)
+        return max(int(limits.tool_steps / max(self.probed / limits.trial_steps, 1) ** 2), limits.tool_steps // 10)
 
     def allowance(self, function: Function, args: Args) -> Allowance | None:
         """None for a call that is not worth making, since the function has already overrun as many steps."""
         it = self.it
         left = it.deadline - it.steps
         steps = int(left * _SHARE)
-        has_material = _has_material(args.values())
-        is_equipped = it.probe is not None or has_material
+        is_given_material = has_material(args.values())
+        is_equipped = it.probe is not None or is_given_material
         # A second call builds a new role only if it brings something to build it from.
-        if not it.probe and it.leads_to_role(function) and (is_equipped or not it.has_run(function)):
+        is_on_route = it.leads_to_role(function) or self._passes_route_on(args)
+        if not it.probe and is_on_route and (is_equipped or not it.has_run(function)):
+            if self._is_toolless(function, args):
+                return Allowance(min(steps, it.limits.toolless_steps), guesses_cost=False, is_toolless=True)
             return Allowance(steps, guesses_cost=False)
+        if it.in_callback and not it.calls and not it.probe:
+            return Allowance(steps, guesses_cost=False)
+        if it.rounds_left > 1 and not it.probe:  # one costly round must not starve the others
+            steps = min(steps, max(2 * left // it.rounds_left, it.limits.round_steps))
         if self._works_on_run_time_data(args):
-            most = left // 2 if it.probe else it.limits.call_steps
-            steps = min(steps, most // (1 + self._overruns[function.node]) ** 3)
-        if not is_equipped and 0 < self._too_few[function.node] >= steps:
+            most = left // 2 if it.probe or self._has_more_to_do(args) else left
+            most = most if it.probe else min(max(most, it.limits.round_steps), it.limits.call_steps)
+            steps = min(steps, most // (1 + self._overruns[self._key(function)]) ** 3)
+        if not is_equipped and 0 < self._too_few[self._key(function)] >= steps:
             return None
-        is_worth_a_retry = has_material or (it.probe and not self._works_on_run_time_data(args))
-        likeness = None if is_worth_a_retry else (function, not it.probe, *map(key_of, args.values()))
+        is_worth_a_retry = is_given_material or (it.probe and not self._works_on_run_time_data(args))
+        likeness = None if is_worth_a_retry else (function, it.pays_for_imports, *map(key_of, args.values()))
         if self._wasted[likeness] > it.limits.wasted_steps:
             return None
         return Allowance(steps, not is_equipped, likeness)
 
+    def _key(self, function: Function) -> Hashable:
+        """What a function fails to do in a trial run or beside a route says little about it elsewhere."""
+        return function.node, self.it.pays_for_imports
+
+    def note_costly_run(self, function: Function, args: Args) -> None:
+        if self._only_sends(function, args):
+            self._sent.setdefault(function.node, []).append(fingerprint(args.values()))
+
+    def is_a_repeat(self, function: Function, args: Args) -> bool:
+        """Whether a costly call would only send again the requests that an earlier one has sent."""
+        if function.node not in self._sent or not self._only_sends(function, args):
+            return False
+        return any(map(fingerprint(args.values()).issubset, self._sent[function.node]))
+
+    def _only_sends(self, function: Function, args: Args) -> bool:
+        marks = () if self.it.probe else self.it.marks(function)
+        return bool(marks) and not any(mark.is_builder or mark.gives_object for mark in marks)
+
     def note_long_call(self, likeness: Hashable, work: int, results: Iterable[Value]) -> None:
-        if not _has_material(results):
+        if not has_material(results):
             self._wasted[likeness] += work
 
     def _works_on_run_time_data(self, args: Args) -> bool:
@@ -125,10 +160,11 @@ class Spending:
         has_unknowns = bool(args.open) or any(isinstance(value, Unknown | Choice) for value in args.values())
         return it.path is not TRUE or has_unknowns
 
-    def note_overrun(self, function: Function, args: Args, steps: int) -> None:
-        self._overruns[function.node] += self._works_on_run_time_data(args)
+    def note_overrun(self, function: Function, args: Args, steps: int, *, was_rewarded: bool) -> None:
+        key = self._key(function)
+        self._overruns[key] += self._works_on_run_time_data(args) and not was_rewarded
         if not self.it.probe:
-            self._too_few[function.node] = max(self._too_few[function.node], steps)
+            self._too_few[key] = max(self._too_few[key], 0 if was_rewarded else steps)
             self.note_unfinished(function, args)
 
     def note_unfinished(self, function: Function, args: Args) -> None:
@@ -139,65 +175,35 @@ class Spending:
     def note_lines(self, file: str, node: ast.stmt | ast.expr) -> None:
         self.unfinished.setdefault(file, set()).add(lines_of(node))
 
-    def plan(self, body: list[ast.stmt], *, is_result_used: bool) -> None:
-        """Tells the parts of a body on a route, once its variables are in scope."""
-        if body[0] not in self.parts:
-            route_lines = self.it.routes.lines[self.it.env.module.file]
-            self.parts |= classify(body, route_lines, self._writes_of, is_result_used=is_result_used)
+    def plan(self, function: Function, args: Args) -> None:
+        """Tells the parts of the statements of a function on a route."""
+        it, node = self.it, function.node
+        is_used = args.span != function.span and args.span.line not in self._unused_lines.get(args.span.file, ())
+        if (node, is_used) not in self._plans:
+            site = site_at(it.index, function.span.file, node.lineno)
+            self._plans[node, is_used] = plan_for(it.routes, site, is_result_used=is_used)
+        plan, unused = self._plans[node, is_used], self._unused_lines.setdefault(function.span.file, set())
+        self.parts |= plan.parts
+        unused -= set(unused.intersection(lines_of(node)))
+        unused |= plan.unused
 
-    def _writes_of(self, callee: str) -> Iterable[str] | None:
-        it, root = self.it, first_part(callee)
-        value = names.peek(it, root)
-        if isinstance(value, External | Builtin) or (value is MISSING and names.is_builtin(root)):
-            return None
-        if isinstance(value, Instance) and not value.cls and not value.model:
-            return None
-        if root == "self" and isinstance(value, Instance) and value.cls:
-            return unseen_writes.attributes_written(it, value.cls, callee.removeprefix("self."))
-        return [SHARED] if it.index.adds_to_globals(it.env.module.file, callee) else []
+    def _has_more_to_do(self, args: Args) -> bool:
+        """Whether much of the calling function lies after this call, and has no plan that sets steps aside for it."""
+        caller = self.it.calls[-1].function if self.it.calls else None
+        return bool(
+            caller
+            and lines_of(caller.node).stop - args.span.end_line > _FEW_LINES
+            and not self.it.leads_to_role(caller)
+        )
 
-    def skip(self, node: ast.stmt, *, has_begun: bool = False) -> None:
-        """Stands in for a statement that there are no steps for: what it might set or change becomes unknown.
+    def _passes_route_on(self, args: Args) -> bool:
+        """Whether the callee is handed a function on a route, as a retry helper is."""
+        given = (each.function if isinstance(each, Bound | Partial) else each for each in args.values())
+        return any(isinstance(each, Function) and self.it.leads_to_role(each) for each in given)
 
-        Where a loop `has_begun`, the texts and containers that it has built so far are kept.
-        """
-        it = self.it
-        why = it.unknown("value", "the code that makes it takes too long to evaluate", Kind.UNCLEAR)
-        owner = names.peek(it, "self")
-
-        def current(name: str) -> Value:
-            is_own = isinstance(owner, Instance) and name.startswith("self.")
-            return owner.attrs.get(name[5:]) if is_own and isinstance(owner, Instance) else names.peek(it, name)
-
-        if node not in self._statements:
-            self._statements[node] = list(statements_in([node], self._writes_of))
-        statements = self._statements[node]
-        changed = {name for each in statements for name in each.changes}
-        for name in () if it.probe else sorted(changed.union(*(each.calls_with for each in statements))):
-            if name in changed or _has_material([current(name)]):
-                it.escape(current(name), why, depth=0)
-        for name in sorted({name for each in statements for name in each.binds}):
-            value: Value = why.derived("", stable=False)
-            if has_begun and isinstance(so_far := current(name), Text):
-                value = so_far + it.text(value)
-            elif has_begun and isinstance(so_far, Seq):
-                value = it.new(Seq([*so_far.items, Item(TRUE, why, many=True)], so_far.kind))
-            if name.startswith("self."):
-                it.set_attribute(owner, name[5:], value)
-            else:
-                names.write(it, name, value)
-
-
-def _has_material(values: Iterable[Value], depth: int = 3) -> bool:
-    """Whether they hold what a role is made of: prose, or something that may be a tool."""
-    for value in values:
-        if isinstance(value, Text):
-            if len(value.flat) >= _SHORTEST_PROSE and (" " in value.flat or not value.flat.isascii()):
-                return True
-        elif (
-            isinstance(value, Function | Bound | Class)
-            or (isinstance(value, Instance) and value.model)
-            or (depth and _has_material(parts_of(value), depth - 1))
-        ):
-            return True
-    return False
+    def _is_toolless(self, function: Function, args: Args) -> bool:
+        """Whether a call leads only to requests without tools."""
+        if args.span == function.span:  # nothing calls it, so it is handed none
+            return not any(mark.has_tools for mark in self.it.marks(function))
+        mark = self.it.routes.at(args.span.file, args.span.line)
+        return mark is not None and not mark.has_tools and not mark.tools

@@ -7,8 +7,20 @@ from typing import TYPE_CHECKING
 
 from toolint.evaluate.core.choices import merge
 from toolint.evaluate.core.library import LibraryClass
-from toolint.evaluate.core.values import MISSING, Args, Bound, Class, Descriptor, Function, Instance, Seq, Value
+from toolint.evaluate.core.values import (
+    MISSING,
+    Args,
+    Bound,
+    Class,
+    Descriptor,
+    Function,
+    Instance,
+    Seq,
+    Value,
+    or_default,
+)
 from toolint.evaluate.python import schemas
+from toolint.evaluate.python.command_line import parameter_value
 from toolint.evaluate.python.driver import unseen_writes
 from toolint.model import TRUE, Kind, Text
 
@@ -21,12 +33,21 @@ _MAX_RECEIVERS = 30
 class Uncalled:
     def __init__(self, it: Interpreter) -> None:
         self.it = it
+        self.steps = 0  # for each call
 
     def call(self, function: Function) -> None:
         if function.owner:
             self._run_method(function, function.owner)
         elif not self.it.has_run(function):
             self._call_with_unknowns(function, function)
+
+    def call_postponed(self) -> None:
+        it = self.it
+        while it.later:
+            owner, callee = it.later.pop(0)
+            with it.unconditionally(), it.guard.contained("the start of the role that is built here", owner.span):
+                it.path = owner.born
+                it.call(callee)
 
     def build_role_classes(self) -> None:
         """A subclass of a library's agent or server is a role even if we never saw it built."""
@@ -37,6 +58,10 @@ class Uncalled:
 
     def _run_method(self, method: Function, owner: Class) -> None:
         declared = owner.attrs.get(method.name)
+        if method.name != "__init__" and any(
+            isinstance(base, LibraryClass) and base.find_method(method.name) for base in owner.foreign
+        ):
+            return  # it passes a library's call on, and adds nothing unless the project makes that call
         if isinstance(declared, Descriptor) and declared.kind in ("staticmethod", "classmethod"):
             if not self.it.has_run(method):
                 self._call_with_unknowns(Bound(method, owner) if declared.kind == "classmethod" else method, method)
@@ -75,8 +100,11 @@ class Uncalled:
             it.node, it.assumptions.holds = definition.node, module.assumptions.holds
             receiver = callee.receiver if isinstance(callee, Bound) else None
             it.path = receiver.born if isinstance(receiver, Instance) else definition.born
-            it.refill(max(it.spending.for_a_start(), it.limits.least_steps))
+            it.refill(max(self.steps, it.limits.least_steps))
             keywords = {name: self._parameter(name, *details) for name, details in parameters.items()}
+            if isinstance(definition, Function):
+                for name, value in keywords.items():
+                    keywords[name] = or_default(parameter_value(it, definition, name), value)
             spec = definition.node.args if isinstance(definition, Function) else None
             has_rest = spec is not None and (spec.kwarg or spec.vararg) is not None
             rest = it.unknown("kwargs", f"nothing that we saw calls `{definition.name}`") if has_rest else None

@@ -51,8 +51,8 @@ def open_registries(it: Interpreter, why: Unknown) -> None:
     for file, module in it.importer.modules.items():
         for name, value in module.env.vars.items():
             if isinstance(value, Seq | Dict):
-                if any(
-                    write.adds and write.target == name for each in _functions_in(it, file) for write in each.writes
+                if module.file and any(
+                    write.adds and write.target == name for _, write in it.index.facts(file).writes_to(name)
                 ):
                     it.escape(value, why)
             elif isinstance(value, Instance) and any(
@@ -86,30 +86,26 @@ def methods_of(cls: Class | None) -> list[Function]:
     return [value for base in (cls.mro if cls else ()) for value in base.attrs.values() if isinstance(value, Function)]
 
 
-def _functions_in(it: Interpreter, file: str) -> Iterable[Definition]:
-    return it.index.facts(file).functions.values() if file.endswith(".py") else ()
-
-
 def placed(it: Interpreter, functions: Iterable[Function]) -> list[Placed]:
     return [(function.span.file, found) for function in functions if (found := it.facts_of(function))]
 
 
 def reached_from(
     it: Interpreter, starts: list[Placed], files: Iterable[str], methods: Iterable[Placed] = ()
-) -> list[Placed]:
+) -> Iterator[Placed]:
     """`starts`, and the `methods` and functions of `files` that they may call, however indirectly.
 
     A call is matched by its last name alone.
     """
-    tables = {file: it.index.facts(file).functions_by_name for file in files if file.endswith(".py")}
+    tables = {file: it.index.facts(file) for file in files if file.endswith(".py")}
     methods_by_name: dict[str, list[Placed]] = {}
     for method in methods:
         methods_by_name.setdefault(method[1].name, []).append(method)
     found, called = list(starts), set[str]()
-    for _, definition in found:  # which grows as it goes
-        for call in definition.calls:
+    for placed in found:  # which grows as it goes
+        yield placed
+        for call in placed[1].calls:
             if (name := last_part(call.name)) not in called:
                 called.add(name)
-                found += [(file, each) for file, table in tables.items() for each in table.get(name, ())]
+                found += [(file, each) for file, table in tables.items() for each in table.functions_named(name)]
                 found += methods_by_name.get(name, ())
-    return found

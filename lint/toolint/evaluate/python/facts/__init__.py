@@ -12,6 +12,7 @@ from toolint.evaluate.python.facts.call_sites import (
     stand_at,
     with_current_call,
 )
+from toolint.evaluate.python.facts.dispatch_calls import Dispatcher, bounds_of, dispatcher_here, errors_passed_on
 from toolint.evaluate.python.facts.dispatchers import refusal_of_evicted_tool
 from toolint.evaluate.python.facts.functions import (
     DecoratorCall,
@@ -19,10 +20,12 @@ from toolint.evaluate.python.facts.functions import (
     declared_name,
     decorator_calls,
     docstring_of,
+    names_called,
     parameters_of,
     quoted_names,
     signature_of,
     spelt_name,
+    unbuilt,
     variables_used,
     variadic_parameters,
 )
@@ -33,15 +36,20 @@ from toolint.evaluate.python.facts.unrun_code import UnrunCode
 __all__ = [
     "BodyFacts",
     "DecoratorCall",
+    "Dispatcher",
     "Signature",
     "UnrunCode",
     "body_facts",
+    "bounds_of",
     "called_method",
     "declared_name",
     "decorator_calls",
+    "dispatcher_here",
     "docstring_of",
+    "errors_passed_on",
     "has_fallback",
     "keyword_span",
+    "names_called",
     "parameters_of",
     "printed_signature",
     "quoted_names",
@@ -50,6 +58,7 @@ __all__ = [
     "spelt_name",
     "stand_at",
     "unbounded_tool_loop",
+    "unbuilt",
     "variables_used",
     "variadic_parameters",
     "with_current_call",

@@ -52,6 +52,13 @@ def declared_name(it: Interpreter, function: Value) -> Value:
     return it.attribute(function, "__name__")
 
 
+def unbuilt(it: Interpreter, cls: Class) -> Instance:
+    """An object of a class whose constructor has not run. It has its fields' defaults, and nothing else is known."""
+    made = it.new(Instance(cls.name))
+    made.cls, made.span = cls, cls.span
+    return made
+
+
 def spelt_name(subject: Function | Class) -> Text:
     """Its name, placed in its `def` or `class` line."""
     return Text.written(Origin(subject.span, "plain", subject.name))
@@ -104,6 +111,12 @@ def variadic_parameters(it: Interpreter, function: Function) -> list[Parameter]:
 def variables_used(function: Function) -> set[str]:
     """Every variable that the function's code names. Declaring a parameter does not count."""
     return {node.id for node in ast.walk(function.node) if isinstance(node, ast.Name)}
+
+
+def names_called(it: Interpreter, function: Function) -> set[str]:
+    """The dotted names of all that its code calls."""
+    found = it.facts_of(function)
+    return {call.name for each in (found.with_inner() if found else ()) for call in each.calls}
 
 
 def quoted_names(subject: Function | Class) -> frozenset[str]:

@@ -124,8 +124,7 @@ def may_count(index: Index, site: Site, term: ast.AST, depth: int = 2) -> bool:
 
 
 def _is_state(index: Index, site: Site, name: str, depth: int) -> bool:
-    root, functions = first_part(name), index.facts(site.file).functions.values()
-    writers = {each.name for each in functions for write in each.writes if last_part(write.target) == last_part(name)}
+    root, writers = first_part(name), {each.name for each, _ in index.facts(site.file).writes_to(last_part(name))}
     if writers - {"__init__"}:
         return True
     if root == receiver_of(site) or root not in bindings(site.node):

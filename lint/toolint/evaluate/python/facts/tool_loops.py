@@ -156,7 +156,7 @@ class _Loop:
 
     def _changes_by_itself(self, name: str) -> bool:
         """A counter does, and so may an attribute or a global that other code can set."""
-        is_shared = "." in name or name in self.index.facts(self.site.file).written_by_functions
+        is_shared = "." in name or self.index.facts(self.site.file).is_written_by_a_function(name)
         return name in self.counters or (is_shared and name not in dict(self.bound))
 
     def _is_request(self, node: ast.AST) -> bool:
@@ -170,7 +170,7 @@ class _Loop:
             return not self.index.symbols(self.site.file, name)
         values = bindings(binder.node)[name]
         is_fixed = all(isinstance(each, ast.Constant | ast.Tuple | _CONTAINERS | ast.ClassDef) for each in values)
-        return is_fixed and name not in facts.written_by_functions
+        return is_fixed and not facts.is_written_by_a_function(name)
 
     def _reads_counter(self, term: ast.expr) -> bool:
         """`if name not in tally` reads no count."""

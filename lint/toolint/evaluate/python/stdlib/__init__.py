@@ -8,6 +8,7 @@ from toolint.evaluate.core.values import MISSING, Builtin, Class, Dict, FilePath
 from toolint.evaluate.python.stdlib import (
     builtin_functions,
     collection_methods,
+    concurrency,
     data,
     environment,
     functional,
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 STANDARD_LIBRARIES = (
     builtin_functions.LIBRARY,
     collection_methods.LIBRARY,
+    concurrency.LIBRARY,
     data.LIBRARY,
     environment.LIBRARY,
     functional.LIBRARY,

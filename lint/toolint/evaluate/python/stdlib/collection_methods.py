@@ -12,7 +12,7 @@ from toolint.evaluate.core.choices import boolean, merge
 from toolint.evaluate.core.keys import NO_KEY, key_of
 from toolint.evaluate.core.library import Library
 from toolint.evaluate.core.values import MISSING, Args, Choice, Dict, Item, Seq, Value
-from toolint.evaluate.python import operators, subscripts
+from toolint.evaluate.python import defaults, operators, subscripts
 from toolint.index.scopes import inputs_of, names_in, parameters
 from toolint.model import FALSE, TRUE, Kind, Text
 from toolint.syntax.nodes import Def
@@ -176,11 +176,17 @@ def _get(it: Interpreter, mapping: Dict, args: Args) -> Value:
     return it.each_spelling(args.get(0), lambda key: containers.lookup(it, mapping, key, args.get(1, "default")))
 
 
+def _get_or_default(it: Interpreter, mapping: Dict, args: Args) -> Value:
+    found = _get(it, mapping, args)
+    is_default = mapping.is_users and found is args.get(1, "default")
+    return defaults.default_for(it, it.string(args.get(0)), found) if is_default else found
+
+
 def _view(part: Callable[[Interpreter, Value, Value], Value]) -> _DictMethod:
     def view(it: Interpreter, mapping: Dict, args: Args) -> Value:
         items = [Item(entry.when, part(it, entry.key, entry.value)) for entry in containers.entries_of(it, mapping)]
         return failed_lookups.inherit(
-            it, containers.collect(it, items + containers.unknown_entries(it, mapping)), mapping
+            it, containers.collect(it, items + containers.unlisted_entries(it, mapping)), mapping
         )
 
     return view
@@ -233,7 +239,7 @@ DICT_METHODS: dict[str, _DictMethod] = {
     "__getitem__": lambda it, mapping, args: subscripts.get_item(it, mapping, args.get(0)),
     "clear": _clear_entries,
     "copy": lambda it, mapping, _: containers.copy(it, mapping),
-    "get": _get,
+    "get": _get_or_default,
     "items": _view(lambda it, key, value: it.seq((key, value), "tuple")),
     "keys": _view(lambda _, key, __: key),
     "pop": _pop_entry,

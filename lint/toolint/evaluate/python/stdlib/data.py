@@ -21,7 +21,7 @@ from toolint.evaluate.core.values import (
     Value,
     or_default,
 )
-from toolint.evaluate.python import construction, formatting, schemas
+from toolint.evaluate.python import construction, defaults, formatting, schemas
 from toolint.evaluate.python.stdlib import paths
 from toolint.model import TRUE, Text
 from toolint.project.files import Unreadable
@@ -38,6 +38,8 @@ def _loader(parse: Callable[[str, str], Any]) -> Handler:
     def load_text(it: Interpreter, text: Value) -> Value:
         if not isinstance(text, Text) or text.exact is None:
             unknown = it.unknown_in(text)
+            if unknown and unknown.absent_file and not it.probe:
+                return defaults.empty_settings(it, unknown)
             return unknown.derived("") if unknown else it.unknown("data", "the text that is parsed is not known")
         origin = text.pieces[0].origin if len(text.pieces) == 1 else None
         whole = origin if origin and origin.syntax == "plain" and origin.value.strip() == text.exact.strip() else None
@@ -52,7 +54,8 @@ def _loader(parse: Callable[[str, str], Any]) -> Handler:
                 it.importer.broken_data[whole.span.file] = error.fault
             return paths.unreadable(it, error.fault)
         it.steps += len(text.exact) >> 7
-        return plain.from_data(it, data, None if whole else text)
+        loaded = plain.from_data(it, data, None if whole else text)
+        return defaults.as_users_copy(it, loaded) if whole and defaults.is_example(whole.span.file) else loaded
 
     return lambda it, args: it.each(paths.contents(it, args.get(0, "stream")), lambda text: load_text(it, text))
 

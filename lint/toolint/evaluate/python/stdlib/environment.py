@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from toolint.evaluate.core import containers
 from toolint.evaluate.core.choices import boolean, merge
 from toolint.evaluate.core.library import Library
 from toolint.evaluate.core.state import Slot
-from toolint.evaluate.core.values import Args, Builtin, Handler, Instance, Seq, Unknown, Value
-from toolint.evaluate.python import exceptions, volatility
+from toolint.evaluate.core.values import Args, Builtin, Function, Handler, Instance, Seq, Unknown, Value
+from toolint.evaluate.python import command_line, exceptions, volatility
 from toolint.evaluate.python.construction import environment_variable
 from toolint.evaluate.python.stdlib import paths
 from toolint.model import Kind, Text
@@ -129,7 +130,32 @@ def _extend_path(it: Interpreter, args: Args) -> Value:
 
 
 _PARSER = LIBRARY.cls("argparse.ArgumentParser")
-_PARSER.method("parse_args")(lambda it, *_: it.unknown("args", "it comes from the command line", Kind.SETTING))
+_OPTIONS = Slot[Mapping[str, Value]]({})  # of a parser: the default of each option
+
+
+@_PARSER.method("add_argument")
+def _add_argument(it: Interpreter, parser: Instance, args: Args) -> None:
+    if (option := command_line.declared_option(it, args)) and isinstance(option[1], Text):
+        _OPTIONS.set(parser, {**_OPTIONS.get(parser), option[0]: option[1]})
+
+
+@_PARSER.method("parse_args")
+def _parse_args(it: Interpreter, parser: Instance, args: Args) -> Value:
+    made = it.unknown("args", "it comes from the command line", Kind.SETTING)
+    made.known = {name: command_line.option_value(it, name, each) for name, each in _OPTIONS.get(parser).items()}
+    return made
+
+
+@LIBRARY.function("click.option", "rich_click.option", "asyncclick.option")
+def _click_option(it: Interpreter, args: Args) -> Value:
+    def declare(it: Interpreter, inner: Args) -> Value:
+        if isinstance(command := inner.get(0), Function) and (option := command_line.declared_option(it, args)):
+            command.options = {**command.options, option[0]: option[1]}
+        return command
+
+    return Builtin("option", declare)
+
+
 _PARSER.method("parse_known_args")(
     lambda it, parser, _: it.seq((it.call(it.attribute(parser, "parse_args")), it.seq()))
 )

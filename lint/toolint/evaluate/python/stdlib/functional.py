@@ -109,6 +109,7 @@ def _is_abstract(value: Value) -> bool:
 
 LIBRARY.function("inspect.isfunction")(_predicate(lambda value: isinstance(value, Function)))
 LIBRARY.function("inspect.ismethod")(_predicate(lambda value: isinstance(value, Bound)))
+LIBRARY.function("inspect.isroutine")(_predicate(lambda value: isinstance(value, Function | Bound | Builtin)))
 LIBRARY.function("inspect.isclass")(_predicate(lambda value: isinstance(value, Class | LibraryClass)))
 LIBRARY.function("inspect.ismodule")(_predicate(lambda value: isinstance(value, Module)))
 LIBRARY.function("inspect.isabstract")(_predicate(_is_abstract))

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from functools import reduce
 from typing import TYPE_CHECKING
 
 from toolint.evaluate.core.choices import merge
 from toolint.evaluate.core.library import Library
-from toolint.evaluate.core.values import Args, FilePath, Instance, Module, Value
-from toolint.evaluate.python import imports
+from toolint.evaluate.core.values import Args, FilePath, Instance, Module, Unknown, Value
+from toolint.evaluate.python import defaults, imports
 from toolint.evaluate.python.driver import unseen_writes
 from toolint.evaluate.python.modules import virtual_path
 from toolint.evaluate.python.stdlib import paths
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
 
 LIBRARY = Library()
 _SPEC = LIBRARY.cls("importlib.machinery.ModuleSpec", "name origin")
+_ENTRY_POINTS = LIBRARY.cls("importlib.metadata.EntryPoints")
+_ENTRY_POINT = LIBRARY.cls("importlib.metadata.EntryPoint", "name value group")
 _MODULE_INFO = LIBRARY.cls("pkgutil.ModuleInfo", "module_finder name ispkg")
 _MODULE_INFO.method("__iter__")(lambda it, info, _: it.seq(info.attrs.values()))
 
@@ -32,10 +35,20 @@ def _blind(it: Interpreter) -> Value:
     return unknown
 
 
+def _is_from_environment(name: Value) -> bool:
+    """Then it names a module of the user's own."""
+    while isinstance(name, Unknown) and name.kind is not Kind.ENV:
+        name = name.owner
+    return isinstance(name, Unknown)
+
+
 def _find(it: Interpreter, name: Value, package: Value = None) -> Value:
     dotted = it.string(name)
     if isinstance(name, Module):
         return name
+    if not dotted and (given := it.unknown_in(name)) and _is_from_environment(given):
+        defaults.note_extension(it, "plugin")
+        return given.derived("", stable=False)
     if not dotted:
         return _blind(it)
     level = len(dotted) - len(dotted.lstrip("."))
@@ -86,6 +99,8 @@ def _iter_modules(it: Interpreter, args: Args, *, recursive: bool = False) -> Va
 
     folders = [paths.locate(it, it.text(item.value)) for item in it.items(args.get(0, "path"))]
     prefix = it.string(args.get(1, "prefix", EMPTY))
+    if folders and all(defaults.is_users_own(it, it.text(item.value)) for item in it.items(args.get(0, "path"))):
+        return it.seq()
     if not folders or None in folders or prefix is None:
         return it.unknown("modules", "the folder whose modules are listed is not known")
     return it.seq(info for folder in folders for info in listed(folder or "", prefix))
@@ -93,6 +108,31 @@ def _iter_modules(it: Interpreter, args: Args, *, recursive: bool = False) -> Va
 
 LIBRARY.function("pkgutil.iter_modules")(_iter_modules)
 LIBRARY.function("pkgutil.walk_packages")(lambda it, args: _iter_modules(it, args, recursive=True))
+
+
+@LIBRARY.function("importlib.metadata.entry_points", "importlib_metadata.entry_points")
+def _entry_points(it: Interpreter, args: Args) -> Value:
+    """By default only the project itself is installed, so a group has the entries that it declares."""
+    if not args.keywords:
+        return it.create(_ENTRY_POINTS)
+    group = it.string(args.get(None, "group"))
+    declared = it.dependencies.entry_points(group) if group else None
+    if declared is None or it.probe:
+        return it.unknown("entry_points(…)", "entry points are known only at run time")
+    defaults.note_extension(it, f"plugins of {group}")
+    wanted = it.string(args.get(None, "name"))
+    names = (name for name in declared if wanted in (None, name))
+    return it.seq(it.create(_ENTRY_POINT, *map(Text.plain, (name, declared[name], group or ""))) for name in names)
+
+
+_ENTRY_POINTS.method("select")(lambda it, _, args: _entry_points(it, args))
+_ENTRY_POINTS.method("get")(lambda it, _, args: _entry_points(it, args.with_arguments([], {"group": args.get(0)})))
+
+
+@_ENTRY_POINT.method("load")
+def _load_entry_point(it: Interpreter, entry: Instance, args: Args) -> Value:
+    module, _, path = (it.string(entry.attrs["value"]) or "").partition(":")
+    return reduce(it.attribute, filter(None, path.strip().split(".")), it.importer.find(module.strip()))
 
 
 @LIBRARY.function("importlib.resources.files", "importlib_resources.files")

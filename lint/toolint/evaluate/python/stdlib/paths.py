@@ -11,11 +11,12 @@ from typing import TYPE_CHECKING
 from toolint.evaluate.core import splicing
 from toolint.evaluate.core.choices import boolean
 from toolint.evaluate.core.library import Library
+from toolint.evaluate.core.material import PROSE_WORTH
 from toolint.evaluate.core.values import MISSING, Args, Builtin, FilePath, Handler, Instance, Unknown, Value
-from toolint.evaluate.python import exceptions
+from toolint.evaluate.python import defaults, exceptions
 from toolint.evaluate.python.modules import VIRTUAL_ROOT, virtual_path
 from toolint.model import EMPTY, HOLE, Condition, Fault, Kind, Text
-from toolint.project.files import Encoding, Unreadable, ancestors, join, normal
+from toolint.project.files import Encoding, Unreadable, ancestors, join, normal, parent
 
 if TYPE_CHECKING:
     from toolint.evaluate.python.interpreter import Interpreter
@@ -47,8 +48,15 @@ def _candidates(it: Interpreter, path: str) -> list[str]:
 
 
 def locate(it: Interpreter, path: Text) -> str | None:
-    """The existing file or folder that a path means."""
-    return next((found for found in _candidates(it, path.exact) if it.files.kind(found)), None) if path.exact else None
+    """The existing file or folder that a path means. A settings file's shipped example stands in for it."""
+    candidates = _candidates(it, path.exact) if path.exact else []
+    if (found := next(filter(it.files.kind, candidates), None)) is None:
+        examples = (each for candidate in candidates for each in defaults.examples_of(candidate))
+        if found := next(
+            (each for each in examples if posixpath.basename(each) in it.files.entries(parent(each))), None
+        ):
+            defaults.note_settings_read(it)
+    return found
 
 
 def with_file(it: Interpreter, path: Value, use: Callable[[str], Value]) -> Value:
@@ -96,7 +104,9 @@ def _absent(it: Interpreter, path: Text) -> Value:
     inside = _candidates(it, path.exact) if path.exact and path.exact.startswith("/") else []
     if not inside or it.layout.git.would_ignore(inside[0]):
         label = posixpath.basename(path.shown()) or "file"
-        return it.unknown(label, f"the file `{label}` is not in the project, or is chosen at run time")
+        absent = it.unknown(label, f"the file `{label}` is not in the project, or is chosen at run time")
+        absent.absent_file = "users" if defaults.is_users_own(it, path) else "projects" if path.exact else None
+        return absent
     if it.tries and not it.probe:
         exceptions.throw_builtin(it, "FileNotFoundError")
     result = unreadable(it, Fault(it.here, inside[0], "there is no such file"))
@@ -130,6 +140,7 @@ def read(it: Interpreter, path: Value, encoding: Value = None, errors: Value = N
     def text_of(file: str) -> Value:
         if name is None and not _is_utf8(it, file):
             return it.unknown(posixpath.basename(file), f"the encoding of {file} is known only at run time")
+        it.reward(file, PROSE_WORTH if not file.endswith((".json", ".toml", ".yaml", ".yml")) else 1)
         text = it.files.read_text(file, _encoding(name or "utf-8", handling or "strict"))
         return it.unknown(text.holes[0].label, text.holes[0].reason) if text.holes else text
 
@@ -163,6 +174,9 @@ def decoding(args: Args, position: int) -> tuple[Value, Value]:
 def _listing(it: Interpreter, folder: Text, pattern: str | None, make: Callable[[Text, str], Value]) -> Value:
     def one(option: Value) -> Value:
         found = locate(it, it.text(option))
+        if found is None and not it.probe and defaults.is_users_own(it, it.text(option)):
+            defaults.note_extension(it, it.text(option).shown())
+            return it.seq()
         if found is None or pattern is None:
             return it.unknown("files", "the folder that is listed is not in the project, or is chosen at run time")
         paths = it.files.glob(found, pattern)
@@ -216,7 +230,7 @@ def _parents(it: Interpreter, path: Text) -> Value:
 def _resolved(it: Interpreter, path: Text) -> Text:
     if path.exact is None:
         return path
-    if not path.exact.startswith("/") and (found := locate(it, path)) is not None:
+    if not path.exact.startswith(("/", defaults.HOME)) and (found := locate(it, path)) is not None:
         return virtual_path(found)
     return Text.plain(posixpath.normpath(path.exact))
 
@@ -288,6 +302,11 @@ for _function_name, _method in {
     LIBRARY.function(*(f"os.path.{name}" for name in _function_name.split()))(_function(_method))
 LIBRARY.function("os.path.join")(lambda it, args: join_paths(it, args.positional))
 LIBRARY.function("os.getcwd")(lambda *_: Text.plain("."))
+LIBRARY.function("pathlib.Path.home")(lambda *_: FilePath(Text.plain(defaults.HOME)))
+for _kind in ("config", "data"):
+    for _package in ("appdirs", "platformdirs"):
+        LIBRARY.function(f"{_package}.user_{_kind}_dir")(lambda *_: Text.plain(f"{defaults.HOME}/.config"))
+    LIBRARY.function(f"platformdirs.user_{_kind}_path")(lambda *_: FilePath(Text.plain(f"{defaults.HOME}/.config")))
 LIBRARY.function("pathlib.Path.cwd")(lambda *_: FilePath(Text.plain(".")))
 LIBRARY.function("os.listdir")(_function(lambda it, path, _: _listing(it, path, "*", lambda _, name: Text.plain(name))))
 LIBRARY.names |= {"os.sep": Text.plain("/"), "os.path.sep": Text.plain("/"), "os.pardir": Text.plain("..")}

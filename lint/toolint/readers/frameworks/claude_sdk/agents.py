@@ -166,7 +166,9 @@ def _add_outside_sources(builder: RoleBuilder, options: RoleBuilder, listed: Nam
     it, sources = builder.it, NameList(options, options.get("setting_sources"))
     for unknown in filter(None, (options.subject.open, options.subject.escaped)):
         builder.unresolved(unknown)
-    builder.when(options.get("plugins"), lambda: builder.gap("its plugins may bring tools of their own"))
+    builder.when(
+        options.get("plugins"), lambda: builder.gap("its plugins may bring tools of their own", kind="outside")
+    )
     flags = [it.string(item.value) for item in it.items(options.get("extra_args"))]
     if any(flag is None or re.search("(?i)tool|mcp|plugin|agent|chrome|schema", flag) for flag in flags):
         builder.gap("its `extra_args` may change its tools")
@@ -174,7 +176,7 @@ def _add_outside_sources(builder: RoleBuilder, options: RoleBuilder, listed: Nam
         return
     loads_project = sources.has("project") is not FALSE
     if sources.unknown or sources.has("user", "local") is not FALSE:
-        builder.gap("the user's own settings may bring MCP servers")
+        builder.gap("the user's own settings may bring MCP servers", kind="outside")
     elif loads_project or sources.is_absent is not FALSE:
         prefixes = {"__".join(offer.tool.name.split("__")[:2]) for offer in builder.offers}
         foreign = [
@@ -184,9 +186,9 @@ def _add_outside_sources(builder: RoleBuilder, options: RoleBuilder, listed: Nam
         ]
         is_elsewhere = loads_project and options.get("cwd") is not None and not _beside(options, ".")
         if _beside(options, ".mcp.json") or is_elsewhere:
-            builder.gap("the working directory's `.mcp.json` may bring MCP servers")
+            builder.gap("the working directory's `.mcp.json` may bring MCP servers", kind="outside")
         elif not builder.gaps and not all(is_misnamed(builder, entry) for entry in foreign):
-            builder.gap("it allows tools of an MCP server that is set up elsewhere")
+            builder.gap("it allows tools of an MCP server that is set up elsewhere", kind="outside")
 
 
 def _read_subagents(parent: RoleBuilder, paired: set[Instance]) -> list[Role]:

@@ -45,4 +45,4 @@ def _fill(builder: RoleBuilder) -> Api:
     return "bedrock"
 
 
-READER = Reader((LIBRARY,), _METHODS, read)
+READER = Reader((LIBRARY,), (), read, requests=_METHODS)

@@ -296,5 +296,5 @@ def _checked_by_sdk(offer: Offer) -> Offer:
 
 
 READER = Reader(
-    (GENAI, OLDER), (*_GENERATE, *_SEND, "chats.create", "live.connect", "GenerativeModel", "start_chat"), read
+    (GENAI, OLDER), (*_SEND, "chats.create", "live.connect", "GenerativeModel", "start_chat"), read, requests=_GENERATE
 )

@@ -1,4 +1,4 @@
-"""Requests that a harness posts itself, with `requests`, `httpx` or `aiohttp`."""
+"""Requests that a harness posts itself, with `requests`, `httpx`, `aiohttp` or `urllib`."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ from toolint.evaluate.core.choices import merge
 from toolint.evaluate.core.library import Library
 from toolint.evaluate.core.values import MISSING, Args, Dict, Value
 from toolint.evaluate.python.interpreter import Interpreter
+from toolint.model import EMPTY, Text
 from toolint.model.request import Api
 from toolint.readers.frameworks.catalogue import Reader
 from toolint.readers.frameworks.direct import sdk_calls
@@ -15,6 +16,7 @@ _APIS: dict[str, Api] = {
     "/chat/completions": "openai-chat",
     "/v1/messages": "anthropic",
     "/v1/responses": "openai-responses",
+    "/api/chat": "ollama",
 }
 _OTHER_ENDPOINTS = ("/embeddings", "/images/", "/audio/", "/moderations", "/rerank")
 
@@ -22,9 +24,19 @@ _OTHER_ENDPOINTS = ("/embeddings", "/images/", "/audio/", "/moderations", "/rera
 @LIBRARY.watch("post", "stream")
 def _post(it: Interpreter, args: Args) -> None:
     body = it.settle(args.get(None, "json"))
-    if not isinstance(body, Dict) or "model" not in body.entries:
-        return
-    url = it.text(args.positional[-1] if args.positional else args.get(None, "url"))
+    if isinstance(body, Dict) and "model" in body.entries:
+        _record(it, args, body, it.text(args.positional[-1] if args.positional else args.get(None, "url")))
+
+
+@LIBRARY.watch("dumps")
+def _encode(it: Interpreter, args: Args) -> None:
+    """A body that is encoded is posted as bytes, by whatever client. One that is indented is meant for a log."""
+    body = it.settle(args.get(0))
+    if isinstance(body, Dict) and body.entries.keys() >= {"model", "messages"} and "indent" not in args.keywords:
+        _record(it, args, body, EMPTY)
+
+
+def _record(it: Interpreter, args: Args, body: Dict, url: Text) -> None:
     # The file's other URLs are a clue only for a body that holds a conversation: images take a `model` too.
     source = it.env.module.source if body.open or "messages" in body.entries or "input" in body.entries else ""
     if any(each in url.flat for each in _OTHER_ENDPOINTS):
@@ -42,4 +54,4 @@ def _post(it: Interpreter, args: Args) -> None:
     sdk_calls.record(it, _APIS[ending], client, args.with_arguments([], fields).with_open(body.open))
 
 
-READER = Reader((LIBRARY,), ("post(json.model)", "stream(json.model)"), sdk_calls.READER.read)
+READER = Reader((LIBRARY,), (), sdk_calls.READER.read, requests=("post(json.model)", "stream(json.model)"))

@@ -65,4 +65,4 @@ def _api(builder: RoleBuilder) -> Api | None:
     return "openai-responses" if builder.subject.is_a(_RESPONSES_CALL) or "/responses/" in model else "openai-chat"
 
 
-READER = Reader((LIBRARY,), (*_COMPLETIONS, *_RESPONSES), read)
+READER = Reader((LIBRARY,), (), read, requests=(*_COMPLETIONS, *_RESPONSES))

@@ -14,7 +14,7 @@ from typing import Literal
 from toolint.evaluate.core import containers
 from toolint.evaluate.core.library import Library, LibraryClass
 from toolint.evaluate.core.state import Slot
-from toolint.evaluate.core.values import Args, Dict, Instance, Seq, Unknown, Value, or_default
+from toolint.evaluate.core.values import Args, Choice, Dict, Instance, Seq, Unknown, Value, or_default
 from toolint.evaluate.python import facts
 from toolint.evaluate.python.construction import instantiate
 from toolint.evaluate.python.interpreter import Interpreter
@@ -24,6 +24,8 @@ from toolint.readers.builder.reading import Reading
 from toolint.readers.builder.request_settings import CLIENT
 from toolint.readers.builder.role_builder import RoleBuilder
 from toolint.readers.builder.toolless import allow_text_protocol, without_closing_calls
+from toolint.readers.frameworks.direct import dispatch
+from toolint.readers.frameworks.direct.chains import HANDED_BY, UNDER_WAY, as_agents_own, with_what_was_handed
 from toolint.wire.hosted import other_names, other_names_in
 
 # Each reader has a subclass. Its attributes are the request's fields, with `model` and `tools` under those names.
@@ -55,12 +57,14 @@ def keep_call(it: Interpreter, kind: LibraryClass, client: Value, args: Args) ->
         fields["stream"] = True
     call = instantiate(it, kind, args.with_arguments([], fields))
     CLIENT.set(call, client)
+    HANDED_BY.set(call, HANDED_BY.get(it.external(UNDER_WAY)))
     _HAS_FALLBACK.set(call, facts.has_fallback(it, args))
     tools = args.get(None, "tools")
     if it.loops and isinstance(tools, Seq):  # we run one round of a loop; the next is sent what this one adds
         _LOOPED_TOOLS.set(call, (tools, len(tools.items)))
     if it.loops and (tools is not None or "functions" in fields):
         UNBOUNDED_LOOP.set(call, facts.unbounded_tool_loop(it))
+        dispatch.DISPATCHER.set(call, facts.dispatcher_here(it))
     return call
 
 
@@ -103,13 +107,14 @@ def read_calls(
     reading: Reading, calls: Iterable[Instance], reader: str | None, fill: Callable[[RoleBuilder], Api | None]
 ) -> Iterator[Role]:
     """`fill` adds a call's texts and tools, and says which API it goes to. With no `reader`, that API names it."""
-    roles = []
+    roles: list[Role] = []
     for call in calls:
         with reading.at(call):
             builder = RoleBuilder(reading, call, reader or "")
+            builder.forwards = dispatch.errors_passed_on(call)
             api = fill(builder)
             builder.reader = reader or str(api).partition("-")[0]
-            roles += _finish(builder, api)
+            roles += (as_agents_own(role, call) for role in _finish(with_what_was_handed(builder), api))
     return without_closing_calls(roles)
 
 
@@ -118,6 +123,7 @@ def _finish(builder: RoleBuilder, api: Api | None) -> list[Role]:
     if (looped := _LOOPED_TOOLS.get(call)) and len(looped[0].items) != looped[1]:
         builder.gap("its list of tools changes between calls")
     allow_text_protocol(builder)
+    dispatch.add_dispatcher(builder)
     builder.peers |= other_names_in(builder.offers)
     for name in ("response_format", "text_format", "output_format", "response_model", "response_schema"):
         builder.fields_are_words(call.attrs.get(name))
@@ -140,7 +146,7 @@ def add_chat(builder: RoleBuilder) -> None:
     for name in ("system", "instructions"):
         add_content(builder, builder.get(name), "system")
     for name in ("messages", "input"):
-        builder.it.each(builder.get(name), lambda messages: _add_messages(builder, messages))
+        add_messages(builder, builder.get(name))
 
 
 def add_openai_tools(builder: RoleBuilder, add: Callable[[Value, bool], object]) -> None:
@@ -155,20 +161,40 @@ def add_openai_tools(builder: RoleBuilder, add: Callable[[Value, bool], object])
     gap_if_set(builder, "prompt", STORED_PROMPT)
 
 
-def _add_messages(builder: RoleBuilder, messages: Value) -> None:
+def add_messages(builder: RoleBuilder, messages: Value) -> None:
     it = builder.it
+    if isinstance(messages, Choice):
+        it.each(messages, partial(add_messages, builder))
+        return
     if not isinstance(messages, Seq):
         add_content(builder, messages, "system" if isinstance(messages, Unknown) and not builder.prompts else "task")
         return
 
     def add(message: Value) -> None:
         if isinstance(message, Dict | Instance):
-            role = it.string(field(it, message, "role"))
+            role = _role_of(it, message)
             if role in ("system", "developer", "user"):
                 add_content(builder, field(it, message, "content"), "task" if role == "user" else "system")
 
     for item in it.items(messages):
         it.under(item.when, partial(it.each, item.value, add))
+
+
+def is_message(value: Value) -> bool:
+    if isinstance(value, Instance):
+        return "role" in value.attrs or (value.cls is not None and "content" in value.attrs and _is_system_class(value))
+    return isinstance(value, Dict) and "role" in value.entries
+
+
+def _role_of(it: Interpreter, message: Dict | Instance) -> str | None:
+    """A role may be a member of an enum, or be told by the message's class."""
+    role = it.settle(field(it, message, "role"))
+    role = role.attrs.get("value") if isinstance(role, Instance) and role.cls and role.cls.members else role
+    return it.string(role) or ("system" if isinstance(message, Instance) and _is_system_class(message) else None)
+
+
+def _is_system_class(message: Instance) -> bool:
+    return message.type_name.rpartition(".")[2].startswith("System")
 
 
 def add_content(builder: RoleBuilder, content: Value, kind: Literal["system", "task"]) -> None:
@@ -184,7 +210,10 @@ def _content_text(it: Interpreter, content: Value, depth: int = 0) -> Value:
         if isinstance(option, Seq):
             parts = [it.text(_content_text(it, i.value, depth + 1)).only_when(i.when) for i in it.items(option)]
             return Text.concat(parts, "\n")
-        if isinstance(option, Dict) or (isinstance(option, Instance) and not option.cls and not it.is_string(option)):
+        is_part = (
+            isinstance(option, Instance) and not it.is_string(option) and (not option.cls or "text" in option.attrs)
+        )
+        if isinstance(option, Dict) or is_part:
             return _content_text(it, field(it, option, "text", "parts", "content"), depth + 1)
         return option
 

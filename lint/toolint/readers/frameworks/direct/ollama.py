@@ -98,4 +98,4 @@ def _add_tool(builder: RoleBuilder, tool: Value) -> None:
         builder.wire_tool(tool)
 
 
-READER = Reader((LIBRARY,), ("chat", "generate"), read)
+READER = Reader((LIBRARY,), (), read, requests=("chat", "generate"))

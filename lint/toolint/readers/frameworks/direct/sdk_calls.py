@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from toolint.evaluate.core.library import Library, ShapeHandler
+from toolint.evaluate.core.library import Library, LibraryClass, ShapeHandler
 from toolint.evaluate.core.values import MISSING, Args, Builtin, Handler, Instance, Unknown, Value
 from toolint.evaluate.python.interpreter import Interpreter
 from toolint.evaluate.python.probe import innermost
@@ -32,7 +32,7 @@ _APIS: dict[Api, tuple[str, ...]] = {
     "openai-responses": ("responses.create", "responses.parse", "responses.stream"),
     "anthropic": ("messages.create", "messages.stream", "messages.parse", "messages.tool_runner"),
 }
-_CALLS = {api: Library().cls("SdkCall", base=_CALL) for api in _APIS}
+_CALLS: dict[Api, LibraryClass] = {api: Library().cls("SdkCall", base=_CALL) for api in (*_APIS, "ollama")}
 _RUNNER_TOOL = Style(docstrings.before_parsed_sections, ("docstring", "field"), closed=True, forwards=ANY_ERROR)
 
 for _library in (OPENAI, ANTHROPIC):
@@ -96,4 +96,9 @@ def _add_tool(builder: RoleBuilder, tool: Value, *, is_sent: bool) -> None:
         builder.wire_tool(tool, is_sent=is_sent)
 
 
-READER = Reader((OPENAI, ANTHROPIC), tuple(ending for endings in _APIS.values() for ending in endings), read)
+READER = Reader(
+    (OPENAI, ANTHROPIC),
+    (),
+    read,
+    requests=tuple(f"{ending}(model)" for endings in _APIS.values() for ending in endings),
+)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from toolint.evaluate.core import containers
 from toolint.evaluate.core.choices import merge, merge_all
 from toolint.evaluate.core.library import LibraryClass
+from toolint.evaluate.core.material import has_material
 from toolint.evaluate.core.state import Slot
 from toolint.evaluate.core.values import (
     MISSING,
@@ -17,6 +18,7 @@ from toolint.evaluate.core.values import (
     Dict,
     Instance,
     Item,
+    Seq,
     Unknown,
     Value,
     last_name,
@@ -53,6 +55,8 @@ class _SystemPrompt(NamedTuple):
 
 
 _GIVEN_PROMPT = Slot[_SystemPrompt | None](None)  # of a request
+_STATE = Slot[Value](None)  # of an agent: its state at the first request
+_EARLY_HOOK = Slot[Value](None)  # of a middleware that `before_agent` or `before_model` made: the function
 _HOOK = Slot[Value](None)  # of a middleware that a decorator made: its `wrap_model_call` function
 
 
@@ -69,6 +73,7 @@ def apply_middleware(builder: RoleBuilder, middleware: Value) -> None:
 
     builder.each(middleware, take)
     builder.offers[:] = builder.offers[own:] + builder.offers[:own]
+    _STATE.set(builder.subject, _state_before_the_model(builder, entries))
     for path, entry in entries:
         with builder.it.on_path(path):
             _apply(REQUEST_EFFECTS, builder, entry)
@@ -101,6 +106,31 @@ def _add_tools(builder: RoleBuilder, entry: Instance) -> None:
 # The user's own hooks
 
 
+def _state_before_the_model(builder: RoleBuilder, entries: list[tuple[Condition, Instance]]) -> Value:
+    """What the earlier hooks return is in the state that `wrap_model_call` reads. Only prose is kept: a prompt."""
+    it, unknown = builder.it, builder.it.request_value("state")
+    state = it.new(Dict())
+    state.open = unknown
+    for path, entry in entries:
+        for hook in _early_hooks(it, entry):
+            with it.on_path(path), it.budget(it.limits.call_steps, guesses_cost=False):
+                for _, update in it.options(builder.call_back(hook, unknown, it.request_value("runtime"))):
+                    for each in update.entries.values() if isinstance(update, Dict) else ():
+                        if not isinstance(each.value, Seq | Dict) and has_material([each.value], 8):
+                            it.path = path
+                            containers.store(it, state, each.key, each.value)
+    return state if state.entries else unknown
+
+
+def _early_hooks(it: Interpreter, entry: Instance) -> list[Value]:
+    """Of a pair such as `before_agent` and `abefore_agent`, one is enough."""
+    own = (
+        next((name for name in (f"a{hook}", hook) if entry.cls and entry.cls.lookup(name) is not MISSING), None)
+        for hook in ("before_agent", "before_model")
+    )
+    return [*(it.attribute(entry, name) for name in own if name), *filter(None, [_EARLY_HOOK.get(entry)])]
+
+
 def _hook(it: Interpreter, entry: Instance) -> Value:
     own = [name for name in _HOOKS if entry.cls and entry.cls.lookup(name) is not MISSING]
     return it.attribute(entry, own[0]) if own else _HOOK.get(entry)
@@ -111,14 +141,24 @@ def _pass_on(it: Interpreter, entry: Instance, args: Args) -> Value:
     return it.call(args.get(1, "handler"), args.get(0, "request"))
 
 
-def _decorated(it: Interpreter, hook: Value, args: Args) -> Value:
+def _decorated(it: Interpreter, hook: Value, args: Args) -> Instance:
     made = it.create(MIDDLEWARE, tools=args.get(None, "tools", args.open))
     _HOOK.set(made, hook)
     return made
 
 
 LIBRARY.function("wrap_model_call")(decorator(_decorated))
-LIBRARY.function("before_agent", "before_model", "after_model", "after_agent", "wrap_tool_call")(
+
+
+@LIBRARY.function("before_agent", "before_model")
+@decorator
+def _early(it: Interpreter, function: Value, args: Args) -> Value:
+    made = _decorated(it, None, args)
+    _EARLY_HOOK.set(made, function)
+    return made
+
+
+LIBRARY.function("after_model", "after_agent", "wrap_tool_call")(
     decorator(lambda it, function, args: _decorated(it, None, args))
 )
 
@@ -181,7 +221,7 @@ def _run_hook(builder: RoleBuilder, hook: Value) -> None:
         it, [Item(offer.when, made) for offer, made in zip(builder.offers, stand_ins, strict=True)]
     )
     per_request = {name: it.request_value(name) for name in ("state", "runtime", "messages", "model")}
-    request = it.create(_REQUEST, tools=tools, **per_request)
+    request = it.create(_REQUEST, tools=tools, **per_request | {"state": _STATE.get(builder.subject)})
     _set_prompt(it, request, prompt)
     sent: list[tuple[Condition, Value]] = []
     unsent = it.path

@@ -23,6 +23,7 @@ from toolint.evaluate.core.values import (
     last_name,
 )
 from toolint.evaluate.python.interpreter import Interpreter
+from toolint.evaluate.python.probe import innermost
 from toolint.model import TRUE, Text
 from toolint.readers.builder import docstrings
 from toolint.readers.builder.tools import (
@@ -55,12 +56,14 @@ _FASTMCP = Style(
 _PARSES_DOCSTRINGS = (3, 2, 4)
 _OLDER_FASTMCP = replace(_FASTMCP, describe=docstrings.whole, argument_texts=("annotated", "field"))
 
+PRIVATE_TABLE = "_tools"  # of the tool manager, by name
 SERVER = Library().cls("Server", "name instructions", lists="tools transforms providers middleware", is_role=True)
 _FAST_SERVER = FASTMCP.cls("FastMCP", base=SERVER)
 SDK.cls("FastMCP", base=SERVER)
 _SDK_2_SERVER = SDK.cls("MCPServer", "name title description instructions", base=SERVER)
 _FAST_TOOL = FASTMCP.cls("Tool FunctionTool", base=TOOL)
 _SDK_TOOL = SDK.cls("tools.Tool base.Tool", base=TOOL)
+_TOOL_META = FASTMCP.cls("ToolMeta")  # what the standalone `@tool` leaves on a function
 # Tools registered on an object that we lost track of.
 STRAY = Library().cls("UnknownServer")
 
@@ -183,6 +186,23 @@ SERVER.method("add_middleware")(lambda it, server, args: _keep(it, server, "midd
 SERVER.getter("local_provider", "_tool_manager")(lambda _, server: server)
 
 
+@SERVER.getter(PRIVATE_TABLE)
+def _private_table(it: Interpreter, server: Instance) -> Value:
+    """What is stored in it counts as registered. What it already holds is left unknown."""
+    table = it.new(Dict())
+    table.born, table.open = server.born, it.unknown(PRIVATE_TABLE)
+    it.touch(server)
+    server.attrs[PRIVATE_TABLE] = table
+    return table
+
+
+@SERVER.method("__init__")
+def _start_later(it: Interpreter, server: Instance, args: Args) -> None:
+    """A `lifespan` function may register tools when the server starts."""
+    if (lifespan := innermost(given := server.attrs.get("lifespan"))) and it.leads_to_role(lifespan) and not it.probe:
+        it.later.append((server, Partial(given, args.with_arguments([server], {}))))
+
+
 @_FAST_SERVER.static("as_proxy", "from_openapi", "from_fastapi")
 @FASTMCP.function("create_proxy")
 def _generated_server(it: Interpreter, args: Args) -> Value:
@@ -211,6 +231,9 @@ def _standalone_tool(it: Interpreter, function: Value, args: Args) -> Value:
     if isinstance(function, Object):
         it.touch(function)
         _TOOL_OPTIONS.set(function, args)
+        name = args.get(0, "name")
+        options = {"description": None, "tags": None, "annotations": None, **args.keywords, "name": name}
+        function.attrs["__fastmcp__"] = it.create(_TOOL_META, **options)
     return function
 
 

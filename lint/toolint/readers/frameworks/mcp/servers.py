@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from toolint.evaluate.core.values import MISSING, Dict, Instance, Value, span_of
+from toolint.evaluate.core import containers
+from toolint.evaluate.core.values import Dict, Function, Instance, Item, Value, span_of
+from toolint.evaluate.python import facts
 from toolint.evaluate.python.interpreter import Interpreter
-from toolint.model import FALSE, TRUE, Condition, Exposure, Role, RoleKind, SearchPolicy, Text, any_of
+from toolint.model import FALSE, TRUE, Condition, Exposure, Kind, Role, RoleKind, SearchPolicy, Text, any_of
 from toolint.readers.builder.reading import Reading
 from toolint.readers.builder.role_builder import RoleBuilder
 from toolint.readers.builder.tools import TOOL
@@ -15,6 +18,7 @@ from toolint.readers.frameworks.catalogue import Reader
 from toolint.readers.frameworks.mcp.registration import (
     FASTMCP,
     MOUNTS,
+    PRIVATE_TABLE,
     PROMPTS,
     SDK,
     SERVER,
@@ -30,6 +34,7 @@ _ADDED_BY_TRANSFORM = {
     "ResourcesAsTools": {"list_resources": "", "read_resource": "uri*"},
     "PromptsAsTools": {"list_prompts": "", "get_prompt": "name* arguments"},
 }
+_LISTING_HOOKS = ("on_list_tools", "list_tools", "_list_tools", "_list_tools_mcp", "_mcp_list_tools", "get_tools")
 _SEARCH_TRANSFORMS = {"BM25SearchTransform": "query*", "RegexSearchTransform": "pattern*"}
 
 
@@ -93,6 +98,8 @@ def _read_server(builder: RoleBuilder) -> list[Role]:
                 builder.tool(item.value)
     for unknown in it.blind_imports:
         builder.unresolved(unknown)
+    if not builder.offers and not builder.gaps:
+        builder.gap("we saw no tool registered on it")
     return list(builder.roles())
 
 
@@ -109,24 +116,52 @@ def _add_tools(builder: RoleBuilder, server: Instance) -> None:
 
     builder.each(TOOLS.get(server), add)
     builder.each(server.attrs.get("tools"), add)
+    it.each(server.attrs.get(PRIVATE_TABLE), lambda table: _add_table(builder, table, add))
+    for name in sorted(_replaced_parts(server)):
+        builder.gap(f"its `{name}` is replaced, which may change its tools", server.span)
     builder.each(MOUNTS.get(server), lambda mount: _add_mount(builder, server, mount))
     builder.each(server.attrs.get("providers"), builder.unresolved)
     builder.each(server.attrs.get("transforms"), lambda transform: _apply_transform(builder, mark, transform))
     for item in it.items(server.attrs.get("middleware")):
         for _, layer in it.options(item.value):
-            if isinstance(layer, Instance) and ("ToolInjection" in layer.type_name or _lists_tools(layer)):
+            if isinstance(layer, Instance) and "ToolInjection" in layer.type_name:
                 builder.gap("a middleware changes its tools at run time", layer.span)
-    if _lists_tools(server):
-        builder.gap("its class has its own way to list tools", server.span)
+            elif isinstance(layer, Instance):
+                _apply_own_listing(builder, mark, layer, "a middleware changes its tools at run time")
+    _apply_own_listing(builder, mark, server, "its class has its own way to list tools")
     for when, function, _ in it.items(PROMPTS.get(server)):
         for outcome in builder.reading.trial(function).outcomes:
             for text in outcome.texts if outcome.raised is None else ():
                 builder.add_prompt(text.only_when(when), "occasional")
 
 
-def _lists_tools(owner: Instance) -> bool:
-    hooks = ("on_list_tools", "list_tools", "_list_tools", "get_tools")
-    return owner.cls is not None and any(owner.cls.lookup(hook) is not MISSING for hook in hooks)
+def _add_table(builder: RoleBuilder, table: Value, add: Callable[[Value], None]) -> None:
+    it = builder.it
+    if isinstance(table, Dict):
+        builder.each(
+            containers.collect(it, (Item(each.when, each.value) for each in containers.entries_of(it, table))), add
+        )
+        if table.open and table.open.label != PRIVATE_TABLE:
+            builder.unresolved(table.open)
+    elif table is not None:
+        builder.unresolved(table)
+
+
+def _replaced_parts(server: Instance) -> set[str]:
+    return server.attrs.keys() & {*_LISTING_HOOKS, "_tool_manager", "_local_provider", "_mcp_server"}
+
+
+def _apply_own_listing(builder: RoleBuilder, mark: int, owner: Instance, reason: str) -> None:
+    """A hook that asks the library for the tools, and makes none of its own, can only hide some."""
+    it = builder.it
+    for hook in (owner.cls.lookup(name) for name in _LISTING_HOOKS if owner.cls):
+        if isinstance(hook, Function):
+            called = facts.names_called(it, hook)
+            is_made = any(re.search(r"Tool(?:\.from_\w+)?$", name) for name in called)
+            if is_made or not any(name.rpartition(".")[2] in ("call_next", *_LISTING_HOOKS) for name in called):
+                builder.gap(reason, owner.span)
+            else:
+                builder.filtered(mark, lambda _: it.fresh(Kind.UNCLEAR, "it is listed", "it is filtered out"))
 
 
 def _is_enabled(it: Interpreter, server: Instance, tool: Instance, name: Value = None) -> Condition:
@@ -220,4 +255,8 @@ def _apply_transform(builder: RoleBuilder, mark: int, transform: Value) -> None:
         builder.gap("a transform changes its tools in a way that we don't follow", span_of(transform))
 
 
-READER = Reader((FASTMCP, SDK), ("FastMCP", "MCPServer", "tool", "add_tool", "mount", "import_server"), read)
+READER = Reader(
+    (FASTMCP, SDK),
+    ("FastMCP", "MCPServer", "tool", "add_tool", "mount", "import_server", f"{PRIVATE_TABLE}.append"),
+    read,
+)

@@ -1,4 +1,5 @@
-"""Tools of any Python harness, by their shape: schema dicts, decorators, registrations and classes.
+"""The inventory: the tools of any Python harness, by their shape. They are schema dicts, decorated functions,
+registrations, spec objects and classes.
 
 The index says where such shapes are, and the evaluator says what they hold.
 """
@@ -11,20 +12,20 @@ from dataclasses import replace
 
 from toolint.evaluate.core.plain import to_data
 from toolint.evaluate.core.splicing import as_string
-from toolint.evaluate.core.values import Args, Class, Dict, Function, Value, span_of
+from toolint.evaluate.core.values import Args, Class, Dict, Function, Instance, Value, span_of
 from toolint.evaluate.python import facts
-from toolint.evaluate.python.construction import field_default
-from toolint.evaluate.python.interpreter import Interpreter
 from toolint.evaluate.python.probe import innermost
-from toolint.index.facts import Definition, last_part
+from toolint.index.facts import Call, Definition, last_part
 from toolint.model import EMPTY, Offer, Text, Tool
+from toolint.readers.builder.own_tools import DESCRIPTIONS, FUNCTIONS, NAMES, SCHEMAS, described_tool
+from toolint.readers.builder.reading import Reading
 from toolint.readers.context import Context
-from toolint.wire.definitions import SCHEMA_KEYS
-from toolint.wire.schemas import schema_tool
+from toolint.readers.sweep.tool_classes import tool_classes
 from toolint.wire.tools import read_tool
 
-_SCHEMA_KEYS = (*SCHEMA_KEYS, "schema")
 _MARKS_A_TOOL = r"(?:(?!call|before|after|on|wrap|handle|list|require)\w+_)?tool(?:_plain)?|kernel_function"
+_SIGNS = r"""(?:parameters|chema)["'] *:|Tool\w*\(|\bregister(?:_tool)?\(|add_tool\("""
+_SIGNS += r"""|@[\w.]*(?:tool|kernel_function|register)"""
 _NAME = r"[A-Za-z_][\w.-]{0,127}"
 
 
@@ -33,7 +34,13 @@ def tools_in_python(context: Context, paths: Sequence[str], taken: Collection[tu
     found: list[Tool | None] = []
     for path in context.parsable(paths):
         with context.guard.contained(f"the search for tools in `{path}`"):
-            found += _File(context.reading.it, path).tools(taken)
+            found += _File(context.reading, path).tools(taken)
+    classes = [(path, each) for path, each in tool_classes(context.index, paths) if (path, each.line) not in taken]
+    for path in dict(classes):  # all first, since a class counts only once its subclasses are known
+        context.reading.it.importer.load_file(path)
+    for path, definition in classes:
+        with context.guard.contained(f"the search for tools in `{path}`"):
+            found += _from_class(context.reading, path, definition)
     return [tool for tool in found if tool and re.fullmatch(_NAME, tool.name)]
 
 
@@ -44,17 +51,37 @@ def _registers(callee: str) -> bool:
     return name in ("register_tool", "add_tool")
 
 
-def _is_tool_class(definition: Definition) -> bool:
-    fields = {write.target for write in definition.writes}
-    if definition.kind != "class" or not {"name", "description"} <= fields:
-        return False
-    is_tool = any(re.search(r"Tool(?:s?Base)?$", name) for name in (definition.name, *definition.bases))
-    return is_tool or not fields.isdisjoint({*SCHEMA_KEYS, "args_schema", "inputs"})
+def _is_spec(call: Call) -> bool:
+    """As `ToolSpec(name=..., description=...)` is."""
+    keywords = call.marks.split()
+    is_named = not set(NAMES).isdisjoint(keywords) and not set(DESCRIPTIONS).isdisjoint(keywords)
+    return (
+        is_named
+        and re.fullmatch(r"\w*Tool(?:Spec|Def|Definition|Entry|Info|Schema)?", last_part(call.name)) is not None
+    )
+
+
+def _from_class(reading: Reading, path: str, definition: Definition) -> Iterator[Tool | None]:
+    """A class that others extend is a tool only if it has a name of its own."""
+    for cls, _ in facts.UnrunCode(reading.it, path).defined(definition):
+        if isinstance(cls, Class) and not (cls.subclasses and cls.attrs.keys().isdisjoint(NAMES)):
+            yield reading.own_tool(facts.unbuilt(reading.it, cls)) or _once_built(reading, cls)
+
+
+def _once_built(reading: Reading, cls: Class) -> Tool | None:
+    """For a class whose constructor sets the name."""
+    if "__init__" not in cls.attrs:
+        return None
+    it = reading.it
+    with it.budget(it.limits.aside_steps, guesses_cost=True, is_beside_roles=True):
+        made = next(iter(cls.instances), None) or it.settle(it.call_with_unknowns(cls))
+    return reading.own_tool(made) if isinstance(made, Instance) else None
 
 
 class _File:
-    def __init__(self, it: Interpreter, path: str) -> None:
-        self._it = it
+    def __init__(self, reading: Reading, path: str) -> None:
+        self._reading = reading
+        self._it = reading.it
         self._path = path
 
     @property
@@ -63,15 +90,18 @@ class _File:
 
     def tools(self, taken: Collection[tuple[str, int]]) -> Iterator[Tool | None]:
         found = self._it.index.facts(self._path)
-        for definition in (each for each in found.definitions if (self._path, each.line) not in taken):
-            if _is_tool_class(definition):
-                yield from (self._from_class(cls) for cls, _ in self._code.defined(definition))
-            elif decorator := next(filter(self._marks_a_tool, definition.decorators), None):
+        definitions = found.matching(_SIGNS)
+        for definition in (
+            each for each in dict.fromkeys([*found.outline, *definitions]) if (self._path, each.line) not in taken
+        ):
+            if decorator := next(filter(self._marks_a_tool, definition.decorators), None):
                 yield from (self._from_decorator(*each) for each in self._code.defined(definition, decorator))
-        calls = {call for each in found.definitions for call in each.calls if _registers(call.name)}
+        calls = {call for each in definitions for call in each.calls if _registers(call.name)}
         for call in sorted(calls, key=lambda call: (call.line, call.name)):
             yield from (self._from_registration(call.name, args) for args in self._code.arguments(call))
-        for line in found.tool_dicts:
+        for call in sorted({call for each in definitions for call in each.calls if _is_spec(call)}):
+            yield from map(self._from_spec, self._code.arguments(call))
+        for line in sorted({line for each in definitions for line in each.doings.tool_dicts}):
             yield from map(self._from_dict, self._code.dicts(line))
 
     def _marks_a_tool(self, decorator: str) -> bool:
@@ -84,10 +114,10 @@ class _File:
         read = read_tool(to_data(self._it, value), value.span)
         return read[0].tool if read and isinstance(read[0], Offer) else None
 
-    def _from_class(self, cls: Function | Class) -> Tool | None:
-        fields = {name: field_default(self._it, cls.attrs.get(name)) for name in ("name", "description")}
-        fields |= {name: field_default(self._it, cls.attrs[name]) for name in _SCHEMA_KEYS if name in cls.attrs}
-        return self._tool(as_string(fields["name"]), fields, None)
+    def _from_spec(self, args: Args) -> Tool | None:
+        body = next(filter(innermost, map(args.keywords.get, FUNCTIONS)), None)
+        name = next(filter(None, (as_string(args.keywords.get(each)) for each in NAMES)), None)
+        return self._tool(name, args.keywords, innermost(body))
 
     def _from_decorator(self, subject: Function | Class, args: Args) -> Tool | None:
         given = args.get(None, "name") or args.get(None, "name_override") or args.get(0)
@@ -120,24 +150,11 @@ class _File:
         if name is None or not name.exact:
             return None
         it = self._it
-        description = as_string(fields.get("description")) or (facts.docstring_of(it, body) if body else EMPTY)
-        schema = next((to_data(it, fields[key]) for key in _SCHEMA_KEYS if key in fields), None)
-        at = span_of(body) or it.here
-        if isinstance(schema, Mapping) and "properties" in schema:
-            tool = schema_tool(name, description, schema, at)
-        else:
-            # A harness that we don't know may add or hide parameters, so a signature gives only some names.
-            names = _parameters(body)
-            if isinstance(schema, Mapping):
-                names += [str(key) for key in schema if isinstance(key, str)]
-            known = {"type": "object", "properties": {each: {} for each in names}}
-            tool = replace(schema_tool(name, description, known, at), schema_is_complete=False)
+        given = next(filter(None, (as_string(fields.get(key)) for key in DESCRIPTIONS)), None)
+        description = given or (facts.docstring_of(it, body) if body else EMPTY)
+        schema = next((it.settle(fields[key]) for key in SCHEMAS if key in fields), None)
+        tool = described_tool(it, name, description, schema, body, span_of(body) or it.here)
         if body is None:
             return tool
-        return replace(tool, aliases=(body.name,) if body.name != tool.name else (), words=facts.quoted_names(body))
-
-
-def _parameters(body: Function | Class | None) -> list[str]:
-    if isinstance(body, Function):
-        return [name for name in facts.signature_of(body).names if name != "self"]
-    return list(body.fields) if body else []
+        tool = replace(tool, aliases=(body.name,) if body.name != tool.name else ())
+        return self._reading.implemented(tool, body) if isinstance(body, Function) and body.env.parent is None else tool

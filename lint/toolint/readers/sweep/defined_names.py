@@ -1,0 +1,36 @@
+"""Says whether the project defines a name anywhere. Only a name that it does not is surely none of its tools."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from functools import cache
+
+from toolint.model import Scope
+from toolint.project.files import stem, suffix
+from toolint.project.scans import has_match
+from toolint.readers.context import Context
+
+CODE_SUFFIXES = frozenset({".py", ".ts", ".tsx", ".js", ".mjs", ".cjs", ".go", ".rs", ".java", ".kt", ".cs", ".rb"})
+_DATA_SUFFIXES = frozenset({".json", ".toml", ".yaml", ".yml"})
+_IN_CODE = r"""(?:def|class|fn|func|function|const|let|var) +NAME\b|"NAME"|'NAME'|\bNAME *=[^=]"""
+_IN_DATA = r"""(?m)"NAME"|'NAME'|^[ \t]*NAME *[:=]|[-:\[,] *NAME *(?:[,\]\r]|$)"""
+
+
+def with_defined_names(context: Context, scope: Scope) -> Scope:
+    files, paths = context.files, context.scope.paths
+
+    def is_in(path: str, name: str) -> bool:
+        pattern = _IN_CODE if suffix(path) in CODE_SUFFIXES else _IN_DATA if suffix(path) in _DATA_SUFFIXES else None
+        if pattern is None or not files.is_readable(path):
+            return False
+        return files.scan(path, has_match, pattern.replace("NAME", re.escape(name)), name)
+
+    @cache
+    def defines(name: str) -> bool:
+        """A class may give a tool its name in another case, as `ReadFileTool` does."""
+        as_class = name.title().replace("_", "")
+        spellings = dict.fromkeys((name, as_class, f"{as_class}Tool"))
+        return any(stem(path) == name or any(is_in(path, each) for each in spellings) for path in paths)
+
+    return replace(scope, defines=defines)

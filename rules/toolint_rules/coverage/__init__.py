@@ -1,0 +1,1 @@
+"""Rules about how much of a project was checked."""

@@ -1,0 +1,75 @@
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from toolint.analysis.coverage import coverage_of
+from toolint.analysis.facts import ScopeFacts
+from toolint.model import Problem, RoleKind, Severity, rough_span
+from toolint.rule import scope_rule
+from toolint.wording import counted
+
+_FEWEST_TOOLS = 3
+
+
+@scope_rule("unchecked-tools", Severity.WARNING)
+def unchecked_tools(facts: ScopeFacts) -> Iterator[Problem]:
+    """Most of a project's tools belong to no role, while the tools of some model call are unknown.
+
+    ## Why it matters
+
+    The agent that has those tools was not seen, so a prompt that names a missing one can't be an error. Without this
+    warning the run would look like a clean result. It is given once for each project.
+
+    Name the agent's prompt and the files of its tools in a `[[role]]`.
+
+    ## Bad
+
+    ```python
+    from openai import OpenAI
+    from kit import schemas, tool
+
+    @tool
+    def find_order(number: str):
+        "Look up one order."
+
+    @tool
+    def track_parcel(code: str):
+        "Give the scans of one parcel."
+
+    @tool
+    def issue_refund(number: str):
+        "Pay an order back."
+
+    OpenAI().chat.completions.create(model="gpt-4.1", messages=[], tools=schemas())
+    ```
+
+    ```python kit.py
+    import pickle
+
+    def tool(function):
+        return function
+
+    def schemas():
+        return pickle.load(open("build/schemas.pickle", "rb"))
+    ```
+
+    ## Good
+
+    ```toml
+    [[role]]
+    name = "agent"
+    tools = ["agent.py"]
+    ```
+    """
+    roles = [role for role in facts.scope.roles if role.host is None and role.kind in (RoleKind.AGENT, RoleKind.SERVER)]
+    blind = next((gap for role in roles for gap in role.gaps if gap.hides_tools and gap.kind == "blind"), None)
+    held, unheld = coverage_of(facts.scope.roles, facts.scope.tools)
+    if blind and len(unheld) >= max(len(held) + 1, _FEWEST_TOOLS) and not facts.config.tool_files:
+        first = min(unheld, key=lambda tool: rough_span(tool.place))
+        yield Problem(
+            f"{len(unheld):,} of the project's {counted(len(held) + len(unheld), 'tool')}, such as `{first.name}`,"
+            " belong to no role, so no prompt was held against them.",
+            first.place,
+            "Add a `[[role]]` with the agent's `prompts`, and with `tools` naming the files that define them."
+            " `toolint init` writes a start.",
+        )
