@@ -7,6 +7,7 @@ from functools import cached_property
 
 from toolint.analysis.mentions import Judge, Mention, NameIndex, Source, Stance, Vocabulary
 from toolint.analysis.mentions.scan import Scan
+from toolint.analysis.mentions.stance import Cue, cue_of
 from toolint.analysis.serving.context import Served, reply_reserve, served_context
 from toolint.analysis.tokens import TokenCount, TokenCounter, TokenizerCache
 from toolint.analysis.visibility import is_guard_for
@@ -124,7 +125,10 @@ class RoleFacts:
             or not (has_own or (is_code and not has_outside))
         ):
             return frozenset()
-        ordered = {each.name for each in self.mentions if each.sure and each.stance is Stance.ORDER}
+        # A server's text may mean another server's tool, so it is never sure of a name that is like none of its own.
+        is_server = role.kind is RoleKind.SERVER
+        named = (each for each in self.mentions if each.sure or (is_server and cue_of(each.candidate) is Cue.NAMED))
+        ordered = {each.name for each in named if each.stance is Stance.ORDER}
         found = frozenset(name for name in ordered - self.vocabulary.tools.keys() if not defines(name))
         return frozenset() if has_outside and len(found) > _MAX_STRANGERS else found
 

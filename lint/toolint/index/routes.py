@@ -23,6 +23,7 @@ from toolint.wire.requests import BODY_ARGUMENTS, TEXT_FIELDS, TOOL_FIELDS
 
 _SPARE_CALLERS = 3
 _MAX_DISTANCE = 14
+_MANY_FUNCTIONS = 300
 _SPELLS_TOOLS = r"""tools(?:=|["'] *[:\]])"""
 
 
@@ -104,10 +105,15 @@ class Routes:
             self.attributes |= demands.attributes
             if any(isinstance(each, Def) for each in site.scopes[:-1]):
                 self._mark_holder(site, demands)
-            elif distance <= _MAX_DISTANCE and len(site.scopes) > 1 and demands.goes_on:
+            elif len(site.scopes) > 1 and demands.goes_on and self._may_reach(distance, demands):
                 above += self._callers(site, demands, distance)
         for use, mark in above:
             self._mark(use.file, use.line, mark)
+
+    def _may_reach(self, distance: int, demands: Demands) -> bool:
+        """Routes fan out as they climb. Once they are many, only those go on that still lack their tools."""
+        is_affordable = distance <= _SPARE_CALLERS or len(self._own) < _MANY_FUNCTIONS or demands.is_sender
+        return is_affordable and distance <= _MAX_DISTANCE
 
     def _mark_holder(self, site: Site, demands: Demands) -> None:
         """A nested function or class is part of the function around it, so this is no further call."""

@@ -10,6 +10,8 @@ class Limits(NamedTuple):
     scope_steps: int = 6_000_000  # after these, each further statement gets only a few
     module_steps: int = 250_000  # after these, each further top-level statement of one module gets fewer
     statement_steps: int = 400_000  # for one top-level statement
+    start_steps: int = 150_000  # for one function on a route that nothing was seen to call
+    route_steps: int = 400_000  # after these for all such functions, the stages and their starts get fewer
     stage_steps: int = 100_000  # after these, each further start within one stage of the evaluation gets fewer
     least_steps: int = 4_000  # however many were used before
     aside_steps: int = 2_000  # for all the statements of a route that the role does not depend on
@@ -25,7 +27,8 @@ class Limits(NamedTuple):
     guess_steps: int = 200  # for each test that we can't follow, off a route
     overdraft_steps: int = 1_000  # for finishing a body, without its calls and loops, once its budget is spent
     tool_steps: int = 20_000  # for reading what one tool returns
-    trial_steps: int = 100_000  # after these, each further tool gets fewer
+    message_steps: int = 20_000  # the overdraft of a helper that words a tool's answers
+    trial_steps: int = 200_000  # after these, each further tool gets fewer
     call_depth: int = 40
     tool_depth: int = 5  # calls below a tool
     cheap_objects: int = 5_000  # of modelled classes, such as agents, in one scope; further ones use up the budget fast

@@ -66,7 +66,7 @@ def _in_texts(facts: RoleFacts) -> Iterator[Problem]:
         if role.host and not complete and suggestion and "__" not in suggestion.name:
             continue  # `create_task` is more likely some server's tool than a built-in misspelt
         is_likely = seems_complete or (suggestion and suggestion.is_plain)
-        if places is None or not (complete or (mention.sure and (is_likely or mention.name in facts.strangers))):
+        if places is None or not (complete or (mention.sure and is_likely) or mention.name in facts.strangers):
             continue
         sure = complete and mention.sure and mention.stance is not Stance.GATED
         if role.has_host_tools and not _is_near_miss(facts, mention.name):

@@ -57,9 +57,9 @@ def test_a_complete_list_gives_errors(tmp_path, name, content):
     assert (finding.tool, finding.severity) == ("cancel_parcel", Severity.ERROR)
 
 
-def test_a_list_with_unknown_tools_proves_nothing(tmp_path):
+def test_a_list_with_unknown_tools_gives_no_error(tmp_path):
     files = {"list.json": json.dumps([TOOL, {"type": "mcp", "server_label": "post"}]), "agents/a.md": WRONG}
-    assert flagged(tmp_path, files, "agents", tools=["list.json"]) == []
+    assert [each.severity for each in findings(tmp_path, files, "agents", tools=["list.json"])] == [Severity.WARNING]
 
 
 def test_a_broken_list_is_reported_wherever_it_lies(tmp_path):

@@ -49,6 +49,7 @@ class Probe:
         self.journal: dict[Mutable, dict[str, object]] = {}
         self.words: set[str] = set()
         self.spare_rounds = 2  # how often a handler may still get steps once the budget is spent
+        self.overshoot = 0  # how far past its deadline the tool's own body was first seen to be
 
 
 class Machine(Branching):

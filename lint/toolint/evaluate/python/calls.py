@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from toolint.evaluate.core.choices import merge_all
 from toolint.evaluate.core.keys import NO_KEY, key_of
 from toolint.evaluate.core.library import LibraryClass
+from toolint.evaluate.core.material import has_material
 from toolint.evaluate.core.values import (
     MISSING,
     Args,
@@ -154,6 +155,8 @@ def _call_function(it: Interpreter, function: Function, args: Args) -> Value:
 
 
 def _run_or_skip(it: Interpreter, function: Function, args: Args) -> Value:
+    if it.probe and (allowance := it.spending.for_messages(function)):
+        return _run_for_messages(it, function, args, allowance)
     if it.is_spent:
         return _skipped(it, function, args, _TOO_LONG)
     if len(it.calls) > (it.limits.tool_depth if it.probe else it.limits.call_depth):
@@ -165,6 +168,30 @@ def _run_or_skip(it: Interpreter, function: Function, args: Args) -> Value:
         return it.unknown(f"{function.name}()", "it is the model's reply")
     allowance = it.spending.allowance(function, args)
     return _run(it, function, args, allowance) if allowance else _skipped(it, function, args, _TOO_LONG)
+
+
+def _run_for_messages(it: Interpreter, function: Function, args: Args, allowance: Allowance) -> Value:
+    """The conditions at the end of a long tool make every test costly, so the helper runs without them."""
+
+    def plain(value: Value) -> Value:
+        return it.chosen_value("value") if isinstance(value, Choice) and not has_material([value]) else value
+
+    args = Args(
+        list(map(plain, args.positional)),
+        {name: plain(each) for name, each in args.keywords.items()},
+        args.span,
+        args.open,
+    )
+    left, mark = it.deadline - it.steps, len(it.exits)
+    with it.on_path(TRUE):
+        worded = _run(it, function, args, allowance)
+        returns = it.path
+    it.exits[mark:] = [
+        each._replace(when=when) for each in it.exits[mark:] if (when := each.when & it.path) is not FALSE
+    ]
+    it.path &= returns
+    it.deadline = it.steps + left
+    return worded
 
 
 def _skipped(it: Interpreter, function: Function, args: Args, reason: str) -> Unknown:

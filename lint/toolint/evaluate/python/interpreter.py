@@ -23,7 +23,7 @@ from toolint.evaluate.python import (
 from toolint.evaluate.python.driver.global_writes import GlobalWrites
 from toolint.evaluate.python.driver.relevance import Part
 from toolint.evaluate.python.driver.skipping import skip
-from toolint.evaluate.python.driver.spending import Spending
+from toolint.evaluate.python.driver.spending import Spending, returns_messages
 from toolint.evaluate.python.logic import Logic
 from toolint.evaluate.python.modules import Importer
 from toolint.evaluate.python.stdlib import STANDARD_LIBRARIES, method_of
@@ -155,7 +155,13 @@ class Interpreter(Evaluator):
         # A tool's error texts tend to come last in its body. A lambda only passes the call on.
         bodies = [call.function for call in self.calls[-2:]] if self.probe else []
         is_tool = self.probe and self.probe.tool in bodies[0 if isinstance(bodies[0].node, ast.Lambda) else -1 :]
-        return self.limits.tool_steps // 2 if is_tool else self.limits.overdraft_steps
+        if bodies and not is_tool and returns_messages(bodies[-1].node):
+            return self.limits.message_steps
+        if not (self.probe and is_tool):
+            return self.limits.overdraft_steps
+        # One statement can overshoot by far, so the overdraft counts from where that is noticed.
+        self.probe.overshoot = self.probe.overshoot or self.steps - self.deadline
+        return self.probe.overshoot + self.limits.tool_steps // 2
 
     def assign(self, target: ast.expr, value: Value, *, overwrite: bool = False) -> None:
         statements.assign(self, target, value, overwrite=overwrite)

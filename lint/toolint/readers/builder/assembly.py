@@ -43,7 +43,8 @@ def assemble_roles(builder: RoleBuilder, tools_keyword: str, model: Value) -> It
 def _role(builder: RoleBuilder, variant: Variant, tools_keyword: str, model: Value) -> Role:
     it, subject, (key, within) = builder.it, builder.subject, variant
     prompts = [replace(each, text=text) for each in builder.prompts if (text := variant_text(it, each.text, within))]
-    gaps = [_by_default(gap, when & within) for when, gap in builder.gaps if when & within is not FALSE]
+    told = {within & subject.born, *(within & piece.when for each in prompts for piece in each.text.pieces)}
+    gaps = [_by_default(gap, when & within, told) for when, gap in builder.gaps if when & within is not FALSE]
     if not builder.offers:
         gaps = [gap._replace(kind="blind") if gap.kind == "extension" else gap for gap in gaps]
     gaps += [
@@ -88,10 +89,15 @@ def _role(builder: RoleBuilder, variant: Variant, tools_keyword: str, model: Val
     )
 
 
-def _by_default(gap: Gap, when: Condition) -> Gap:
-    """A Gap that is there only if the user gives some option is an extension."""
+def _by_default(gap: Gap, when: Condition, told: set[Condition]) -> Gap:
+    """A Gap that is there only if the user gives some option is an extension.
+
+    Not so if the option also brings the role itself or a part of its prompt, whose conditions are `told`.
+    """
     as_shipped = all_of(literal(tested, False) for tested in when.atoms() if is_customised(tested))
-    return gap._replace(kind="extension") if when & as_shipped is FALSE else gap
+    if when & as_shipped is not FALSE or any(each & as_shipped is FALSE and each & when is not FALSE for each in told):
+        return gap
+    return gap._replace(kind="extension")
 
 
 def _extensions(it: Interpreter, reads: frozenset[str], *, has_tools: bool) -> list[Gap]:

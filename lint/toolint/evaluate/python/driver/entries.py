@@ -75,14 +75,16 @@ def _call_the_rest(it: Interpreter, progress: Callable[[str], None]) -> None:
                 nearest = distance
                 it.spending.begin_stage()
             has_tools = any(mark.has_tools for mark in it.marks(function))
-            uncalled.steps = it.spending.for_a_start() if has_tools else it.spending.for_a_toolless_start()
+            uncalled.steps = (
+                it.spending.for_a_start(is_uncalled=True) if has_tools else it.spending.for_a_toolless_start()
+            )
             if uncalled.steps >= it.limits.least_steps or any(mark.distance == 0 for mark in it.marks(function)):
                 progress(function.span.file)
                 with it.spending.start() if has_tools else it.spending.toolless_start():
                     uncalled.call(function)
                     uncalled.call_postponed()
         if seen == len(it.functions):
-            uncalled.steps = it.spending.for_a_start()
+            uncalled.steps = it.spending.for_a_start(is_uncalled=True)
             uncalled.build_role_classes()
 
 

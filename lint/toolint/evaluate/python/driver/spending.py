@@ -10,6 +10,7 @@ import ast
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from toolint.evaluate.core.keys import key_of
@@ -17,7 +18,7 @@ from toolint.evaluate.core.material import fingerprint, has_material
 from toolint.evaluate.core.values import Args, Bound, Choice, Function, Module, Partial, Unknown, Value
 from toolint.evaluate.python.driver import unseen_writes
 from toolint.evaluate.python.driver.relevance import Part, Plan, is_only_effect, plan_for
-from toolint.index.scopes import site_at
+from toolint.index.scopes import site_at, walk
 from toolint.model import TRUE
 from toolint.syntax.nodes import lines_of
 
@@ -25,6 +26,9 @@ if TYPE_CHECKING:
     from toolint.evaluate.python.interpreter import Interpreter
 
 _FEW_LINES = 5
+_LEAST_SCALE = 0.1
+_MAX_WORDINGS = 3
+_FEWEST_WORDS = 12  # of a message that is long enough to give advice
 _SHARE = 0.85  # of the remaining budget that one call may use, so that what follows it still runs
 
 
@@ -43,6 +47,8 @@ class Spending:
         self.probed = 0  # the steps that trial runs have taken
         self._stage_start = 0
         self._sent: dict[ast.AST, list[set[Hashable]]] = {}  # what each function has been given, in its costly runs
+        self._worded: Counter[ast.AST] = Counter()  # how often `for_messages` has been asked about a function
+        self._route_work = 0  # of the starts that may lead to tools
         self._toolless_work = 0  # of the starts that lead to no tools
         self._plans: dict[tuple[ast.AST, bool], Plan] = {}  # by function, and by whether its result is used
         self._unused_lines: dict[str, set[int]] = {}  # by file: calls on a route whose results feed nothing
@@ -54,12 +60,15 @@ class Spending:
         """The `__main__` blocks are one stage, and so are the uncalled functions at one distance from a role."""
         self._stage_start = self.it.work
 
-    def for_a_start(self) -> int:
+    def for_a_start(self, *, is_uncalled: bool = False) -> int:
         """The steps for one uncalled function, or one statement of a `__main__` block.
 
         They shrink once its stage has used many, so that each stage ends and can't starve the next.
         """
-        return self._shrunk((self.it.work - self._stage_start) / self.it.limits.stage_steps)
+        limits = self.it.limits
+        scale = max(1 / max(self._route_work / limits.route_steps, 1) ** 4, _LEAST_SCALE)
+        share_used = (self.it.work - self._stage_start) / (limits.stage_steps * scale)
+        return _shrunk(int((limits.start_steps if is_uncalled else limits.statement_steps) * scale), share_used)
 
     def for_a_toolless_start(self) -> int:
         """The same for a function that leads only to requests without tools. Little can be wrong with those."""
@@ -81,11 +90,12 @@ class Spending:
         work, imported, made = it.work, it.imported_work, len(it.instances)
         yield
         is_fruitful = has_material(part for each in it.instances[made:] for part in each.held_values())
+        self._route_work += it.work - work - (it.imported_work - imported)
         self._stage_start += it.work - work if is_fruitful else it.imported_work - imported
 
     def for_a_statement(self, used_by_module: int) -> int:
         """The same for a top-level statement. Only its own module counts, so no other file changes its result."""
-        return self._shrunk(used_by_module / self.it.limits.module_steps)
+        return _shrunk(self.it.limits.statement_steps, used_by_module / self.it.limits.module_steps)
 
     def is_aside(self, module: Module, node: ast.stmt) -> bool:
         """Whether a top-level statement lies on no route with tools, and only calls for effects that no role sees."""
@@ -94,13 +104,19 @@ class Spending:
             self.it.index, module.file, node
         )
 
-    def _shrunk(self, share_used: float) -> int:
-        return int(self.it.limits.statement_steps / max(share_used, 1) ** 8)
-
     def for_a_tool(self) -> int:
-        """The same for the bodies of tools, which each get at least a tenth."""
+        """The same for the bodies of tools, which each get at least a fifth."""
         limits = self.it.limits
-        return max(int(limits.tool_steps / max(self.probed / limits.trial_steps, 1) ** 2), limits.tool_steps // 10)
+        return max(int(limits.tool_steps / max(self.probed / limits.trial_steps, 1) ** 2), limits.tool_steps // 5)
+
+    def for_messages(self, function: Function) -> Allowance | None:
+        """A helper that words a tool's errors is called last, when few steps are left. So it gets its own."""
+        it = self.it
+        is_short = it.deadline - it.steps < it.limits.side_steps and len(it.calls) <= it.limits.tool_depth
+        if not is_short or self._worded[function.node] >= _MAX_WORDINGS:
+            return None
+        self._worded[function.node] += 1
+        return Allowance(it.limits.round_steps, guesses_cost=False) if returns_messages(function.node) else None
 
     def allowance(self, function: Function, args: Args) -> Allowance | None:
         """None for a call that is not worth making, since the function has already overrun as many steps."""
@@ -207,3 +223,16 @@ class Spending:
             return not any(mark.has_tools for mark in self.it.marks(function))
         mark = self.it.routes.at(args.span.file, args.span.line)
         return mark is not None and not mark.has_tools and not mark.tools
+
+
+def _shrunk(steps: int, share_used: float) -> int:
+    return int(steps / max(share_used, 1) ** 8)
+
+
+@lru_cache(maxsize=4096)
+def returns_messages(function: ast.AST) -> bool:
+    """For a plain function: one that awaits does work, and words its answers only on the side."""
+    body = function.body if isinstance(function, ast.FunctionDef) else []
+    returns = [each for each in walk(body) if isinstance(each, ast.Return)]
+    spelt = (each.value for each in walk(returns) if isinstance(each, ast.Constant))
+    return any(isinstance(each, str) and len(each.split()) >= _FEWEST_WORDS for each in spelt)

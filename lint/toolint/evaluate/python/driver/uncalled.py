@@ -58,10 +58,11 @@ class Uncalled:
 
     def _run_method(self, method: Function, owner: Class) -> None:
         declared = owner.attrs.get(method.name)
-        if method.name != "__init__" and any(
-            isinstance(base, LibraryClass) and base.find_method(method.name) for base in owner.foreign
-        ):
+        bases = [base for base in owner.foreign if isinstance(base, LibraryClass)]
+        if method.name != "__init__" and any(base.find_method(method.name) for base in bases):
             return  # it passes a library's call on, and adds nothing unless the project makes that call
+        if len(method.node.args.args) > 1 and any(base.is_role for base in bases) and self.it.has_run(method):
+            return  # its callers have given their servers or agents all that they get
         if isinstance(declared, Descriptor) and declared.kind in ("staticmethod", "classmethod"):
             if not self.it.has_run(method):
                 self._call_with_unknowns(Bound(method, owner) if declared.kind == "classmethod" else method, method)

@@ -127,7 +127,8 @@ def _split_lines(it: Interpreter, text: Text, args: Args, name: str) -> Value:
 def _partition(it: Interpreter, text: Text, args: Args, name: str) -> Value:
     separator = it.string(args.get(0))
     if not separator or (text.holes and separator not in text.flat):
-        return it.unknown("partition(…)")
+        source = it.unknown_in(text)
+        return source.derived(".partition(…)", stable=False) if source else it.unknown("partition(…)")
     head, found, _ = getattr(text.flat, name)(separator)
     cuts = (0, len(head), len(head) + len(found), len(text.flat))
     return it.seq([text.slice(cuts[index], cuts[index + 1]) for index in range(3)], "tuple")
