@@ -62,7 +62,8 @@ def unchecked_tools(facts: ScopeFacts) -> Iterator[Problem]:
     ```
     """
     roles = [role for role in facts.scope.roles if role.host is None and role.kind in (RoleKind.AGENT, RoleKind.SERVER)]
-    blind = next((gap for role in roles for gap in role.gaps if gap.hides_tools and gap.kind == "blind"), None)
+    # An outside source beside known tools explains a Gap, and leaves no room for the project's own.
+    blind = any(gap.hides_tools and (gap.kind == "blind" or not role.offers) for role in roles for gap in role.gaps)
     held, unheld = coverage_of(facts.scope.roles, facts.scope.tools)
     if blind and len(unheld) >= max(len(held) + 1, _FEWEST_TOOLS) and not facts.config.tool_files:
         first = min(unheld, key=lambda tool: rough_span(tool.place))

@@ -3,7 +3,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from toolint.analysis.facts import RoleFacts
-from toolint.analysis.mentions import Likeness, Stance, Suggestion, places_of
+from toolint.analysis.mentions import Likeness, Mention, Stance, Suggestion, places_of
 from toolint.model import FALSE, Note, Problem, Severity
 from toolint.model.gap import UNCONFIRMED
 from toolint.rule import role_rule
@@ -63,6 +63,8 @@ def _in_texts(facts: RoleFacts) -> Iterator[Problem]:
             continue
         suggestion, places = _hosts_answer(facts, mention.name) or mention.suggestion, mention.places
         complete = facts.is_settled(mention.name)
+        if _labels_its_own_message(mention):
+            continue
         if role.host and not complete and suggestion and "__" not in suggestion.name:
             continue  # `create_task` is more likely some server's tool than a built-in misspelt
         is_likely = seems_complete or (suggestion and suggestion.is_plain)
@@ -85,6 +87,13 @@ def _in_texts(facts: RoleFacts) -> Iterator[Problem]:
             suggestion=suggestion.name if suggestion else None,
             related=places[1] + listed,
         )
+
+
+def _labels_its_own_message(mention: Mention) -> bool:
+    """As `send_mail` does with "SendMail tool error: ...". The model has just called it by its right name."""
+    source, meant = mention.source, mention.suggestion
+    is_itself = bool(meant and source.tool and meant.name == source.tool.name and meant.likeness is Likeness.SAME)
+    return is_itself and source.kind == "result" and mention.stance is not Stance.ORDER
 
 
 def _only_marks_words(facts: RoleFacts, name: str) -> bool:

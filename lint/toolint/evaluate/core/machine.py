@@ -155,7 +155,7 @@ class Machine(Branching):
 
     def cut_short(self, mark: int, label: str) -> Unknown:
         """Opens up whatever has been written to since `touched` was `mark` long."""
-        why = self.unknown(label, f"`{label}` takes too long to evaluate", Kind.UNCLEAR)
+        why = self.unknown(label, f"{label if ' ' in label else f'`{label}`'} takes too long to evaluate", Kind.UNCLEAR)
         if not self.probe:
             for changed in dict.fromkeys(self.touched[mark:]):
                 self.escape(changed, why, depth=0)

@@ -34,7 +34,7 @@ def read_saved_requests(context: Context, earlier: Scope) -> Scope:
         named = path in context.layout.named
         try:
             role = _read_file(context.files, path, named=named)
-            if role and (named or role.kind is not RoleKind.SERVER or not is_on_a_site(context, path)):
+            if role and (named or role.kind is not RoleKind.SERVER or not is_on_a_site(path)):
                 roles.append(role)
                 context.claims.add([path], _claim(role))
         except Unreadable as error:
@@ -44,9 +44,9 @@ def read_saved_requests(context: Context, earlier: Scope) -> Scope:
     return Scope(earlier.folder, tuple(roles), tuple(tools), faults=tuple(faults))
 
 
-def is_on_a_site(context: Context, path: str) -> bool:
+def is_on_a_site(path: str) -> bool:
     """A documentation site's list of tools is a copy for people, which no model is sent."""
-    return not _SITE_FOLDERS.isdisjoint(path[len(context.scope.folder) :].lower().split("/")[:-1])
+    return not _SITE_FOLDERS.isdisjoint(path.lower().split("/")[:-1])
 
 
 def _claim(role: Role) -> Claim:

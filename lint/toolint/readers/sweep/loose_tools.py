@@ -37,7 +37,7 @@ def loose_tool_files(context: Context) -> tuple[dict[str, list[Tool]], list[Gap]
             continue
         try:
             if (
-                not is_on_a_site(context, path)
+                not is_on_a_site(path)
                 and _may_hold_tools(context, path)
                 and holds_tools(document := load_document(context.files, path))
             ):

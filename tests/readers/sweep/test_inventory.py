@@ -1,0 +1,89 @@
+"""Every tool that a scope defines is found, in any style, even if no role is seen to get it."""
+
+import json
+
+import pytest
+
+from support import flagged, roles, tool_names
+from toolint.model import RoleKind
+
+PROPERTIES = """
+class Tool: ...
+
+class Brew(Tool):
+    @property
+    def name(self):
+        return "brew_tea"
+
+    @property
+    def description(self):
+        return "Make one pot of tea."
+
+    def execute(self): ...
+"""
+DERIVED = '''
+import re
+
+class Tool:
+    @classmethod
+    def get_name(cls):
+        return re.sub(r"(?<!^)([A-Z])", r"_\\1", cls.__name__.removesuffix("Tool")).lower()
+
+class BrewTeaTool(Tool):
+    """Make one pot of tea."""
+
+    def apply(self, blend: str): ...
+'''
+DECORATOR = '''
+TOOLS = {}
+
+def tool(function):
+    TOOLS[function.__name__] = function
+    return function
+
+@tool
+def brew_tea(blend: str):
+    """Make one pot of tea."""
+'''
+SPEC = """
+from dataclasses import dataclass
+
+@dataclass
+class ToolSpec:
+    name: str
+    desc: str
+
+spec = ToolSpec(name="brew_tea", desc="Make one pot of tea.")
+"""
+PROMPT = {"prompts/system.md": "You run the kitchen. Call the brew_tea tool, and then call the pour_cups tool."}
+
+
+@pytest.mark.parametrize("source", [PROPERTIES, DERIVED, DECORATOR, SPEC])
+def test_a_prompt_that_no_role_claims_is_checked_against_it(tmp_path, source):
+    [swept] = roles(tmp_path, {"kitchen.py": source} | PROMPT)
+    assert (swept.kind, tool_names(swept)) == (RoleKind.SWEEP, ["brew_tea"])
+    assert flagged(tmp_path, {}) == [("unknown-tool", "pour_cups")]
+
+
+def test_the_body_of_such_a_tool_is_read(tmp_path):
+    source = PROPERTIES.replace("def execute(self): ...", 'def execute(self): return "Cold. Call `brew_teas` again."')
+    assert flagged(tmp_path, {"kitchen.py": source}) == [("unknown-tool", "brew_teas")]
+
+
+def test_a_class_that_only_has_a_name_is_no_tool(tmp_path):
+    assert roles(tmp_path, {"kitchen.py": 'class Kettle:\n    name = "kettle"\n    litres = 2'} | PROMPT) == []
+
+
+def test_an_agent_file_may_name_its_tools_by_class(tmp_path):
+    agent = "name: cook\nsystem_prompt: You run the kitchen. Call the pour_cups tool.\ntools:\n  - kitchen:Brew\n"
+    [cook] = roles(tmp_path, {"kitchen.py": PROPERTIES, "agents/cook.yaml": agent})
+    assert (tool_names(cook), cook.is_complete) == (["brew_tea"], True)
+
+
+def test_the_data_of_a_docs_site_is_no_role(tmp_path):
+    listed = [
+        {"name": "brew_tea", "description": "Make tea. Then call `pour_cups`.", "inputSchema": {"type": "object"}}
+    ]
+    site = {"site/src/data/tools.json": json.dumps(listed), "site/package.json": "{}"}
+    found = roles(tmp_path, {"kitchen.py": DECORATOR} | site)
+    assert [each.span.file for each in found if each.span.file.startswith("site/")] == []

@@ -1,0 +1,251 @@
+"""The ways in which hand-written harnesses take their prompt and tools to a model."""
+
+import pytest
+
+from support import findings, flagged, prompt, role, roles, tool_names
+from toolint.model import RoleKind, Severity
+
+TOOLS = """
+class Tool:
+    def schema(self):
+        definition = {"name": self.name, "description": self.description, "parameters": {"type": "object"}}
+        return {"type": "function", "function": definition}
+
+class WaterPlants(Tool):
+    name = "water_plants"
+    description = "Water one bed of the garden."
+
+    def run(self):
+        return "The bed is wet now."
+
+class PullWeeds(Tool):
+    name = "pull_weeds"
+    description = "Clear the paths of what has sprung up."
+
+    def run(self):
+        return "The paths are clear."
+"""
+TOLD = "You keep the garden. Call the water_plants tool at dawn. Call the prune_roses tool in March."
+AGENT = f"""
+from tools import PullWeeds, WaterPlants
+
+class Gardener:
+    def __init__(self, provider):
+        self.provider = provider
+        self.tools = [WaterPlants(), PullWeeds()]
+
+    def step(self, wish):
+        messages = [{{"role": "system", "content": "{TOLD}"}}, {{"role": "user", "content": wish}}]
+        return self.provider.chat(messages=messages, tools=[each.schema() for each in self.tools])
+"""
+PROVIDER = """
+from openai import OpenAI
+
+def with_retries(send, *args):
+    for _ in range(3):
+        try:
+            return send(*args)
+        except TimeoutError:
+            pass
+
+class {name}:
+    def chat(self, messages, tools):
+        return with_retries(self._send, messages, tools)
+
+    def _send(self, messages, tools):
+        return OpenAI().chat.completions.create(model="gpt-4.1", messages=messages, tools=tools)
+"""
+MAIN = """
+import os
+from agent import Gardener
+from cloud import Cloud
+from local import Local
+
+if __name__ == "__main__":
+    Gardener(Local() if os.getenv("OFFLINE") else Cloud()).step(input())
+"""
+GARDEN = {
+    "tools.py": TOOLS,
+    "agent.py": AGENT,
+    "cloud.py": PROVIDER.format(name="Cloud"),
+    "local.py": PROVIDER.format(name="Local"),
+    "main.py": MAIN,
+}
+BOTH = ["water_plants", "pull_weeds"]
+
+
+def script(*lines, told=TOLD):
+    start = f'from tools import PullWeeds, WaterPlants\nMESSAGES = [{{"role": "system", "content": "{told}"}}]\n'
+    return {"tools.py": TOOLS, "main.py": start + "\n".join(lines)}
+
+
+def send(tools):
+    return f"import openai\nopenai.OpenAI().chat.completions.create(model='gpt-4.1', messages=MESSAGES, tools={tools})"
+
+
+def names_and_severities(folder, files):
+    return [(each.tool, each.severity) for each in findings(folder, files) if each.rule == "unknown-tool"]
+
+
+def test_several_providers_of_one_agent_are_one_role_with_its_name(tmp_path):
+    [found] = [each for each in roles(tmp_path, GARDEN) if each.offers and each.kind is not RoleKind.SWEEP]
+    assert (found.name, tool_names(found), found.is_complete) == ("Gardener", BOTH, True)
+    assert TOLD in prompt(found)
+    assert names_and_severities(tmp_path, GARDEN) == [("prune_roses", Severity.ERROR)]
+
+
+def test_an_agent_whose_provider_is_unknown_is_still_paired(tmp_path):
+    found = role(tmp_path, {"tools.py": TOOLS, "agent.py": AGENT}, "Gardener")
+    assert (tool_names(found), TOLD in prompt(found)) == (BOTH, True)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "import some_sdk\nsome_sdk.Client().complete(model='m', messages=MESSAGES, tools=SCHEMAS)",
+        "import json, urllib.request\n"
+        "body = json.dumps({'model': 'm', 'messages': MESSAGES, 'tools': SCHEMAS}).encode()\n"
+        "urllib.request.urlopen(urllib.request.Request('http://localhost:11434/api/chat', data=body))",
+    ],
+)
+def test_any_call_with_a_model_messages_and_tools_is_a_request(tmp_path, call):
+    files = script("SCHEMAS = [WaterPlants().schema(), PullWeeds().schema()]", call)
+    assert tool_names(role(tmp_path, files)) == BOTH
+    assert names_and_severities(tmp_path, files) == [("prune_roses", Severity.ERROR)]
+
+
+def test_a_call_that_is_given_no_texts_is_no_request(tmp_path):
+    files = script("import shed\nshed.stock(tools=[WaterPlants().schema()], shelf=2)")
+    assert [each.name for each in roles(tmp_path, files) if each.kind is RoleKind.AGENT] == []
+
+
+def test_tools_pass_through_a_context_variable_and_a_thread_pool(tmp_path):
+    files = script(
+        "from concurrent.futures import ThreadPoolExecutor\nfrom contextvars import ContextVar",
+        "LOADED = ContextVar('loaded', default=())",
+        "with ThreadPoolExecutor() as pool:",
+        "    LOADED.set(list(pool.map(lambda cls: cls().schema(), [WaterPlants, PullWeeds])))",
+        send("LOADED.get()"),
+    )
+    assert tool_names(role(tmp_path, files)) == BOTH
+
+
+def test_a_package_may_export_its_tools_lazily(tmp_path):
+    lazy = "import importlib\ndef __getattr__(name):\n    return getattr(importlib.import_module('tools'), name)"
+    files = script("from kit import PullWeeds as Weeds", send("[Weeds().schema()]")) | {"kit/__init__.py": lazy}
+    assert tool_names(role(tmp_path, files)) == ["pull_weeds"]
+
+
+def test_settings_that_git_ignores_are_read_from_their_example(tmp_path):
+    files = script(
+        "import yaml\nBY_NAME = {'water': WaterPlants, 'weed': PullWeeds}",
+        "settings = yaml.safe_load(open('garden.yaml'))",
+        send("[BY_NAME[name]().schema() for name in settings['tools']]"),
+    )
+    found = role(tmp_path, files | {"garden.example.yaml": "tools: [weed]", ".gitignore": "garden.yaml"})
+    assert (tool_names(found), found.is_complete) == (["pull_weeds"], True)
+
+
+def test_what_a_user_may_add_is_an_extension_and_stops_no_error(tmp_path):
+    files = script(
+        "import json, pathlib, plugins",
+        "settings = json.loads((pathlib.Path.home() / 'garden.json').read_text())",
+        "tools = [WaterPlants().schema()]",
+        "for server in settings.get('mcp_servers', []):\n    tools += plugins.connect(server)",
+        send("tools"),
+    )
+    assert [gap.kind for gap in role(tmp_path, files).gaps] == ["extension"]
+    assert names_and_severities(tmp_path, files) == [("prune_roses", Severity.ERROR)]
+
+
+FLAGGED = (
+    "import argparse, plugins\nparser = argparse.ArgumentParser()\nparser.add_argument('--shears', default='')",
+    "args = parser.parse_args()\ntools = [WaterPlants().schema()]",
+    "if args.shears:\n    tools += plugins.connect(args.shears)",
+)
+
+
+def test_tools_that_only_a_flag_brings_are_an_extension(tmp_path):
+    assert names_and_severities(tmp_path, script(*FLAGGED, send("tools"))) == [("prune_roses", Severity.ERROR)]
+
+
+@pytest.mark.parametrize(
+    ("told", "more"),
+    [
+        ("You keep the garden.", ["    MESSAGES[0]['content'] += ' Call the prune_roses tool.'", send("tools")]),
+        (TOLD, ["    " + send("tools").replace("\n", "; ")]),
+    ],
+)
+def test_they_are_none_for_a_text_or_a_role_that_the_same_flag_brings(tmp_path, told, more):
+    assert ("prune_roses", Severity.ERROR) not in names_and_severities(tmp_path, script(*FLAGGED, *more, told=told))
+
+
+BLIND = ("import pickle", send("[WaterPlants().schema(), *pickle.load(open('more', 'rb'))]"))
+
+
+def test_beside_a_gap_an_order_for_a_name_that_is_defined_nowhere_is_a_warning(tmp_path):
+    assert names_and_severities(tmp_path, script(*BLIND)) == [("prune_roses", Severity.WARNING)]
+
+
+@pytest.mark.parametrize("other", [{"shears.py": "def prune_roses(): ..."}, {"shears.ts": "const a = 'prune_roses';"}])
+def test_a_name_that_any_file_defines_proves_nothing_beside_a_gap(tmp_path, other):
+    assert names_and_severities(tmp_path, script(*BLIND) | other) == []
+
+
+def test_a_server_with_a_gap_is_warned_of_such_a_name_too(tmp_path):
+    server = '''
+import plugins
+from mcp.server.fastmcp import FastMCP
+server = FastMCP("garden")
+server.add_tool(plugins.find())
+
+@server.tool()
+def water_plants(bed: str):
+    """Water one bed. Afterwards, call the log_chores tool."""
+'''
+    assert names_and_severities(tmp_path, {"server.py": server}) == [("log_chores", Severity.WARNING)]
+
+
+def test_a_server_without_tools_is_not_complete(tmp_path):
+    files = {"server.py": 'from mcp.server.fastmcp import FastMCP\nFastMCP("garden", instructions="Dig.").run()'}
+    assert not role(tmp_path, files).is_complete
+
+
+def test_a_text_that_says_what_to_do_without_a_tool_does_not_count_on_it(tmp_path):
+    told = "Use the pull_weeds tool on the paths, if you cannot use the pull_weeds tool leave them."
+    files = script(send("[WaterPlants().schema()]"), send("[PullWeeds().schema()]"), told=told)
+    assert flagged(tmp_path, files) == []
+
+
+@pytest.mark.parametrize(
+    ("message", "expected"),
+    [("WaterPlants tool error: no pressure.", []), ("Call the WaterPlants tool again.", ["WaterPlants"])],
+)
+def test_a_tool_may_label_its_errors_with_its_class(tmp_path, message, expected):
+    server = f'''
+from mcp.server.fastmcp import FastMCP
+server = FastMCP("garden")
+
+@server.tool()
+def water_plants(bed: str):
+    """Water one bed of the garden."""
+    return "{message}"
+'''
+    assert [name for name, _ in names_and_severities(tmp_path, {"server.py": server})] == expected
+
+
+def test_the_helper_that_words_a_long_tools_error_is_still_read(tmp_path):
+    server = '''
+from mcp.server.fastmcp import FastMCP
+server = FastMCP("garden")
+
+def advice(error):
+    return f"The valve gave {error}, so nothing was watered. Call `water_plant` again in an hour from now."
+
+@server.tool()
+def water_plants(bed: str):
+    """Water one bed of the garden."""
+    total = [[row * column for row in range(400)] for column in range(400)]
+    return advice(bed)
+'''
+    assert [name for name, _ in names_and_severities(tmp_path, {"server.py": server})] == ["water_plant"]
