@@ -101,8 +101,7 @@ def test_the_setting_that_a_gap_names_closes_it(tmp_path):
     summary = run(tmp_path, "check", files={"app.py": REMOTE}).stdout
     assert '`[[role]]` with `name = "clerk"`, and either `complete = true` or `tools`' in summary
     assert init(tmp_path, {}) == {"version": 1}
-    write(tmp_path, {"tools.json": tools("find_order")})
-    uncomment(tmp_path, "[[role]]", "name =", "tools =")
+    uncomment(tmp_path, "[[role]]", "name =", "complete =")
     assert errors(tmp_path) == [("unknown-tool", "cancel_order")]
 
 

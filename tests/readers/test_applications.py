@@ -249,3 +249,59 @@ def water_plants(bed: str):
     return advice(bed)
 '''
     assert [name for name, _ in names_and_severities(tmp_path, {"server.py": server})] == ["water_plant"]
+
+
+REGISTRY = """
+import inspect
+TOOLS = {}
+
+def tool(function):
+    parameters = inspect.signature(function).parameters.values()
+    named = [each for each in parameters if each.kind is not inspect.Parameter.VAR_KEYWORD]
+    schema = {
+        "type": "object",
+        "properties": {each.name: {"type": {int: "integer"}.get(each.annotation, "string")} for each in named},
+        "required": [each.name for each in named if each.default is inspect.Parameter.empty],
+    }
+    TOOLS[function.__name__] = {"name": function.__name__, "description": function.__doc__, "parameters": schema}
+
+@tool
+def sow_seeds(bed, rows: int = 1, **more):
+    "Put seeds into one bed."
+
+@tool
+def read_notes():
+    "Give what was written down."
+"""
+
+
+def test_a_registry_may_make_its_schemas_from_signatures(tmp_path):
+    files = script(REGISTRY, send("[{'type': 'function', 'function': TOOLS['sow_seeds']}]"))
+    [offer] = role(tmp_path, files).offers
+    properties = {"bed": {"type": "string"}, "rows": {"type": "integer"}}
+    assert offer.tool.schema == {"type": "object", "properties": properties, "required": ["bed"]}
+
+
+def test_a_pinned_name_is_checked_beside_tools_that_are_always_there(tmp_path):
+    kept = "[each for each in TOOLS.values() if each['name'] < 's' or each['name'] in ['sow_seeds', 'sow_bulbs']]"
+    files = script(REGISTRY, send(f"[{{'type': 'function', 'function': each}} for each in {kept}]"), told="Dig.")
+    assert flagged(tmp_path, files) == [("unknown-tool", "sow_bulbs")]
+
+
+def test_a_model_class_that_writes_its_own_bind_tools_still_gets_them(tmp_path):
+    source = """
+from langchain_core.language_models import BaseChatModel
+from langchain_core.tools import tool
+
+class Homemade(BaseChatModel):
+    def bind_tools(self, tools):
+        self.offered = tools
+        return self
+
+@tool
+def water_plants(bed: str):
+    "Water one bed."
+
+Homemade().bind_tools([water_plants]).invoke([("system", "Call the water_plants tool.")])
+"""
+    assert tool_names(role(tmp_path, {"main.py": source})) == ["water_plants"]

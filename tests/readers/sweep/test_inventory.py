@@ -87,3 +87,23 @@ def test_the_data_of_a_docs_site_is_no_role(tmp_path):
     site = {"site/src/data/tools.json": json.dumps(listed), "site/package.json": "{}"}
     found = roles(tmp_path, {"kitchen.py": DECORATOR} | site)
     assert [each.span.file for each in found if each.span.file.startswith("site/")] == []
+
+
+ORDER = "You run the kitchen of a small tea house, and keep it tidy. At the end, call the pour_cups tool."
+
+
+@pytest.mark.parametrize(
+    ("path", "source", "is_swept"),
+    [
+        ("prompts.py", f'def opening(day):\n    return f"{{day}}. {ORDER}"', True),
+        ("prompts/parts.py", f'class opening:\n    TEXT = "{ORDER}"', True),
+        ("prompts.py", f'def opening():\n    "{ORDER}"', False),
+        ("prompts.py", f'def opening():\n    print("{ORDER}")', False),
+        ("prompts.py", f'def opening(): ...\ndef unused():\n    return "{ORDER}"', False),
+        ("screens.py", f'def opening():\n    return "{ORDER}"', False),
+    ],
+)
+def test_the_long_strings_of_a_module_of_prompts_are_swept(tmp_path, path, source, is_swept):
+    user = f"from {path.removesuffix('.py').replace('/', '.')} import opening\nshow(opening)"
+    found = flagged(tmp_path, {"kitchen.py": DECORATOR, path: source, "main.py": user})
+    assert found == [("unknown-tool", "pour_cups")] * is_swept

@@ -132,12 +132,15 @@ class Watch:
 
     def _by_filter(self) -> Skip | None:
         """The loop runs over everything there is, and keeps what a list of names asks for."""
-        for wanted in (test.among for test in self.rounds[0].tests if self.is_closed):
+        first = next((each.tests for each in self.rounds if each.tests), [])
+        for wanted in (test.among for test in first if self.is_closed):
             if not any(isinstance(option, Seq) for _, option in options(wanted)):
                 continue
             tests = [next((test for test in each.tests if _is_same(test.among, wanted)), None) for each in self.rounds]
             pairs = [(test, each) for test, each in zip(tests, self.rounds, strict=True) if test]
-            if len(pairs) < len(tests) or any(each.filled and not test.may_hold for test, each in pairs):
+            # With `tool.is_core or tool.name in pinned`, some are kept before the list is asked.
+            is_untested = any(not (test or each.filled) for test, each in zip(tests, self.rounds, strict=True))
+            if is_untested or any(each.filled and not test.may_hold for test, each in pairs):
                 continue
             tested = {test.name for test, _ in pairs}
             asked = [(as_string(item.value), item.when) for item in self.it.items(wanted)]

@@ -89,6 +89,8 @@ class Library:
         self.makers: dict[str, Maker] = {}
         self.shapes: dict[str, ShapeHandler] = {}
         self.watchers: dict[str, Handler] = {}
+        # Methods whose meaning stays the library's when a subclass overrides them, each with a test of the receiver.
+        self.contracts: dict[str, Callable[[Value], bool]] = {}
         self.on_handover: HandoverHandler | None = None
 
     def function(self, *names: str) -> Callable[[Handler], Handler]:
@@ -153,6 +155,7 @@ class Libraries:
         self._made: dict[tuple[Library, str], Value] = {}
         self._shapes: dict[str, list[tuple[list[str], ShapeHandler]]] = {}
         self.watchers = {name: handler for library in self._all for name, handler in library.watchers.items()}
+        self.contracts = {name: test for library in self._all for name, test in library.contracts.items()}
         self.on_handover = next(filter(None, (library.on_handover for library in self._all)), None)
         for library in self._all:
             for ending, handler in library.shapes.items():

@@ -111,7 +111,8 @@ def _find(it: Interpreter, owner: Value, name: str) -> Value:
 
 def _of_instance(it: Interpreter, owner: Instance, name: str) -> Value:
     cls, model = owner.cls, owner.model
-    declared = cls.lookup(name) if cls else MISSING
+    is_librarys = name in it.libraries.contracts and it.libraries.contracts[name](owner)
+    declared = cls.lookup(name) if cls and not is_librarys else MISSING
     if name in owner.attrs and not (isinstance(declared, Descriptor) and declared.kind == "property"):
         return _current(it, owner, name, owner.attrs[name]) if it.probe and cls else owner.attrs[name]
     if declared is not MISSING:

@@ -3,33 +3,46 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from toolint.evaluate.core.splicing import as_string
 from toolint.evaluate.core.values import Instance, Unknown, Value, last_name
 from toolint.evaluate.python import facts
+from toolint.index.facts import Definition
 from toolint.index.lookups import Index, Symbol
 from toolint.model import Span, Text
 from toolint.project.files import join, parent
 from toolint.readers.context import Context
 from toolint.readers.files.placeholders import fill_placeholders
-from toolint.readers.sweep.signs import PROMPT_NAME
+from toolint.readers.sweep.signs import PROMPT_NAME, is_module_of_prompts
 
 _MIN_WORDS = 4
+_MIN_CHARACTERS = 80  # of a string that has no name to say that it is a prompt
 
 
 def prompt_constants(context: Context, paths: Sequence[str], shown: set[Span]) -> list[tuple[str, Text]]:
     """Each with its file."""
-    index, loose = context.index, {}
+    index = context.index
+    loose: dict[Symbol, list[Text]] = {}
     for path in context.parsable(paths):
         with context.guard.contained(f"the search for prompts in `{path}`"):
             for name, definition in index.facts(path).top_level.items():
-                if definition.kind == "variable" and re.search(PROMPT_NAME, name):
-                    for value in facts.UnrunCode(context.reading.it, path).variable(name):
-                        if (text := _template(value)) and _is_loose(text, path, definition.lines, shown):
-                            loose[Symbol(path, name)] = text
+                texts = filter(None, map(_template, _candidates(context, path, name, definition)))
+                if found := [text for text in texts if _is_loose(text, path, definition.lines, shown)]:
+                    loose[Symbol(path, name)] = found
     used = _used(index, loose.keys())
-    return [(symbol.file, fill_placeholders(text, {})) for symbol, text in loose.items() if symbol in used]
+    return [(symbol.file, fill_placeholders(text, {})) for symbol in loose if symbol in used for text in loose[symbol]]
+
+
+def _candidates(context: Context, path: str, name: str, definition: Definition) -> Iterator[Value]:
+    """A constant that is named as a prompt. In a module of prompts, also the long strings of functions and classes."""
+    if definition.kind == "variable":
+        if re.search(PROMPT_NAME, name):
+            yield from facts.UnrunCode(context.reading.it, path).variable(name)
+    elif is_module_of_prompts(path[len(context.scope.folder) :]):
+        for value in facts.UnrunCode(context.reading.it, path).strings(definition):
+            if isinstance(value, Text) and len(value.flat) >= _MIN_CHARACTERS:
+                yield value
 
 
 def _template(value: Value) -> Text | None:

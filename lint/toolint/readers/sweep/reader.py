@@ -15,7 +15,7 @@ from toolint.readers.context import Context
 from toolint.readers.sweep.defined_names import CODE_SUFFIXES
 from toolint.readers.sweep.loose_prompts import loose_prompt_files
 from toolint.readers.sweep.loose_tools import complete_list, loose_tool_files
-from toolint.readers.sweep.signs import has_prompt_constant, has_tool_shape
+from toolint.readers.sweep.signs import has_tool_shape, may_hold_prompts
 
 
 def sweep(context: Context, earlier: Scope) -> Scope:
@@ -126,9 +126,7 @@ def _prompts(
             prompts.append((path, file_prompt(context, path)))
         except Unreadable as error:
             faults.append(error.fault)
-    if paths := [
-        path for path in context.python_paths if is_selected(path) and has_prompt_constant(context.files, path)
-    ]:
+    if paths := [path for path in context.python_paths if is_selected(path) and may_hold_prompts(context.files, path)]:
         from toolint.readers.sweep.constants import prompt_constants
 
         prompts += prompt_constants(context, paths, _shown_strings(roles))

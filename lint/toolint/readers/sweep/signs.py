@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from toolint.project.files import Files
 from toolint.project.scans import has_match
 
@@ -28,6 +30,13 @@ def has_tool_shape(files: Files, path: str) -> bool:
     return any(files.scan(path, has_match, *shape) for shape in _TOOL_SHAPES)
 
 
-def has_prompt_constant(files: Files, path: str) -> bool:
+def is_module_of_prompts(path: str) -> bool:
+    """As `prompts.py`, `system_prompt.py` and any module under `prompts/` are."""
+    return bool(re.search(r"(?:^|/)(?:prompts?/|(?:\w+_)?prompts?\.py$)", path))
+
+
+def may_hold_prompts(files: Files, path: str) -> bool:
+    if is_module_of_prompts(path):
+        return True
     first_line, later_line = r"\A(?:\xef\xbb\xbf)?", r"\n(?=\w)"
     return any(files.scan(path, has_match, start + _PROMPT_CONSTANT) for start in (first_line, later_line))

@@ -39,6 +39,14 @@ class UnrunCode:
                 with self._at(node, around):
                     yield self._it.evaluate(node)
 
+    def strings(self, definition: Definition) -> Iterator[Value]:
+        """The strings that a function or class returns, assigns or lists, but not those that it passes to a call."""
+        for node, around in self._starting_on(definition.line):
+            if isinstance(node, Def | ast.ClassDef):
+                for inner, function in _kept_strings(node, node):
+                    with self._at(inner, (*around, function)):
+                        yield self._it.evaluate(inner)
+
     def arguments(self, call: Call) -> Iterator[Args]:
         """Those of a call, which is not made. Nothing for a decorator."""
         for node, around in self._starting_on(call.line):
@@ -84,6 +92,15 @@ class UnrunCode:
             function = next((each for each in around if isinstance(each, Def)), None)
             env.vars = {name: it.unknown(name) for name in _variables_of(function)} if function else {}
             yield
+
+
+def _kept_strings(node: ast.AST, function: ast.AST) -> Iterator[tuple[ast.expr, ast.AST]]:
+    """Each with the function or class that it stands in."""
+    if isinstance(node, ast.JoinedStr) or (isinstance(node, ast.Constant) and isinstance(node.value, str)):
+        yield node, function
+    elif not isinstance(node, ast.Call | ast.Expr | ast.Assert | ast.Compare):
+        for child in ast.iter_child_nodes(node):
+            yield from _kept_strings(child, node if isinstance(node, Def) else function)
 
 
 def _may_hold(node: ast.AST, line: int) -> bool:

@@ -16,6 +16,7 @@ from toolint.evaluate.python.stdlib import (
     paths,
     patterns,
     reflection,
+    signatures,
     strings,
     templates,
 )
@@ -35,6 +36,7 @@ STANDARD_LIBRARIES = (
     paths.LIBRARY,
     patterns.LIBRARY,
     reflection.LIBRARY,
+    signatures.LIBRARY,
     strings.LIBRARY,
     templates.LIBRARY,
 )

@@ -149,6 +149,7 @@ _METHODS: dict[str, _ModelMethod] = {
 for _name, _method in _METHODS.items():
     RUNNABLE.method(_name)(_method)
     LIBRARY.shape(_name)(_on_model(_method, _name))
+LIBRARY.contracts["bind_tools"] = is_model  # `BaseChatModel` leaves it to each model class to write
 RUNNABLE.method("as_tool")(runnable_as_tool)
 
 
