@@ -91,8 +91,9 @@ def starter(project: Project) -> Starter:
 
 
 def _unclaimed_sources(project: Project) -> str:
-    """A TOML list of the Python files whose tools no role has, with a pattern for a folder of several. May be empty."""
-    files = {rough_span(tool.place).file for tool in coverage_of(project.roles, project.tools).unheld}
+    """A TOML list of the Python files that define tools, if no role has most of those. Else it is empty."""
+    held, unheld = coverage_of(project.roles, project.tools)
+    files = {rough_span(tool.place).file for tool in (*held, *unheld)} if len(unheld) > len(held) else set()
     folders = Counter(parent(path) for path in files if suffix(path) == ".py")
     paths = sorted(
         {join(parent(path), "*.py") if folders[parent(path)] > 2 else path for path in files if suffix(path) == ".py"}

@@ -74,3 +74,15 @@ def test_a_listed_class_that_is_gone_fails_the_check(tmp_path):
 def test_complete_says_that_the_tools_which_were_found_are_all(tmp_path, config, severity):
     [finding] = findings(tmp_path, shop(f"{KNOWN} + {UNKNOWN}", "Call the greet_customer tool first.", config))
     assert (finding.tool, finding.severity) == ("greet_customer", severity)
+
+
+@pytest.mark.parametrize(("tools", "is_listed"), [(UNKNOWN, True), (f"{KNOWN}[:2]", False)])
+def test_init_lists_the_files_of_the_tools_if_no_role_holds_most_of_them(tmp_path, tools, is_listed):
+    run(tmp_path, "init", files=shop(tools))
+    assert ('# tools = ["shop_tools.py"]' in (tmp_path / "toolint.toml").read_text()) is is_listed
+
+
+def test_a_declared_role_turns_an_order_for_a_missing_tool_into_an_error(tmp_path):
+    config = '[[role]]\nname = "main"\nprompts = ["prompt.md"]\ntools = ["shop_*.py"]'
+    assert run(tmp_path, "check", files=shop(UNKNOWN, config=config)).exit_code == 0
+    assert run(tmp_path, "check", files={"prompt.md": "Call the no_such_tool_yet tool."}).exit_code == 1
