@@ -100,6 +100,7 @@ ORDER = "You run the kitchen of a small tea house, and keep it tidy. At the end,
         ("prompts.py", f'def opening():\n    "{ORDER}"', False),
         ("prompts.py", f'def opening():\n    print("{ORDER}")', False),
         ("prompts.py", f'def opening(): ...\ndef unused():\n    return "{ORDER}"', False),
+        ("prompts.py", f'def opening():\n    draft = "{ORDER}"\n    return "Cook."', False),
         ("screens.py", f'def opening():\n    return "{ORDER}"', False),
     ],
 )

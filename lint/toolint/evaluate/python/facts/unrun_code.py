@@ -98,9 +98,17 @@ def _kept_strings(node: ast.AST, function: ast.AST) -> Iterator[tuple[ast.expr, 
     """Each with the function or class that it stands in."""
     if isinstance(node, ast.JoinedStr) or (isinstance(node, ast.Constant) and isinstance(node.value, str)):
         yield node, function
-    elif not isinstance(node, ast.Call | ast.Expr | ast.Assert | ast.Compare):
+    elif not isinstance(node, ast.Call | ast.Expr | ast.Assert | ast.Compare) and not _is_never_read(node, function):
         for child in ast.iter_child_nodes(node):
             yield from _kept_strings(child, node if isinstance(node, Def) else function)
+
+
+def _is_never_read(node: ast.AST, function: ast.AST) -> bool:
+    """As an earlier draft of a prompt is, which is kept in a variable beside the current one."""
+    match node, function:
+        case ast.Assign([ast.Name(name)]), ast.FunctionDef() | ast.AsyncFunctionDef():
+            return sum(isinstance(each, ast.Name) and each.id == name for each in ast.walk(function)) == 1
+    return False
 
 
 def _may_hold(node: ast.AST, line: int) -> bool:
