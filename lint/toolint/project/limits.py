@@ -19,7 +19,6 @@ class Limits(NamedTuple):
     toolless_steps: int = 10_000  # for a route to a request that is sent no tools
     side_steps: int = 8_000  # for a statement that may have a say in a role, but makes none of its tools or texts
     call_steps: int = 20_000  # for a call on run-time data that leads to no role
-    source_steps: int = 60_000  # twice for each function, if its result feeds a role
     round_steps: int = 1_500  # for a call in each round of a loop, if an equal share of what is left is less
     reward_steps: int = 1_000  # on top of all these, for each tool or long text that the code gathers
     most_reward_steps: int = 250_000  # for one top-level statement or uncalled function

@@ -18,7 +18,6 @@ from toolint.index.routes import Routes
 from toolint.index.scopes import Site, names_in, parameters, walk
 from toolint.index.slices import Seed, Slice
 from toolint.index.statements import Statements, arguments_of, blocks_of, own_parts, statements_of, variable_of
-from toolint.syntax.nodes import lines_of
 
 
 class Part(Enum):
@@ -32,7 +31,6 @@ class Part(Enum):
 class Plan(NamedTuple):
     parts: dict[ast.stmt, Part]
     unused: set[int]  # the lines on the route whose results feed nothing
-    sources: set[int]  # the lines of the assignments that its tools or texts come from
 
 
 def plan_for(routes: Routes, site: Site, *, is_result_used: bool) -> Plan:
@@ -67,10 +65,9 @@ def plan_for(routes: Routes, site: Site, *, is_result_used: bool) -> Plan:
         (Part.ROUTE, on_route),
     ):
         parts |= dict.fromkeys(statements, part)
-    unused = {line for line, statements in marked.items() if statements and statements[-1] not in feeding.statements}
-    has_tools = any(mark.has_tools for mark in marks.values())
-    sources = {line for each in flow if has_tools and not blocks_of(each) for line in lines_of(each)}
-    return Plan(parts, unused, sources)
+    return Plan(
+        parts, {line for line, statements in marked.items() if statements and statements[-1] not in feeding.statements}
+    )
 
 
 def _working_on(body: Statements, builders: set[ast.stmt]) -> Iterator[ast.stmt]:

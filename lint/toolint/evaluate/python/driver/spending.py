@@ -48,8 +48,6 @@ class Spending:
         self._stage_start = 0
         self._sent: dict[ast.AST, list[set[Hashable]]] = {}  # what each function has been given, in its costly runs
         self._worded: Counter[ast.AST] = Counter()  # how often `for_messages` has been asked about a function
-        self._source_lines: dict[str, set[int]] = {}  # by file: those of the statements that feed a role
-        self._tried_sources: Counter[ast.AST] = Counter()
         self._route_work = 0  # of the starts that may lead to tools
         self._toolless_work = 0  # of the starts that lead to no tools
         self._plans: dict[tuple[ast.AST, bool], Plan] = {}  # by function, and by whether its result is used
@@ -135,8 +133,6 @@ class Spending:
             return Allowance(steps, guesses_cost=False)
         if it.in_callback and not it.calls and not it.probe:
             return Allowance(steps, guesses_cost=False)
-        if self._is_source_of_tools(function, args, steps):
-            return Allowance(min(steps, it.limits.source_steps), guesses_cost=False)
         if it.rounds_left > 1 and not it.probe:  # one costly round must not starve the others
             steps = min(steps, max(2 * left // it.rounds_left, it.limits.round_steps))
         if self._works_on_run_time_data(args):
@@ -150,15 +146,6 @@ class Spending:
         if self._wasted[likeness] > it.limits.wasted_steps:
             return None
         return Allowance(steps, not is_equipped, likeness)
-
-    def _is_source_of_tools(self, function: Function, args: Args, steps: int) -> bool:
-        """Whether the call is where a role's tools come from. It gets two good tries, however it fared before."""
-        it = self.it
-        is_worth_it = not it.probe and steps > it.limits.call_steps and self._tried_sources[function.node] < 2
-        if is_worth_it and args.span.line in self._source_lines.get(args.span.file, ()):
-            self._tried_sources[function.node] += 1
-            return True
-        return False
 
     def _key(self, function: Function) -> Hashable:
         """What a function fails to do in a trial run or beside a route says little about it elsewhere."""
@@ -213,7 +200,6 @@ class Spending:
             self._plans[node, is_used] = plan_for(it.routes, site, is_result_used=is_used)
         plan, unused = self._plans[node, is_used], self._unused_lines.setdefault(function.span.file, set())
         self.parts |= plan.parts
-        self._source_lines.setdefault(function.span.file, set()).update(plan.sources)
         unused -= set(unused.intersection(lines_of(node)))
         unused |= plan.unused
 
