@@ -70,6 +70,12 @@ def test_the_body_of_such_a_tool_is_read(tmp_path):
     assert flagged(tmp_path, {"kitchen.py": source}) == [("unknown-tool", "brew_teas")]
 
 
+def test_a_tool_that_is_described_by_its_docstring_has_that_of_its_method_too(tmp_path):
+    described = "class Tool:\n    @classmethod\n    def get_description(cls):\n        return cls.__doc__\n"
+    source = DERIVED.replace("class Tool:\n", described).replace("...", '"Afterwards, call the pour_cups tool."')
+    assert flagged(tmp_path, {"kitchen.py": source}) == [("unknown-tool", "pour_cups")]
+
+
 def test_a_class_that_only_has_a_name_is_no_tool(tmp_path):
     assert roles(tmp_path, {"kitchen.py": 'class Kettle:\n    name = "kettle"\n    litres = 2'} | PROMPT) == []
 
@@ -101,6 +107,8 @@ ORDER = "You run the kitchen of a small tea house, and keep it tidy. At the end,
         ("prompts.py", f'def opening():\n    print("{ORDER}")', False),
         ("prompts.py", f'def opening(): ...\ndef unused():\n    return "{ORDER}"', False),
         ("prompts.py", f'def opening():\n    draft = "{ORDER}"\n    return "Cook."', False),
+        ("prompts.py", f'def opening():\n    return "{ORDER}".strip()', True),
+        ("prompts.py", f'def opening(lines):\n    lines.append("{ORDER}")', True),
         ("screens.py", f'def opening():\n    return "{ORDER}"', False),
     ],
 )

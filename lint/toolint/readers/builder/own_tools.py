@@ -40,7 +40,9 @@ def own_tool(reading: Reading, made: Instance, forwards: frozenset[str]) -> Tool
     description = _text(it, made, DESCRIPTIONS)
     if description is None and body is None and not _has_any(made, DESCRIPTIONS):
         return None
-    if description is None and not _has_any(made, DESCRIPTIONS):
+    # A harness that describes a tool by its class's docstring sends that of its method too.
+    is_docstring = bool(description and made.cls) and _is_same_prose(description, facts.docstring_of(it, made.cls))
+    if is_docstring or (description is None and not _has_any(made, DESCRIPTIONS)):
         documented = (facts.docstring_of(it, each) for each in (made.cls, body) if each)
         description = Text.concat(filter(None, documented), "\n\n")
     place = made.cls.span if made.cls and not _is_spec(made) else made.span
@@ -52,6 +54,10 @@ def own_tool(reading: Reading, made: Instance, forwards: frozenset[str]) -> Tool
             tool, aliases=(made.cls.name,) if made.cls.name != tool.name else (), words=facts.quoted_names(made.cls)
         )
     return reading.implemented(tool, body, forwards) if body else tool
+
+
+def _is_same_prose(one: Text | None, other: Text) -> bool:
+    return one is not None and one.flat.split() == other.flat.split()
 
 
 def name_of_own(it: Interpreter, made: Instance) -> Text | None:

@@ -6,16 +6,17 @@ The file is imported first, so its constants are known. The variables of a funct
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from toolint.evaluate.core.values import MISSING, Args, Class, Env, Function, Value
 from toolint.evaluate.python import definitions, expressions
 from toolint.evaluate.python.interpreter import Interpreter
-from toolint.index.facts import Call, Definition
+from toolint.index.facts import Call, Definition, last_part
 from toolint.index.python import dotted
 from toolint.syntax.nodes import Def
 
+_KEEP_A_STRING = frozenset({"append", "cleandoc", "dedent", "extend"})
 _Found = tuple[ast.AST, tuple[ast.AST, ...]]  # a node, and the nodes around it
 
 
@@ -40,7 +41,7 @@ class UnrunCode:
                     yield self._it.evaluate(node)
 
     def strings(self, definition: Definition) -> Iterator[Value]:
-        """The strings that a function or class returns, assigns or lists, but not those that it passes to a call."""
+        """The strings that a function or class returns, assigns or lists, but not those that it hands to other code."""
         for node, around in self._starting_on(definition.line):
             if isinstance(node, Def | ast.ClassDef):
                 for inner, function in _kept_strings(node, node):
@@ -98,9 +99,18 @@ def _kept_strings(node: ast.AST, function: ast.AST) -> Iterator[tuple[ast.expr, 
     """Each with the function or class that it stands in."""
     if isinstance(node, ast.JoinedStr) or (isinstance(node, ast.Constant) and isinstance(node.value, str)):
         yield node, function
-    elif not isinstance(node, ast.Call | ast.Expr | ast.Assert | ast.Compare) and not _is_never_read(node, function):
-        for child in ast.iter_child_nodes(node):
+    elif not _is_never_read(node, function):
+        for child in _keeping_parts(node):
             yield from _kept_strings(child, node if isinstance(node, Def) else function)
+
+
+def _keeping_parts(node: ast.AST) -> Iterable[ast.AST]:
+    match node:
+        case ast.Call(callee, arguments):
+            return [callee, *arguments] if last_part(dotted(callee)) in _KEEP_A_STRING else [callee]
+        case ast.Expr(ast.Constant()) | ast.Assert() | ast.Compare():
+            return []
+    return ast.iter_child_nodes(node)
 
 
 def _is_never_read(node: ast.AST, function: ast.AST) -> bool:
