@@ -178,7 +178,8 @@ class Spending:
 
     def note_overrun(self, function: Function, args: Args, steps: int, *, was_rewarded: bool) -> None:
         key = self._key(function)
-        self._overruns[key] += self._works_on_run_time_data(args) and not was_rewarded
+        had_a_chance = bool(self.it.probe) or steps >= self.it.limits.setup_steps
+        self._overruns[key] += had_a_chance and self._works_on_run_time_data(args) and not was_rewarded
         if not self.it.probe:
             self._too_few[key] = max(self._too_few[key], 0 if was_rewarded else steps)
             self.note_unfinished(function, args)
