@@ -145,3 +145,21 @@ def _lists(distributions: Iterable[str], module: str) -> bool:
         wanted in (name, _AFFIXES.sub("", name), name.replace("_", "")) or name.startswith(f"{wanted}_")
         for name in distributions
     )
+
+
+def manifest_setting(files: Files, folder: str, *keys: str) -> Any:
+    """A value of a folder's `pyproject.toml`. None if it has none."""
+    try:
+        data = load_document(files, join(folder, "pyproject.toml"))
+    except Unreadable:
+        return None
+    for key in keys:
+        data = data.get(key) if isinstance(data, dict) else None
+    return data
+
+
+def workspace_members(files: Files, folder: str) -> list[str]:
+    """The folders that a uv workspace lists."""
+    members = manifest_setting(files, folder, "tool", "uv", "workspace", "members")
+    globs = [each for each in members if isinstance(each, str)] if isinstance(members, list) else []
+    return [path for glob in globs for path in files.glob(folder, glob)]

@@ -13,6 +13,7 @@ from toolint.index.scopes import Site, receiver_of
 from toolint.index.slices import Seed, Slice, Slicer, Wants, passed
 from toolint.index.statements import arguments_of, own_parts, statements_of
 from toolint.syntax.nodes import Def
+from toolint.wire.requests import TOOL_FIELDS
 
 _SPARE_AFTER_TOOLS = 2  # callers above the last one that passes tools to a request
 
@@ -55,6 +56,15 @@ class Demands:
         flows = (self._tools, self._texts) if self._has_tools or not (self._has_prose or self.is_sender) else ()
         is_constructor = getattr(self._site.node, "name", "") == "__init__"
         return is_constructor or self._holds_object or any(self._receiver in each.parameters for each in flows)
+
+    def has_some_own(self, tools: Iterable[Seed]) -> bool:
+        """Whether any of these owes nothing to what the function is handed, and it is not plainly handed tools."""
+        is_handed = any(
+            not TOOL_FIELDS.isdisjoint({name, *(keys or ())})
+            for name, keys in self._tools.parameters.items()
+            if name != self._receiver
+        )
+        return not is_handed and any(self._is_source(Slice(self._slicer, self._site).add([each])) for each in tools)
 
     def of_call(self, use: Use, distance: int) -> Mark:
         def given(wants: Wants) -> set[Seed]:

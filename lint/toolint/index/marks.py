@@ -15,6 +15,7 @@ class Mark:
     is_builder: bool = False  # it leads to a framework's object, which may depend on all that the line reads
     gives_object: bool = False  # that object is in the result of its call
     has_tools: bool = False  # its function, or code that it calls, has tools of its own
+    is_source: bool = False  # its own function has the tools that it sends
     # Its calls that pass tools to code which only sends them, such as a provider's `chat`.
     handovers: set[ast.Call] = field(default_factory=set)
     tools: set[Seed] = field(default_factory=set)  # the arguments that become a request's tools

@@ -101,6 +101,8 @@ class Routes:
                 continue
             demands = Demands(self.slicer, site, self._own[site])
             for mark in self._own[site].values():
+                is_sent = bool(mark.handovers) or (mark.distance == 0 and not mark.is_builder)
+                mark.is_source |= is_sent and demands.has_some_own(mark.tools)
                 mark.has_tools |= demands.has_own_tools and bool(mark.tools)
             self.attributes |= demands.attributes
             if any(isinstance(each, Def) for each in site.scopes[:-1]):

@@ -209,13 +209,14 @@ class Slice:
             return [Seed(call.args[0], frozenset([key])), *map(Seed, call.args[2:])]
         if keys and last_part(dotted(call.func)) in _COPIES:
             return (*(Seed(each, keys) for each in (owner, *call.args[:1]) if each), *_keywords(call, keys))
-        if keys is None or not self._is_flow:
+        is_own_method = isinstance(owner, ast.Name) and owner.id == receiver_of(self._site)
+        if (keys is None and not is_own_method) or not self._is_flow:
             return map(Seed, [owner or call.func, *arguments_of(call)])
         found = callees(self._slicer.index, self._site, call) if self._depth < _MAX_CALLS_FOLLOWED else []
         functions = [each for each in found if isinstance(each, Site) and getattr(each.node, "name", "") != "__init__"]
         if not functions:  # such as a constructor
-            return _keywords(call, keys)
-        seeds: list[Seed] = []
+            return _keywords(call, keys) if keys else map(Seed, [call.func, *arguments_of(call)])
+        seeds: list[Seed] = [] if keys else list(map(Seed, arguments_of(call)))
         for function in functions:
             result = self._slicer.of_result(function, keys, self._depth + 1)
             self.has_prose |= result.has_prose

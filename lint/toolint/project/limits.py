@@ -29,6 +29,8 @@ class Limits(NamedTuple):
     tool_steps: int = 20_000  # for reading what one tool returns
     message_steps: int = 20_000  # the overdraft of a helper that words a tool's answers
     trial_steps: int = 200_000  # after these, each further tool gets fewer
+    tracing_steps: int = 100_000  # for all that is traced in one scope, where evaluation lost track
+    trace_steps: int = 12_000  # for what may flow into the prompt of one role; its tools get half as many
     call_depth: int = 40
     tool_depth: int = 5  # calls below a tool
     cheap_objects: int = 5_000  # of modelled classes, such as agents, in one scope; further ones use up the budget fast

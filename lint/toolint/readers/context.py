@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from toolint.config.file import Config
-from toolint.model import Fault, Gap
+from toolint.model import Fault, Gap, Tool
 from toolint.project.files import suffix
 from toolint.project.guard import Guard
 from toolint.project.layout import Layout, ScopeFiles
@@ -43,15 +43,21 @@ class Context:
         self.parses_whole_files = parses_whole_files
         self.claims = Claims()
         self.left_out: list[Gap] = []
+        self.shaped_tools: list[Tool] | None = None  # kept for `sweep/shaped.py`
 
     def leave_out(self, fault: Fault) -> None:
         """For a file that can't be read and may be an agent's, but not so surely that this is an error."""
         self.left_out.append(Gap(fault.span, f"it was left out, since {fault.reason.rstrip('.')}", "file"))
 
     @property
+    def is_evaluated(self) -> bool:
+        """Whether the evaluator was needed so far."""
+        return "reading" in self.__dict__
+
+    @property
     def steps(self) -> int:
         """How many steps the evaluator has taken; 0 if it was never needed."""
-        return self.reading.it.work if "reading" in self.__dict__ else 0
+        return self.reading.it.work if self.is_evaluated else 0
 
     def met_broken_body(self) -> bool:
         """Whether a function turned out not to parse after its file had been taken for sound."""

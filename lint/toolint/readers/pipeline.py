@@ -33,6 +33,7 @@ from toolint.readers.sweep.defined_names import with_defined_names
 from toolint.readers.sweep.described_tools import with_described_tools
 from toolint.readers.sweep.reader import sweep
 from toolint.readers.tool_search import with_host_search
+from toolint.readers.traced.roles import with_traced_roles
 
 
 class ScopeReader(NamedTuple):
@@ -78,6 +79,7 @@ ROUNDS = (
             ScopeReader("agent-file", "the set of plain agent files", read_agent_files),
         ),
         amendments=(
+            Amendment("the agents that could not be evaluated", with_traced_roles),
             Amendment("the search for hidden tools", _with_search_policies),
             Amendment("what MCP servers and the config add", with_servers_and_config),
         ),

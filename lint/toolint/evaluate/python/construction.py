@@ -20,6 +20,7 @@ from toolint.evaluate.core.values import (
     Value,
     or_default,
 )
+from toolint.evaluate.python import nested_models
 from toolint.model import FALSE, Condition, Kind, Text
 from toolint.model.condition import env_is_set
 
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from toolint.evaluate.python.interpreter import Interpreter
 
 FIELD = LibraryClass("Field", ["default"])  # Pydantic's, dataclasses' and attrs'
+_PYDANTIC = ("BaseModel", "BaseSettings")
 _AFTER_INIT = ("__post_init__", "__attrs_post_init__")
 
 
@@ -97,7 +99,8 @@ def initialise(it: Interpreter, made: Instance, args: Args) -> None:
         if or_default(value, None) is not value:
             value = or_default(value, made.attrs[name] if name in made.attrs else _default(it, made, name))
         if value is not MISSING:
-            made.attrs[name] = value
+            is_parsed = cls and name in given and name in fields and not cls.foreign_names.isdisjoint(_PYDANTIC)
+            made.attrs[name] = nested_models.parsed(it, fields[name], value) if is_parsed else value
     if model and (hook := model.find_method("__init__")):
         hook(it, made, args)
     if cls:

@@ -68,6 +68,7 @@ def _role(builder: RoleBuilder, variant: Variant, tools_keyword: str, model: Val
         offers=tuple(with_needs_given(offer, within) for offer in _simplified(builder.offers, within)),
         gaps=tuple(dict.fromkeys(gaps)),
         kind=builder.kind,
+        route=(*(call.span for call in subject.callers), subject.span),
         tools_span=facts.keyword_span(it, subject, tools_keyword),
         variant=key or caller or (subject.callers[-1].function.name if subject.callers else ""),
         model=model_id,

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from toolint.config.dependencies import manifest_setting, workspace_members
 from toolint.index.lookups import Index
 from toolint.model.server import McpServer
-from toolint.project.files import Unreadable, ancestors, join, normal
-from toolint.syntax.documents import load_document
+from toolint.project.files import ancestors, join, normal
 
 # Variables that hosts set to the folder of the plugin or the project.
 _HOME = re.compile(
@@ -102,19 +102,8 @@ class _CommandLine:
 
     def _console_script(self, name: str) -> Launch | None:
         for folder in self._folders:
-            members = self._setting(folder, "tool", "uv", "workspace", "members")
-            globs = [each for each in members if isinstance(each, str)] if isinstance(members, list) else []
-            for project in (folder, *(path for glob in globs for path in self._files.glob(folder, glob))):
+            for project in (folder, *workspace_members(self._files, folder)):
                 for table in (("project",), ("tool", "poetry")):
-                    if isinstance(target := self._setting(project, *table, "scripts", name), str):
+                    if isinstance(target := manifest_setting(self._files, project, *table, "scripts", name), str):
                         return self._first_file([project], [target.partition(":")[0].strip()])
         return None
-
-    def _setting(self, folder: str, *keys: str) -> Any:
-        try:
-            data = load_document(self._files, join(folder, "pyproject.toml"))
-        except Unreadable:
-            return None
-        for key in keys:
-            data = data.get(key) if isinstance(data, dict) else None
-        return data

@@ -6,8 +6,10 @@ import re
 from dataclasses import replace
 from functools import cache
 
+from toolint.config.dependencies import workspace_members
 from toolint.model import Scope
-from toolint.project.files import stem, suffix
+from toolint.project.files import ancestors, stem, suffix
+from toolint.project.layout import scope_of
 from toolint.project.scans import has_match
 from toolint.readers.context import Context
 
@@ -18,7 +20,7 @@ _IN_DATA = r"""(?m)"NAME"|'NAME'|^[ \t]*NAME *[:=]|[-:\[,] *NAME *(?:[,\]\r]|$)"
 
 
 def with_defined_names(context: Context, scope: Scope) -> Scope:
-    files, paths = context.files, context.scope.paths
+    files, all_paths = context.files, cache(lambda: _paths(context, scope))
 
     def is_in(path: str, name: str) -> bool:
         pattern = _IN_CODE if suffix(path) in CODE_SUFFIXES else _IN_DATA if suffix(path) in _DATA_SUFFIXES else None
@@ -31,6 +33,20 @@ def with_defined_names(context: Context, scope: Scope) -> Scope:
         """A class may give a tool its name in another case, as `ReadFileTool` does."""
         as_class = name.title().replace("_", "")
         spellings = dict.fromkeys((name, as_class, f"{as_class}Tool"))
-        return any(stem(path) == name or any(is_in(path, each) for each in spellings) for path in paths)
+        return any(stem(path) == name or any(is_in(path, each) for each in spellings) for path in all_paths())
 
     return replace(scope, defines=defines)
+
+
+def _paths(context: Context, scope: Scope) -> list[str]:
+    """Also those of the projects that it builds its roles with, and of its workspace."""
+    files, own = context.files, scope.folder
+    homes = {scope_of(files, role.span.file) for role in scope.roles}
+    homes.update(each for each in (own, *ancestors(own)) if workspace_members(files, each))
+    others = (
+        each
+        for home in sorted(homes)
+        if home != own or workspace_members(files, own)
+        for each in context.layout.at(home).scopes()
+    )
+    return list(dict.fromkeys([*context.scope.paths, *(path for each in others for path in each.paths)]))

@@ -16,7 +16,9 @@ from toolint.evaluate.core.values import Args, Class, Dict, Function, Instance, 
 from toolint.evaluate.python import facts
 from toolint.evaluate.python.probe import innermost
 from toolint.index.facts import Call, Definition, last_part
+from toolint.index.lookups import Index
 from toolint.model import EMPTY, Offer, Text, Tool
+from toolint.project.scans import has_match
 from toolint.readers.builder.own_tools import DESCRIPTIONS, FUNCTIONS, NAMES, SCHEMAS, described_tool
 from toolint.readers.builder.reading import Reading
 from toolint.readers.context import Context
@@ -32,9 +34,11 @@ _NAME = r"[A-Za-z_][\w.-]{0,127}"
 def tools_in_python(context: Context, paths: Sequence[str], taken: Collection[tuple[str, int]]) -> list[Tool]:
     """`taken` are the file and line of each definition that a reader has already made a tool of."""
     found: list[Tool | None] = []
-    for path in context.parsable(paths):
+    decorators = set(_describing_decorators(context.index, list(context.parsable(paths))))
+    users = (path for name in sorted(decorators) for path in context.index.spelling(name))
+    for path in context.parsable(list(dict.fromkeys([*paths, *users]))):
         with context.guard.contained(f"the search for tools in `{path}`"):
-            found += _File(context.reading, path).tools(taken)
+            found += _File(context.reading, path, decorators).tools(taken)
     classes = [(path, each) for path, each in tool_classes(context.index, paths) if (path, each.line) not in taken]
     for path in dict(classes):  # all first, since a class counts only once its subclasses are known
         context.reading.it.importer.load_file(path)
@@ -42,6 +46,17 @@ def tools_in_python(context: Context, paths: Sequence[str], taken: Collection[tu
         with context.guard.contained(f"the search for tools in `{path}`"):
             found += _from_class(context.reading, path, definition)
     return [tool for tool in found if tool and re.fullmatch(_NAME, tool.name)]
+
+
+def _describing_decorators(index: Index, paths: Sequence[str]) -> Iterator[str]:
+    """The project's own that take a description, and keep it with a function and that function's name."""
+    for path in (each for each in paths if index.files.scan(each, has_match, "__name__", "desc")):
+        for each in index.facts(path).matching(r"\.__name__"):
+            outer = each.parent
+            if each.kind == "function" and outer and not set(DESCRIPTIONS).isdisjoint(outer.parameters):
+                marks = " ".join(call.marks for call in each.calls).split()
+                if not set(DESCRIPTIONS).isdisjoint(marks) and not set(FUNCTIONS).isdisjoint(marks):
+                    yield outer.name
 
 
 def _registers(callee: str) -> bool:
@@ -79,8 +94,9 @@ def _once_built(reading: Reading, cls: Class) -> Tool | None:
 
 
 class _File:
-    def __init__(self, reading: Reading, path: str) -> None:
+    def __init__(self, reading: Reading, path: str, decorators: Collection[str]) -> None:
         self._reading = reading
+        self._decorators = decorators
         self._it = reading.it
         self._path = path
 
@@ -90,7 +106,7 @@ class _File:
 
     def tools(self, taken: Collection[tuple[str, int]]) -> Iterator[Tool | None]:
         found = self._it.index.facts(self._path)
-        definitions = found.matching(_SIGNS)
+        definitions = found.matching("|".join([_SIGNS, *(rf"@[\w.]*\b{each}\(" for each in sorted(self._decorators))]))
         for definition in (
             each for each in dict.fromkeys([*found.outline, *definitions]) if (self._path, each.line) not in taken
         ):
@@ -106,7 +122,11 @@ class _File:
 
     def _marks_a_tool(self, decorator: str) -> bool:
         is_registered = _registers(decorator) and "tool" in f"{self._path} {decorator}".lower()
-        return is_registered or re.fullmatch(_MARKS_A_TOOL, last_part(decorator)) is not None
+        return (
+            is_registered
+            or last_part(decorator) in self._decorators
+            or re.fullmatch(_MARKS_A_TOOL, last_part(decorator)) is not None
+        )
 
     def _from_dict(self, value: Value) -> Tool | None:
         if not isinstance(value, Dict) or not {"name", "description"} <= value.entries.keys():
@@ -121,12 +141,14 @@ class _File:
 
     def _from_decorator(self, subject: Function | Class, args: Args) -> Tool | None:
         given = args.get(None, "name") or args.get(None, "name_override") or args.get(0)
-        name = as_string(given)
+        name, fields = as_string(given), args.keywords
         if name is None and given is not None:
             return None
-        if name is None or " " in name.flat:  # a description, or a title
+        if name is not None and not re.fullmatch(_NAME, name.flat) and not facts.docstring_of(self._it, subject):
+            fields = {"description": name, **fields}
+        if not name or " " in name.flat:  # a description, or a title
             name = facts.spelt_name(subject)
-        tool = self._tool(name, args.keywords, subject)
+        tool = self._tool(name, fields, subject)
         return replace(tool, place=subject.span) if tool else None
 
     def _from_registration(self, callee: str, args: Args) -> Tool | None:

@@ -38,6 +38,18 @@ def loose_prompt_files(context: Context) -> list[str]:
     ]
 
 
+def prompt_files(context: Context) -> list[str]:
+    """All the files that are evidently prompts, also those that a role claims."""
+    named = (path for path in context.scope.paths if _is_named_as_prompt(context, path))
+    return [path for path in named if _reads_as_prompt(path, _source(context, path))]
+
+
+def lies_among_other_files(context: Context, path: str) -> bool:
+    """Whether it is in a folder of docs, logs or the like."""
+    folders = path[len(context.scope.folder) :].lstrip("/").lower().split("/")[:-1]
+    return any(re.fullmatch(_OTHER_FOLDER, folder) for folder in folders)
+
+
 def _is_named_as_prompt(context: Context, path: str) -> bool:
     ending = suffix(path)
     if ending not in _PROSE and ending not in _TEMPLATES:
@@ -46,7 +58,7 @@ def _is_named_as_prompt(context: Context, path: str) -> bool:
     *folders, name = path[len(home) :].lstrip("/").lower().split("/")
     if ending in _TEMPLATES and suffix(name.removesuffix(ending)) not in {"", ".system", ".user", *_PROSE}:
         return False  # such as `page.html.j2`
-    if re.fullmatch(_OTHER_FILE, name) or any(re.fullmatch(_OTHER_FOLDER, folder) for folder in folders):
+    if re.fullmatch(_OTHER_FILE, name) or lies_among_other_files(context, path):
         return False
     if ending in _JINJA or re.search(r"(?:^|[._-])prompty?(?:\.|$)", name):
         return True

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from toolint.model import EMPTY, Fault, Gap, Offer, Prompt, Role, RoleKind, Scope, Span, Text, Tool, rough_span
@@ -13,9 +13,11 @@ from toolint.project.scans import defined_names
 from toolint.readers.claims import Use
 from toolint.readers.context import Context
 from toolint.readers.sweep.defined_names import CODE_SUFFIXES
+from toolint.readers.sweep.in_settings import prompts_in_settings
 from toolint.readers.sweep.loose_prompts import loose_prompt_files
 from toolint.readers.sweep.loose_tools import complete_list, loose_tool_files
-from toolint.readers.sweep.signs import has_tool_shape, may_hold_prompts
+from toolint.readers.sweep.shaped import tools_by_shape, without_read
+from toolint.readers.sweep.signs import may_hold_prompts
 
 
 def sweep(context: Context, earlier: Scope) -> Scope:
@@ -28,7 +30,10 @@ def sweep(context: Context, earlier: Scope) -> Scope:
     read = list(dict.fromkeys([*earlier.tools, *offered]))
     declared = [each.tool for each in listed if isinstance(each, Offer)]
     in_data = [tool for tools in in_files.values() for tool in tools]
-    shaped = _new([*declared, *in_data, *_in_python(context, read)], read)
+    shaped = without_read([*declared, *in_data], read)
+    shaped += (
+        tool for tool in tools_by_shape(context, read) if _is_unread(context, rough_span(tool.place).file, in_files)
+    )
     files = loose_prompt_files(context)
     bare_lists = [role.span.file for role in roles if context.claims.has(role.span.file, Use.TOOL_LIST)]
     found = Scope(
@@ -93,30 +98,15 @@ def _role(
     )
 
 
-def _in_python(context: Context, read: Sequence[Tool]) -> list[Tool]:
-    paths = [path for path in context.python_paths if has_tool_shape(context.files, path)]
-    if not paths:
-        return []
-    from toolint.readers.sweep.inventory import tools_in_python
-
-    return tools_in_python(context, paths, _lines_of(read))
-
-
-def _new(shaped: Sequence[Tool], read: Sequence[Tool]) -> list[Tool]:
-    """Drops tools found by shape that a reader also found, since the reader knows their real names."""
-    names = {name for tool in read for name in (tool.name, *tool.aliases)}
-    lines = _lines_of(read)
-    return [tool for tool in shaped if tool.name not in names and rough_span(tool.place)[:2] not in lines]
-
-
-def _lines_of(tools: Sequence[Tool]) -> set[tuple[str, int]]:
-    return {(tool.place.file, tool.place.line) for tool in tools if isinstance(tool.place, Span)}
+def _is_unread(context: Context, file: str, tool_files: Collection[str]) -> bool:
+    """Whether no reader of data files has taken a file since its tools were found."""
+    return suffix(file) == ".py" or not (file in tool_files or file in context.claims)
 
 
 def _prompts(
     context: Context, files: Sequence[str], roles: Sequence[Role]
 ) -> tuple[list[tuple[str, Text]], list[Fault]]:
-    prompts, faults = [], []
+    prompts, faults = list(prompts_in_settings(context)), []
     is_selected = context.layout.is_selected
     for path in filter(is_selected, files):
         from toolint.readers.files.loaders import file_prompt

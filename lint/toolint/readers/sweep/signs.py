@@ -19,6 +19,7 @@ _TOOL_SHAPES = (
     (r"register\w*\(", "TOOL"),
     (r"@[\w.]*(?:tool|kernel_function)",),
     (r"_tool\(",),
+    (r"__name__", "description", "def "),
     (r"class \w*(?:\([^)]*)?Tool",),
     (r"Tool\w*\(\s*name=", "desc"),
     (r"def (?:get_)?name\(", "description"),

@@ -14,6 +14,7 @@ from toolint.evaluate.python import definitions, expressions
 from toolint.evaluate.python.interpreter import Interpreter
 from toolint.index.facts import Call, Definition, last_part
 from toolint.index.python import dotted
+from toolint.index.tracing import Written
 from toolint.syntax.nodes import Def
 
 _KEEP_A_STRING = frozenset({"append", "cleandoc", "dedent", "extend"})
@@ -47,6 +48,11 @@ class UnrunCode:
                 for inner, function in _kept_strings(node, node):
                     with self._at(inner, (*around, function)):
                         yield self._it.evaluate(inner)
+
+    def literals(self, written: Iterable[Written]) -> Iterator[Value]:
+        for site, node in written:
+            with self._at(node, site.scopes):
+                yield self._it.evaluate(node)
 
     def arguments(self, call: Call) -> Iterator[Args]:
         """Those of a call, which is not made. Nothing for a decorator."""

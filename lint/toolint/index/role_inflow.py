@@ -1,0 +1,114 @@
+"""What may flow into the tools and into the system prompt of a role, where the evaluator lost track of them."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+
+from toolint.identifiers import words_of
+from toolint.index.inflow import Inflow, Line
+from toolint.index.lookups import Index
+from toolint.index.marks import Mark
+from toolint.index.python import dotted
+from toolint.index.routes import Routes
+from toolint.index.scopes import Site, site_at, walk
+from toolint.index.slices import Seed
+from toolint.index.statements import arguments_of, own_parts, statements_of, string_in
+from toolint.project.limits import Limits
+from toolint.wire.requests import PROMPT_FIELDS, TEXT_FIELDS, TOOL_FIELDS
+
+_SYSTEM_ROLES = frozenset({"developer", "system"})
+_OTHER_ROLES = frozenset({"ai", "assistant", "human", "model", "tool", "user"})
+
+
+class RoleInflow:
+    def __init__(self, index: Index, routes: Routes, limits: Limits) -> None:
+        self._index, self._routes, self._limits = index, routes, limits
+        self._steps_left = limits.tracing_steps
+        self.of_tools = cache(self._of_tools)
+
+    def _new(self, is_end: Callable[[Site, ast.expr], bool]) -> Inflow:
+        return Inflow(self._index, is_end)
+
+    def _run(self, trace: Inflow, steps: int) -> Inflow:
+        self._steps_left -= trace.run(min(steps, self._steps_left))
+        return trace
+
+    def _of_tools(self, line: Line, lost_at: tuple[Line, ...]) -> Inflow:
+        """For the role that is built on `line`. `lost_at` are the lines at which the evaluator lost track."""
+        found = self._new(lambda site, node: isinstance(node, ast.JoinedStr) or self._is_reply(site, node))
+        found.add(*self._seeds(line, TOOL_FIELDS, self._mark(line).tools))
+        for each in (each for each in lost_at if each[0] in self._index.paths):
+            site, statements = self._statements(each)
+            found.add(site, (Seed(part) for statement in statements for part in own_parts(statement)))
+        return self._run(found, self._limits.trace_steps // 2)
+
+    def of_prompt(self, line: Line) -> Inflow:
+        """First the conversation is searched for its system messages, since all else in it is run-time data."""
+        found = self._new(self._is_reply)
+
+        def is_end(site: Site, node: ast.expr) -> bool:
+            role = _role_of(node)
+            found.add(site, map(Seed, _contents(node) if role in _SYSTEM_ROLES else _prompt_fields(node)))
+            return role is not None or isinstance(node, ast.JoinedStr) or self._is_reply(site, node)
+
+        site, given = self._seeds(line, PROMPT_FIELDS, ())
+        found.add(site, given)
+        if not given:
+            conversation = self._new(is_end)
+            conversation.add(*self._seeds(line, TEXT_FIELDS, self._mark(line).texts))
+            self._run(conversation, self._limits.trace_steps)
+        return self._run(found, self._limits.trace_steps)
+
+    def _mark(self, line: Line) -> Mark:
+        return self._routes.at(*line) or Mark(0, 0)
+
+    def _statements(self, line: Line) -> tuple[Site, list[ast.stmt]]:
+        site = site_at(self._index, *line)
+        return site, statements_of(site.node).on(line[1])[-1:]
+
+    def _seeds(self, line: Line, keywords: frozenset[str], marked: Iterable[Seed]) -> tuple[Site, list[Seed]]:
+        site, statements = self._statements(line)
+        calls = (each for statement in statements for each in walk(own_parts(statement)) if isinstance(each, ast.Call))
+        given = [Seed(each.value) for call in calls for each in call.keywords if each.arg in keywords]
+        return site, given or sorted(marked, key=_position)
+
+    def _is_reply(self, site: Site, node: ast.expr) -> bool:
+        mark = self._routes.at(site.file, node.lineno) if isinstance(node, ast.Call) else None
+        return mark is not None and not mark.is_builder and (node in mark.handovers or mark.distance == 0)
+
+
+def _position(seed: Seed) -> tuple[int, int, list[str]]:
+    return getattr(seed.node, "lineno", 0), getattr(seed.node, "col_offset", 0), sorted(seed.keys or ())
+
+
+def _role_of(node: ast.expr) -> str | None:
+    """Of a message, such as `{"role": "user"}`, `Message(Role.USER, text)`, `UserMessage(text)` or `("user", text)`."""
+    spelt: list[ast.expr] = []
+    if isinstance(node, ast.Dict):
+        spelt = [value for key, value in zip(node.keys, node.values, strict=True) if string_in(key) == "role"]
+    elif isinstance(node, ast.Tuple):
+        spelt = node.elts[:1] if len(node.elts) == 2 else []
+    elif isinstance(node, ast.Call):
+        words = words_of(dotted(node).rpartition(".")[2])
+        if len(words) == 2 and words[1] == "message" and words[0] in _SYSTEM_ROLES | _OTHER_ROLES:
+            return words[0]
+        spelt = [each.value for each in node.keywords if each.arg == "role"] or node.args[: len(node.args) > 1]
+    for each in spelt:
+        name = string_in(each) or (dotted(each).removesuffix(".value") if isinstance(each, ast.Attribute) else "")
+        if (role := name.rpartition(".")[2].lower()) in _SYSTEM_ROLES | _OTHER_ROLES:
+            return role if isinstance(node, ast.Dict) or "get" not in words_of(dotted(node)) else None
+    return None
+
+
+def _contents(message: ast.expr) -> list[ast.expr]:
+    if isinstance(message, ast.Call):
+        return arguments_of(message)
+    return message.values if isinstance(message, ast.Dict) else getattr(message, "elts", [])
+
+
+def _prompt_fields(node: ast.expr) -> Iterator[ast.expr]:
+    """As in `Request(system_prompt=text)`."""
+    if isinstance(node, ast.Call):
+        yield from (each.value for each in node.keywords if each.arg in PROMPT_FIELDS)

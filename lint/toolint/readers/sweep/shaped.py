@@ -1,0 +1,32 @@
+"""The tools in a scope's code and settings that only their shape shows. The search is made once."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from toolint.model import Span, Tool, rough_span
+from toolint.readers.context import Context
+from toolint.readers.sweep.in_settings import tools_in_settings
+from toolint.readers.sweep.signs import has_tool_shape
+
+
+def tools_by_shape(context: Context, read: Sequence[Tool]) -> list[Tool]:
+    """Without those that a reader has `read`."""
+    if context.shaped_tools is None:
+        context.shaped_tools = list(tools_in_settings(context)) if context.python_paths else []
+        if paths := [path for path in context.python_paths if has_tool_shape(context.files, path)]:
+            from toolint.readers.sweep.inventory import tools_in_python
+
+            context.shaped_tools += tools_in_python(context, paths, _lines_of(read))
+    return without_read(context.shaped_tools, read)
+
+
+def without_read(shaped: Sequence[Tool], read: Sequence[Tool]) -> list[Tool]:
+    """Drops tools found by shape that a reader also found, since the reader knows their real names."""
+    names = {name for tool in read for name in (tool.name, *tool.aliases)}
+    lines = _lines_of(read)
+    return [tool for tool in shaped if tool.name not in names and rough_span(tool.place)[:2] not in lines]
+
+
+def _lines_of(tools: Sequence[Tool]) -> set[tuple[str, int]]:
+    return {(tool.place.file, tool.place.line) for tool in tools if isinstance(tool.place, Span)}
