@@ -9,11 +9,11 @@ from operator import attrgetter
 
 from toolint.index.callers import Use
 from toolint.index.marks import Mark
-from toolint.index.scopes import Site, receiver_of
+from toolint.index.scopes import Site, is_plain_type, parameters, receiver_of
 from toolint.index.slices import Seed, Slice, Slicer, Wants, passed
 from toolint.index.statements import arguments_of, own_parts, statements_of
 from toolint.syntax.nodes import Def
-from toolint.wire.requests import TOOL_FIELDS
+from toolint.wire.requests import TEXT_FIELDS, TOOL_FIELDS
 
 _SPARE_AFTER_TOOLS = 2  # callers above the last one that passes tools to a request
 
@@ -36,7 +36,17 @@ class Demands:
     @property
     def is_sender(self) -> bool:
         """Whether it only sends the tools that it is handed."""
-        return not self._has_tools and bool(self._tools.parameters.keys() - {self._receiver})
+        return not self._has_tools and bool(self._handed)
+
+    @cached_property
+    def _handed(self) -> Wants:
+        """The parameters that may hold the tools. A string, a number or a conversation only has a say in them."""
+        plain = {each.arg for each in parameters(self._site.node) if is_plain_type(each.annotation)}
+        return {
+            name: keys and keys - TEXT_FIELDS
+            for name, keys in self._tools.parameters.items()
+            if name not in (self._receiver, *plain) and not {*(keys or [name])} <= TEXT_FIELDS
+        }
 
     @property
     def attributes(self) -> set[str]:
@@ -72,14 +82,14 @@ class Demands:
                 passed(self._site, use.call, wants) if use.call and not use.handed else self._passed_on(use, wants)
             )
 
-        own = {name: keys for name, keys in self._tools.parameters.items() if name != self._receiver}
-        tools = given(own if self.is_sender else self._tools.parameters)
+        tools = given(self._handed if self.is_sender else self._tools.parameters)
         has_texts = tools or self._has_tools or not self._has_prose
         made = self._made(distance, tools, given(self._texts.parameters if has_texts else {}))
         made.gives_object = self._returns_object
         if self.is_sender and tools and use.call:
             made.handovers.add(use.call)
             made.texts = made.texts or _arguments(use)
+            made.kept = given({name: keys for name, keys in self._tools.parameters.items() if name == self._receiver})
         made.spare = made.spare if made.tools or made.texts or made.gives_object else 0
         return made
 
@@ -109,7 +119,9 @@ class Demands:
 
     def _made(self, distance: int, tools: set[Seed], texts: set[Seed]) -> Mark:
         spare = max(self._spare - 1, _SPARE_AFTER_TOOLS if tools and not self._is_builder else 0)
-        return Mark(distance, spare, self._is_builder, has_tools=self._has_tools, tools=tools, texts=texts)
+        made = Mark(distance, spare, self._is_builder, has_tools=self._has_tools, tools=tools, texts=texts)
+        made.converses = any(mark.converses for mark in self._marks.values())
+        return made
 
     def _constructor_arguments(self, use: Use, found: Slice) -> set[Seed]:
         """Those that the object's part of a slice is made from."""

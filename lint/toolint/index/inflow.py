@@ -55,8 +55,8 @@ _Path = tuple[str | _Call, ...]
 
 
 class Inflow:
-    def __init__(self, index: Index, is_end: Callable[[Site, ast.expr], bool]) -> None:
-        """Nothing is followed into an expression for which `is_end` holds."""
+    def __init__(self, index: Index, is_end: Callable[[Site, ast.AST], bool]) -> None:
+        """Nothing is followed into an expression, a function or a parameter for which `is_end` holds."""
         self.strings: dict[Written, int] = {}  # the literals and f-strings that flow in, with the guesses it takes
         self.names: set[str] = set()  # of the attributes and the libraries' functions on the way
         self.lines: set[Line] = set()  # of the expressions and definitions that flow in
@@ -106,7 +106,7 @@ class Inflow:
             heappush(self._pending, (self._guesses, len(self._asked), lambda: action(*arguments)))
 
     def _follow(self, site: Site, node: ast.AST, path: _Path) -> None:
-        if isinstance(node, ast.Compare) or (isinstance(node, ast.expr) and self._is_end(site, node)):
+        if isinstance(node, ast.Compare) or self._is_end(site, node):
             return
         parts: Iterable[ast.AST] = ()
         match node:
@@ -190,7 +190,7 @@ class Inflow:
             self._then(self._family, binder.outer, path)
         else:
             self._then(self._take, binder, name, path)
-            if any(each.arg == name for each in parameters(binder.node)):
+            if any(each.arg == name and not self._is_end(binder, each) for each in parameters(binder.node)):
                 self._then(self._parameter, binder, name, path)
 
     def _take(self, binder: Site, name: str, path: _Path) -> None:

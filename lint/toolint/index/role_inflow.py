@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from functools import cache
 
 from toolint.identifiers import words_of
@@ -12,10 +12,11 @@ from toolint.index.lookups import Index
 from toolint.index.marks import Mark
 from toolint.index.python import dotted
 from toolint.index.routes import Routes
-from toolint.index.scopes import Site, site_at, walk
+from toolint.index.scopes import Site, is_plain_type, receiver_of, site_at, walk
 from toolint.index.slices import Seed
 from toolint.index.statements import arguments_of, own_parts, statements_of, string_in
 from toolint.project.limits import Limits
+from toolint.syntax.nodes import Def, lines_of
 from toolint.wire.requests import PROMPT_FIELDS, TEXT_FIELDS, TOOL_FIELDS
 
 _SYSTEM_ROLES = frozenset({"developer", "system"})
@@ -23,12 +24,13 @@ _OTHER_ROLES = frozenset({"ai", "assistant", "human", "model", "tool", "user"})
 
 
 class RoleInflow:
-    def __init__(self, index: Index, routes: Routes, limits: Limits) -> None:
-        self._index, self._routes, self._limits = index, routes, limits
+    def __init__(self, index: Index, routes: Routes, limits: Limits, tools: Container[Line]) -> None:
+        """`tools` are the lines that define one. What a tool is made of plays no part."""
+        self._index, self._routes, self._limits, self._tools = index, routes, limits, tools
         self._steps_left = limits.tracing_steps
         self.of_tools = cache(self._of_tools)
 
-    def _new(self, is_end: Callable[[Site, ast.expr], bool]) -> Inflow:
+    def _new(self, is_end: Callable[[Site, ast.AST], bool]) -> Inflow:
         return Inflow(self._index, is_end)
 
     def _run(self, trace: Inflow, steps: int) -> Inflow:
@@ -37,8 +39,17 @@ class RoleInflow:
 
     def _of_tools(self, line: Line, lost_at: tuple[Line, ...]) -> Inflow:
         """For the role that is built on `line`. `lost_at` are the lines at which the evaluator lost track."""
-        found = self._new(lambda site, node: isinstance(node, ast.JoinedStr) or self._is_reply(site, node))
-        found.add(*self._seeds(line, TOOL_FIELDS, self._mark(line).tools))
+
+        def is_end(site: Site, node: ast.AST) -> bool:
+            if isinstance(node, Def | ast.Call | ast.Dict) and (at := (site.file, node.lineno)) in self._tools:
+                found.lines.add(at)
+                return True
+            return _is_plain(node) or self._is_reply(site, node)
+
+        found = self._new(is_end)
+        site, seeds = self._seeds(line, TOOL_FIELDS, self._mark(line).tools)
+        own = (each for each in self._mark(line).kept if _is_name(each.node, receiver_of(site)))
+        found.add(site, [*seeds, *sorted(own, key=_position)])
         for each in (each for each in lost_at if each[0] in self._index.paths):
             site, statements = self._statements(each)
             found.add(site, (Seed(part) for statement in statements for part in own_parts(statement)))
@@ -48,7 +59,9 @@ class RoleInflow:
         """First the conversation is searched for its system messages, since all else in it is run-time data."""
         found = self._new(self._is_reply)
 
-        def is_end(site: Site, node: ast.expr) -> bool:
+        def is_end(site: Site, node: ast.AST) -> bool:
+            if not isinstance(node, ast.expr):
+                return False
             role = _role_of(node)
             found.add(site, map(Seed, _contents(node) if role in _SYSTEM_ROLES else _prompt_fields(node)))
             return role is not None or isinstance(node, ast.JoinedStr) or self._is_reply(site, node)
@@ -74,9 +87,27 @@ class RoleInflow:
         given = [Seed(each.value) for call in calls for each in call.keywords if each.arg in keywords]
         return site, given or sorted(marked, key=_position)
 
-    def _is_reply(self, site: Site, node: ast.expr) -> bool:
+    def _is_reply(self, site: Site, node: ast.AST) -> bool:
         mark = self._routes.at(site.file, node.lineno) if isinstance(node, ast.Call) else None
         return mark is not None and not mark.is_builder and (node in mark.handovers or mark.distance == 0)
+
+
+def start_of_value(index: Index, line: Line) -> Line:
+    """Of the innermost call or dict that holds a line."""
+    statements = statements_of(site_at(index, *line).node).on(line[1])[-1:] if line[0] in index.paths else []
+    parts = (each for statement in statements for each in walk(own_parts(statement)))
+    around = (each for each in parts if isinstance(each, ast.Call | ast.Dict) and line[1] in lines_of(each))
+    return line[0], max((each.lineno for each in around), default=line[1])
+
+
+def _is_name(node: ast.AST, name: str | None) -> bool:
+    return isinstance(node, ast.Name) and node.id == name
+
+
+def _is_plain(node: ast.AST) -> bool:
+    """Whether it gives a text or a number, and so no tool."""
+    declared = node.returns if isinstance(node, Def) else getattr(node, "annotation", None)
+    return isinstance(node, ast.JoinedStr) or is_plain_type(declared)
 
 
 def _position(seed: Seed) -> tuple[int, int, list[str]]:

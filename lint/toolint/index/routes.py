@@ -19,7 +19,7 @@ from toolint.index.scopes import Site, site_at
 from toolint.index.slices import Seed, Slice, Slicer
 from toolint.index.triggers import ANY_SHAPE, triggered
 from toolint.syntax.nodes import Def
-from toolint.wire.requests import BODY_ARGUMENTS, TEXT_FIELDS, TOOL_FIELDS
+from toolint.wire.requests import BODY_ARGUMENTS, CONVERSATION_FIELDS, TEXT_FIELDS, TOOL_FIELDS
 
 _SPARE_CALLERS = 3
 _MAX_DISTANCE = 14
@@ -153,6 +153,7 @@ def _request(call: ast.Call | None, *, is_shaped: bool = False, is_encoded: bool
         tools=set(given(frozenset(["tools"]) if is_shaped else TOOL_FIELDS)),
         texts=set(given(TEXT_FIELDS)),
     )
+    made.converses = not is_shaped or any(given(CONVERSATION_FIELDS))
     if call and is_shaped:
         made.handovers.add(call)
     elif call:

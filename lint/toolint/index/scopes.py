@@ -87,6 +87,22 @@ def parameters(scope: Scope | ast.Lambda) -> list[ast.arg]:
     return [] if isinstance(scope, ast.Module | ast.ClassDef) else parameters_in(scope.args)
 
 
+def is_plain_type(annotation: ast.expr | None) -> bool:
+    """Whether it allows only strings, numbers, paths and None."""
+    match annotation:
+        case ast.BinOp(one, _, other):
+            return is_plain_type(one) and is_plain_type(other)
+        case ast.Subscript(ast.Name("Optional"), inner):
+            return is_plain_type(inner)
+        case (
+            ast.Name("str" | "int" | "float" | "bool" | "Path")
+            | ast.Subscript(ast.Name("Literal"))
+            | ast.Constant(None)
+        ):
+            return True
+    return False
+
+
 def bound_in(nodes: Iterable[ast.AST]) -> Iterator[tuple[str, ast.AST]]:
     for node in (each for each in nodes if type(each) not in _NEVER_BINDS):
         if isinstance(node, ast.Assign):

@@ -94,8 +94,9 @@ class _AgentFile:
         texts = [each for key in shapes.prompt_keys(fields) for each in self._texts(fields[key], key)]
         if body is not None and body.strip():
             texts.append(inline_prompt(self.context, body))
-        found = [*self._listed(fields["tools"], spec), *_other_sources(spec, self.at)]
+        found = list(self._listed(fields["tools"], spec))
         offers = {each.tool.name: each for each in found if isinstance(each, Offer)}
+        found += _other_sources(spec, self.at, [each.tool for each in offers.values()])
         model = field(fields, "model", "model_name", "model_id", "llm")
         return Role(
             name=self._name(spec),
@@ -235,7 +236,7 @@ def _may_be_group(name: str) -> bool:
     return len(parts) == 1 and name not in words("lone_tools")
 
 
-def _other_sources(spec: AgentSpec, at: Span) -> Iterator[Gap]:
+def _other_sources(spec: AgentSpec, at: Span, listed: Sequence[Tool]) -> Iterator[Gap]:
     """Keys of the agent, or of the mappings around it, that may give it further tools."""
     own = {**shapes.agent_section(spec.data), **spec.data}
     for data in (own, *spec.around):
@@ -246,7 +247,7 @@ def _other_sources(spec: AgentSpec, at: Span) -> Iterator[Gap]:
             if name == "tools" and not is_own:
                 adds_tools = not all(map(is_definition, items(value)))
             elif name in words("peer_keys"):
-                adds_tools = is_own
+                adds_tools = is_own and not any(_reaches(tool, name) for tool in listed)
             else:
                 is_source = not set(name.split("_")).isdisjoint(words("tool_source_words"))
                 is_sibling = isinstance(value, Mapping) and "tools" in value and shapes.prompt_keys(value)
@@ -254,6 +255,14 @@ def _other_sources(spec: AgentSpec, at: Span) -> Iterator[Gap]:
                 adds_tools = adds_tools or (is_own and name.startswith("handoff"))
             if adds_tools:
                 yield Gap(span_of(key, at), f"`{key}` may give it tools that are not listed")
+
+
+def _reaches(tool: Tool, peers: str) -> bool:
+    """Whether it is the way to the agents under that key, as a tool with a `subagent_type` is for `subagents`."""
+    wanted = peers.replace("_", "").removesuffix("s")
+    properties = field(tool.schema, "properties")
+    taken = [key_name(each).replace("_", "") for each in properties] if isinstance(properties, Mapping) else []
+    return tool.is_own and wanted.endswith("agent") and any(each.startswith(wanted) for each in taken)
 
 
 def _holds(value: object, spec: AgentSpec) -> bool:

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from toolint.model import Span, Text, Tool
-from toolint.project.files import Unreadable, suffix
+from toolint.project.files import Unreadable, ancestors, join, suffix
 from toolint.project.scans import has_match
 from toolint.readers.context import Context
 from toolint.readers.files.loaders import inline_prompt
@@ -44,9 +44,28 @@ def prompts_in_settings(context: Context) -> Iterator[tuple[str, Text]]:
             yield path, inline_prompt(context, text_of(value))
 
 
-def _entries(context: Context, *sign: str) -> Iterator[tuple[str, str, Any]]:
+def lines_referenced(context: Context) -> Iterator[tuple[str, int]]:
+    """Those of the definitions that settings name as `module:attribute`, here or in a folder above."""
+    files, index = context.files, context.index
+    above = [join(folder, name) for folder in ancestors(context.scope.folder) for name in sorted(files.listing(folder))]
+    for _, _, value in _entries(context, r"\w\.\w+:\w", "tools", paths=above):
+        for each in value if isinstance(value, list) else [value]:
+            if isinstance(each, str) and re.fullmatch(r"[\w.]+:\w+", each):
+                module, _, name = each.partition(":")
+                for file in (file for file in index.spelling(name) if f"/{file}".endswith(_as_paths(module))):
+                    if definition := index.facts(file).top_level.get(name):
+                        yield from ((file, line) for line in definition.lines)
+
+
+def _as_paths(module: str) -> tuple[str, str]:
+    path = module.replace(".", "/")
+    return f"/{path}.py", f"/{path}/__init__.py"
+
+
+def _entries(context: Context, *sign: str, paths: Sequence[str] = ()) -> Iterator[tuple[str, str, Any]]:
+    """Of the scope's settings, and of those among `paths`."""
     files = context.files
-    for path in context.scope.paths:
+    for path in dict.fromkeys([*context.scope.paths, *paths]):
         if suffix(path) not in _SUFFIXES or path in context.claims or not files.is_readable(path):
             continue
         if is_on_a_site(path) or lies_among_other_files(context, path) or not files.scan(path, has_match, *sign):

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from toolint.model import Gap, Kind, Offer, Prompt, Role, RoleKind, Scope, Span, Tool
+from toolint.model import Gap, Kind, Offer, Prompt, Role, RoleKind, Scope, Span, Text, Tool
 from toolint.model.condition import atom
 from toolint.readers.context import Context
 from toolint.readers.sweep.shaped import tools_by_shape
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 TRACED = "we could not evaluate how its tools and its prompt get here, so they are those that may"
 _FEWEST_TOOLS = 3
+_MAX_TRIES = 2  # of the lines of one agent
 _SHORTEST_PROMPT = 100  # characters
 
 
@@ -28,49 +29,50 @@ def with_traced_roles(context: Context, scope: Scope) -> Scope:
     if not context.is_evaluated or not context.reading.it.routes.lines:
         return scope
     tools = [each for each in (*scope.tools, *tools_by_shape(context, scope.tools)) if each.is_own]
-    held = {name for role in filter(_is_told, scope.roles) for name in _names(role)}
-    if len({each.name for each in tools} - held) < _FEWEST_TOOLS:
+    if len(tools) < _FEWEST_TOOLS:
         return scope
     from toolint.readers.traced.tracer import Tracer
 
-    tracer = Tracer(context, tools)
-    roles = {role: role for role in scope.roles}
-    for role in sorted(filter(_lacks_tools, scope.roles), key=_prompt_size, reverse=True):
-        roles[role] = _with_tools(role, tracer.tools_of(role))
-    made: list[Role] = []
-    for line in tracer.sources():
-        _pair_at(line, tracer, roles, made)
-    offered = (offer.tool for role in (*roles.values(), *made) for offer in role.offers)
-    return replace(scope, roles=(*roles.values(), *made), tools=tuple(dict.fromkeys((*scope.tools, *offered))))
+    tracer, roles = Tracer(context, tools), list(scope.roles)
+    for name, lines in tracer.sources().items():
+        roles = _with_agent(name, lines, tracer, roles)
+    held = {name for role in filter(_is_told, roles) for name in _names(role)}
+    if len({each.name for each in tools} - held) >= _FEWEST_TOOLS:
+        for role in sorted(filter(_lacks_tools, roles), key=_prompt_size, reverse=True):
+            roles[roles.index(role)] = _with_tools(role, tracer.tools_of(role))
+    offered = (offer.tool for role in roles for offer in role.offers)
+    return replace(scope, roles=tuple(roles), tools=tuple(dict.fromkeys((*scope.tools, *offered))))
 
 
-def _pair_at(line: Line, tracer: Tracer, roles: dict[Role, Role], made: list[Role]) -> None:
-    """For a line that sends tools, but of which no role with a prompt has come."""
-    name = tracer.name_at(line)
-    there = [role for role in roles if line in _lines(role)]
-    is_known = any(
-        _is_told(each) and each.offers
-        for each in (*map(roles.__getitem__, there), *made)
-        if each not in made or each.name == name
-    )
-    if is_known or not (tools := tracer.tools_at(line)) or not (texts := tracer.texts_at(line)):
-        return
-    old = max(there, key=lambda role: len(role.offers), default=None)
-    span = Span(line[0], line[1], 1, line[1], 1)
-    role = old if old and old.offers else Role(name, "request", span, route=(span,))
-    may_be_shown = atom(Kind.UNCLEAR, f"traced {line}", "this text is picked", "this text is not picked")
-    prompts = [Prompt(text.only_when(may_be_shown)) for text in texts]
-    role = role if role.offers and role.is_complete else _with_tools(role, tools)
-    role = replace(
+def _with_agent(name: str, lines: Sequence[Line], tracer: Tracer, roles: list[Role]) -> list[Role]:
+    """For a class or function that sends tools on those lines, if no role with a prompt and tools has come of that.
+
+    The new role stands in for those that came of it without tools, such as one for each provider.
+    """
+    there = [role for role in roles if not set(lines).isdisjoint(_lines(role))]
+    if any(_is_told(each) and each.offers for each in there):
+        return roles
+    for line in lines[:_MAX_TRIES]:
+        old = max((each for each in there if each.offers), key=lambda role: len(role.offers), default=None)
+        tools = [] if old and old.is_complete else tracer.tools_at(line)
+        texts = tracer.texts_at(line) if old or len(tools) > 1 else []
+        if sum(len(each.flat) for each in texts) >= _SHORTEST_PROMPT:
+            span = Span(line[0], line[1], 1, line[1], 1)
+            role = _with_tools(old or Role(name, "request", span, route=(span,)), tools)
+            replaced = [each for each in there if each is old or not each.offers]
+            role = replace(_with_texts(role, texts, replaced, span), reads=role.reads | tracer.reads)
+            return [*(each for each in roles if each not in replaced), role]
+    return roles
+
+
+def _with_texts(role: Role, texts: Sequence[Text], replaced: Sequence[Role], span: Span) -> Role:
+    may_be_shown = atom(Kind.UNCLEAR, f"traced {span}", "this text is picked", "this text is not picked")
+    evaluated = {each.text.flat: each for old in replaced for each in old.prompts if each.text.files()}
+    return replace(
         role,
-        prompts=(*prompts, *(each for each in role.prompts if each.text.files())),
+        prompts=(*(Prompt(text.only_when(may_be_shown)) for text in texts), *evaluated.values()),
         gaps=tuple(dict.fromkeys([Gap(span, TRACED), *(gap for gap in role.gaps if gap.about != "prompt")])),
-        reads=role.reads | tracer.reads,
     )
-    if old and old.offers:
-        roles[old] = role
-    else:
-        made.append(role)
 
 
 def _with_tools(role: Role, tools: Sequence[Tool]) -> Role:

@@ -5,15 +5,17 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 
 from toolint.evaluate.python import facts
 from toolint.index.inflow import Inflow, Line
-from toolint.index.role_inflow import RoleInflow
+from toolint.index.role_inflow import RoleInflow, start_of_value
 from toolint.model import Role, Text, Tool, rough_span
 from toolint.project.files import Unreadable, parent, stem, suffix
 from toolint.readers.context import Context
 from toolint.readers.files.loaders import file_prompt
 from toolint.readers.files.placeholders import fill_placeholders
+from toolint.readers.sweep.in_settings import lines_referenced
 from toolint.readers.sweep.loose_prompts import prompt_files
 
 # With these, code gathers classes and objects that it does not name.
@@ -30,21 +32,27 @@ class Tracer:
     def __init__(self, context: Context, tools: Sequence[Tool]) -> None:
         self.reads: frozenset[str] = frozenset()  # the files that the traces so far have passed through
         self._context, self._it, self._tools = context, context.reading.it, tools
-        self._inflow = RoleInflow(context.index, self._it.routes, self._it.limits)
 
-    def sources(self) -> list[Line]:
-        """The lines that send tools which their own function has, the nearest to a request first."""
+    @cached_property
+    def _inflow(self) -> RoleInflow:
+        return RoleInflow(self._context.index, self._it.routes, self._it.limits, set().union(*self._lines.values()))
+
+    def sources(self) -> dict[str, list[Line]]:
+        """The lines that send tools which their own function has, by the class or function that holds them.
+
+        Those nearest to a request come first.
+        """
         lines = (
             (mark.distance, file, line)
             for file, marks in self._it.routes.lines.items()
             for line, mark in marks.items()
-            if mark.is_source
+            if mark.is_source and mark.converses
         )
-        return [(file, line) for _, file, line in sorted(lines)]
-
-    def name_at(self, line: Line) -> str:
-        around = self._context.index.facts(line[0]).around(line[1])
-        return around[0].name if around else stem(line[0])
+        found: dict[str, list[Line]] = {}
+        for _, file, line in sorted(lines):
+            around = self._context.index.facts(file).around(line)
+            found.setdefault(around[0].name if around else stem(file), []).append((file, line))
+        return found
 
     def tools_of(self, role: Role) -> list[Tool]:
         route = [(each.file, each.line) for each in role.route]
@@ -64,10 +72,21 @@ class Tracer:
         """A type says little where the code names its tools one by one."""
         self._note(found)
         loaded = self._files_loaded(found)
-        named = [each for each in self._tools if _line_of(each) in found.lines or _line_of(each)[0] in loaded]
-        if len(named) > 1 and found.is_whole and found.names.isdisjoint(_REFLECTION):
-            return named
-        return [each for each in self._tools if each in named or _line_of(each) in found.lines_by_type]
+        named = {tool for tool, lines in self._lines.items() if lines & found.lines or _line_of(tool)[0] in loaded}
+        if len(named) <= 1 or not found.is_whole or not found.names.isdisjoint(_REFLECTION):
+            named.update(tool for tool, lines in self._lines.items() if lines & found.lines_by_type)
+        if "import_module" in found.names:
+            named.update(tool for tool in self._tools if _line_of(tool) in self._referenced)
+        return [each for each in self._tools if each in named]
+
+    @cached_property
+    def _referenced(self) -> set[Line]:
+        return set(lines_referenced(self._context))
+
+    @cached_property
+    def _lines(self) -> dict[Tool, set[Line]]:
+        """Of each tool's name, and of the expression that defines it."""
+        return {each: {_line_of(each), start_of_value(self._context.index, _line_of(each))} for each in self._tools}
 
     def _files_loaded(self, found: Inflow) -> set[str]:
         """The data files of tools that the code names, or that lie beside it."""
