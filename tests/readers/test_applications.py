@@ -305,3 +305,32 @@ def water_plants(bed: str):
 Homemade().bind_tools([water_plants]).invoke([("system", "Call the water_plants tool.")])
 """
     assert tool_names(role(tmp_path, {"main.py": source})) == ["water_plants"]
+
+
+def test_nested_settings_become_models(tmp_path):
+    app = """
+        from openai import OpenAI
+        from pydantic import BaseModel
+        class Desk(BaseModel):
+            greeting: str = "Mind the shop."
+        class Settings(BaseModel):
+            desks: dict[str, Desk]
+        told = Settings(**{"desks": {"front": {}}}).desks["front"].greeting
+        OpenAI().chat.completions.create(model="gpt-4.1", messages=[{"role": "system", "content": told}])
+    """
+    assert prompt(role(tmp_path, {"app.py": app})) == "Mind the shop."
+
+
+def test_a_role_is_named_after_the_public_function_that_its_helpers_serve(tmp_path):
+    app = """
+        from openai import OpenAI
+        TOOLS = [{"type": "function", "function": {"name": "brew_tea", "description": "Make one pot of tea."}}]
+        def _streamed(messages):
+            return OpenAI().chat.completions.create(model="gpt-4.1", messages=messages, tools=TOOLS, stream=True)
+        def _whole(messages):
+            return OpenAI().chat.completions.create(model="gpt-4.1", messages=messages, tools=TOOLS)
+        def run_shop(streams):
+            messages = [{"role": "system", "content": "Mind the shop."}]
+            return _streamed(messages) if streams else _whole(messages)
+    """
+    assert role(tmp_path, {"app.py": app}).name == "run_shop"

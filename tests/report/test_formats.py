@@ -83,7 +83,7 @@ def test_show_gives_conditions_parameters_and_gaps(tmp_path):
     output = unstyle(show.roles(survey, with_texts=True, width=200))
     assert "  prompt:\n    | Plan.\n    |\n    | Act.\n  visible tools (1 known):" in output
     assert "search(query, limit?) when KEY is set | Finds. gaps:" in " ".join(output.split())
-    assert output.endswith(f"    - agent.py:12: tools: they come from an MCP server. {REMEDY}\n")
+    assert output.endswith(f"    - agent.py:12: tools (blind): they come from an MCP server. {REMEDY}\n")
     [shown] = json.loads(as_json.roles(survey))["roles"]
     assert (shown["complete"], shown["tools"][0]["when"]) == (False, "KEY is set")
     assert shown["tools"][0]["input_schema"]["properties"]["limit"] == {"default": None, "maximum": None}

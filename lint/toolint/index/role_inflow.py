@@ -88,8 +88,10 @@ class RoleInflow:
         return site, given or sorted(marked, key=_position)
 
     def _is_reply(self, site: Site, node: ast.AST) -> bool:
-        mark = self._routes.at(site.file, node.lineno) if isinstance(node, ast.Call) else None
-        return mark is not None and not mark.is_builder and (node in mark.handovers or mark.distance == 0)
+        if not isinstance(node, ast.Call) or not (mark := self._routes.at(site.file, node.lineno)) or mark.is_builder:
+            return False
+        sent = (each.node for each in (*mark.tools, *mark.texts))  # a call among these is no request
+        return node in mark.handovers or (mark.distance == 0 and node not in walk(sent))
 
 
 def start_of_value(index: Index, line: Line) -> Line:

@@ -95,6 +95,7 @@ class Scope:
     linked_servers: frozenset[McpServer] = frozenset()  # those whose tools are all known from their source
     loose_prompts: tuple[str, ...] = ()  # prompt files that no role claims
     tool_files: tuple[str, ...] = ()  # JSON, YAML or TOML files of tools that no role with a prompt claims
+    unread_code: tuple[Span, ...] = ()  # for each file in a language that we don't read, its first tool
     # Whether any function, class, file stem, key or whole string of the project has a name, in any language.
     defines: Callable[[str], bool] = lambda _: True
 
@@ -114,4 +115,5 @@ class Scope:
             linked_servers=frozenset(server for part in parts for server in part.linked_servers),
             loose_prompts=tuple(path for part in parts for path in part.loose_prompts),
             tool_files=tuple(path for part in parts for path in part.tool_files),
+            unread_code=tuple(span for part in parts for span in part.unread_code),
         )

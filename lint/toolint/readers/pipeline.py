@@ -32,6 +32,7 @@ from toolint.readers.hosts.skills import read_loose_skills
 from toolint.readers.sweep.defined_names import with_defined_names
 from toolint.readers.sweep.described_tools import with_described_tools
 from toolint.readers.sweep.reader import sweep
+from toolint.readers.sweep.unread_code import with_unread_code
 from toolint.readers.tool_search import with_host_search
 from toolint.readers.traced.roles import with_traced_roles
 
@@ -97,6 +98,7 @@ ROUNDS = (
             Amendment("the models' set-up", with_settings),
             Amendment("the list of requirements", _with_requirements),
             Amendment("the names that the project defines", with_defined_names),
+            Amendment("the code in other languages", with_unread_code),
         ),
     ),
 )

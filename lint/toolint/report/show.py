@@ -59,7 +59,7 @@ def _role(facts: RoleFacts, survey: Survey, with_texts: bool, width: int) -> Ite
     if role.gaps:
         yield _title("gaps")
         for gap in role.gaps:
-            yield from _gap(gap_line(gap, survey), width)
+            yield from _gap(gap_line(gap, survey, with_kind=True), width)
 
 
 def _gap(line: str, width: int) -> Iterator[str]:

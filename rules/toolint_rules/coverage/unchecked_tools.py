@@ -22,6 +22,9 @@ def unchecked_tools(facts: ScopeFacts) -> Iterator[Problem]:
 
     Name the agent's prompt and the files of its tools in a `[[role]]`.
 
+    It is also given where tools are defined in a language that toolint doesn't read. Have that code save its list of
+    tools as JSON, and name that file instead.
+
     ## Bad
 
     ```python
@@ -65,7 +68,9 @@ def unchecked_tools(facts: ScopeFacts) -> Iterator[Problem]:
     # An outside source beside known tools explains a Gap, and leaves no room for the project's own.
     blind = any(gap.hides_tools and (gap.kind == "blind" or not role.offers) for role in roles for gap in role.gaps)
     held, unheld = coverage_of(facts.scope.roles, facts.scope.tools)
-    if blind and len(unheld) >= max(len(held) + 1, _FEWEST_TOOLS) and not facts.config.tool_files:
+    if facts.config.tool_files:
+        return
+    if blind and len(unheld) >= max(len(held) + 1, _FEWEST_TOOLS):
         first = min(unheld, key=lambda tool: rough_span(tool.place))
         yield Problem(
             f"{len(unheld):,} of the project's {counted(len(held) + len(unheld), 'tool')}, such as `{first.name}`,"
@@ -73,4 +78,12 @@ def unchecked_tools(facts: ScopeFacts) -> Iterator[Problem]:
             first.place,
             "Add a `[[role]]` with the agent's `prompts`, and with `tools` naming the files that define them."
             " `toolint init` writes a start.",
+        )
+    elif unread := facts.scope.unread_code:
+        yield Problem(
+            f"Tools are defined in a language that toolint doesn't read, in {counted(len(unread), 'file')},"
+            " so no prompt was held against them.",
+            unread[0],
+            "Have that code write the list of tools that it sends to a JSON file, and add a `[[role]]` with that file"
+            " as its `tools`, and with the agent's `prompts`.",
         )

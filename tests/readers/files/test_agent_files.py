@@ -76,3 +76,18 @@ def test_a_map_of_agents_with_definitions_model_and_peers(tmp_path):
 @pytest.mark.parametrize("text", ["prompt: gone.md\ntools: [find_order]", "prompt: Be kind\ntools: [find_order"])
 def test_a_missing_prompt_or_a_broken_file_is_reported(tmp_path, text):
     assert [rule for rule, _ in flagged(tmp_path, {"agents/a.yaml": text})] == ["unreadable-file"]
+
+
+@pytest.mark.parametrize(("parameter", "is_complete"), [("subagent_type", True), ("text", False)])
+def test_subagents_bring_no_tools_if_a_listed_tool_is_the_way_to_them(tmp_path, parameter, is_complete):
+    agent = f"""
+        name: lead
+        system_prompt: You lead the kitchen, and hand out its work.
+        tools:
+          - name: hand_out
+            description: Give one job to a helper.
+            parameters: {{type: object, properties: {{{parameter}: {{type: string}}}}}}
+        subagents:
+          cook: {{path: ./cook.yaml}}
+    """
+    assert role(tmp_path, {"agents/lead.yaml": agent}, "lead").is_complete == is_complete

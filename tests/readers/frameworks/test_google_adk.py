@@ -170,3 +170,32 @@ def test_vertex_search_beside_other_tools_takes_the_name_that_it_is_given(tmp_pa
     source = f"from google.adk.tools import VertexAiSearchTool, exit_loop\nAgent(name='a', tools=[{search}, exit_loop])"
     role = read(tmp_path, source, "a")
     assert ([offer.tool.name for offer in role.offers], role.is_complete) == ([*names, "exit_loop"], bool(names))
+
+
+@pytest.mark.parametrize("allowed", ["['find']", "lambda tool, context: tool.name == 'find'"])
+def test_a_toolset_of_the_projects_own_keeps_its_filter_and_prefix(tmp_path, allowed):
+    role = read(
+        tmp_path,
+        f"""
+        def drop(): "Drops."
+        class Shop(BaseToolset):
+            async def get_tools(self, readonly_context=None):
+                every = [FunctionTool(find), FunctionTool(drop)]
+                return [each for each in every if self._is_tool_selected(each, readonly_context)]
+        Agent(name="a", tools=[Shop(tool_filter={allowed}, tool_name_prefix="shop")])
+        """,
+    )
+    assert [offer.tool.name for offer in role.offers] == ["shop_find"]
+
+
+def test_a_subclass_gets_what_the_mcp_toolset_lists(tmp_path):
+    role = read(
+        tmp_path,
+        """
+        class Safe(McpToolset):
+            async def get_tools(self, readonly_context=None):
+                return await super().get_tools(readonly_context)
+        Agent(name="a", tools=[Safe(tool_filter=["read"], tool_name_prefix="fs")])
+        """,
+    )
+    assert [offer.tool.name for offer in role.offers] == ["fs_read"]

@@ -249,3 +249,24 @@ def test_a_notice_after_a_page_of_a_long_list_is_read(tmp_path):
         """,
     )
     assert results(role, "read_log") == {"There is more."}
+
+
+def test_a_model_class_that_overrides_bind_tools_adds_no_role(tmp_path):
+    source = """
+        class Lenient(ChatOpenAI):
+            def bind_tools(self, tools, **settings):
+                return super().bind_tools(tools, strict=False, **settings)
+        Lenient(model="gpt-4o").bind_tools([find_ship]).invoke([("system", "Mind the harbour.")])
+    """
+    assert support.tool_names(support.role(tmp_path, {"app.py": HEADER + dedent(source)})) == ["find_ship"]
+
+
+@pytest.mark.parametrize(("own", "told"), [("None", "Find the ferry."), ("'Mind the harbour.'", "Mind the harbour.")])
+def test_the_first_message_is_the_prompt_of_an_agent_that_has_none(tmp_path, own, told):
+    source = f"""
+        def run(agent, text):
+            for attempt in range(3):
+                agent.stream({{"messages": [HumanMessage(text)]}})
+        run(create_agent(llm, [find_ship], system_prompt={own}), "Find the ferry.")
+    """
+    assert support.prompt(support.role(tmp_path, {"app.py": HEADER + dedent(source)})) == told

@@ -116,3 +116,22 @@ def test_the_long_strings_of_a_module_of_prompts_are_swept(tmp_path, path, sourc
     user = f"from {path.removesuffix('.py').replace('/', '.')} import opening\nshow(opening)"
     found = flagged(tmp_path, {"kitchen.py": DECORATOR, path: source, "main.py": user})
     assert found == [("unknown-tool", "pour_cups")] * is_swept
+
+
+def test_a_decorator_that_keeps_a_description_with_a_function_marks_tools(tmp_path):
+    kit = """
+        class Kit:
+            def action(self, description):
+                def keep(function):
+                    self.all.append(Entry(name=function.__name__, description=description, function=function))
+                return keep
+    """
+    uses = """
+        from openai import OpenAI
+        def fill(kit):
+            @kit.action("Make one pot of tea.")
+            def brew_tea(blend: str): ...
+        SYSTEM_PROMPT = "You run a tea shop. Call the brew_tea tool first. Then call the ring_till tool."
+        print(SYSTEM_PROMPT)
+    """
+    assert flagged(tmp_path, {"kit.py": kit, "uses.py": uses}) == [("unknown-tool", "ring_till")]

@@ -143,3 +143,23 @@ def test_the_summary_tells_of_the_sweep(tmp_path):
     result = run(write(tmp_path, {**TOOLS, "agents/a.md": WRONG}), "check", "agents")
     assert result.exit_code == 0
     assert "Swept 1 prompt that no role claims against 1 tool" in result.stdout
+
+
+@pytest.mark.parametrize(("workspace", "expected"), [(True, []), (False, [("unknown-tool", "ring_till")])])
+def test_a_name_that_another_package_of_the_workspace_defines_is_not_reported(tmp_path, workspace, expected):
+    app = """
+        import pickle
+        from agents import Agent, function_tool
+        @function_tool
+        def brew_tea(blend: str):
+            "Make one pot of tea."
+        Agent(name="shop", instructions="Call the ring_till tool.", tools=[brew_tea, *pickle.load(file)])
+    """
+    files = {
+        "pyproject.toml": "[tool.uv.workspace]\nmembers = ['shop', 'till']\n" if workspace else "",
+        "shop/pyproject.toml": "[project]\nname = 'shop'\n",
+        "shop/app.py": app,
+        "till/pyproject.toml": "[project]\nname = 'till'\n",
+        "till/till.py": "def ring_till(): ...\n",
+    }
+    assert flagged(tmp_path, files) == expected

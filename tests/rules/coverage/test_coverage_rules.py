@@ -86,3 +86,38 @@ def test_a_declared_role_turns_an_order_for_a_missing_tool_into_an_error(tmp_pat
     config = '[[role]]\nname = "main"\nprompts = ["prompt.md"]\ntools = ["shop_*.py"]'
     assert run(tmp_path, "check", files=shop(UNKNOWN, config=config)).exit_code == 0
     assert run(tmp_path, "check", files={"prompt.md": "Call the no_such_tool_yet tool."}).exit_code == 1
+
+
+SKILL = {".claude/skills/tea/SKILL.md": "---\nname: tea\ndescription: Makes tea when asked for it.\n---\nBoil water.\n"}
+GO = 'package main\n\nvar brew = mcp.NewTool("brew_tea", mcp.WithDescription("Make one pot of tea"))\n'
+
+
+@pytest.mark.parametrize(
+    ("file", "code"),
+    [
+        ("main.go", GO),
+        ("main.rs", 'impl Shop {\n\n#[tool(description = "Make one pot of tea")]\nfn brew_tea() {}\n}\n'),
+        ("main.ts", 'const tools = [\n\n{ name: "brew_tea", description: "Make one pot of tea", inputSchema: {} }];\n'),
+    ],
+)
+def test_tools_in_a_language_that_is_not_read_are_no_all_clear(tmp_path, file, code):
+    [finding] = findings(tmp_path, SKILL | {file: code})
+    assert (finding.rule, finding.span.file, finding.span.line) == ("unchecked-tools", file, 3)
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        {"view.ts": "interface Tool {\n  description: string;\n  inputSchema: object;\n}\n"},
+        {
+            "main.go": GO,
+            "tools.json": '[{"name": "brew_tea", "description": "Make one pot of tea", "inputSchema": {}}]',
+        },
+    ],
+)
+def test_not_for_code_that_only_shows_tools_or_whose_tools_were_saved(tmp_path, more):
+    assert "unchecked-tools" not in rules(tmp_path, SKILL | more)
+
+
+def test_show_gives_the_kind_of_a_gap(tmp_path):
+    assert "tools (outside): " in run(tmp_path, "show", files=shop(f"{KNOWN} + {UNKNOWN}")).stdout

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from toolint.evaluate.core import plain
-from toolint.evaluate.core.values import MISSING, Class, Env, Generic, Instance, Unknown, Value, last_name
+from toolint.evaluate.core.values import MISSING, Class, Env, Generic, Instance, Seq, Unknown, Value, last_name
 from toolint.evaluate.python import attributes, formatting
 from toolint.evaluate.python.construction import FIELD
 from toolint.model import Text
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from toolint.evaluate.python.interpreter import Interpreter
 
 Json = dict[Any, Any]
+MADE_MODEL = "pydantic.create_model"
 
 _SCALARS: dict[str, Json] = {
     **{name: {"type": "string"} for name in ("str", "bytes", "Path", "Decimal", "EmailStr", "AnyUrl", "HttpUrl")},
@@ -155,6 +156,8 @@ def of_type(it: Interpreter, annotation: Value, inside: tuple[Class, ...] = ()) 
         return {"type": "null"}
     if isinstance(annotation, Class):
         return of_class(it, annotation, inside)
+    if isinstance(annotation, Instance) and annotation.type_name == MADE_MODEL:
+        return _of_made_model(it, annotation, inside)
     name = last_name(annotation)
     parameters = annotation.parameters if isinstance(annotation, Generic) and not it.is_spent else ()
     if name in _WRAPPERS and parameters:
@@ -172,6 +175,22 @@ def of_type(it: Interpreter, annotation: Value, inside: tuple[Class, ...] = ()) 
             "additionalProperties": (len(parameters) == 2 and of_type(it, parameters[1], inside)) or True,
         }
     return dict(_SCALARS.get(name, {}))
+
+
+def _of_made_model(it: Interpreter, made: Instance, inside: tuple[Class, ...]) -> Json:
+    """Pydantic's `create_model` takes each field as a keyword: its type, or a pair of its type and its default."""
+    if it.is_spent:
+        return {"type": "object"}
+    base = it.settle(made.attrs.get("__base__"))
+    fields = fields_of(it, base) if isinstance(base, Class) else []
+    for name, given in made.attrs.items():
+        parts = [item.value for item in given.items] if isinstance(given, Seq) else [given]
+        if not name.startswith("_") and parts:
+            fields.append(Parameter(name, parts[0], parts[1] if parts[1:] else MISSING))
+    schema = of_parameters(it, fields, inside=inside)
+    if made.open or not (base is None or isinstance(base, Class) or last_name(base) == "BaseModel"):
+        schema["properties"][Unresolved("it is made at run time", made.span)] = {}
+    return schema
 
 
 def _enum(values: list[Any]) -> Json:

@@ -72,6 +72,7 @@ class RoleBuilder:
         self.request_settings: tuple[Value, ...] = ()
         self.forwards: frozenset[str] = frozenset()  # the exception classes whose text its loop sends to the model
         self.has_fallback = False  # the code around its request tries another model
+        self.answers_with_calls = False  # its tools are the members of a union in its structured answer
         # `Role` and `Request` explain these fields.
         self.kind = RoleKind.AGENT
         self.peers: set[str] = set()
@@ -283,8 +284,9 @@ class RoleBuilder:
     def fields_are_words(self, value: Value, depth: int = 0) -> None:
         """Notes the names in an output type, so that a prompt may use them without their being taken for tools."""
         for _, option in self.it.options(value):
-            if isinstance(option, Class):
-                self.answer_words |= {option.name, *_property_names(self.it.json_schema(option))}
+            if isinstance(option, Class | Instance):
+                self.answer_words.update(_property_names(self.it.json_schema(option)))
+                self.answer_words.update([option.name] if isinstance(option, Class) else [])
                 self.words |= self.answer_words
             elif isinstance(option, Generic) and depth < 3:
                 for part in option.parameters:

@@ -39,8 +39,9 @@ def statement(finding: Finding) -> list[str]:
     return parts
 
 
-def gap_line(gap: Gap, survey: Survey, roles: Sequence[str] = ()) -> str:
+def gap_line(gap: Gap, survey: Survey, roles: Sequence[str] = (), *, with_kind: bool = False) -> str:
     subject = f"{gap.about} of {listed(roles)}" if roles else gap.about
+    subject += f" ({gap.kind})" if with_kind and gap.about == "tools" else ""
     setting = gap.remedy or _tools_setting(gap, survey)
     remedy = f" {setting[0].upper()}{setting[1:].rstrip('.')}." if setting else ""
     return safe(f"- {survey.path(gap.span.file)}:{gap.span.line}: {subject}: {gap.reason.rstrip('.')}.{remedy}")

@@ -105,6 +105,13 @@ def _dataclass(it: Interpreter, args: Args) -> Value:
     return Builtin("dataclass", _dataclass) if cls is None else cls
 
 
+@LIBRARY.function("pydantic.create_model")
+def _create_model(it: Interpreter, args: Args) -> Value:
+    made = it.new(Instance(schemas.MADE_MODEL))
+    made.attrs, made.open, made.span = dict(args.keywords), args.open, args.span
+    return made
+
+
 @LIBRARY.function("pydantic.model_validator")
 def _model_validator(it: Interpreter, args: Args) -> Value:
     def mark(it: Interpreter, decorated: Args) -> Value:

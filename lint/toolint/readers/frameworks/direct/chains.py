@@ -43,7 +43,10 @@ def as_agents_own(role: Role, call: Instance) -> Role:
     inner = next((each for each in reversed(first.callers) if each.function.name.isidentifier()), None)
     agent = inner.receiver if inner and isinstance(inner.receiver, Instance) else None
     is_adapter = FILL.get(call) is not None or (first is not call and any(each.receiver for each in call.callers[-1:]))
-    if inner is None or not (is_adapter or (agent and role.name.startswith("_") and role.offers)):
+    is_helper = role.name.startswith("_") and bool(role.offers)
+    if is_helper and not agent and (public := [each for each in first.callers if each.function.name[0].isalpha()]):
+        inner, is_adapter = public[-1], True  # its helpers, such as one that streams and one that doesn't, are one role
+    if inner is None or not (is_adapter or (agent and is_helper)):
         return role
     declared = getattr(agent.attrs.get("name"), "exact", None) if agent else None
     name = declared or (agent.type_name if agent else inner.function.name)

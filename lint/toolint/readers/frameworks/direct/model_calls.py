@@ -20,8 +20,9 @@ from toolint.evaluate.python.construction import instantiate
 from toolint.evaluate.python.interpreter import Interpreter
 from toolint.model import EMPTY, Role, Span, Text
 from toolint.model.request import Api
+from toolint.readers.builder.answer_tools import add_answer
 from toolint.readers.builder.reading import Reading
-from toolint.readers.builder.request_settings import CLIENT
+from toolint.readers.builder.request_settings import CLIENT, with_tools_travelling
 from toolint.readers.builder.role_builder import RoleBuilder
 from toolint.readers.builder.toolless import allow_text_protocol, without_closing_calls
 from toolint.readers.frameworks.direct import dispatch
@@ -126,15 +127,17 @@ def _finish(builder: RoleBuilder, api: Api | None) -> list[Role]:
     dispatch.add_dispatcher(builder)
     builder.peers |= other_names_in(builder.offers)
     for name in ("response_format", "text_format", "output_format", "response_model", "response_schema"):
-        builder.fields_are_words(call.attrs.get(name))
+        add_answer(builder, call.attrs.get(name))
     builder.unbounded_loop = UNBOUNDED_LOOP.get(call)
     builder.has_fallback |= _HAS_FALLBACK.get(call)
     builder.sent_with(api, call, CLIENT.get(call))
     # An id such as `anthropic/claude` is for a gateway to read, and does not change the format of the request.
-    return [
+    api = None if builder.answers_with_calls else api
+    roles = [
         replace(role, request=replace(role.request, api=api, is_vertex=builder.is_vertex))
         for role in builder.roles(model=builder.get("model"))
     ]
+    return with_tools_travelling(roles, "prompt") if builder.answers_with_calls else roles
 
 
 def gap_if_set(builder: RoleBuilder, name: str, reason: str) -> None:

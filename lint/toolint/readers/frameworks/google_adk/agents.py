@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from toolint.evaluate.core import splicing
+from toolint.evaluate.core.choices import boolean
 from toolint.evaluate.core.library import Library
 from toolint.evaluate.core.state import Slot
 from toolint.evaluate.core.values import (
@@ -79,6 +80,7 @@ _RETRIEVAL = LIBRARY.cls("VertexAiRagRetrieval FilesRetrieval LlamaIndexRetrieva
 _ADAPTER = LIBRARY.cls("LangchainTool CrewaiTool", "tool", base=_BASE_TOOL)
 _TOOLSET = LIBRARY.cls("BaseToolset")
 MCP_TOOLSET = LIBRARY.cls("McpToolset MCPToolset", base=_TOOLSET)
+_SERVER_TOOLS = Library().cls("ServerTools", "toolset")  # all that an MCP toolset lists
 _WRAPPED_AGENT = Slot[Value](None)  # of an AgentTool
 LIBRARY.function("inject_session_state")(lambda it, args: _with_state_holes(it, it.text(args.get(0)), set()))
 
@@ -110,6 +112,23 @@ def _init_agent_tool(it: Interpreter, tool: Instance, args: Args) -> None:
     TOOL_SCHEMA.set(tool, it.attribute(agent, "input_schema", None) or outline_schema("request*"))
     _WRAPPED_AGENT.set(tool, agent)
     tool.variables += variables_of(agent)[:1]
+
+
+@_TOOLSET.method("_is_tool_selected")
+def _is_selected(it: Interpreter, toolset: Instance, args: Args) -> Value:
+    tool, context = args.get(0, "tool"), args.get(1, "readonly_context")
+
+    def passes(allowed: Value) -> Value:
+        if isinstance(allowed, Seq) and allowed.items:
+            return boolean(it.logic.contains(allowed, it.attribute(tool, "name")))
+        return True if it.truth(allowed) is FALSE else it.call(allowed, tool, context)
+
+    return it.each(toolset.attrs.get("tool_filter", toolset.open), passes)
+
+
+@MCP_TOOLSET.method("get_tools")
+def _listed_tools(it: Interpreter, toolset: Instance, args: Args) -> Value:
+    return it.seq([it.call(_SERVER_TOOLS, toolset)])
 
 
 @AGENT.method("clone")
@@ -227,6 +246,8 @@ def _add_tool(builder: RoleBuilder, tool: Value) -> None:
         for name in ("list_skills", "load_skill", "load_skill_resource"):
             builder.builtin(name)
         builder.gap("a skill may bring tools of its own", span_of(tool))
+    elif isinstance(tool, Instance) and tool.is_a(_SERVER_TOOLS) and isinstance(tool.attrs["toolset"], Instance):
+        _add_listed(builder, tool.attrs["toolset"])
     elif isinstance(tool, Instance) and (tool.is_a(_TOOLSET) or kind.endswith("Toolset")):
         _add_toolset(builder, tool)
     else:
@@ -241,10 +262,23 @@ def _may_have_other_tools(builder: RoleBuilder) -> bool:
 
 def _add_toolset(builder: RoleBuilder, toolset: Instance) -> None:
     it, mark = builder.it, builder.mark()
-    allowed = it.settle(toolset.attrs.get("tool_filter"))
     if toolset.cls and toolset.cls.lookup("get_tools") is not MISSING:
         builder.each(builder.call_back(it.attribute(toolset, "get_tools")), lambda tool: _add_tool(builder, tool))
-    elif isinstance(allowed, Seq) and allowed.items:  # an empty filter keeps everything
+    else:
+        _add_listed(builder, toolset)
+    prefix = toolset.attrs.get("tool_name_prefix", toolset.open)
+    if spelt_prefix := it.string(prefix):
+        builder.renamed(mark, lambda name: f"{spelt_prefix}_{name}")
+    elif it.truth(prefix) is not FALSE:
+        builder.unfollowed(mark)
+        builder.gap("the prefix of its tools is known only at run time", toolset.span)
+
+
+def _add_listed(builder: RoleBuilder, toolset: Instance) -> None:
+    """The tools of one of the library's toolsets, after its filter and before its prefix."""
+    it, mark = builder.it, builder.mark()
+    allowed = it.settle(toolset.attrs.get("tool_filter"))
+    if isinstance(allowed, Seq) and allowed.items:  # an empty filter keeps everything
         builder.each(
             allowed, lambda name: builder.builtin(spelt) if (spelt := it.string(name)) else builder.unresolved(name)
         )
@@ -254,12 +288,6 @@ def _add_toolset(builder: RoleBuilder, toolset: Instance) -> None:
             builder.unfollowed(mark)
     else:
         builder.unresolved(toolset)
-    prefix = toolset.attrs.get("tool_name_prefix", toolset.open)
-    if spelt_prefix := it.string(prefix):
-        builder.renamed(mark, lambda name: f"{spelt_prefix}_{name}")
-    elif it.truth(prefix) is not FALSE:
-        builder.unfollowed(mark)
-        builder.gap("the prefix of its tools is known only at run time", toolset.span)
 
 
 def _is_called_as_tool(it: Interpreter, agent: Value) -> bool:

@@ -143,9 +143,13 @@ def _read_agent(builder: RoleBuilder) -> list[Role]:
     if agent.is_a(_CREATED):
         apply_middleware(builder, builder.get("middleware"))
     it.each(agent.attrs.get("response_format"), lambda output: add_output(builder, output))
+    # An agent that has no prompt of its own is told what to do in the message that starts its run.
+    roles = ("system",) if any(prompt.text.files() for prompt in builder.prompts) else ("system", "user", "human")
     for run in it.instances_of(_RUN):
         if run.attrs["agent"] is agent:
-            it.under(run.born, partial(add_messages, builder, run.attrs["messages"], ("system",)))
+            it.under(run.born, partial(add_messages, builder, run.attrs["messages"], roles))
+    # A loop that tries again starts each run with the same messages.
+    builder.prompts = list({(each.text.flat, *each.text.pieces[:1]): each for each in builder.prompts}.values())
     builder.sent_with(None)
     bare = it.each(model, lambda one: parts_of(one)["model"])
     builder.has_fallback |= HAS_FALLBACK.get(it.settle(model))

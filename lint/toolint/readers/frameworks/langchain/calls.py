@@ -28,7 +28,9 @@ from toolint.evaluate.python import facts
 from toolint.evaluate.python.construction import instantiate
 from toolint.evaluate.python.interpreter import Interpreter
 from toolint.model import Role, Span, Text
+from toolint.readers.builder.answer_tools import add_answer
 from toolint.readers.builder.reading import Reading
+from toolint.readers.builder.request_settings import with_tools_travelling
 from toolint.readers.builder.role_builder import RoleBuilder
 from toolint.readers.builder.toolless import allow_text_protocol
 from toolint.readers.frameworks.langchain.messages import TEMPLATE, add_messages, fill, has_system_message
@@ -215,7 +217,9 @@ def read_calls(reading: Reading) -> Iterator[Role]:
     # Graphs and executors make calls that we don't see.
     for runnable in it.instances_of(RUNNABLE):
         parts = runnable.attrs
-        if id(runnable) not in used and ("prompt" in parts or ("tools" in parts and "schema" not in parts)):
+        if id(runnable) in used or any(each.function.name == "bind_tools" for each in runnable.callers):
+            continue  # a model class's own `bind_tools` only passes the tools on
+        if "prompt" in parts or ("tools" in parts and "schema" not in parts):
             with reading.at(runnable):
                 builder = RoleBuilder(reading, runnable, "langchain")
                 unseen = it.unknown("messages", "we saw no call that sends it messages")
@@ -228,7 +232,7 @@ def _finish(builder: RoleBuilder, runnable: Value) -> list[Role]:
     it, model = builder.it, parts["model"]
     builder.each(parts.get("tools"), lambda tool: add_tool(builder, tool, is_bound=True))
     schema = parts.get("schema")
-    builder.fields_are_words(schema)
+    add_answer(builder, schema)
     # With some models the schema is sent as a tool.
     builder.peers.add(schema.name if isinstance(schema, Class | Function | External) else "")
     if "tools" not in parts and not is_model(model):
@@ -245,4 +249,5 @@ def _finish(builder: RoleBuilder, runnable: Value) -> list[Role]:
         allow_text_protocol(builder)
     builder.has_fallback = HAS_FALLBACK.get(runnable)
     builder.sent_with(None)
-    return list(builder.roles(model=model))
+    roles = list(builder.roles(model=model))
+    return with_tools_travelling(roles, "prompt") if builder.answers_with_calls else roles

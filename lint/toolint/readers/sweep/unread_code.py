@@ -1,0 +1,41 @@
+"""Finds source files that define tools in a language that we don't read, so that a run is no false all-clear."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from toolint.model import Scope, Span
+from toolint.project.files import suffix
+from toolint.project.scans import has_match
+from toolint.readers.context import Context
+from toolint.readers.sweep.defined_names import CODE_SUFFIXES
+
+_QUOTED = r"""["'`]([\w.-]+)["'`]"""
+_PROSE = r"""["'`]\w+ \w+ """
+_DEFINES_A_TOOL = "|".join(
+    (
+        rf"""(?i:description)["']?[\s:=(]+{_PROSE}[\s\S]{{0,2000}}?(?i:input_?schema)["']?\s*[:=(]""",
+        rf"""[tT]ool\(\s*(?:["'][\w.-]+["'],\s*)?(?:[^()]{{0,200}}?(?i:description)[\s:=(]+)?{_PROSE}""",
+        rf"""(?:#\[tool|@Tool)\([^()]{{0,200}}?{_PROSE}""",
+        r"\[McpServerTool[\](,]",
+    )
+)
+
+
+def with_unread_code(context: Context, scope: Scope) -> Scope:
+    return replace(scope, unread_code=tuple(_definitions(context, {tool.name for tool in scope.tools})))
+
+
+def _definitions(context: Context, known: set[str]) -> Iterator[Span]:
+    """A file that spells a known tool's name is left out: its tools were saved as data, or it only displays them."""
+    files = context.files
+    for path in context.scope.paths:
+        if suffix(path) == ".py" or suffix(path) not in CODE_SUFFIXES or not files.is_readable(path):
+            continue
+        if files.scan(path, has_match, _DEFINES_A_TOOL, "ool"):
+            text = files.read_for_signs(path).decode(errors="replace")
+            if (found := re.search(_DEFINES_A_TOOL, text)) and known.isdisjoint(re.findall(_QUOTED, text)):
+                line = text.count("\n", 0, found.start()) + 1
+                yield Span(path, line, 1, line, 1)

@@ -1,0 +1,108 @@
+"""Where evaluation loses track, an agent still gets the tools and the prompt that may flow into its request."""
+
+import pytest
+
+from support import findings, prompt, roles, tool_names
+from toolint.model import RoleKind, Severity
+from toolint.project.limits import Limits
+from toolint.readers.traced.roles import TRACED
+
+TOLD = (
+    "You run the counter of a tea shop, and you answer briefly. Weigh the leaves before you brew, "
+    "and never serve a cold pot. Ask each guest which blend they like, and how strong they want it. "
+    "Say what a pot costs before you make it, and offer milk and sugar with every black tea. "
+    "Before you finish, call the ring_till tool."
+)
+OWN = ["brew_tea", "serve_pot", "weigh_leaves"]
+TOOLS = (
+    "class Tool:\n    def schema(self):\n        return {'name': self.name, 'description': self.description}\n"
+    + "".join(
+        f"class {name.title().replace('_', '')}(Tool):\n    name = '{name}'\n    description = 'Will {name} at once.'\n"
+        "    def run(self):\n        return self.ask_the_kitchen()\n"
+        for name in [*OWN, "wipe_table"]
+    )
+)
+AGENT = """
+from openai import OpenAI
+
+class Counter:
+    def __init__(self, kit, briefing):
+        self.kit, self.briefing = kit, briefing
+
+    def answer(self, question):
+        messages = [{"role": "system", "content": self.briefing.text()}, {"role": "user", "content": question}]
+        return OpenAI().chat.completions.create(model="gpt-4.1", messages=messages, tools=self.kit.schemas())
+"""
+PARTS = """
+from tools import BrewTea, ServePot, WeighLeaves
+
+class Kit:
+    def __init__(self):
+        self.all = [BrewTea(), ServePot(), WeighLeaves()]
+
+    def schemas(self):
+        return [{"type": "function", "function": each.schema()} for each in self.all]
+
+class Briefing:
+    def text(self):
+        return %s
+"""
+MAIN = """
+from agent import Counter
+from parts import Briefing, Kit
+
+def serve(socket):
+    counter = Counter(Kit(), Briefing())
+    counter.answer(socket.read())
+    socket.send("The shop is closed now, so please come back on another day of the week, or write us a letter.")
+"""
+# No call is followed, as if each took too long.
+STARVED = Limits(call_depth=1)
+
+
+def shop(text=f"{TOLD!r}", **more):
+    return {"tools.py": TOOLS, "agent.py": AGENT, "parts.py": PARTS % text, "main.py": MAIN} | more
+
+
+def agent(folder, files, limits=STARVED):
+    [found] = [each for each in roles(folder, files, limits=limits) if each.kind is RoleKind.AGENT]
+    return found
+
+
+def is_traced(role):
+    return TRACED in [gap.reason for gap in role.gaps]
+
+
+def test_only_what_may_flow_into_the_request_is_taken(tmp_path):
+    role = agent(tmp_path, shop())
+    assert (role.name, sorted(tool_names(role)), prompt(role)) == ("Counter", OWN, TOLD)
+    assert is_traced(role) and not role.is_complete
+
+
+def test_a_prompt_file_is_found_by_its_name(tmp_path):
+    files = shop("open('prompts/counter.md').read()", **{"prompts/counter.md": TOLD, "prompts/cellar.md": TOLD.upper()})
+    role = agent(tmp_path, files)
+    assert is_traced(role) and prompt(role) == TOLD
+
+
+@pytest.mark.parametrize(("limits", "severity"), [(STARVED, Severity.WARNING), (Limits(), Severity.ERROR)])
+def test_a_traced_role_proves_nothing(tmp_path, limits, severity):
+    [finding] = findings(tmp_path, shop(), limits=limits)
+    assert (finding.tool, finding.span.file, finding.severity) == ("ring_till", "parts.py", severity)
+
+
+def test_a_tool_that_was_not_traced_is_not_called_hidden(tmp_path):
+    assert findings(tmp_path, shop(repr(TOLD.replace("ring_till", "wipe_table"))), limits=STARVED) == []
+
+
+def test_an_evaluated_role_is_left_as_it_is(tmp_path):
+    role = agent(tmp_path, shop(), Limits())
+    assert role.is_complete and not is_traced(role)
+
+
+def test_no_role_is_made_up_without_a_prompt(tmp_path):
+    assert not any(map(is_traced, roles(tmp_path, shop("input()"), limits=STARVED)))
+
+
+def test_tracing_stops_with_its_budget(tmp_path):
+    assert not any(map(is_traced, roles(tmp_path, shop(), limits=STARVED._replace(tracing_steps=3))))
