@@ -19,9 +19,10 @@ TOOLS = (
     + "".join(
         f"class {name.title().replace('_', '')}(Tool):\n    name = '{name}'\n    description = 'Will {name} at once.'\n"
         "    def run(self):\n        return self.ask_the_kitchen()\n"
-        for name in [*OWN, "wipe_table"]
+        for name in OWN
     )
 )
+CLEANING = "WIPE = {'name': 'wipe_table', 'description': 'Wipe one table.', 'parameters': {'type': 'object'}}\n"
 AGENT = """
 from openai import OpenAI
 
@@ -61,7 +62,7 @@ STARVED = Limits(call_depth=1)
 
 
 def shop(text=f"{TOLD!r}", **more):
-    return {"tools.py": TOOLS, "agent.py": AGENT, "parts.py": PARTS % text, "main.py": MAIN} | more
+    return {"tools.py": TOOLS + CLEANING, "agent.py": AGENT, "parts.py": PARTS % text, "main.py": MAIN} | more
 
 
 def agent(folder, files, limits=STARVED):

@@ -76,7 +76,7 @@ def _in_texts(facts: RoleFacts) -> Iterator[Problem]:
         # A model can tell which hosted tool is meant by its class name, and never spells a call to one.
         hosted = facts.offers.get(suggestion.name, ()) if suggestion else ()
         sure &= not any(o.tool.builtin and o.tool.schema is None and mention.name in o.tool.aliases for o in hosted)
-        sure &= not _only_marks_words(facts, mention.name)
+        sure &= not (_only_marks_words(facts, mention.name) or _introduces_itself(mention))
         fact = "there is no such tool" if complete else "no known tool has that name"
         yield Problem(
             f"{mention.source.words} names `{mention.name}`, but {fact}.",
@@ -94,6 +94,14 @@ def _labels_its_own_message(mention: Mention) -> bool:
     source, meant = mention.source, mention.suggestion
     is_itself = bool(meant and source.tool and meant.name == source.tool.name and meant.likeness is Likeness.SAME)
     return is_itself and source.kind == "result" and mention.stance is not Stance.ORDER
+
+
+def _introduces_itself(mention: Mention) -> bool:
+    """As `SearchWeb` does with "WebSearch tool allows you to...". The model reads that beside the right name."""
+    tool, meant = mention.source.tool, mention.suggestion
+    if not (tool and meant and meant.name == tool.name) or mention.stance is Stance.ORDER:
+        return False
+    return tool.description.flat.lstrip().startswith(mention.name)
 
 
 def _only_marks_words(facts: RoleFacts, name: str) -> bool:

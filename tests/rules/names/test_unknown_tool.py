@@ -107,3 +107,12 @@ def test_capitals_that_only_mark_the_words_of_a_name_are_a_warning(tmp_path, nam
     """
     [found] = support.findings(tmp_path, {"app.py": app}, select=["unknown-tool"])
     assert (found.severity.value, found.suggestion) == (severity, "pagereader")
+
+
+@pytest.mark.parametrize(
+    ("text", "severity"),
+    [("WebSearch tool allows you to search the web.", Severity.WARNING), ("Searches. Call the WebSearch tool.", None)],
+)
+def test_a_tool_that_introduces_itself_under_another_name_only_warns(text, severity):
+    (problem,) = unknown("Be brief.", [tool("SearchWeb", description=written(text))])
+    assert (problem.tool, problem.severity) == ("WebSearch", severity)
