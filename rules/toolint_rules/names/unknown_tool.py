@@ -98,10 +98,8 @@ def _labels_its_own_message(mention: Mention) -> bool:
 
 def _introduces_itself(mention: Mention) -> bool:
     """As `SearchWeb` does with "WebSearch tool allows you to...". The model reads that beside the right name."""
-    tool, meant = mention.source.tool, mention.suggestion
-    if not (tool and meant and meant.name == tool.name) or mention.stance is Stance.ORDER:
-        return False
-    return tool.description.flat.lstrip().startswith(mention.name)
+    tool = mention.source.tool
+    return tool is not None and tool.description.flat.lstrip().startswith(mention.name)
 
 
 def _only_marks_words(facts: RoleFacts, name: str) -> bool:
