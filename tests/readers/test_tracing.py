@@ -107,3 +107,21 @@ def test_no_role_is_made_up_without_a_prompt(tmp_path):
 
 def test_tracing_stops_with_its_budget(tmp_path):
     assert not any(map(is_traced, roles(tmp_path, shop(), limits=STARVED._replace(tracing_steps=3))))
+
+
+def test_tools_that_are_only_described_in_a_prompt_need_no_name_that_an_api_takes(tmp_path):
+    app = f"""
+        import vendor
+        from langchain_core.tools import tool
+        from langchain_google_genai import ChatGoogleGenerativeAI
+        @tool("Brew Tea")
+        def brew(): "Make one pot of tea from loose leaves."
+        @tool("Serve Pot")
+        def serve(): "Carry the pot to the table of a guest."
+        @tool("Weigh Leaves")
+        def weigh(): "Put the dry leaves on the scales."
+        told = {TOLD.partition(" Before")[0]!r} + " Reply in JSON. " + vendor.describe([brew, serve, weigh])
+        ChatGoogleGenerativeAI(model="gemini-2.5-flash").invoke([("system", told)])
+    """
+    assert len(agent(tmp_path, {"app.py": app}, Limits()).offers) == 3
+    assert findings(tmp_path, {"app.py": app}) == []

@@ -21,6 +21,8 @@ class Rejection(NamedTuple):
 
 
 def rejections(role: Role, model: str | None) -> Iterator[Rejection]:
+    if role.request.tools_travel == "prompt":  # to the API they are only text
+        return
     target = target_of(role, model)
     offers = [offer for offer in role.offers if offer.tool.is_own]
     for offer in offers:

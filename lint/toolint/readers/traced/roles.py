@@ -81,7 +81,8 @@ def _with_tools(role: Role, tools: Sequence[Tool]) -> Role:
     offers = (
         Offer(each, atom(Kind.UNCLEAR, f"traced {each.name}", "it is picked", "it is not picked")) for each in new
     )
-    return replace(role, offers=(*role.offers, *offers)) if new else role
+    request = replace(role.request, api=None, tools_travel="prompt") if role.writes_its_calls else role.request
+    return replace(role, offers=(*role.offers, *offers), request=request) if new else role
 
 
 def _lacks_tools(role: Role) -> bool:
