@@ -86,6 +86,14 @@ def test_a_prompt_file_is_found_by_its_name(tmp_path):
     assert is_traced(role) and prompt(role) == TOLD
 
 
+def test_what_other_code_adds_to_the_field_of_a_record_is_taken(tmp_path):
+    briefing = "from dataclasses import dataclass\n@dataclass\nclass Briefing:\n    rules: str = ''\n"
+    briefing += "    def text(self):\n        return self.rules\n"
+    hook = f"from briefing import Briefing\ndef prepare(sheet: Briefing):\n    sheet.rules += {TOLD!r}\n"
+    main = MAIN.replace("from parts import Briefing, Kit", "from briefing import Briefing\nfrom parts import Kit")
+    assert prompt(agent(tmp_path, shop("''", **{"briefing.py": briefing, "hook.py": hook, "main.py": main}))) == TOLD
+
+
 @pytest.mark.parametrize(("limits", "severity"), [(STARVED, Severity.WARNING), (Limits(), Severity.ERROR)])
 def test_a_traced_role_proves_nothing(tmp_path, limits, severity):
     [finding] = findings(tmp_path, shop(), limits=limits)

@@ -351,9 +351,22 @@ class Inflow:
             changes = statements_of(method.node).changes
             own = (each for each in changes.get(receiver_of(method) or "self", ()) if each.key == name)
             self._take_changes(method, own, (name, *path))
+        if name in bindings(node) and "__init__" not in bindings(node):
+            with self._guessing():
+                self._then(self._set_elsewhere, cls, name, path)
         if not any(isinstance(each, Def) for each in bindings(node).get(name, ())):
             for base in (each for spelt in node.bases for each in self._classes(cls.file, dotted(spelt))):
                 self._then(self._member, base, name, path)
+
+    def _set_elsewhere(self, record: Site, field: str, path: _Path) -> None:
+        """As in `request.system_prompt += ...`, in a file that names the record's class."""
+        self._steps -= _SEARCH_STEPS
+        naming = set(self._index.spelling(getattr(record.node, "name", "")))
+        for file in filter(naming.__contains__, self._index.spelling(field)):
+            for site in self._spelling(file, field):
+                for variable, changes in statements_of(site.node).changes.items():
+                    own = (each for each in changes if each.key == field and variable != receiver_of(site))
+                    self._take_changes(site, own, (field, *path))
 
 
 def _fixed_text(node: ast.expr) -> str:

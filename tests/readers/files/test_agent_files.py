@@ -91,3 +91,9 @@ def test_subagents_bring_no_tools_if_a_listed_tool_is_the_way_to_them(tmp_path, 
           cook: {{path: ./cook.yaml}}
     """
     assert role(tmp_path, {"agents/lead.yaml": agent}, "lead").is_complete == is_complete
+
+
+@pytest.mark.parametrize(("folder", "count"), [("agents", 1), ("web/locales/en", 0)])
+def test_the_labels_of_a_form_are_no_agent(tmp_path, folder, count):
+    form = '{"name": "Name", "systemPrompt": "Write the system prompt here.", "tools": ["pick_tools"]}'
+    assert len(roles(tmp_path, {f"{folder}/persona.json": form})) == count

@@ -15,6 +15,7 @@ from toolint.readers.context import Context
 from toolint.readers.files import agent_shapes as shapes
 from toolint.readers.files.agent_shapes import AgentSpec, key_name, words
 from toolint.readers.files.loaders import file_prompt, inline_prompt
+from toolint.readers.files.saved_requests import is_on_a_site
 from toolint.syntax.documents import PARSERS, load_document, parse_yaml_stream, span_of, text_of
 from toolint.syntax.frontmatter import read_frontmatter
 from toolint.wire.definitions import is_definition
@@ -36,6 +37,8 @@ def read_agent_files(context: Context, earlier: Scope) -> Scope:
     faults: list[Fault] = []
     for path in context.scope.paths:
         if (suffix(path) not in PARSERS and suffix(path) != ".md") or claims.is_firm(path):
+            continue
+        if suffix(path) == ".json" and is_on_a_site(path) and path not in context.layout.named:
             continue
         try:
             data = context.files.read_for_signs(path)

@@ -21,7 +21,7 @@ from toolint.wire.requests import api_of, is_request, read_prompts
 from toolint.wire.tool_lists import has_tool_for_code, is_tool_list, list_holder, listed_tools, tool_lists
 from toolint.wire.values import exact, field
 
-_SITE_FOLDERS = frozenset({"doc", "docs", "documentation", "site", "website", "www"})
+_SITE_FOLDERS = frozenset({"doc", "docs", "documentation", "i18n", "locales", "site", "website", "www"})
 
 
 def read_saved_requests(context: Context, earlier: Scope) -> Scope:
@@ -45,7 +45,7 @@ def read_saved_requests(context: Context, earlier: Scope) -> Scope:
 
 
 def is_on_a_site(path: str) -> bool:
-    """A documentation site's list of tools is a copy for people, which no model is sent."""
+    """A documentation site's data and an interface's translations are for people. No model is sent them."""
     return not _SITE_FOLDERS.isdisjoint(path.lower().split("/")[:-1])
 
 
