@@ -334,3 +334,33 @@ def test_a_role_is_named_after_the_public_function_that_its_helpers_serve(tmp_pa
             return _streamed(messages) if streams else _whole(messages)
     """
     assert role(tmp_path, {"app.py": app}).name == "run_shop"
+
+
+@pytest.mark.parametrize(("rules", "count"), [(1, 2), (200, 1)])
+def test_a_key_that_picks_one_line_of_a_long_prompt_makes_no_further_roles(tmp_path, rules, count):
+    app = f"""
+        from openai import OpenAI
+        STATES = {{"open": "The shop is open.", "shut": "The shop is shut."}}
+        def answer(state):
+            told = {"Mind the shop. " * rules!r} + STATES[state]
+            OpenAI().chat.completions.create(model="gpt-4.1", messages=[{{"role": "system", "content": told}}])
+    """
+    assert len(roles(tmp_path, {"app.py": app})) == count
+
+
+@pytest.mark.parametrize(("lines", "told"), [(10, ("big", "small")), (20_000, ("big",))])
+def test_a_huge_result_is_checked_in_the_role_with_the_most_tools(tmp_path, lines, told):
+    app = """
+        from agents import Agent, function_tool
+        @function_tool
+        def read_manual():
+            "Give the manual of the shop."
+            return "Error: " + open("manual.txt").read()
+        @function_tool
+        def brew_tea():
+            "Make one pot of tea."
+        Agent(name="small", instructions="Mind the shop.", tools=[read_manual])
+        Agent(name="big", instructions="Mind the shop.", tools=[read_manual, brew_tea])
+    """
+    found = roles(tmp_path, {"app.py": app, "manual.txt": "Mind the shop.\n" * lines})
+    assert tuple(sorted(each.name for each in found if each.offers[0].tool.results)) == told

@@ -60,6 +60,7 @@ class Inflow:
         self.strings: dict[Written, int] = {}  # the literals and f-strings that flow in, with the guesses it takes
         self.names: set[str] = set()  # of the attributes and the libraries' functions on the way
         self.lines: set[Line] = set()  # of the expressions and definitions that flow in
+        self.functions: dict[Line, None] = {}  # those that flow in themselves, and not by their results
         self.lines_by_type: set[Line] = set()  # of the subclasses and objects that only fit a type which flows in
         self._index, self._steps, self._is_end = index, 0, is_end
         self._guesses = 0  # on the way to the work in hand
@@ -250,6 +251,8 @@ class Inflow:
         if path and isinstance(path[0], _Call):
             self._note_call(node, path[0])
             path = path[1:]
+        elif not path and not self._guesses:
+            self.functions[function.file, node.lineno] = None
         self._then(self._results, function, path)
 
     def _results(self, function: Site, path: _Path) -> None:

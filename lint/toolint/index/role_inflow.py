@@ -7,6 +7,7 @@ from collections.abc import Callable, Container, Iterable, Iterator
 from functools import cache
 
 from toolint.identifiers import words_of
+from toolint.index.callers import calls_on
 from toolint.index.inflow import Inflow, Line
 from toolint.index.lookups import Index
 from toolint.index.marks import Mark
@@ -92,6 +93,15 @@ class RoleInflow:
             return False
         sent = (each.node for each in (*mark.tools, *mark.texts))  # a call among these is no request
         return node in mark.handovers or (mark.distance == 0 and node not in walk(sent))
+
+
+def functions_handed(index: Index, line: Line, callee: str, steps: int) -> list[Line]:
+    """Those that may be the first argument of a call, as in `for each in TABLE.values(): register(each)`."""
+    found = Inflow(index, lambda _, node: _is_plain(node) and not isinstance(node, Def))
+    for use in calls_on(index, *line, callee):
+        found.add(site_at(index, *line), map(Seed, use.call.args[:1] if use.call else ()))
+    found.run(steps)
+    return list(found.functions)
 
 
 def start_of_value(index: Index, line: Line) -> Line:

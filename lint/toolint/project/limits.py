@@ -45,6 +45,7 @@ MAX_FOLDER_DEPTH = 64
 MAX_LINKED_ENTRIES = 100_000  # files and folders that one run lists through links to folders
 MAX_WILDCARDS = 3  # in one ignore pattern, not counting a leading `**/` or a last `*`; each multiplies the work
 MAX_TEXT_CHARACTERS = 8 * 2**20
+MAX_SHARED_RESULT_CHARACTERS = 200_000  # a longer result of a tool is checked in only one of the roles that have it
 MAX_TEXT_PIECES = 100_000
 MAX_ITEMS = 100_000  # in one list, set or dict
 MAX_SLICED_ITEMS = 50  # in a list whose items are still told apart after a slice with unknown bounds

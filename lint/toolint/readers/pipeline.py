@@ -16,6 +16,7 @@ from typing import NamedTuple
 
 from toolint.config.environment import listed_as_required
 from toolint.model import RoleKind, Scope
+from toolint.readers.bulk_results import with_bulk_results_once
 from toolint.readers.claims import Claim, Claims, Use
 from toolint.readers.context import Context
 from toolint.readers.declared.roles import with_servers_and_config
@@ -83,6 +84,7 @@ ROUNDS = (
             Amendment("the agents that could not be evaluated", with_traced_roles),
             Amendment("the search for hidden tools", _with_search_policies),
             Amendment("what MCP servers and the config add", with_servers_and_config),
+            Amendment("the longest results of tools", with_bulk_results_once),
         ),
     ),
     Round(

@@ -67,7 +67,9 @@ def _in_texts(facts: RoleFacts) -> Iterator[Problem]:
             continue
         if role.host and not complete and suggestion and "__" not in suggestion.name:
             continue  # `create_task` is more likely some server's tool than a built-in misspelt
-        is_likely = seems_complete or (suggestion and suggestion.is_plain)
+        is_likely = (suggestion and suggestion.is_plain) or (
+            seems_complete and mention.sure and not complete and not facts.shared.scope.defines(mention.name)
+        )
         if places is None or not (complete or (mention.sure and is_likely) or mention.name in facts.strangers):
             continue
         sure = complete and mention.sure and mention.stance is not Stance.GATED

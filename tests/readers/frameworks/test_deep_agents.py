@@ -91,3 +91,17 @@ def test_names_are_checked(tmp_path, name, arguments, requirement, is_flagged):
     source = f"create_deep_agent(system_prompt='Call the `{name}` tool first.', {arguments})"
     found = support.flagged(tmp_path, {"app.py": HEADER + source, "requirements.txt": requirement})
     assert [tool for _, tool in found if tool] == [name] * is_flagged
+
+
+@pytest.mark.parametrize("helper", ["append_to_system_message", "outside.extend"])
+def test_a_middleware_that_adds_to_the_system_message_keeps_the_prompt(tmp_path, helper):
+    source = f"""
+        from deepagents.middleware._utils import append_to_system_message
+        from langchain.agents.middleware import wrap_model_call
+        @wrap_model_call
+        def remember(request, handler):
+            return handler(request.override(system_message={helper}(request.system_message, "Be kind.")))
+        clerk = create_deep_agent(system_prompt="Mind the desk.", middleware=[remember])
+    """
+    told = prompt(read(tmp_path, source, "clerk"))
+    assert "Mind the desk." in told and ("Be kind." in told) == (helper != "outside.extend")

@@ -135,3 +135,18 @@ def test_a_decorator_that_keeps_a_description_with_a_function_marks_tools(tmp_pa
         print(SYSTEM_PROMPT)
     """
     assert flagged(tmp_path, {"kit.py": kit, "uses.py": uses}) == [("unknown-tool", "ring_till")]
+
+
+def test_functions_that_a_loop_registers_with_an_unknown_framework_are_tools(tmp_path):
+    app = """
+        import vendor
+        def brew_tea(blend: str):
+            "Make one pot of tea."
+        def boil():
+            "Heat the kettle."
+        def fill(kit):
+            for name, function in {"brew_tea": brew_tea}.items():
+                kit.register_tool_function(function)
+    """
+    [found] = roles(tmp_path, {"app.py": app})
+    assert tool_names(found) == ["brew_tea"]

@@ -163,3 +163,14 @@ def test_a_name_that_another_package_of_the_workspace_defines_is_not_reported(tm
         "till/till.py": "def ring_till(): ...\n",
     }
     assert flagged(tmp_path, files) == expected
+
+
+def test_a_plugins_prompt_may_name_a_tool_of_the_application_around_it(tmp_path):
+    files = {
+        "pyproject.toml": "",
+        "kitchen.py": "def boil_water(): ...\n",
+        "plugins/tea/requirements.txt": "",
+        "plugins/tea/tools.py": "from host import tool\n@tool\ndef brew_tea():\n    'Make one pot of tea.'\n",
+        "plugins/tea/prompts/tea.md": "Call the boil_water tool. Then call the ring_till tool.",
+    }
+    assert flagged(tmp_path, files) == [("unknown-tool", "ring_till")]

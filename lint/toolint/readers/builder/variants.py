@@ -6,13 +6,15 @@ prompt is checked against its own tools only.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from toolint.evaluate.python.interpreter import Interpreter
 from toolint.model import FALSE, TRUE, Condition, Offer, Prompt, Text
 
 _MAX_VARIANTS = 40
+_LONG_PROMPT = 2_000  # characters
 
 
 class Variant(NamedTuple):
@@ -26,7 +28,7 @@ def variants(it: Interpreter, prompts: Sequence[Prompt], offers: Sequence[Offer]
     def has_text(within: Condition) -> bool:
         return any(prompt.text.given(within).files() for prompt in prompts)
 
-    pickers = _prompt_pickers(prompts, known) | _tool_pickers(offers, known)
+    pickers = _tool_pickers(offers, known) | set(_main_prompt_pickers(prompts, known))
     found = [Variant("", known)]
     for picker, table in it.logic.tables.items():
         if picker in pickers:
@@ -64,6 +66,17 @@ def variant_text(it: Interpreter, text: Text, within: Condition) -> Text:
 
 def _prompt_pickers(prompts: Iterable[Prompt], known: Condition) -> set[str]:
     return _pickers({piece.when for prompt in prompts for piece in prompt.text.pieces}, known)
+
+
+def _main_prompt_pickers(prompts: Iterable[Prompt], known: Condition) -> Iterator[str]:
+    """A key that picks only a line of a long prompt, such as a status, makes no other agent of it."""
+    sizes = Counter[Condition]()
+    for piece in (piece for prompt in prompts for piece in prompt.text.pieces):
+        sizes[piece.when] += len(piece.text)
+    picked = Counter[str]()
+    for when, size in sizes.items():
+        picked.update(dict.fromkeys(_pickers({when}, known), size))
+    return (picker for picker, size in picked.items() if sizes.total() - size <= max(_LONG_PROMPT, 3 * size))
 
 
 def _tool_pickers(offers: Iterable[Offer], known: Condition) -> set[str]:

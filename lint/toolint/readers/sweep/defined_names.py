@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 
 from toolint.config.dependencies import workspace_members
 from toolint.model import Scope
-from toolint.project.files import ancestors, stem, suffix
+from toolint.project.files import ancestors, parent, stem, suffix
 from toolint.project.layout import scope_of
 from toolint.project.scans import has_match
 from toolint.readers.context import Context
@@ -49,4 +50,14 @@ def _paths(context: Context, scope: Scope) -> list[str]:
         if home != own or workspace_members(files, own)
         for each in context.layout.at(home).scopes()
     )
-    return list(dict.fromkeys([*context.scope.paths, *(path for each in others for path in each.paths)]))
+    return list(
+        dict.fromkeys([*context.scope.paths, *(path for each in others for path in each.paths), *_around(context)])
+    )
+
+
+def _around(context: Context) -> Iterator[str]:
+    """The code of the project that holds this one, as an application holds its plugins."""
+    if own := context.scope.folder:
+        home = scope_of(context.files, parent(own))
+        found = (each for each in context.layout.at(home).scopes() if each.folder == home)
+        yield from (path for each in found for path in each.paths if suffix(path) == ".py")

@@ -17,6 +17,7 @@ from toolint.evaluate.python import facts
 from toolint.evaluate.python.probe import innermost
 from toolint.index.facts import Call, Definition, last_part
 from toolint.index.lookups import Index
+from toolint.index.role_inflow import functions_handed
 from toolint.model import EMPTY, Offer, Text, Tool
 from toolint.project.scans import has_match
 from toolint.readers.builder.own_tools import DESCRIPTIONS, FUNCTIONS, NAMES, SCHEMAS, described_tool
@@ -26,7 +27,7 @@ from toolint.readers.sweep.tool_classes import tool_classes
 from toolint.wire.tools import read_tool
 
 _MARKS_A_TOOL = r"(?:(?!call|before|after|on|wrap|handle|list|require)\w+_)?tool(?:_plain)?|kernel_function"
-_SIGNS = r"""(?:parameters|chema)["'] *:|Tool\w*\(|\bregister(?:_tool)?\(|add_tool\("""
+_SIGNS = r"""(?:parameters|chema)["'] *:|Tool\w*\(|\bregister(?:_tool(?:_function)?)?\(|add_tool\("""
 _SIGNS += r"""|@[\w.]*(?:tool|kernel_function|register)"""
 _NAME = r"[A-Za-z_][\w.-]{0,127}"
 
@@ -63,7 +64,7 @@ def _registers(callee: str) -> bool:
     owner, _, name = callee.rpartition(".")
     if name == "register":
         return callee == name or re.search(r"(?i)tool|^registry$", last_part(owner)) is not None
-    return name in ("register_tool", "add_tool")
+    return name in ("register_tool", "register_tool_function", "add_tool")
 
 
 def _is_spec(call: Call) -> bool:
@@ -114,11 +115,22 @@ class _File:
                 yield from (self._from_decorator(*each) for each in self._code.defined(definition, decorator))
         calls = {call for each in definitions for call in each.calls if _registers(call.name)}
         for call in sorted(calls, key=lambda call: (call.line, call.name)):
-            yield from (self._from_registration(call.name, args) for args in self._code.arguments(call))
+            registered = [self._from_registration(call.name, args) for args in self._code.arguments(call)]
+            yield from registered if any(registered) or "tool" not in call.name.lower() else self._handed(call, taken)
         for call in sorted({call for each in definitions for call in each.calls if _is_spec(call)}):
             yield from map(self._from_spec, self._code.arguments(call))
         for line in sorted({line for each in definitions for line in each.doings.tool_dicts}):
             yield from map(self._from_dict, self._code.dicts(line))
+
+    def _handed(self, call: Call, taken: Collection[tuple[str, int]]) -> Iterator[Tool | None]:
+        """The documented functions that may reach a registration through a variable."""
+        it = self._it
+        lines = functions_handed(it.index, (self._path, call.line), last_part(call.name), it.limits.aside_steps)
+        for file, line in (each for each in lines if each not in taken):
+            definition = it.index.facts(file).function_at(line)
+            if definition and definition.parent and definition.parent.kind == "module":
+                found = facts.UnrunCode(it, file).defined(definition)
+                yield from (self._from_decorator(*each) for each in found if facts.docstring_of(it, each[0]))
 
     def _marks_a_tool(self, decorator: str) -> bool:
         is_registered = _registers(decorator) and "tool" in f"{self._path} {decorator}".lower()

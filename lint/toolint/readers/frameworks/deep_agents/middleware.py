@@ -8,13 +8,14 @@ from typing import Any
 from toolint.evaluate.core import containers
 from toolint.evaluate.core.choices import boolean
 from toolint.evaluate.core.library import Library
-from toolint.evaluate.core.values import MISSING, Dict, Instance, Unknown, Value, last_name
+from toolint.evaluate.core.values import MISSING, Args, Dict, Instance, Unknown, Value, last_name
 from toolint.evaluate.python.interpreter import Interpreter
 from toolint.evaluate.python.probe import innermost
 from toolint.model import FALSE, TRUE, Condition, Kind, Text
 from toolint.project.shipped import shipped
 from toolint.readers.builder.role_builder import RoleBuilder
-from toolint.readers.frameworks.langchain.middleware import MIDDLEWARE, TOOL_EFFECTS
+from toolint.readers.frameworks.langchain.messages import SYSTEM_MESSAGE
+from toolint.readers.frameworks.langchain.middleware import MIDDLEWARE, TOOL_EFFECTS, system_text
 
 LIBRARY = Library("deepagents", distributions=["deepagents"])
 
@@ -33,6 +34,13 @@ LIBRARY.cls(
 LIBRARY.function("SubAgent", "CompiledSubAgent", "AsyncSubAgent")(
     lambda it, args: it.apply(it.external("builtins.dict"), args)
 )
+
+
+@LIBRARY.function("append_to_system_message")
+def _appended(it: Interpreter, args: Args) -> Value:
+    given, text = args.get(0, "system_message"), it.text(args.get(1, "text"))
+    before = system_text(it, it.each(given, lambda one: Text() if one is None else one))
+    return it.call(SYSTEM_MESSAGE, before + Text.plain("\n\n") + text if before else text)
 
 
 def facts() -> dict[str, Any]:

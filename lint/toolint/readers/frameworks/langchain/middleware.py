@@ -28,7 +28,8 @@ from toolint.evaluate.core.values import (
 from toolint.evaluate.python.interpreter import Interpreter
 from toolint.evaluate.python.probe import innermost
 from toolint.evaluate.python.stdlib.data import copy_instance
-from toolint.model import EMPTY, FALSE, TRUE, Condition, Offer, Prompt, Text
+from toolint.model import EMPTY, FALSE, TRUE, Condition, Kind, Offer, Prompt, Text
+from toolint.model.condition import atom
 from toolint.readers.builder.role_builder import RoleBuilder
 from toolint.readers.builder.tools import decorator
 from toolint.readers.frameworks.langchain.messages import SYSTEM_MESSAGE, add_messages, content_text
@@ -168,13 +169,13 @@ LIBRARY.function("after_model", "after_agent", "wrap_tool_call")(
 def _dynamic_prompt(it: Interpreter, function: Value, args: Args) -> Value:
     def hook(it: Interpreter, given: Args) -> Value:
         request = given.get(0)
-        prompt = _system_text(it, it.call(function, request))
+        prompt = system_text(it, it.call(function, request))
         return it.call(given.get(1), it.call(it.attribute(request, "override"), system_prompt=prompt))
 
     return _decorated(it, Builtin("dynamic_prompt", hook), args)
 
 
-def _system_text(it: Interpreter, value: Value) -> Text:
+def system_text(it: Interpreter, value: Value) -> Text:
     """Of a string or a message."""
     return content_text(it, it.each(value, lambda v: it.attribute(v, "text") if isinstance(v, Instance) else v))
 
@@ -188,9 +189,9 @@ def _set_prompt(it: Interpreter, request: Instance, prompt: Text) -> None:
 def _prompt_of(it: Interpreter, request: Instance, given: _SystemPrompt) -> Text:
     """Either attribute may have been assigned to."""
     if request.attrs["system_message"] is not given.message:
-        return _system_text(it, request.attrs["system_message"])
+        return system_text(it, request.attrs["system_message"])
     if request.attrs["system_prompt"] is not (given.text or None):
-        return _system_text(it, request.attrs["system_prompt"])
+        return system_text(it, request.attrs["system_prompt"])
     return given.text
 
 
@@ -279,6 +280,8 @@ def _take_request(builder: RoleBuilder, request: Value, before: Text, stand_ins:
         text = it.text(after)
         if before.flat not in text.flat:
             builder.framework_tokens = 0
+        if text.holes and not text.files():  # code that we can't follow may well have kept what was there
+            text = before.only_when(atom(Kind.UNCLEAR, "kept prompt", "it is kept", "it is replaced")) + text
         with it.on_path(TRUE):
             text = it.text(merge(path, text, now or EMPTY))
         builder.prompts[:] = [Prompt(text, "system"), *(each for each in builder.prompts if each.kind != "system")]
