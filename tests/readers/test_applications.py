@@ -364,3 +364,41 @@ def test_a_huge_result_is_checked_in_the_role_with_the_most_tools(tmp_path, line
     """
     found = roles(tmp_path, {"app.py": app, "manual.txt": "Mind the shop.\n" * lines})
     assert tuple(sorted(each.name for each in found if each.offers[0].tool.results)) == told
+
+
+BREW = (
+    "{'type': 'function', 'name': 'brew_tea', 'description': 'Make one pot of tea.', 'parameters': {'type': 'object'}}"
+)
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "agent = vendor.Agent()\nagent.set_tools([BREW])\nagent.set_system_prompt(TOLD)",
+        'vendor.connect().session.update(session={"instructions": TOLD, "tools": [BREW]})',
+    ],
+)
+def test_setters_and_the_session_of_a_realtime_api_make_a_role(tmp_path, code):
+    found = role(tmp_path, {"app.py": f"import vendor\nBREW = {BREW}\nTOLD = 'Mind the shop.'\n{code}\n"})
+    assert (prompt(found), tool_names(found), found.is_complete) == ("Mind the shop.", ["brew_tea"], False)
+
+
+def test_counting_the_tokens_of_a_prompt_makes_no_role(tmp_path):
+    app = """
+        import httpx
+        body = {"model": "claude-sonnet-4-5", "system": "Call the brew_tea tool.", "messages": []}
+        httpx.post("https://api.anthropic.com/v1/messages/count_tokens", json=body)
+    """
+    assert roles(tmp_path, {"app.py": app}) == []
+
+
+@pytest.mark.parametrize(
+    ("code", "kind"),
+    [
+        ("if request['method'] == 'tools/list':\n    print(TOOLS)", "server"),
+        ("print({'method': 'tools/list'})", "sweep"),
+    ],
+)
+def test_code_that_answers_for_the_list_of_tools_is_a_server(tmp_path, code, kind):
+    [found] = roles(tmp_path, {"app.py": f"TOOLS = [{BREW}]\n{code}\n"})
+    assert (found.kind.name.lower(), tool_names(found)) == (kind, ["brew_tea"])

@@ -75,7 +75,9 @@ class Routes:
         for definition in self._index.facts(file).matching(_SPELLS_TOOLS):
             for call in definition.calls:
                 is_encoded = last_part(call.name) == "dumps"
-                if (is_encoded or any(map(call.may_have, ("tools", "json.tools")))) and not self.at(file, call.line):
+                if (is_encoded or any(map(call.may_have, ("tools", "json.tools", "session.tools")))) and not self.at(
+                    file, call.line
+                ):
                     site = site_at(self._index, file, call.line)
                     for use in calls_on(self._index, file, call.line, last_part(call.name)):
                         mark = _request(use.call, is_shaped=True, is_encoded=is_encoded)

@@ -35,6 +35,7 @@ from toolint.readers.sweep.described_tools import with_described_tools
 from toolint.readers.sweep.reader import sweep
 from toolint.readers.sweep.unread_code import with_unread_code
 from toolint.readers.tool_search import with_host_search
+from toolint.readers.traced.own_server import with_own_server
 from toolint.readers.traced.roles import with_traced_roles
 
 
@@ -82,6 +83,7 @@ ROUNDS = (
         ),
         amendments=(
             Amendment("the agents that could not be evaluated", with_traced_roles),
+            Amendment("an MCP server without an SDK", with_own_server),
             Amendment("the search for hidden tools", _with_search_policies),
             Amendment("what MCP servers and the config add", with_servers_and_config),
             Amendment("the longest results of tools", with_bulk_results_once),

@@ -17,7 +17,7 @@ TOOL_FIELDS = frozenset({"additionalModelRequestFields", "functions", "mcp_serve
 CONVERSATION_FIELDS = frozenset({"contents", "input", "messages"})
 PROMPT_FIELDS = frozenset({"instructions", "system", "system_instruction", "system_message", "system_prompt"})
 TEXT_FIELDS = CONVERSATION_FIELDS | PROMPT_FIELDS | {"prompt"}
-BODY_ARGUMENTS = frozenset({"config", "extra_body", "json"})  # these hold further fields
+BODY_ARGUMENTS = frozenset({"config", "extra_body", "json", "session"})  # these hold further fields
 REQUEST_FIELDS = frozenset({
     "additional_model_request_fields", "anthropic_beta", "anthropic_version", "background", "betas", "cache_control",
     "cache_prompt", "cached_content", "chat_template_kwargs", "config", "container", "contents", "context_management",

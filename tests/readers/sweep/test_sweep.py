@@ -174,3 +174,12 @@ def test_a_plugins_prompt_may_name_a_tool_of_the_application_around_it(tmp_path)
         "plugins/tea/prompts/tea.md": "Call the boil_water tool. Then call the ring_till tool.",
     }
     assert flagged(tmp_path, files) == [("unknown-tool", "ring_till")]
+
+
+def test_an_application_that_offers_itself_as_a_skill_is_still_swept(tmp_path):
+    files = {
+        "SKILL.md": "---\nname: shop\ndescription: Runs a tea shop when asked to.\n---\nRun it.\n",
+        "tools.py": "from host import tool\n@tool\ndef brew_tea():\n    'Make one pot of tea.'\n",
+        "prompts/tea.md": "Call the ring_till tool.",
+    }
+    assert flagged(tmp_path, files) == [("unknown-tool", "ring_till")]

@@ -78,5 +78,6 @@ LISTINGS = (
     Listing("direct.litellm", imports=("litellm",)),
     Listing("direct.ollama", imports=("ollama",)),
     Listing("direct.handovers", spellings=("tools=", '"tools"', "'tools'"),
-            also=("messages", "system_prompt", "system=")),
+            also=("messages", "system_prompt", "system=", '"instructions"')),
+    Listing("direct.setters", spellings=(".set_tools(",)),
 )  # fmt: skip

@@ -29,6 +29,7 @@ def loose_prompt_files(context: Context) -> list[str]:
     if not paths:
         return []
     skills = {parent(path) for path in context.scope.paths if path.rpartition("/")[2] == "SKILL.md"}
+    skills -= {context.scope.folder} if context.python_paths else set()  # an application may offer itself as a skill
     sources = {path: _source(context, path) for path in paths if skills.isdisjoint(ancestors(path))}
     included = {re.sub(r"^(?:\.*/)+", "", name) for source in sources.values() for name in re.findall(_INCLUDE, source)}
     return [

@@ -43,9 +43,8 @@ def _note(it: Interpreter, handover: Handover, proceed: Callable[[], Value]) -> 
     tools = [each for each in handover.tools if holds_tools(each)]
     if not tools or isinstance(callee, LibraryClass):
         return proceed()
-    bodies = (
-        each for each in (args.get(0), args.get(None, "json")) if isinstance(each, Dict) and "tools" in each.entries
-    )
+    holders = (args.get(0), args.get(None, "json"), args.get(None, "session"))
+    bodies = (each for each in holders if isinstance(each, Dict) and "tools" in each.entries)
     given = {str(key): entry.value for body in bodies for key, entry in body.entries.items()} | args.keywords
     fields = {name: containers.copy(it, value) for name, value in given.items()}
     made = instantiate(it, _HANDOVER, args.with_arguments([], fields))

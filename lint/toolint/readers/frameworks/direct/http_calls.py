@@ -18,7 +18,7 @@ _APIS: dict[str, Api] = {
     "/v1/responses": "openai-responses",
     "/api/chat": "ollama",
 }
-_OTHER_ENDPOINTS = ("/embeddings", "/images/", "/audio/", "/moderations", "/rerank")
+_OTHER_ENDPOINTS = ("/embeddings", "/images/", "/audio/", "/moderations", "/rerank", "/count_tokens", "/input_tokens")
 
 
 @LIBRARY.watch("post", "stream")
