@@ -52,7 +52,8 @@ def may_be_definition(entry: object) -> bool:
 
 def has_definition_keys(keys: AbstractSet[object]) -> bool:
     """The test for a dict in source code, whose values have not been evaluated."""
-    return "name" in keys and "description" in keys and not keys.isdisjoint(SCHEMA_KEYS)
+    takes = (key in SCHEMA_KEYS or str(key).endswith("_parameters") for key in keys)
+    return "name" in keys and "description" in keys and any(takes)
 
 
 def name_of(entry: object) -> str | None:

@@ -150,3 +150,13 @@ def test_functions_that_a_loop_registers_with_an_unknown_framework_are_tools(tmp
     """
     [found] = roles(tmp_path, {"app.py": app})
     assert tool_names(found) == ["brew_tea"]
+
+
+def test_a_class_that_is_used_as_a_decorator_marks_tools(tmp_path):
+    [found] = roles(tmp_path, {"kit.py": "from base import Tool\n@Tool('brew_tea')\ndef brew():\n    'Make tea.'\n"})
+    assert tool_names(found) == ["brew_tea"]
+
+
+def test_a_dict_may_list_its_parameters_under_keys_of_its_own(tmp_path):
+    kit = "ALL = [{'name': 'brew_tea', 'description': 'Make one pot of tea.', 'required_parameters': []}]\n"
+    assert tool_names(*roles(tmp_path, {"kit.py": kit})) == ["brew_tea"]

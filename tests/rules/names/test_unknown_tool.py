@@ -116,3 +116,9 @@ def test_capitals_that_only_mark_the_words_of_a_name_are_a_warning(tmp_path, nam
 def test_a_tool_that_introduces_itself_under_another_name_only_warns(text, severity):
     (problem,) = unknown("Be brief.", [tool("SearchWeb", description=written(text))])
     assert (problem.tool, problem.severity) == ("WebSearch", severity)
+
+
+@pytest.mark.parametrize(("count", "own", "reported"), [(3, [], 3), (26, [], 0), (26, ["find_orders"], 26)])
+def test_a_role_without_tools_may_be_shown_a_catalogue_to_pick_from(count, own, reported):
+    listed = "".join(f"Call the fetch_{letter}_list tool.\n" for letter in "abcdefghijklmnopqrstuvwxyz"[:count])
+    assert len(unknown(listed, own)) == reported

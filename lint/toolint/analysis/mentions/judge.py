@@ -20,6 +20,8 @@ from toolint.analysis.mentions.vocabulary import Vocabulary, arguments_of
 from toolint.identifiers import words_of
 from toolint.model import Role, RoleKind
 
+_CATALOGUE = 25  # names
+
 
 class Verdict(Enum):
     NO = "no"
@@ -43,7 +45,13 @@ class Judge:
         self.context = RoleContext(role, vocabulary)
         self.own = self.context.own
 
-    def mentions(self) -> Iterator[Mention]:
+    def mentions(self) -> list[Mention]:
+        """A model with no tools that is shown a whole catalogue of them is there to pick some, not to call them."""
+        found = list(self._mentions())
+        is_picker = not self.own and len({each.name for each in found}) >= _CATALOGUE
+        return [] if is_picker else found
+
+    def _mentions(self) -> Iterator[Mention]:
         repeats: dict[object, list[Mention]] = {}  # renderings repeat what they share
         for text, source, scanned, is_conditional in self.context.texts:
             for candidate in scanned.candidates:

@@ -26,7 +26,7 @@ from toolint.readers.context import Context
 from toolint.readers.sweep.tool_classes import tool_classes
 from toolint.wire.tools import read_tool
 
-_MARKS_A_TOOL = r"(?:(?!call|before|after|on|wrap|handle|list|require)\w+_)?tool(?:_plain)?|kernel_function"
+_MARKS_A_TOOL = r"(?:(?!call|before|after|on|wrap|handle|list|require)\w+_)?tool(?:_plain)?|Tool|kernel_function"
 _SIGNS = r"""(?:parameters|chema)["'] *:|Tool\w*\(|\bregister(?:_tool(?:_function)?)?\(|add_tool\("""
 _SIGNS += r"""|@[\w.]*(?:tool|kernel_function|register)"""
 _NAME = r"[A-Za-z_][\w.-]{0,127}"
