@@ -402,3 +402,20 @@ def test_counting_the_tokens_of_a_prompt_makes_no_role(tmp_path):
 def test_code_that_answers_for_the_list_of_tools_is_a_server(tmp_path, code, kind):
     [found] = roles(tmp_path, {"app.py": f"TOOLS = [{BREW}]\n{code}\n"})
     assert (found.kind.name.lower(), tool_names(found)) == (kind, ["brew_tea"])
+
+
+def test_a_tool_that_is_written_out_for_each_provider_is_judged_by_each_form(tmp_path):
+    app = """
+        import anthropic
+        from google import genai
+        from google.genai import types
+        NAME, ABOUT, SCHEMA = "brew_tea", "Make one pot of tea.", {"type": "object", "properties": {}}
+        def brew_tea():
+            return "The pot is ready."
+        tools = [{"name": NAME, "description": ABOUT, "input_schema": SCHEMA}]
+        anthropic.Anthropic().messages.create(model="claude-sonnet-4-5", messages=[], tools=tools, max_tokens=9)
+        declared = types.FunctionDeclaration(name=NAME, description=ABOUT, parameters_json_schema=SCHEMA)
+        config = types.GenerateContentConfig(tools=[types.Tool(function_declarations=[declared])])
+        genai.Client().models.generate_content(model="gemini-2.5-flash", contents="Tea?", config=config)
+    """
+    assert flagged(tmp_path, {"app.py": app}) == []

@@ -183,3 +183,20 @@ def test_an_application_that_offers_itself_as_a_skill_is_still_swept(tmp_path):
         "prompts/tea.md": "Call the ring_till tool.",
     }
     assert flagged(tmp_path, files) == [("unknown-tool", "ring_till")]
+
+
+@pytest.mark.parametrize(("opening", "count"), [("You are a waiter in a tea shop", 1), ("Say when you are a guest", 0)])
+@pytest.mark.parametrize(
+    ("file", "source"),
+    [
+        ("briefing.md", "{}"),
+        ("main.py", "BRIEFING = {!r}\nprint(BRIEFING)\n"),
+        ("main.py", "def brief():\n    return {!r}\nprint(brief())\n"),
+    ],
+)
+def test_a_text_that_opens_as_a_system_prompt_is_swept_wherever_it_lies(tmp_path, opening, count, file, source):
+    files = {
+        "tools.py": "from host import tool\n@tool\ndef brew_tea():\n    'Make one pot of tea.'\n",
+        file: source.format(f"{opening}, and answer briefly. Before you finish, call the ring_till tool."),
+    }
+    assert flagged(tmp_path, files) == [("unknown-tool", "ring_till")] * count

@@ -120,5 +120,5 @@ def test_a_tool_that_introduces_itself_under_another_name_only_warns(text, sever
 
 @pytest.mark.parametrize(("count", "own", "reported"), [(3, [], 3), (26, [], 0), (26, ["find_orders"], 26)])
 def test_a_role_without_tools_may_be_shown_a_catalogue_to_pick_from(count, own, reported):
-    listed = "".join(f"Call the fetch_{letter}_list tool.\n" for letter in "abcdefghijklmnopqrstuvwxyz"[:count])
-    assert len(unknown(listed, own)) == reported
+    listed = "".join(f"- fetch_{letter}_list: Gives a list.\n" for letter in "abcdefghijklmnopqrstuvwxyz"[:count])
+    assert len(unknown(f"Available tools:\n{listed}", own)) == reported

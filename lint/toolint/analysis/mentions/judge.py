@@ -48,7 +48,7 @@ class Judge:
     def mentions(self) -> list[Mention]:
         """A model with no tools that is shown a whole catalogue of them is there to pick some, not to call them."""
         found = list(self._mentions())
-        is_picker = not self.own and len({each.name for each in found}) >= _CATALOGUE
+        is_picker = not self.own and len({each.name for each in found if each.candidate.heads_line}) >= _CATALOGUE
         return [] if is_picker else found
 
     def _mentions(self) -> Iterator[Mention]:

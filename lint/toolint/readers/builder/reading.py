@@ -14,6 +14,7 @@ from toolint.evaluate.python import facts
 from toolint.evaluate.python.interpreter import Interpreter
 from toolint.evaluate.python.probe import Outcome, Trial, innermost, try_call
 from toolint.model import EMPTY, TRUE, Fault, Kind, Span, Text, Tool
+from toolint.model.definition import Definition
 from toolint.model.server import McpServer
 from toolint.readers.builder.own_tools import body_of, is_named, name_of_own, own_tool
 from toolint.readers.builder.tools import (
@@ -138,15 +139,10 @@ class Reading:
         inner = innermost(function := function or (namesakes[0] if len(namesakes) == 1 else None))
         if inner is None:
             return tool
-        key = (
-            inner,
-            forwards,
-            tool.name,
-            tool.place,
-            tool.description.flat,
-            repr(tool.schema),
-            tool.definition and tool.definition.wrapper,
-        )
+        written = tool.definition or Definition()
+        # One tool may be written out anew for each provider.
+        form = (written.wrapper, written.schema_key, written.is_sent_as_written, written.strict)
+        key = (inner, forwards, tool.name, tool.place, tool.description.flat, repr(tool.schema), form)
         if key not in self._implemented or tool.description.is_conditional:
             with_facts = _with_body_facts(self.it, tool, function)
             self._implemented[key] = self.with_results(

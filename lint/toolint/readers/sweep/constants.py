@@ -14,7 +14,7 @@ from toolint.model import Span, Text
 from toolint.project.files import join, parent
 from toolint.readers.context import Context
 from toolint.readers.files.placeholders import fill_placeholders
-from toolint.readers.sweep.signs import PROMPT_NAME, is_module_of_prompts
+from toolint.readers.sweep.signs import PROMPT_NAME, is_module_of_prompts, opens_as_prompt
 
 _MIN_WORDS = 4
 _MIN_CHARACTERS = 80  # of a string that has no name to say that it is a prompt
@@ -35,14 +35,21 @@ def prompt_constants(context: Context, paths: Sequence[str], shown: set[Span]) -
 
 
 def _candidates(context: Context, path: str, name: str, definition: Definition) -> Iterator[Value]:
-    """A constant that is named as a prompt. In a module of prompts, also the long strings of functions and classes."""
+    """A constant that is named as a prompt, and any long string that opens as one or lies in a module of prompts."""
+    may_address = any(line in definition.lines for line in context.index.facts(path).lines_spelling("You are", bool))
+    is_in_prompts = is_module_of_prompts(path[len(context.scope.folder) :])
     if definition.kind == "variable":
-        if re.search(PROMPT_NAME, name):
-            yield from facts.UnrunCode(context.reading.it, path).variable(name)
-    elif is_module_of_prompts(path[len(context.scope.folder) :]):
+        if (is_named := re.search(PROMPT_NAME, name)) or may_address:
+            values = facts.UnrunCode(context.reading.it, path).variable(name)
+            yield from (each for each in values if is_named or _addresses_a_model(each))
+    elif is_in_prompts or may_address:
         for value in facts.UnrunCode(context.reading.it, path).strings(definition):
-            if isinstance(value, Text) and len(value.flat) >= _MIN_CHARACTERS:
-                yield value
+            is_long = isinstance(value, Text) and len(value.flat) >= _MIN_CHARACTERS
+            yield from [value] if is_long and (is_in_prompts or _addresses_a_model(value)) else []
+
+
+def _addresses_a_model(value: Value) -> bool:
+    return isinstance(value, Text) and opens_as_prompt(value.flat)
 
 
 def _template(value: Value) -> Text | None:

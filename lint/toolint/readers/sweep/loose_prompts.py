@@ -5,7 +5,9 @@ from __future__ import annotations
 import re
 
 from toolint.project.files import Unreadable, ancestors, lies_in, parent, suffix
+from toolint.project.scans import has_match
 from toolint.readers.context import Context
+from toolint.readers.sweep.signs import ADDRESS, opens_as_prompt
 
 _PROSE = frozenset({".md", ".markdown", ".txt", ".prompt", ".prompty"})
 _JINJA = frozenset({".j2", ".jinja", ".jinja2"})
@@ -69,7 +71,11 @@ def _is_named_as_prompt(context: Context, path: str) -> bool:
         return True
     if any(re.fullmatch(_PROMPT_FOLDER, folder) for folder in folders or nearest):
         return True
-    return any(lies_in(path, named) and not lies_in(home, named) for named in context.layout.named)
+    if any(lies_in(path, named) and not lies_in(home, named) for named in context.layout.named):
+        return True
+    files = context.files
+    has_address = bool(context.python_paths) and files.is_readable(path) and files.scan(path, has_match, ADDRESS)
+    return has_address and opens_as_prompt(_source(context, path))
 
 
 def _source(context: Context, path: str) -> str:

@@ -8,6 +8,9 @@ from toolint.project.files import Files
 from toolint.project.scans import has_match
 
 PROMPT_NAME = r"(?i:prompt|instruction|system_?(?:message|msg|template))"
+ADDRESS = r"You are (?:an? |the |[A-Z{])"  # how most system prompts open
+
+_OPENING = 400  # characters
 
 # Each is a pattern, and then words that must be there too. A pattern that opens with fixed letters is far quicker.
 _TOOL_SHAPES = (
@@ -36,8 +39,13 @@ def is_module_of_prompts(path: str) -> bool:
     return bool(re.search(r"(?:^|/)(?:prompts?/|(?:\w+_)?prompts?\.py$)", path))
 
 
+def opens_as_prompt(text: str) -> bool:
+    """At the start of a line or of a quotation, among its first few."""
+    return re.search(rf"""(?m)(?:^|["'>])[ \t]*{ADDRESS}""", text[:_OPENING]) is not None
+
+
 def may_hold_prompts(files: Files, path: str) -> bool:
-    if is_module_of_prompts(path):
+    if is_module_of_prompts(path) or files.scan(path, has_match, ADDRESS):
         return True
     first_line, later_line = r"\A(?:\xef\xbb\xbf)?", r"\n(?=\w)"
     return any(files.scan(path, has_match, start + _PROMPT_CONSTANT) for start in (first_line, later_line))
