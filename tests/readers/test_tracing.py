@@ -86,6 +86,11 @@ def test_a_prompt_file_is_found_by_its_name(tmp_path):
     assert is_traced(role) and prompt(role) == TOLD
 
 
+def test_so_is_any_prose_that_lies_beside_the_code_which_names_it(tmp_path):
+    policy = TOLD.replace("You run", "Run")
+    assert prompt(agent(tmp_path, shop("open('policy.md').read()", **{"policy.md": policy}))) == policy
+
+
 def test_what_other_code_adds_to_the_field_of_a_record_is_taken(tmp_path):
     briefing = "from dataclasses import dataclass\n@dataclass\nclass Briefing:\n    rules: str = ''\n"
     briefing += "    def text(self):\n        return self.rules\n"

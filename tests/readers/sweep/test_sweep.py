@@ -200,3 +200,11 @@ def test_a_text_that_opens_as_a_system_prompt_is_swept_wherever_it_lies(tmp_path
         file: source.format(f"{opening}, and answer briefly. Before you finish, call the ring_till tool."),
     }
     assert flagged(tmp_path, files) == [("unknown-tool", "ring_till")] * count
+
+
+def test_a_version_in_a_templates_name_is_no_file_type(tmp_path):
+    files = {
+        "tools.py": "from host import tool\n@tool\ndef brew_tea():\n    'Make one pot of tea.'\n",
+        "prompts/chat_1.0.j2": "Call the ring_till tool.",
+    }
+    assert flagged(tmp_path, files) == [("unknown-tool", "ring_till")]

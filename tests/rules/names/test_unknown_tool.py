@@ -118,7 +118,18 @@ def test_a_tool_that_introduces_itself_under_another_name_only_warns(text, sever
     assert (problem.tool, problem.severity) == ("WebSearch", severity)
 
 
-@pytest.mark.parametrize(("count", "own", "reported"), [(3, [], 3), (26, [], 0), (26, ["find_orders"], 26)])
-def test_a_role_without_tools_may_be_shown_a_catalogue_to_pick_from(count, own, reported):
-    listed = "".join(f"- fetch_{letter}_list: Gives a list.\n" for letter in "abcdefghijklmnopqrstuvwxyz"[:count])
-    assert len(unknown(f"Available tools:\n{listed}", own)) == reported
+@pytest.mark.parametrize(
+    ("entries", "reported"),
+    [
+        ("''.join(f'- {name}: Gives a list.\\n' for name in NAMES)", 0),
+        (repr("- list_teas: Gives a list.\n- list_pots: Gives a list.\n- list_cups: Gives a list.\n"), 3),
+    ],
+)
+def test_a_role_without_tools_may_be_shown_a_generated_list_to_pick_from(tmp_path, entries, reported):
+    app = f"""
+        from openai import OpenAI
+        NAMES = ["list_teas", "list_pots", "list_cups"]
+        told = "Available tools:\\n" + {entries}
+        OpenAI().chat.completions.create(model="gpt-4.1", messages=[{{"role": "system", "content": told}}])
+    """
+    assert len(support.findings(tmp_path, {"app.py": app})) == reported

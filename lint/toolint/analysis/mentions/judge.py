@@ -20,7 +20,7 @@ from toolint.analysis.mentions.vocabulary import Vocabulary, arguments_of
 from toolint.identifiers import words_of
 from toolint.model import Role, RoleKind
 
-_CATALOGUE = 25  # names
+_FEWEST_LISTED = 3
 
 
 class Verdict(Enum):
@@ -38,6 +38,13 @@ def _is_example_of_use(candidate: Candidate, source: Source) -> bool:
     return source.tool is not None and candidate.run.scan.cues.has("used_elsewhere_before", candidate.run.before)
 
 
+def _is_generated_entry(mention: Mention) -> bool:
+    """Whether it heads a line, and was put there as a value of its own."""
+    candidate = mention.candidate
+    around = mention.text.slice(max(candidate.start - 1, 0), candidate.end + 1)
+    return candidate.heads_line and len(around.pieces) > 1
+
+
 class Judge:
     def __init__(self, role: Role, vocabulary: Vocabulary) -> None:
         self.role = role
@@ -46,9 +53,9 @@ class Judge:
         self.own = self.context.own
 
     def mentions(self) -> list[Mention]:
-        """A model with no tools that is shown a whole catalogue of them is there to pick some, not to call them."""
+        """A model that is sent no tools, and shown a list of them that code has made, picks some and calls none."""
         found = list(self._mentions())
-        is_picker = not self.own and len({each.name for each in found if each.candidate.heads_line}) >= _CATALOGUE
+        is_picker = not self.own and len({each.name for each in found if _is_generated_entry(each)}) >= _FEWEST_LISTED
         return [] if is_picker else found
 
     def _mentions(self) -> Iterator[Mention]:

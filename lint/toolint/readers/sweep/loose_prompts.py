@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Container
 
 from toolint.project.files import Unreadable, ancestors, lies_in, parent, suffix
 from toolint.project.scans import has_match
@@ -41,9 +42,10 @@ def loose_prompt_files(context: Context) -> list[str]:
     ]
 
 
-def prompt_files(context: Context) -> list[str]:
-    """All the files that are evidently prompts, also those that a role claims."""
-    named = (path for path in context.scope.paths if _is_named_as_prompt(context, path))
+def prompt_files(context: Context, also: Container[str] = ()) -> list[str]:
+    """All the files that are evidently prompts, also those that a role claims, and the prose among `also`."""
+    paths = context.scope.paths
+    named = (path for path in paths if (path in also and suffix(path) in _PROSE) or _is_named_as_prompt(context, path))
     return [path for path in named if _reads_as_prompt(path, _source(context, path))]
 
 
@@ -59,7 +61,8 @@ def _is_named_as_prompt(context: Context, path: str) -> bool:
         return False
     home = context.scope.folder
     *folders, name = path[len(home) :].lstrip("/").lower().split("/")
-    if ending in _TEMPLATES and suffix(name.removesuffix(ending)) not in {"", ".system", ".user", *_PROSE}:
+    inner = suffix(re.sub(r"(?:\.\d+)+$", "", name.removesuffix(ending)))  # past a version, as in `chat_1.0.j2`
+    if ending in _TEMPLATES and inner not in {"", ".system", ".user", *_PROSE}:
         return False  # such as `page.html.j2`
     if re.fullmatch(_OTHER_FILE, name) or lies_among_other_files(context, path):
         return False

@@ -11,7 +11,7 @@ from toolint.evaluate.python import facts
 from toolint.index.inflow import Inflow, Line
 from toolint.index.role_inflow import RoleInflow, start_of_value
 from toolint.model import Role, Text, Tool, rough_span
-from toolint.project.files import Unreadable, parent, stem, suffix
+from toolint.project.files import Unreadable, join, parent, stem, suffix
 from toolint.readers.context import Context
 from toolint.readers.files.loaders import file_prompt
 from toolint.readers.files.placeholders import fill_placeholders
@@ -123,7 +123,7 @@ class Tracer:
         homes = {parent(file) for file, _ in found.lines}
         return [
             path
-            for path in prompt_files(self._context)
+            for path in prompt_files(self._context, also={join(home, each) for home in homes for each in words})
             if path.rpartition("/")[2].lower() in words
             or (stem(path).lower() in stems and (parent(path) in homes or stem(parent(path)).lower() in words))
         ]
