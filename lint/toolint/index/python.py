@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from toolint.index.facts import Call, Definition, Doings, FileFacts, Import, Write, first_part
 from toolint.syntax.nodes import Def, fields_of, parameters_in
 from toolint.syntax.python.outline import Outline, PostponedAsyncDef, PostponedDef, postponed_body
-from toolint.wire.definitions import has_definition_keys
+from toolint.wire.definitions import has_definition_keys, has_entry_keys
 
 # The methods by which Python's own containers grow.
 ADDING_METHODS = frozenset({"add", "append", "appendleft", "extend", "insert", "setdefault", "update"})
@@ -138,9 +138,7 @@ class _Gatherer:
     def _special(self, own: Definition, found: Doings, node: ast.AST, notes: _Notes) -> list[ast.expr]:
         """Records a node that is more than the sum of its parts. Returns those that are still to be walked."""
         if isinstance(node, ast.Dict):
-            if len(node.keys) > 2 and has_definition_keys(
-                {key.value for key in node.keys if type(key) is ast.Constant}
-            ):
+            if (len(node.keys) > 2 and has_definition_keys(_keys_of(node))) or _is_table_of_tools(node):
                 found.tool_dicts.append(node.lineno)
             return [*filter(None, node.keys), *node.values]
         if isinstance(node, ast.Import | ast.ImportFrom):
@@ -224,3 +222,18 @@ def _below_attributes(node: ast.expr) -> ast.expr:
     while type(node) is ast.Attribute:
         node = node.value
     return node
+
+
+def _keys_of(node: ast.Dict) -> set[object]:
+    return {key.value for key in node.keys if type(key) is ast.Constant}
+
+
+def _is_table_of_tools(node: ast.Dict) -> bool:
+    """A JSON Schema's `properties` and an OpenAPI document's `responses` hold no code that runs."""
+    return len(node.values) > 1 and all(
+        type(each) is ast.Dict
+        and has_entry_keys(keys := _keys_of(each))
+        and "name" not in keys
+        and any(isinstance(part, ast.Name | ast.Attribute | ast.Lambda) for part in each.values)
+        for each in node.values
+    )

@@ -52,8 +52,13 @@ def may_be_definition(entry: object) -> bool:
 
 def has_definition_keys(keys: AbstractSet[object]) -> bool:
     """The test for a dict in source code, whose values have not been evaluated."""
-    takes = (key in SCHEMA_KEYS or str(key).endswith("_parameters") for key in keys)
-    return "name" in keys and "description" in keys and any(takes)
+    return "name" in keys and has_entry_keys(keys)
+
+
+def has_entry_keys(keys: AbstractSet[object]) -> bool:
+    """The same for an entry of a table, whose key is the tool's name."""
+    takes = (key in SCHEMA_KEYS or key == "schema" or str(key).endswith("_parameters") for key in keys)
+    return "description" in keys and any(takes)
 
 
 def name_of(entry: object) -> str | None:

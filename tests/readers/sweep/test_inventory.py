@@ -160,3 +160,10 @@ def test_a_class_that_is_used_as_a_decorator_marks_tools(tmp_path):
 def test_a_dict_may_list_its_parameters_under_keys_of_its_own(tmp_path):
     kit = "ALL = [{'name': 'brew_tea', 'description': 'Make one pot of tea.', 'required_parameters': []}]\n"
     assert tool_names(*roles(tmp_path, {"kit.py": kit})) == ["brew_tea"]
+
+
+@pytest.mark.parametrize(("last", "names"), [("'run': print", [["brew_tea", "serve_pot"]]), ("'in': 'query'", [])])
+def test_a_table_by_name_holds_tools_if_its_entries_have_code(tmp_path, last, names):
+    entry = f"{{'description': 'Do it well.', 'schema': {{}}, {last}}}"
+    kit = f"def build():\n    return {{'brew_tea': {entry}, 'serve_pot': {entry}}}\n"
+    assert [tool_names(each) for each in roles(tmp_path, {"kit.py": kit})] == names

@@ -24,11 +24,12 @@ from toolint.readers.builder.own_tools import DESCRIPTIONS, FUNCTIONS, NAMES, SC
 from toolint.readers.builder.reading import Reading
 from toolint.readers.context import Context
 from toolint.readers.sweep.tool_classes import tool_classes
+from toolint.wire.definitions import has_entry_keys
 from toolint.wire.tools import read_tool
 
-_MARKS_A_TOOL = r"(?:(?!call|before|after|on|wrap|handle|list|require)\w+_)?tool(?:_plain)?|Tool|kernel_function"
+_MARKS_A_TOOL = r"(?:(?!call|before|after|on|wrap|handle|list|require)\w+_)?tool(?:_plain)?|Tool|skill|kernel_function"
 _SIGNS = r"""(?:parameters|chema)["'] *:|Tool\w*\(|\bregister(?:_tool(?:_function)?)?\(|add_tool\("""
-_SIGNS += r"""|@[\w.]*(?:tool|kernel_function|register)"""
+_SIGNS += r"""|@[\w.]*(?:tool|skill|kernel_function|register)"""
 _NAME = r"[A-Za-z_][\w.-]{0,127}"
 
 
@@ -120,7 +121,8 @@ class _File:
         for call in sorted({call for each in definitions for call in each.calls if _is_spec(call)}):
             yield from map(self._from_spec, self._code.arguments(call))
         for line in sorted({line for each in definitions for line in each.doings.tool_dicts}):
-            yield from map(self._from_dict, self._code.dicts(line))
+            for value in self._code.dicts(line):
+                yield from [tool] if (tool := self._from_dict(value)) else self._from_table(value)
 
     def _handed(self, call: Call, taken: Collection[tuple[str, int]]) -> Iterator[Tool | None]:
         """The documented functions that may reach a registration through a variable."""
@@ -145,6 +147,17 @@ class _File:
             return None
         read = read_tool(to_data(self._it, value), value.span)
         return read[0].tool if read and isinstance(read[0], Offer) else None
+
+    def _from_table(self, table: Value) -> Iterator[Tool | None]:
+        """As in `{"search": {"description": ..., "schema": ..., "run": search}}`."""
+        if not isinstance(table, Dict):
+            return
+        for item in self._it.items(table):
+            entry = table.entries.get(self._it.string(item.value))
+            if entry and isinstance(entry.value, Dict) and has_entry_keys(entry.value.entries.keys()):
+                fields = {str(key): each.value for key, each in entry.value.entries.items()}
+                body = next(filter(None, map(innermost, fields.values())), None)
+                yield self._tool(as_string(item.value), {"description": fields["description"]}, body)
 
     def _from_spec(self, args: Args) -> Tool | None:
         body = next(filter(innermost, map(args.keywords.get, FUNCTIONS)), None)

@@ -20,7 +20,7 @@ _TOOL_SHAPES = (
     (r"register\w*\(", "tool"),
     (r"register\w*\(", "Tool"),
     (r"register\w*\(", "TOOL"),
-    (r"@[\w.]*(?:tool|Tool\(|kernel_function)",),
+    (r"@[\w.]*(?:tool|Tool\(|skill\(|kernel_function)",),
     (r"_tool\(",),
     (r"__name__", "description", "def "),
     (r"class \w*(?:\([^)]*)?Tool",),

@@ -17,7 +17,7 @@ from toolint.index.python import dotted
 from toolint.index.tracing import Written
 from toolint.syntax.nodes import Def
 
-_KEEP_A_STRING = frozenset({"append", "cleandoc", "dedent", "extend"})
+_KEEP_A_STRING = frozenset({"join", "append", "cleandoc", "dedent", "extend"})
 _Found = tuple[ast.AST, tuple[ast.AST, ...]]  # a node, and the nodes around it
 
 
