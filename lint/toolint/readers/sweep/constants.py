@@ -26,17 +26,18 @@ def prompt_constants(context: Context, paths: Sequence[str], shown: set[Span]) -
     loose: dict[Symbol, list[Text]] = {}
     for path in context.parsable(paths):
         with context.guard.contained(f"the search for prompts in `{path}`"):
+            addresses = set(index.facts(path).lines_spelling("You are", bool))
             for name, definition in index.facts(path).top_level.items():
-                texts = filter(None, map(_template, _candidates(context, path, name, definition)))
+                may_address = not addresses.isdisjoint(definition.lines)
+                texts = filter(None, map(_template, _candidates(context, path, name, definition, may_address)))
                 if found := [text for text in texts if _is_loose(text, path, definition.lines, shown)]:
                     loose[Symbol(path, name)] = found
     used = _used(index, loose.keys())
     return [(symbol.file, fill_placeholders(text, {})) for symbol in loose if symbol in used for text in loose[symbol]]
 
 
-def _candidates(context: Context, path: str, name: str, definition: Definition) -> Iterator[Value]:
+def _candidates(context: Context, path: str, name: str, definition: Definition, may_address: bool) -> Iterator[Value]:
     """A constant that is named as a prompt, and any long string that opens as one or lies in a module of prompts."""
-    may_address = any(line in definition.lines for line in context.index.facts(path).lines_spelling("You are", bool))
     is_in_prompts = is_module_of_prompts(path[len(context.scope.folder) :])
     if definition.kind == "variable":
         if (is_named := re.search(PROMPT_NAME, name)) or may_address:
