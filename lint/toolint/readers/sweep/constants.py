@@ -8,7 +8,6 @@ from collections.abc import Collection, Iterator, Sequence
 from toolint.evaluate.core.splicing import as_string
 from toolint.evaluate.core.values import Instance, Unknown, Value, last_name
 from toolint.evaluate.python import facts
-from toolint.index.facts import Definition
 from toolint.index.lookups import Index, Symbol
 from toolint.model import Span, Text
 from toolint.project.files import join, parent
@@ -26,27 +25,32 @@ def prompt_constants(context: Context, paths: Sequence[str], shown: set[Span]) -
     loose: dict[Symbol, list[Text]] = {}
     for path in context.parsable(paths):
         with context.guard.contained(f"the search for prompts in `{path}`"):
-            addresses = set(index.facts(path).lines_spelling("You are", bool))
-            for name, definition in index.facts(path).top_level.items():
-                may_address = not addresses.isdisjoint(definition.lines)
-                texts = filter(None, map(_template, _candidates(context, path, name, definition, may_address)))
-                if found := [text for text in texts if _is_loose(text, path, definition.lines, shown)]:
+            for name, values in _candidates(context, path):
+                lines, texts = index.facts(path).top_level[name].lines, filter(None, map(_template, values))
+                if found := [text for text in texts if _is_loose(text, path, lines, shown)]:
                     loose[Symbol(path, name)] = found
     used = _used(index, loose.keys())
     return [(symbol.file, fill_placeholders(text, {})) for symbol in loose if symbol in used for text in loose[symbol]]
 
 
-def _candidates(context: Context, path: str, name: str, definition: Definition, may_address: bool) -> Iterator[Value]:
-    """A constant that is named as a prompt, and any long string that opens as one or lies in a module of prompts."""
+def _candidates(context: Context, path: str) -> Iterator[tuple[str, Iterator[Value]]]:
+    """Constants that are named as prompts, and any long string that opens as one or lies in a module of prompts."""
     is_in_prompts = is_module_of_prompts(path[len(context.scope.folder) :])
-    if definition.kind == "variable":
-        if (is_named := re.search(PROMPT_NAME, name)) or may_address:
-            values = facts.UnrunCode(context.reading.it, path).variable(name)
-            yield from (each for each in values if is_named or _addresses_a_model(each))
-    elif is_in_prompts or may_address:
-        for value in facts.UnrunCode(context.reading.it, path).strings(definition):
-            is_long = isinstance(value, Text) and len(value.flat) >= _MIN_CHARACTERS
-            yield from [value] if is_long and (is_in_prompts or _addresses_a_model(value)) else []
+    addresses = set(context.index.facts(path).lines_spelling("You are", bool))
+    for name, definition in context.index.facts(path).top_level.items():
+        may_address = not addresses.isdisjoint(definition.lines)
+        if definition.kind == "variable":
+            if (is_named := re.search(PROMPT_NAME, name)) or may_address:
+                values = facts.UnrunCode(context.reading.it, path).variable(name)
+                yield name, values if is_named else filter(_addresses_a_model, values)
+        elif is_in_prompts or may_address:
+            lines = definition.lines if is_in_prompts else addresses
+            values = filter(_is_long, facts.UnrunCode(context.reading.it, path).strings(definition, lines))
+            yield name, values if is_in_prompts else filter(_addresses_a_model, values)
+
+
+def _is_long(value: Value) -> bool:
+    return isinstance(value, Text) and len(value.flat) >= _MIN_CHARACTERS
 
 
 def _addresses_a_model(value: Value) -> bool:

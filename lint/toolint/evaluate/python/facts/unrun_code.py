@@ -6,8 +6,11 @@ The file is imported first, so its constants are known. The variables of a funct
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
+from typing import NamedTuple
 
 from toolint.evaluate.core.values import MISSING, Args, Class, Env, Function, Value
 from toolint.evaluate.python import definitions, expressions
@@ -41,13 +44,14 @@ class UnrunCode:
                 with self._at(node, around):
                     yield self._it.evaluate(node)
 
-    def strings(self, definition: Definition) -> Iterator[Value]:
-        """The strings that a function or class returns, assigns or lists, but not those that it hands to other code."""
+    def strings(self, definition: Definition, lines: Collection[int]) -> Iterator[Value]:
+        """Those on some lines that a function or class returns, assigns or lists, but does not hand to other code."""
         for node, around in self._starting_on(definition.line):
             if isinstance(node, Def | ast.ClassDef):
                 for inner, function in _kept_strings(node, node):
-                    with self._at(inner, (*around, function)):
-                        yield self._it.evaluate(inner)
+                    if any(line in lines for line in range(inner.lineno, (inner.end_lineno or 0) + 1)):
+                        with self._at(inner, (*around, function)):
+                            yield self._it.evaluate(inner)
 
     def literals(self, written: Iterable[Written]) -> Iterator[Value]:
         for site, node in written:
@@ -97,7 +101,7 @@ class UnrunCode:
             it.node = node
             it.refill(it.limits.call_steps)
             function = next((each for each in around if isinstance(each, Def)), None)
-            env.vars = {name: it.unknown(name) for name in _variables_of(function)} if function else {}
+            env.vars = {name: it.unknown(name) for name in _names_in(function).variables} if function else {}
             yield
 
 
@@ -123,7 +127,7 @@ def _is_never_read(node: ast.AST, function: ast.AST) -> bool:
     """As an earlier draft of a prompt is, which is kept in a variable beside the current one."""
     match node, function:
         case ast.Assign([ast.Name(name)]), ast.FunctionDef() | ast.AsyncFunctionDef():
-            return sum(isinstance(each, ast.Name) and each.id == name for each in ast.walk(function)) == 1
+            return _names_in(function).uses[name] == 1
     return False
 
 
@@ -134,9 +138,19 @@ def _may_hold(node: ast.AST, line: int) -> bool:
     return first <= line <= (node.end_lineno or first)
 
 
-def _variables_of(function: ast.AST) -> Iterator[str]:
+class _Names(NamedTuple):
+    variables: list[str]
+    uses: Counter[str]
+
+
+@lru_cache(maxsize=8)  # a long function is asked about once for each of its strings
+def _names_in(function: ast.AST) -> _Names:
+    names = _Names([], Counter())
     for node in ast.walk(function):
         if isinstance(node, ast.arg):
-            yield node.arg
-        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-            yield node.id
+            names.variables.append(node.arg)
+        elif isinstance(node, ast.Name):
+            names.uses[node.id] += 1
+            if isinstance(node.ctx, ast.Store):
+                names.variables.append(node.id)
+    return names
