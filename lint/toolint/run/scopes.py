@@ -29,6 +29,7 @@ from toolint.readers.files.left_out import unused_named_files
 from toolint.readers.pipeline import read_scope
 from toolint.run.options import Options, Paths, Progress
 from toolint.run.result import Project, RoleGap, Survey
+from toolint.run.roomy_stack import with_roomy_stack
 from toolint.run.rules import validated
 
 _SETTINGS_FILES = (".gitignore", "pyproject.toml", "toolint.toml")
@@ -157,7 +158,7 @@ class Run:
             self._facts_cache,
             parses_whole_files=parses_whole_files,
         )
-        scope = read_scope(context)
+        scope = with_roomy_stack(lambda: read_scope(context))
         self.guard.steps += context.steps
         return self._scope(found, config, parses_whole_files=True) if context.met_broken_body() else scope
 
