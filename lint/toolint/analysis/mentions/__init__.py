@@ -1,6 +1,6 @@
 """Finds the tool names in what a role's model reads. `docs/reference/mentions.md` says what counts."""
 
-from toolint.analysis.mentions.judge import Judge
+from toolint.analysis.mentions.judging.judge import Judge
 from toolint.analysis.mentions.mention import Mention, Source, places_of
 from toolint.analysis.mentions.stance import Cue, Stance
 from toolint.analysis.mentions.suggest import Likeness, NameIndex, Suggestion

@@ -9,7 +9,7 @@ from toolint.analysis.mentions.cues import word_list
 from toolint.analysis.mentions.meaning import split_server
 from toolint.analysis.mentions.mention import texts_of
 from toolint.analysis.mentions.scan import Candidate, Scan, plain, scan
-from toolint.analysis.mentions.spelling import is_dispatcher, is_value, is_verb, stems_of
+from toolint.analysis.mentions.spelling import is_action, is_dispatcher, is_value, is_verb, stems_of
 from toolint.analysis.mentions.stance import Cue, Stance, cue_of, stance_of
 from toolint.analysis.mentions.suggest import NameIndex
 from toolint.analysis.mentions.vocabulary import Vocabulary, arguments_of
@@ -60,6 +60,12 @@ class RoleContext:
         shared = set(stems_of(name)) & set(stems_of(match.name)) if match else set()
         return len(shared) >= 3 and not is_value(name)
 
+    def has_tool_named_like(self, name: str) -> bool:
+        """Whether it ends in a verb, and a tool whose name opens with none ends in the same."""
+        head, _, last = name.rpartition("_")
+        alike = (own for own in self.some_own if own.endswith(f"_{last}") and not is_action(own))
+        return bool(head) and is_verb(last) and any(alike)
+
     def starts_own_name(self, name: str) -> bool:
         match = self.index.closest(name)
         return match is not None and match.name.startswith(name)
@@ -84,10 +90,8 @@ class RoleContext:
 
     def is_argument_of_call(self, candidate: Candidate) -> bool:
         """As in "call manage_dns with list_records" and "in manage_dns, use list_records"."""
-        before = candidate.run.before
-        called = re.search(r"(?<![\w-])([\w-]+)(?:\(\))?(?: tool)?,? (?:with|using) (?:the )?$", before)
-        within = re.search(r"\b(?:in|for|with|calling|using) (?:the )?([\w-]+)(?: tool)?, use $", before)
-        return any(found and found[1] in self._own_lowered for found in (called, within))
+        found = candidate.run.scan.cues.last("passed_before", candidate.run.before)
+        return found is not None and not self._own_lowered.isdisjoint(found.groups())
 
     def is_explained(self, name: str) -> bool:
         """Whether some text of the role says that the name is something other than a tool."""
@@ -111,7 +115,7 @@ class RoleContext:
             longer = re.findall(r"[\w.:-]*\w", nearby)
             if any(other in self.own and other.endswith((f"__{name}", f".{name}", f":{name}")) for other in longer):
                 return True
-            maps = re.search(r"(?i)\b(?:means|stands for|short for|refers to|alias|is called)\b|=", nearby)
+            maps = candidate.run.scan.cues.has("stands_for", plain(nearby))
             if maps and any(other in self.own and other.endswith(f"_{name}") for other in longer):
                 return True
         return False
@@ -131,7 +135,7 @@ class RoleContext:
         if not self._is_observer:
             return False
         told = stance is Stance.ORDER and (candidate.heads_line or len(run.before.rpartition(",")[2].split()) <= 4)
-        return not told or run.before.endswith(" to ") or run.scan.cues.has("observer", run.before)
+        return not told or any(run.scan.cues.has(cue, run.before) for cue in ("infinitive_before", "observer"))
 
     @cached_property
     def _is_observer(self) -> bool:

@@ -47,10 +47,10 @@ def _cue(run: Run) -> Cue:
     before, after = run.before[-80:], run.after
     if cues.has("named_after", after):
         return Cue.NAMED
-    if before in ("action: ", "acción: ") and first.form is not Form.QUOTE and not after.strip(" ."):
+    if cues.has("react_step_before", before) and first.form is not Form.QUOTE and not after.strip(" ."):
         # A ReAct step, unless it documents a parameter called "action".
         return Cue.NAMED if run.scan.text[run.sentence[0] : first.left].lstrip(" *\t\r\n")[:1] == "A" else Cue.OTHER
-    if cues.has("other_after", after) and not (first.arguments and after.startswith((" (", " for ", " as "))):
+    if cues.has("other_after", after) and not (first.arguments and cues.has("gloss_after", after)):
         return Cue.OTHER
     # In "call back_office staff" the name only modifies a noun.
     stands_free = run.members[-1].is_marked or cues.has("free_after", after)
@@ -65,7 +65,7 @@ def _cue(run: Run) -> Cue:
         is_function = cues.has("function_before", before) or cues.has("function_after", after)
         return Cue.CALLED if is_function else Cue.USED
     if first.heads_line and (lead := run.scan.lead_of(first)):
-        if cues.has("other_lead", lead) and not re.search(r"(?:following|these|available) tools", lead):
+        if cues.has("other_lead", lead) and not cues.has("these_tools", lead):
             return Cue.OTHER
         if cues.has("tools_lead", lead) and not _describes_one_tool(first):
             return Cue.NAMED
@@ -74,21 +74,18 @@ def _cue(run: Run) -> Cue:
 
 def _is_parallel(run: Run) -> bool:
     """As in "use a to read, and b to write"."""
-    purpose = re.match(r" (to|for) ", run.after)
-    return bool(purpose and re.search(rf"\b(?:use|call) \w+_\S+ {purpose[1]} [^.;]*(?:,| and| or) $", run.before))
+    return run.scan.cues.has("parallel", run.around)
 
 
 def _is_apposition(run: Run) -> bool:
     """Whether "tool, x" and "tool (x" name the tool, as they don't in "after calling this tool, x is set"."""
-    return not re.search(
-        r"\b(?:this|that|each|any|every|the|[a-z]+_\w+) tool ?(?:,|\(|-|:) ?(?:e\.g\.,? )?$", run.before
-    ) or bool(re.search(r"\bthe tool: ?$", run.before))
+    return not run.scan.cues.has("other_tool_before", run.before)
 
 
 def _describes_one_tool(entry: Candidate) -> bool:
     """A list under "Call the x tool:" holds its arguments or steps."""
     lead = entry.run.scan.lead_of(entry)
-    return entry.line.kind != "row" and bool(re.search(r"(?:\bthis|\bthe|_\w+) tool\W*$", lead))
+    return entry.line.kind != "row" and entry.run.scan.cues.has("one_tool_lead", lead)
 
 
 @lru_cache(maxsize=MAX_NAMES)
@@ -105,7 +102,7 @@ def stance_of(run: Run) -> Stance:
     before = run.before[-80:]
     told = any(cues.has(cue, before) for cue in ("called_before", "used_before"))
     told = told or any(cues.has(cue, run.after) for cue in ("called_after", "used_after"))
-    told = told or bool(re.search(r"(?:call|use|invoke) the tools?\W*$", before))
+    told = told or cues.has("use_tool_before", before)
     offered = _cue(run) is Cue.NAMED and cues.has("addressed", f"{lead} {run.around}")
     return Stance.ORDER if told or offered else stance
 
@@ -116,7 +113,7 @@ def _lead_stance(cues: Cues, lead: str, is_entry: bool) -> Stance | None:
     if cues.has("hedged", f"{opening} §"):
         return Stance.HEDGED
     if not is_entry:
-        return Stance.LIMITED if re.search(r"(?:\bnot|n't|n'ts|\bnever|\bavoid|\bwrong|\bbad)$", opening) else None
+        return Stance.LIMITED if cues.has("donts_lead", opening) else None
     # The entries stand where the lead says "tools".
     parts = re.split(r"(?:(?:the following|these|those) )?\btools?\b", opening, maxsplit=1)
     before, after = parts if len(parts) == 2 else (f"{opening} ", "")
@@ -169,8 +166,5 @@ def _is_negated(cues: Cues, before: str) -> bool | None:
     if cues.has("reversal", governed):
         return False
     # In "if you can't find it call x" the negation stays inside the condition.
-    return not (cues.has("subordinate", clause[: negator.start()]) and len(governed.split()) > 2 and _orders(governed))
-
-
-def _orders(governed: str) -> bool:
-    return bool(re.search(r"\w (?<!to )(?:call|use|try|run|gọi|dùng|usa|llama a) (?:the )?$", governed.strip() + " "))
+    is_in_condition = cues.has("subordinate", clause[: negator.start()]) and len(governed.split()) > 2
+    return not (is_in_condition and cues.has("main_verb_before", governed.strip() + " "))

@@ -1,0 +1,140 @@
+"""Puts the sections of the table in order, and turns their verdicts on a role's texts into Mentions."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+from toolint.analysis.mentions.context import RoleContext
+from toolint.analysis.mentions.judging import code_samples, namesakes, real_names, servers, sifting, unknown_names
+from toolint.analysis.mentions.judging.case import Case
+from toolint.analysis.mentions.judging.real_names import is_own, is_real
+from toolint.analysis.mentions.judging.table import Section, Verdict, WordingRule, always, first_rule, no, yes
+from toolint.analysis.mentions.mention import Mention, Source
+from toolint.analysis.mentions.scan import Candidate, Form
+from toolint.analysis.mentions.vocabulary import Vocabulary
+from toolint.model import Role, Text
+
+_FEWEST_LISTED = 3
+
+_ANY_NAME = Section(
+    always,
+    (
+        no("embedded", "it is part of a path, a placeholder or longer code", lambda c: c.form is Form.EMBEDDED),
+        no("not-tools", "it is set aside by name", lambda c: c.name in c.vocabulary.not_tools),
+    ),
+)
+_LACKED_NAME = Section(
+    lambda c: not is_own(c),
+    (
+        no("peer", "it is an agent that the role reaches by name", lambda c: c.name in c.role.peers),
+        no(
+            "hook-payload",
+            "it is in the JSON that a host sends to its hooks",
+            lambda c: c.role.host and c.candidate.in_code and c.form is Form.QUOTE,
+        ),
+        yes("meant-by-code", "the role's code puts it where a tool belongs", lambda c: c.name in c.role.meant_as_tools),
+    ),
+)
+_EXCUSES = Section(
+    always,
+    (
+        no("mapped", "a line pairs it with the longer name of a real tool", lambda c: c.context.is_mapped(c.name)),
+        no(
+            "observed",
+            "the role has no tools, and only judges or sums up another agent's work",
+            lambda c: c.context.only_observes(c.candidate),
+        ),
+    ),
+)
+_PICKED_FROM_LIST = no("picked-from-list", "the role has no tools, and picks from a list of them that code has made")
+
+SECTIONS = (
+    _ANY_NAME,
+    real_names.OWN,
+    _LACKED_NAME,
+    code_samples.CALLS,
+    real_names.NOT_OWN,
+    real_names.WORDS,
+    real_names.COMPOUNDS,
+    sifting.SIFTING,
+    unknown_names.WORDS,
+    unknown_names.NAMED,
+    unknown_names.COMPOUNDS,
+)
+
+
+def _for_unknown_names(section: Section) -> Section:
+    return section._replace(covers=lambda c: not (is_real(c) or code_samples.is_sample_call(c)) and section.covers(c))
+
+
+# Asked about a name that the role lacks, once it is taken for a tool. They can only weaken the verdict.
+SECOND_THOUGHTS = (
+    _EXCUSES,
+    real_names.SECOND_THOUGHTS,
+    _for_unknown_names(namesakes.SECOND_THOUGHTS),
+    _for_unknown_names(servers.SECOND_THOUGHTS),
+)
+
+
+def every_rule() -> list[WordingRule]:
+    return [*(rule for section in (*SECTIONS, *SECOND_THOUGHTS) for rule in section.rules), _PICKED_FROM_LIST]
+
+
+class Ruling(NamedTuple):
+    text: Text  # one rendering
+    source: Source
+    candidate: Candidate
+    rule: WordingRule
+    is_conditional: bool  # whether the text has other renderings
+
+
+def _rule_for(case: Case) -> WordingRule:
+    rule = first_rule(SECTIONS, case)
+    assert rule, "the last section ends in a rule that always applies"
+    if rule.verdict is Verdict.NO or is_own(case) or case.name in case.role.meant_as_tools:
+        return rule
+    return first_rule(SECOND_THOUGHTS, case) or rule
+
+
+def _is_generated_entry(ruling: Ruling) -> bool:
+    """Whether it heads a line, and was put there as a value of its own."""
+    candidate = ruling.candidate
+    return candidate.heads_line and len(ruling.text.slice(max(candidate.start - 1, 0), candidate.end + 1).pieces) > 1
+
+
+class Judge:
+    def __init__(self, role: Role, vocabulary: Vocabulary) -> None:
+        self.context = RoleContext(role, vocabulary)
+
+    @cached_property
+    def rulings(self) -> list[Ruling]:
+        """One for each candidate, also for those that are no tools."""
+        found = [
+            Ruling(text, source, candidate, _rule_for(Case(candidate, source, self.context)), is_conditional)
+            for text, source, scanned, is_conditional in self.context.texts
+            for candidate in scanned.candidates
+        ]
+        taken = () if self.context.own else (each for each in found if each.rule.verdict is not Verdict.NO)
+        if len({each.candidate.name for each in taken if _is_generated_entry(each)}) < _FEWEST_LISTED:
+            return found
+        return [each if each.rule.verdict is Verdict.NO else each._replace(rule=_PICKED_FROM_LIST) for each in found]
+
+    def mentions(self) -> Iterator[Mention]:
+        repeats: dict[object, list[Mention]] = {}  # renderings repeat what they share
+        for text, source, candidate, rule, is_conditional in self.rulings:
+            if rule.verdict is Verdict.NO:
+                continue
+            suggestion = None if candidate.name in self.context.own else self.context.index.suggest(candidate.name)
+            mention = Mention(text, source, candidate, rule.verdict is Verdict.YES, suggestion)
+            if is_conditional:
+                repeats.setdefault((source, mention.name, mention.places, mention.when), []).append(mention)
+            else:
+                yield mention
+        for same in repeats.values():
+            if len({mention.stance.expects_tool for mention in same}) == 1:
+                yield same[0]
+            else:
+                yield from (replace(mention, hangs_on_sentence=True) for mention in same)

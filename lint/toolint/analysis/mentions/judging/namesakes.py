@@ -1,0 +1,55 @@
+"""Second thoughts on a name that is worded like a tool, but may mean a function, a program or a tool's method."""
+
+from __future__ import annotations
+
+from toolint.analysis.mentions.cues import word_list
+from toolint.analysis.mentions.judging.case import Case
+from toolint.analysis.mentions.judging.table import Section, no
+from toolint.analysis.mentions.spelling import Shape
+from toolint.analysis.mentions.stance import Cue
+
+
+def _is_described_call(c: Case) -> bool:
+    """As in "two `strtok` calls" and "handlers that call `drop_table`"."""
+    if not c.is_called or c.around("own_call") or not c.around("described_call"):
+        return False
+    return not c.is_action or c.context.works_on_code or c.around("programming")
+
+
+def _is_advice_on_code(c: Case) -> bool:
+    """As in "use `push_str` in loops", said to a role whose host gives it no such tools."""
+    if c.role.host is None or c.is_named or not c.context.works_on_code or c.context.speaks_of_servers:
+        return False
+    return c.is_call or c.shape is Shape.CAMEL or (c.cue is Cue.USED and not c.likeness and not c.after("aim_after"))
+
+
+def _is_program(c: Case) -> bool:
+    """As in "compression tools such as `pngquant`"."""
+    is_foreign_style = c.shape is Shape.KEBAB and not c.is_in_style
+    if not c.is_named or c.is_call or (c.is_action and not is_foreign_style):
+        return False
+    may_run_programs = c.context.runs_programs or c.context.works_on_code
+    if c.before("example_before"):
+        return may_run_programs or c.is_word
+    if c.shape is Shape.SNAKE:
+        return False
+    sentence = f"{c.lead} {c.run.around}"
+    if c.has("program_tools", sentence):
+        return True
+    is_spelt_so = c.name.lower() in word_list("programs") or (is_foreign_style and bool(c.lead))
+    return may_run_programs and (is_spelt_so or c.has("kind_of_tools", sentence))
+
+
+SECOND_THOUGHTS = Section(
+    lambda c: "__" not in c.name and not c.is_close and not c.is_among_tools,
+    (
+        no("described-call", "it is a call that some code makes", _is_described_call),
+        no("advice-on-code", "it is advice on how to write a program", _is_advice_on_code),
+        no("program", "it is a program that the text calls a tool", _is_program),
+        no(
+            "method-of-tool",
+            "it may be a method of a tool whose schema is unknown",
+            lambda c: not c.is_named and c.context.has_unknown_methods,
+        ),
+    ),
+)

@@ -1,0 +1,53 @@
+"""Second thoughts on an unknown name in an MCP server's text. The client has other servers' tools, and its own."""
+
+from __future__ import annotations
+
+from toolint.analysis.mentions.judging.case import Case
+from toolint.analysis.mentions.judging.table import Section, arguable, no
+from toolint.analysis.mentions.spelling import Shape
+from toolint.analysis.mentions.stance import Cue
+from toolint.model import RoleKind
+
+
+def _is_credited_to_others(c: Case) -> bool:
+    return "__" in c.name or c.has("foreign", f"{c.run.scan.lead_of(c.candidate)} {c.run.around}")
+
+
+def _is_plain_order(c: Case) -> bool:
+    return c.cue >= Cue.CALLED or c.is_call or c.is_among_tools
+
+
+def _is_unlike_own(c: Case) -> bool:
+    return not c.is_close and not c.context.rewords_own_name(c.name)
+
+
+def _shares_subject(c: Case) -> bool:
+    return c.context.index.shares_subject(c.name)
+
+
+SECOND_THOUGHTS = Section(
+    lambda c: c.role.kind is RoleKind.SERVER and not c.is_respelling,
+    (
+        arguable(
+            "server-foreign-but-near",
+            "the text credits it to another server, but it is like one of this server's tools",
+            lambda c: c.is_close and _is_credited_to_others(c),
+        ),
+        no("server-foreign", "the text credits it to another server or to the host", _is_credited_to_others),
+        no(
+            "server-api-method",
+            "it is spelt as a method of the API that the server is about",
+            lambda c: _is_unlike_own(c) and not c.is_named and c.shape is Shape.CAMEL and not c.is_in_style,
+        ),
+        no(
+            "server-weak-stranger",
+            "the wording is weak, and it is unlike the server's tools",
+            lambda c: _is_unlike_own(c) and not _is_plain_order(c) and not _shares_subject(c),
+        ),
+        arguable(
+            "server-stranger",
+            "the client may have it from another server",
+            lambda c: _is_unlike_own(c) and not (_is_plain_order(c) and _shares_subject(c)),
+        ),
+    ),
+)

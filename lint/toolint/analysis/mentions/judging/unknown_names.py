@@ -1,0 +1,178 @@
+"""The rules that weigh the wording around a name which no tool has."""
+
+from __future__ import annotations
+
+import builtins
+
+from toolint.analysis.mentions.judging.case import Case
+from toolint.analysis.mentions.judging.sifting import is_used_like_own
+from toolint.analysis.mentions.judging.table import Section, always, arguable, no, yes
+from toolint.analysis.mentions.scan import Form
+from toolint.analysis.mentions.spelling import Shape, is_value, shape_of
+from toolint.analysis.mentions.stance import Cue, Stance
+
+
+def _is_plain(c: Case) -> bool:
+    return not c.is_marked or c.form is Form.BOLD
+
+
+def _is_capitalised_like_own(c: Case) -> bool:
+    if not (_is_plain(c) and c.is_named and c.before("picked_before")) or c.name.isupper():
+        return False
+    return any(shape_of(name) is Shape.WORD and name[0].isupper() for name in c.context.some_own)
+
+
+WORDS = Section(
+    lambda c: c.is_word,
+    (
+        no("word-of-code", "its sentence is about code or a shell", lambda c: c.around("shell") or c.around("code")),
+        no(
+            "word-before-example",
+            "its brackets hold an example, and no arguments",
+            lambda c: c.is_call and c.has("example_after", c.run.scan.text[c.candidate.end : c.candidate.right]),
+        ),
+        yes(
+            "word-in-list-of-tools",
+            "it is an entry in a list of tools, beside real ones",
+            lambda c: c.heads_line and c.is_named and (c.is_set_as_code or c.name.islower()) and c.is_among_tools,
+        ),
+        no("word-heads-line", "it is the label of an entry", lambda c: c.heads_line),
+        arguable("word-like-own", "it is called a tool, and capitalised as the role's are", _is_capitalised_like_own),
+        no("word-not-set-off", "it is an ordinary word, and not set off as a name", _is_plain),
+        no(
+            "word-as-example",
+            "it is an example of a kind of tool",
+            lambda c: c.is_named and c.before("like_before") and not c.is_among_tools,
+        ),
+        arguable(
+            "word-may-be-program",
+            'as in "the `jq` tool", it may be a program for the role\'s shell',
+            lambda c: c.is_named and c.context.runs_programs and not (c.role.calls_as_code or c.before("like_before")),
+        ),
+        yes("word-named-as-tool", "the text says that it is a tool", lambda c: c.is_named),
+        no(
+            "word-of-other-kind",
+            "it is a built-in, is only quoted, or is said to be something else",
+            lambda c: hasattr(builtins, c.name) or not c.is_set_as_code or c.context.is_explained(c.name),
+        ),
+        yes("word-to-call", "the text says to call it", lambda c: c.is_called and not c.context.runs_programs),
+        yes(
+            "word-call-like-tool",
+            "it is written as a call, and is like a real tool",
+            lambda c: c.is_cued and c.is_close and c.is_call,
+        ),
+        no("word-without-cue", "an ordinary word needs clearer wording"),
+    ),
+)
+
+NAMED = Section(
+    lambda c: c.is_named,
+    (
+        no(
+            "family",
+            "it names a family of tools",
+            lambda c: not c.is_action and len(c.run.members) == 1 and c.after("tools_after"),
+        ),
+        no(
+            "shell-tool",
+            "it is a tool in the sense of a program",
+            lambda c: not (c.is_action or c.likeness or c.is_among_tools) and c.before("shell"),
+        ),
+        no(
+            "entry-explained",
+            "it opens an entry, and is said elsewhere to be something else",
+            lambda c: c.heads_line and not c.is_action and c.context.is_explained(c.name),
+        ),
+        yes("named", "the text says that it is a tool"),
+    ),
+)
+
+
+def _is_about_code(c: Case) -> bool:
+    """What follows a plain order gives its purpose, as in "call list_views before you write SQL"."""
+    is_order = (c.is_called and c.stance is Stance.ORDER) or c.after("aim_after")
+    is_plain_order = c.is_action and not c.is_call and is_order
+    return c.has("code", c.run.before if is_plain_order else c.run.around) or c.before("shell")
+
+
+def _is_respelt_tool(c: Case) -> bool:
+    if not (c.is_respelling and (c.is_action or c.is_cued)):
+        return False
+    is_set_off = c.is_call or (c.heads_line and c.source.tool is None)
+    return c.is_cued or c.is_among_tools or (is_set_off and not _is_about_code(c))
+
+
+def _fits_among_tools(c: Case) -> bool:
+    fits = c.is_action or c.likeness or c.is_call or c.run.is_chain or (c.is_cued and not is_value(c.name))
+    return bool(fits) and c.is_among_tools
+
+
+def _is_near(c: Case) -> bool:
+    return c.is_close and not c.is_respelling
+
+
+def _may_be_for_shell(c: Case) -> bool:
+    return c.context.runs_programs and (c.is_call or c.cue is Cue.USED) and not (c.is_action and c.likeness)
+
+
+def _is_in_straight_quotes(c: Case) -> bool:
+    return c.form is Form.QUOTE and c.run.scan.text[c.candidate.left] in "\"'"
+
+
+COMPOUNDS = Section(
+    always,
+    (
+        no(
+            "explained-elsewhere",
+            "another text of the role calls it something else",
+            lambda c: c.context.is_explained(c.name) and not (c.is_respelling and c.is_cued),
+        ),
+        yes("respelling", "it is another spelling of one of the role's tools", _is_respelt_tool),
+        yes("among-tools", "it is listed beside tools", _fits_among_tools),
+        yes(
+            "call-like-tool",
+            "it is written as a call, and is like a real tool",
+            lambda c: not c.is_cued and c.is_call and c.is_action and _is_near(c) and not _is_about_code(c),
+        ),
+        no("in-passing", "nothing says to use it", lambda c: not c.is_cued),
+        yes(
+            "like-tool",
+            "the text says to use it, and it is like a real tool",
+            lambda c: _is_near(c) and (c.is_action or c.context.starts_own_name(c.name)),
+        ),
+        yes(
+            "rewording",
+            "the text says to use it, and it shares three words with a real tool",
+            lambda c: c.context.rewords_own_name(c.name) and c.before("use_before"),
+        ),
+        no("about-code", "its sentence is about code or a shell", _is_about_code),
+        no("argument", "it is passed to a real tool", lambda c: c.context.is_argument_of_call(c.candidate)),
+        arguable(
+            "call-for-shell",
+            "the role runs programs, so it may be a function of theirs",
+            lambda c: _may_be_for_shell(c) and c.is_action and c.is_called,
+        ),
+        no("for-shell", "the role runs programs, and it may be one, or a function of one", _may_be_for_shell),
+        no(
+            "callback",
+            '"is called" describes a callback as often as a tool',
+            lambda c: c.is_called and not c.is_action and c.after("callback_after"),
+        ),
+        yes("called", "the text says to call it", lambda c: c.is_called),
+        no(
+            "quoted", "quotes mark values more often than tools", lambda c: _is_in_straight_quotes(c) and not c.likeness
+        ),
+        yes(
+            "verb-last",
+            "the text says to use it, and it ends in the verb of a real tool",
+            lambda c: not c.is_action and is_used_like_own(c),
+        ),
+        no("no-action", "it reads like a value, and not like an action", lambda c: not c.is_action),
+        yes(
+            "used",
+            "the text says to use it, and it reads like an action",
+            lambda c: c.is_call or c.likeness or c.before("told_before"),
+        ),
+        arguable("weakly-used", "it reads like an action, but the wording is weak"),
+    ),
+)
