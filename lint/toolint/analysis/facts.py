@@ -13,6 +13,7 @@ from toolint.analysis.tokens import TokenCount, TokenCounter, TokenizerCache
 from toolint.analysis.visibility import is_guard_for
 from toolint.config.file import Config
 from toolint.model import TRUE, Condition, Offer, Role, RoleKind, Scope, Text, any_of
+from toolint.model.lost_tool import LostTool
 from toolint.model.settings import Settings
 
 _MAX_STRANGERS = 2
@@ -96,6 +97,11 @@ class RoleFacts:
         meant = {*role.host.misnamed, *(name for tool in tools for name in (tool.name, *tool.aliases))}
         subjects = {name for name in shared.tools.keys() - meant if not name.startswith("mcp__")}
         return Vocabulary(Scope("", (role,), role.host.lacking), shared.not_tools | role.host.accepted | subjects)
+
+    @cached_property
+    def lost(self) -> dict[str, LostTool]:
+        """The tools that its texts name, and that the change under review took from it."""
+        return {each.name: each for each in self.role.lost_tools}
 
     def is_settled(self, name: str) -> bool:
         """Whether the role's offers say for certain if it has a tool of this name."""

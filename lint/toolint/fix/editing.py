@@ -14,7 +14,7 @@ from toolint.project.files import Files, suffix
 from toolint.project.layout import LOCK_NAME
 from toolint.syntax.positions import Lines
 
-_DATA = (".json", ".yaml", ".yml")
+_DATA = (".json", ".toml", ".yaml", ".yml")
 _PROSE = ("", ".md", ".mdx", ".markdown", ".txt", ".text", ".prompt", ".prompty")
 _TEMPLATES = (".j2", ".jinja", ".jinja2", ".tmpl", ".tpl", ".template", ".hbs", ".handlebars", ".mustache", ".liquid")
 BOM = "\ufeff"

@@ -86,6 +86,8 @@ def _votes(facts: RoleFacts, names: set[str], places: _Places) -> Iterator[tuple
 
 def _right_name(facts: RoleFacts, mention: Mention) -> str | None:
     name, host, suggestion = mention.name, facts.role.host, mention.suggestion
+    if (lost := facts.lost.get(name)) and lost.is_renamed:
+        return lost.successor if re.fullmatch(_NAME, lost.successor or "") else None
     if not mention.sure or name in facts.vocabulary.tools or not facts.is_settled(name) or not facts.expects(mention):
         return None
     right = (host and host.misnamed.get(name)) or (suggestion.name if suggestion and suggestion.certain else None)

@@ -10,6 +10,7 @@ from typing import Literal
 from toolint.model.gap import Fault, Gap
 from toolint.model.host import Host
 from toolint.model.knowledge import KeywordIndex
+from toolint.model.lost_tool import LostTool
 from toolint.model.place import Span
 from toolint.model.request import Request
 from toolint.model.search import SearchPolicy
@@ -68,6 +69,7 @@ class Role:
     words: frozenset[str] = frozenset()  # output fields, state keys and other names that are known not to be tools
     tool_names: tuple[Text, ...] = ()  # entries of a list of tool names, each of which must name a tool
     meant_as_tools: frozenset[str] = frozenset()  # names that its code puts where a tool's name belongs
+    lost_tools: tuple[LostTool, ...] = ()  # those that its texts name, and that the change under review took away
     reads: frozenset[str] = frozenset()  # files that shape it besides those that its texts and tools come from
 
     @property

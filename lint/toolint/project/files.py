@@ -85,6 +85,7 @@ class Files:
         self.openings: dict[str, bytes] = {}  # of the files that are too large
         self.ignored: dict[str, frozenset[str] | None] = {}  # by git, in each repository
         self.encodings: dict[str, Encoding] = {}  # those that the user's code gives
+        self.dropped: object = None  # what the work tree has dropped since `HEAD`, if the run has asked
         self.lookups: dict[str, EntryKind | None] = {}
         self._sources: dict[str, str] = {}
         self._entries: dict[str, dict[str, Literal["file", "folder", "link"]]] = {}

@@ -36,6 +36,11 @@ class Store(Protocol):
         ...
 
 
+def is_repository(folder: Path) -> bool:
+    """A test that spares the start of git."""
+    return any(map(os.path.isfile, (folder / ".git", folder / ".git" / "HEAD")))
+
+
 class DiskStore:
     """The work tree. A link that leaves the root counts as absent."""
 
@@ -73,7 +78,7 @@ class DiskStore:
 
     def ignored(self, top: str) -> list[str] | None:
         folder = Path(self._prefix, top)
-        if not any(map(os.path.isfile, (folder / ".git", folder / ".git" / "HEAD"))):
+        if not is_repository(folder):
             return None
         from toolint.project import git
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from toolint.analysis.facts import RoleFacts, ScopeFacts
@@ -19,7 +19,8 @@ from toolint.run.baseline import read_baseline, without_known
 from toolint.run.options import Options, Paths, Progress
 from toolint.run.result import Report, Survey
 from toolint.run.rules import known_names, refuse_unusable, selected_rules
-from toolint.run.scopes import Part, Run, texts_of
+from toolint.run.scopes import Amend, Part, Run, texts_of
+from toolint.run.since.evidence import Evidence
 from toolint.run.suppression import Selection, without_ignored
 from toolint.syntax.positions import SourceMap
 
@@ -50,7 +51,9 @@ def check_paths(
     refuse_unusable(options)
     run = Run(paths, cwd, progress, options, store)
     baseline = [] if options.baseline is None else read_baseline(Path(cwd or "", options.baseline))
-    whole = cache(lambda: _check(run, options))
+    run_on = partial(Run, paths, cwd, progress, options)
+    evidence = Evidence(run, options.since or "HEAD", run_on)
+    whole = cache(lambda: _check(run, options, evidence.added_to))
     if options.since is None:
         report = whole()
     else:
@@ -60,18 +63,18 @@ def check_paths(
             options.since,
             run.files.root,
             whole,
-            lambda commit: _check(Run(paths, cwd, progress, options, commit), options),
+            lambda commit: _check(run_on(commit), options),
         )
     return without_known(report, baseline, whole()) if baseline else report
 
 
-def _check(run: Run, options: Options) -> Report:
+def _check(run: Run, options: Options, amend: Amend = lambda scope: scope) -> Report:
     source_map = SourceMap(run.files)
     parts: list[Part] = []
     findings: list[Finding] = []
     selections: dict[str, Selection] = {}
     with run.running():
-        for part in run.parts():
+        for part in run.parts(amend):
             part = part._replace(
                 config=with_environment(part.config, run.files, options.env_files, options.env, run.cwd)
             )

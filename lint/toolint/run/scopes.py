@@ -32,6 +32,8 @@ from toolint.run.result import Project, RoleGap, Survey
 from toolint.run.roomy_stack import with_roomy_stack
 from toolint.run.rules import validated
 
+Amend = Callable[[Scope], Scope]
+
 _SETTINGS_FILES = (".gitignore", "pyproject.toml", "toolint.toml")
 _OBJECTS_BETWEEN_COLLECTIONS = 2_000_000
 
@@ -114,16 +116,23 @@ class Run:
             if collecting:
                 gc.enable()
 
-    def parts(self) -> Iterator[Part]:
+    def parts(self, amend: Amend = lambda scope: scope) -> Iterator[Part]:
         """The scopes of the named paths, then the others that may read a file there."""
         layout, scopes = self._layout, self._layout.scopes()
         self._own = {found.folder for found in scopes}
         scopes += self._neighbours(scopes, layout.named)
         needed: set[str] = set()
-        for part in self._read(scopes):
+        for part in self._read(scopes, amend):
             needed.update(*map(_files_of, part.roles if self._for_fixing else ()))
             yield part
-        yield from self._read(self._neighbours(scopes, {self.files.real(file) for file in needed}))
+        yield from self._read(self._neighbours(scopes, {self.files.real(file) for file in needed}), amend)
+
+    def scope_at(self, folder: str) -> Scope | None:
+        """One scope, whatever paths are named. None if there is none, or if part of it could not be read."""
+        found = next((each for each in self._layout.at(folder).scopes() if each.folder == folder), None)
+        with new_table():
+            scope = self._scope(found, self._config_of(folder)) if found else None
+        return None if self.guard.failures else scope
 
     def _neighbours(self, known: Sequence[ScopeFiles], targets: Collection[str]) -> list[ScopeFiles]:
         if "" in self._layout.named or not targets:
@@ -137,7 +146,7 @@ class Run:
 
         return neighbours(Layout(self.files, [""], excludes), known, targets)
 
-    def _read(self, scopes: Sequence[ScopeFiles]) -> Iterator[Part]:
+    def _read(self, scopes: Sequence[ScopeFiles], amend: Amend) -> Iterator[Part]:
         # Every config is checked before any work starts, so that a mistake in one shows at once.
         for found, config in [(found, self._config_of(found.folder)) for found in scopes]:
             self._paths[found.folder] = tuple(filter(self._layout.is_selected, found.paths))
@@ -145,7 +154,7 @@ class Run:
                 gc.collect(0)
             if self.guard.affords(f"the project in `{shown_path(self.files.root / found.folder, self.cwd)}`"):
                 with new_table():  # it also serves the rules, which run before the next scope is read
-                    yield self._part(self._scope(found, config), config)
+                    yield self._part(amend(self._scope(found, config)), config)
 
     def _scope(self, found: ScopeFiles, config: Config, *, parses_whole_files: bool = False) -> Scope:
         """A syntax error in a function shows only when its body is read. The scope is then read again, knowing that."""

@@ -6,7 +6,7 @@ from toolint.analysis.facts import RoleFacts
 from toolint.analysis.mentions import Stance, places_of
 from toolint.analysis.needs.commands import ordered_commands
 from toolint.analysis.visibility import absence
-from toolint.model import TRUE, Note, Problem, Severity, any_of
+from toolint.model import FALSE, TRUE, Kind, Note, Problem, Severity, any_of
 from toolint.rule import role_rule
 
 
@@ -21,8 +21,8 @@ def hidden_tool(facts: RoleFacts) -> Iterator[Problem]:
     package is there.
 
     It is a warning when the wording leaves room for doubt, or when the text and the tool may hang on the same test.
-    Nothing is reported while the name may be among tools that are unknown. In Claude Code's files, an order to run a
-    shell command counts as naming `Bash`.
+    Nothing is reported while the name may be among tools that are unknown, unless the change under review took that
+    tool from the role. In Claude Code's files, an order to run a shell command counts as naming `Bash`.
 
     ## Bad
 
@@ -52,8 +52,28 @@ def hidden_tool(facts: RoleFacts) -> Iterator[Problem]:
     Agent(name="researcher", instructions="Start with `search_web`." if tools else "Answer.", tools=tools)
     ```
     """
+    yield from _lost_in_change(facts)
     yield from _named(facts)
     yield from _needed_for_commands(facts)
+
+
+def _lost_in_change(facts: RoleFacts) -> Iterator[Problem]:
+    role = facts.role
+    for mention in facts.mentions if facts.lost else ():
+        lost, places = facts.lost.get(mention.name), mention.places
+        if lost is None or lost.is_gone or places is None or not facts.expects(mention):
+            continue
+        if absence(mention.when & ~facts.taken_back(lost.name), FALSE):
+            # A text that was only traced to the role may be another's.
+            is_traced = any(tested.kind is Kind.UNCLEAR for tested in mention.when.atoms())
+            yield Problem(
+                f"{mention.source.words} names `{lost.name}`, which this change takes from `{role.name}`.",
+                places[0],
+                f"Give `{role.name}` the tool back, or take the name out of what it reads.",
+                tool=lost.name,
+                severity=Severity.WARNING if is_traced else None,
+                related=places[1] + ((Note(lost.edit, "the tool is taken away here"),) if lost.edit else ()),
+            )
 
 
 def _named(facts: RoleFacts) -> Iterator[Problem]:
@@ -66,7 +86,9 @@ def _named(facts: RoleFacts) -> Iterator[Problem]:
         tool = facts.vocabulary.tools.get(name)
         offers = facts.offers.get(name, [])
         offered = any_of(offer.when for offer in offers)
-        if tool is None or offered is TRUE or not facts.is_settled(name) or not facts.expects(mention):
+        if tool is None or name in facts.lost or offered is TRUE:
+            continue
+        if not facts.is_settled(name) or not facts.expects(mention):
             continue
         absent, places = absence(mention.when & ~facts.taken_back(name), offered), mention.places
         if absent is None or places is None:

@@ -25,6 +25,8 @@ def unknown_tool(facts: RoleFacts) -> Iterator[Problem]:
     misnaming of a known one or an order to call a name that the project defines nowhere. List a word that is no
     tool under `not-tools`.
 
+    A tool that the change under review renames or removes is an error wherever a text still names it, in any wording.
+
     ## Bad
 
     ```python
@@ -49,8 +51,26 @@ def unknown_tool(facts: RoleFacts) -> Iterator[Problem]:
     Agent(name="support", instructions="Call `find_orders` first.", tools=[query_orders])
     ```
     """
+    yield from _lost_in_change(facts)
     yield from _in_texts(facts)
     yield from _in_name_lists(facts)
+
+
+def _lost_in_change(facts: RoleFacts) -> Iterator[Problem]:
+    for mention in facts.mentions if facts.lost else ():
+        lost, places = facts.lost.get(mention.name), mention.places
+        if lost is None or not lost.is_gone or places is None or mention.when is FALSE:
+            continue
+        fate = f"renamed to `{lost.successor}`" if lost.is_renamed else "removed"
+        yield Problem(
+            f"{mention.source.words} names `{lost.name}`, which was {fate} in this change.",
+            places[0],
+            f"Write `{lost.successor}`." if lost.is_renamed else _remedy(facts, mention.suggestion),
+            tool=lost.name,
+            severity=None if lost.is_certain else Severity.WARNING,
+            suggestion=mention.suggestion.name if mention.suggestion else None,
+            related=places[1] + ((Note(lost.edit, f"the tool is {fate} here"),) if lost.edit else ()),
+        )
 
 
 def _in_texts(facts: RoleFacts) -> Iterator[Problem]:
@@ -63,7 +83,7 @@ def _in_texts(facts: RoleFacts) -> Iterator[Problem]:
             continue
         suggestion, places = _hosts_answer(facts, mention.name) or mention.suggestion, mention.places
         complete = facts.is_settled(mention.name)
-        if _labels_its_own_message(mention):
+        if mention.name in facts.lost or _labels_its_own_message(mention):
             continue
         if role.host and not complete and suggestion and "__" not in suggestion.name:
             continue  # `create_task` is more likely some server's tool than a built-in misspelt

@@ -26,6 +26,7 @@ class RoleContext:
         self.role = role
         self.vocabulary = vocabulary
         self.own = {offer.tool.name: offer.tool for offer in role.offers}
+        self.lost = {each.name: each for each in role.lost_tools}
         self.texts = [
             (rendering, source, scan(rendering.flat), text.is_conditional)
             for text, source in texts_of(role)

@@ -1,1 +1,1 @@
-"""`--since`: which findings are new against a commit, and which changed lines caused them."""
+"""The work tree against a commit: the tools that were lost, and for `--since` the new findings and their causes."""

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 
 from toolint.model import TRUE, Finding, Related, Role, Span, any_of, rough_span
 from toolint.run.result import Survey
-from toolint.run.since.changes import Changes, Hunk
+from toolint.run.since.changes import Changes
 from toolint.wording import listed
 
 _NAMING_RULES = ("hidden-tool", "unknown-tool")
@@ -51,14 +50,11 @@ class Causes:
         # The list may be built elsewhere, or the tool itself may be renamed or gone.
         code = sorted(file for file in self._now.files.contents if file.endswith(".py"))
         for file in dict.fromkeys((listing.file, rough_span(had[0].tool.place).file, *sorted(role.reads), *code)):
-            if self._now.files.is_file(file) and (drops := [*self._drops(file, tool)]):
+            if self._now.files.is_file(file) and (drops := [*self._changes.drops(file, tool)]):
                 # A list stands above its use, and below the import or the definition that went with the entry.
                 above = [at for at in drops if file != listing.file or at.line <= listing.line]
                 return above[-1] if above else drops[0]
         return None
-
-    def _drops(self, file: str, tool: str) -> Iterator[Span]:
-        return (self._mark(file, hunk) for hunk in self._changes.hunks(file) if _drops_name(hunk, tool))
 
     def _find_change_in(self, span: Span, dropping: str | None = None) -> Span | None:
         """The first change in the span, or in the block that is indented below it."""
@@ -69,19 +65,15 @@ class Causes:
         while last < len(lines) and _continues(head, lines[last]):
             last += 1
         for hunk in self._changes.hunks_around(span.file, span.line, last + 1):
-            if dropping and not _drops_name(hunk, dropping):
+            if dropping and not hunk.drops(dropping):
                 continue
             if hunk.added:
                 if hunk.line <= last and span.line < hunk.lines.stop:
                     line = max(hunk.line, span.line)
                     return Span(span.file, line, 1, line, 1)
             elif span.line < hunk.line <= last or (hunk.line == last + 1 and _continues(head, hunk.removed[0])):
-                return self._mark(span.file, hunk)
+                return self._changes.mark(span.file, hunk)
         return None
-
-    def _mark(self, file: str, hunk: Hunk) -> Span:
-        line = min(hunk.line, len(self._changes.lines(file))) or 1
-        return Span(file, line, 1, line, 1)
 
 
 def _by_name(roles: Iterable[Role]) -> dict[str, list[Role]]:
@@ -89,11 +81,6 @@ def _by_name(roles: Iterable[Role]) -> dict[str, list[Role]]:
     for role in roles:
         found.setdefault(role.name, []).append(role)
     return found
-
-
-def _drops_name(hunk: Hunk, name: str) -> bool:
-    word = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)")
-    return len(word.findall("\n".join(hunk.removed))) > len(word.findall("\n".join(hunk.added)))
 
 
 def _continues(head: str, line: str) -> bool:

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_right
+from collections.abc import Iterator
 from functools import cache, cached_property, partial
 from typing import NamedTuple
 
+from toolint.model import Span
 from toolint.project.files import Files, Unreadable
 
 _RENAME_LIKENESS = 0.5  # as in git
@@ -24,12 +27,16 @@ class Hunk(NamedTuple):
     def lines(self) -> range:
         return range(self.line, self.line + len(self.added))
 
+    def drops(self, word: str) -> bool:
+        whole = re.compile(rf"(?<!\w){re.escape(word)}(?!\w)")
+        return len(whole.findall("\n".join(self.removed))) > len(whole.findall("\n".join(self.added)))
+
 
 class Changes:
     """Files go by their present paths, and lines count from 1."""
 
     def __init__(self, before: Files, now: Files) -> None:
-        self._before, self._now = before, now
+        self.before, self.now = before, now
         self.lines = cache(partial(_lines, now))
         self.old_lines = cache(partial(_lines, before))  # takes an old path
         self._old_paths: dict[str, str | None] = {}
@@ -38,7 +45,7 @@ class Changes:
     def old_path(self, file: str) -> str | None:
         """None for a new file."""
         if file not in self._old_paths:
-            self._old_paths[file] = file if self._before.kind(file) else self._renamed_from(file)
+            self._old_paths[file] = file if self.before.kind(file) else self._renamed_from(file)
         return self._old_paths[file]
 
     def hunks(self, file: str) -> list[Hunk]:
@@ -73,9 +80,17 @@ class Changes:
         is_replaced = index >= 0 and old_line < hunks[index].old_line + len(hunks[index].removed)
         return hunks[index].old_line if is_replaced else old_line
 
+    def drops(self, file: str, word: str) -> Iterator[Span]:
+        """Where the file has lost a word."""
+        return (self.mark(file, hunk) for hunk in self.hunks(file) if hunk.drops(word))
+
+    def mark(self, file: str, hunk: Hunk) -> Span:
+        line = min(hunk.line, len(self.lines(file))) or 1
+        return Span(file, line, 1, line, 1)
+
     @cached_property
     def _gone(self) -> dict[str, set[str]]:
-        gone = [path for path in sorted(self._before.contents) if not self._now.is_file(path)]
+        gone = [path for path in sorted(self.before.contents) if not self.now.is_file(path)]
         return {path: _distinct(self.old_lines(path)) for path in gone}
 
     def _renamed_from(self, file: str) -> str | None:

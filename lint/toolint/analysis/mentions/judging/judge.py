@@ -10,10 +10,12 @@ from typing import NamedTuple
 from toolint.analysis.mentions.context import RoleContext
 from toolint.analysis.mentions.judging import code_samples, namesakes, real_names, servers, sifting, unknown_names
 from toolint.analysis.mentions.judging.case import Case
+from toolint.analysis.mentions.judging.lost_names import LOST, is_lost
 from toolint.analysis.mentions.judging.real_names import is_own, is_real
 from toolint.analysis.mentions.judging.table import Section, Verdict, WordingRule, always, first_rule, no, yes
 from toolint.analysis.mentions.mention import Mention, Source
 from toolint.analysis.mentions.scan import Candidate, Form
+from toolint.analysis.mentions.suggest import Likeness, Suggestion
 from toolint.analysis.mentions.vocabulary import Vocabulary
 from toolint.model import Role, Text
 
@@ -22,8 +24,12 @@ _FEWEST_LISTED = 3
 _ANY_NAME = Section(
     always,
     (
-        no("embedded", "it is part of a path, a placeholder or longer code", lambda c: c.form is Form.EMBEDDED),
         no("not-tools", "it is set aside by name", lambda c: c.name in c.vocabulary.not_tools),
+        no(
+            "embedded",
+            "it is part of a path, a placeholder or longer code",
+            lambda c: c.form is Form.EMBEDDED and not is_lost(c),
+        ),
     ),
 )
 _LACKED_NAME = Section(
@@ -54,6 +60,7 @@ _PICKED_FROM_LIST = no("picked-from-list", "the role has no tools, and picks fro
 SECTIONS = (
     _ANY_NAME,
     real_names.OWN,
+    LOST,
     _LACKED_NAME,
     code_samples.CALLS,
     real_names.NOT_OWN,
@@ -80,7 +87,8 @@ SECOND_THOUGHTS = (
 
 
 def every_rule() -> list[WordingRule]:
-    return [*(rule for section in (*SECTIONS, *SECOND_THOUGHTS) for rule in section.rules), _PICKED_FROM_LIST]
+    rules = (rule for section in (*SECTIONS, *SECOND_THOUGHTS) for rule in section.rules)
+    return [*dict.fromkeys(rules), _PICKED_FROM_LIST]
 
 
 class Ruling(NamedTuple):
@@ -94,7 +102,7 @@ class Ruling(NamedTuple):
 def _rule_for(case: Case) -> WordingRule:
     rule = first_rule(SECTIONS, case)
     assert rule, "the last section ends in a rule that always applies"
-    if rule.verdict is Verdict.NO or is_own(case) or case.name in case.role.meant_as_tools:
+    if rule.verdict is Verdict.NO or is_own(case) or is_lost(case) or case.name in case.role.meant_as_tools:
         return rule
     return first_rule(SECOND_THOUGHTS, case) or rule
 
@@ -127,8 +135,7 @@ class Judge:
         for text, source, candidate, rule, is_conditional in self.rulings:
             if rule.verdict is Verdict.NO:
                 continue
-            suggestion = None if candidate.name in self.context.own else self.context.index.suggest(candidate.name)
-            mention = Mention(text, source, candidate, rule.verdict is Verdict.YES, suggestion)
+            mention = Mention(text, source, candidate, rule.verdict is Verdict.YES, self._suggestion(candidate.name))
             if is_conditional:
                 repeats.setdefault((source, mention.name, mention.places, mention.when), []).append(mention)
             else:
@@ -138,3 +145,10 @@ class Judge:
                 yield same[0]
             else:
                 yield from (replace(mention, hangs_on_sentence=True) for mention in same)
+
+    def _suggestion(self, name: str) -> Suggestion | None:
+        if name in self.context.own:
+            return None
+        if (lost := self.context.lost.get(name)) and lost.successor:
+            return Suggestion(lost.successor, Likeness.SAME, certain=lost.is_renamed)
+        return self.context.index.suggest(name)

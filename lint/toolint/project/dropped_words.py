@@ -1,0 +1,69 @@
+"""The words that a change has taken out of a repository's files. It takes no parsing, and a clean tree has none."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from toolint.project.files import stem, suffix
+from toolint.project.scans import defined_names
+from toolint.project.store import DiskStore, is_repository
+
+if TYPE_CHECKING:
+    from toolint.project.store import Store
+
+WORD = r"\w+(?:-\w+)*"
+_PROSE = (".md", ".mdx", ".txt", ".rst", ".j2", ".jinja", ".jinja2")
+
+
+class Dropped(NamedTuple):
+    """Each word, with the files that spell it less often than they did."""
+
+    words: dict[str, list[str]]
+    definitions: list[
+        str
+    ]  # those that were a function, a class, a whole string, a word of a data file or a file's stem
+
+
+def dropped_words(root: Path, ref: str) -> Dropped:
+    """Against the commit `ref`. There are none without a repository, or where git can't supply that commit."""
+    words: dict[str, list[str]] = {}
+    definitions: set[str] = set()
+    if is_repository(root):
+        from toolint.project import git
+        from toolint.project.commit_store import CommitStore, UnknownCommit
+
+        if changed := git.changed_files(root, ref):
+            with suppress(UnknownCommit), CommitStore(root, ref) as commit:
+                work_tree = DiskStore(root)
+                for path in changed:
+                    lost, defined = _dropped_from(path, _bytes(commit, path), _bytes(work_tree, path))
+                    definitions |= defined
+                    for word in sorted(lost):
+                        words.setdefault(word, []).append(path)
+    return Dropped(words, sorted(definitions))
+
+
+def _dropped_from(path: str, old: bytes | None, new: bytes | None) -> tuple[set[str], set[str]]:
+    if old is None or old == new or b"\0" in old:
+        return set(), set()
+    old_lines, new_lines = Counter(old.splitlines()), Counter((new or b"").splitlines())
+    removed, added = (b"\n".join(lines.elements()) for lines in (old_lines - new_lines, new_lines - old_lines))
+    lost = set(_words(removed) - _words(added))
+    defined = set() if suffix(path) in _PROSE else lost & defined_names(removed) if suffix(path) == ".py" else lost
+    deleted = {stem(path)} if new is None else set()
+    return lost | deleted, defined | deleted
+
+
+def _words(data: bytes) -> Counter[str]:
+    return Counter(re.findall(WORD, data.decode(errors="replace")))
+
+
+def _bytes(store: Store, path: str) -> bytes | None:
+    try:
+        return store.read(path)
+    except OSError:
+        return None

@@ -1,0 +1,83 @@
+"""Finds the names in a role's texts that a change may have taken from it, without looking at the earlier commit.
+
+Reading that commit costs as much as the check itself, so it is read only for a scope that has such a name.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import combinations
+
+from toolint.analysis.mentions.mention import texts_of
+from toolint.analysis.mentions.scan import Candidate, scan
+from toolint.analysis.mentions.spelling import Shape, shape_of
+from toolint.analysis.mentions.vocabulary import Vocabulary
+from toolint.identifiers import words_of
+from toolint.model import Role, Scope, Tool, rough_span
+from toolint.project.dropped_words import Dropped
+from toolint.project.files import Files, stem
+
+_MOST_WORDS = 12  # of a name whose parts are looked up
+
+
+def candidates_of(role: Role) -> Iterator[Candidate]:
+    for text, _ in texts_of(role):
+        for rendering in text.renderings() if text else ():
+            yield from scan(rendering.flat).candidates
+
+
+class Suspects:
+    def __init__(self, scope: Scope, dropped: Dropped, files: Files) -> None:
+        self._vocabulary = Vocabulary(scope, frozenset())
+        self._files = files
+        self._dropped = dropped
+        self._words, self._definitions = _by_key(dropped.words), _by_key(dropped.definitions)
+        self._spellings: dict[str, list[str]] = {}
+
+    def of(self, role: Role) -> dict[str, list[str]]:
+        """Each name that the role lacks, with the dropped words that may have given it that tool."""
+        lacked = {each.name for each in candidates_of(role)} - {offer.tool.name for offer in role.offers}
+        for name in lacked - self._spellings.keys():
+            tool = self._vocabulary.tools.get(name)
+            self._spellings[name] = list(self._leading_to(tool) if tool else self._spelling(name))
+        return {name: self._spellings[name] for name in sorted(lacked) if self._spellings[name]}
+
+    def _spelling(self, name: str) -> Iterator[str]:
+        """The whole name in any case, or the part that a present tool does not share, such as a prefix."""
+        is_common = shape_of(name) is Shape.WORD or name in self._vocabulary.arguments
+        words = words_of(name)
+        yield from (self._definitions if is_common else self._words).get(_key(words), ())
+        for start, end in combinations(range(len(words) + 1), 2) if len(words) <= _MOST_WORDS and not is_common else ():
+            if parts := self._definitions.get(_key(words[start:end])):
+                others = map(words_of, self._vocabulary.tools)
+                if any(_has_ends(other, words[:start], words[end:]) for other in others):
+                    yield from parts
+
+    def _leading_to(self, tool: Tool) -> Iterator[str]:
+        """A list may hold a tool by any of its names, or through its module, or through a list in that module."""
+        file = rough_span(tool.place).file
+        for name in (tool.name, *tool.aliases):
+            yield from self._words.get(_key(words_of(name)), ())
+        if tool.is_own and file.endswith(".py") and self._files.is_readable(file):
+            source = self._files.read_bytes(file).decode(errors="replace")
+            top_level = re.findall(r"(?m)^(?:(?:async )?def |class )?(\w+) *[(:=]", source)
+            for name in (stem(file), *top_level):
+                if any(other != file for other in self._dropped.words.get(name, ())):
+                    yield name
+
+
+def _has_ends(name: tuple[str, ...], first: tuple[str, ...], last: tuple[str, ...]) -> bool:
+    return name[: len(first)] == first and name[len(name) - len(last) :] == last
+
+
+def _key(words: tuple[str, ...]) -> str:
+    """`ReadFileTool` and `read_file` have the same."""
+    return "".join(words).removesuffix("tool")
+
+
+def _by_key(spellings: Iterable[str]) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for spelling in spellings:
+        found.setdefault(_key(words_of(spelling)), []).append(spelling)
+    return found
