@@ -38,3 +38,12 @@ def test_a_hosted_tool_under_its_class_name_is_no_error(tmp_path):
         Agent(name="a", instructions="Call the `WebSearchTool` tool first.", tools=[WebSearchTool()])
     """
     assert severities(tmp_path, source) == ["warning"]
+
+
+def test_a_parameter_of_an_http_api_is_no_tool(tmp_path):
+    source = """
+        from agents import Agent
+        LIMIT = {"name": "page_size", "in": "query", "description": "Rows on a page.", "schema": {"type": "integer"}}
+        Agent(name="a", instructions="Call the `page_size` tool.")
+    """
+    assert [each.rule for each in findings(tmp_path, {"app.py": source}, select=NAMES)] == ["unknown-tool"]

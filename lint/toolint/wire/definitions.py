@@ -52,7 +52,7 @@ def may_be_definition(entry: object) -> bool:
 
 def has_definition_keys(keys: AbstractSet[object]) -> bool:
     """The test for a dict in source code, whose values have not been evaluated."""
-    return "name" in keys and has_entry_keys(keys)
+    return "name" in keys and "in" not in keys and has_entry_keys(keys)  # OpenAPI says where a parameter is `in`
 
 
 def has_entry_keys(keys: AbstractSet[object]) -> bool:

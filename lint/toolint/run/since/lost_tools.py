@@ -62,7 +62,9 @@ class _Comparison:
         new = (tool for each, tool in self._tools.items() if each not in self._old_tools)
         if found := successor_of(old, new, self._changes):
             successor = found.tool.name.removeprefix(old.name.removesuffix(name))
-            return lost._replace(edit=edit or found.tool.place, successor=successor, is_renamed=found.is_same)
+            at = rough_span(found.tool.place)
+            edit = found.tool.place if edit is None or self._changes.is_changed(at.file, at.line, at.line) else edit
+            return lost._replace(edit=edit, successor=successor, is_renamed=found.is_same)
         return lost._replace(edit=edit, is_certain=not self._may_have_moved(old.name))
 
     def _edit(self, files: Iterable[str], spellings: Sequence[str]) -> Place | None:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from toolint.analysis.mentions.meaning import are_opposites, split_server
+from toolint.identifiers import words_of
 from toolint.model import Tool, rough_span
 from toolint.run.since.changes import Changes
 
@@ -26,8 +27,9 @@ def successor_of(old: Tool, new_tools: Iterable[Tool], changes: Changes) -> Succ
     return Successor(tools[0], best[0]) if best and len(tools) == 1 else None
 
 
-def _likeness(old: Tool, new: Tool, changes: Changes) -> tuple[bool, bool, float] | None:
+def _likeness(old: Tool, new: Tool, changes: Changes) -> tuple[bool, bool, float, float] | None:
     from rapidfuzz import fuzz
+    from rapidfuzz.distance import Prefix
 
     (old_server, old_name), (server, name) = split_server(old.name), split_server(new.name)
     if bool(old_server) != bool(server) or are_opposites(old_name, name):
@@ -38,7 +40,10 @@ def _likeness(old: Tool, new: Tool, changes: Changes) -> tuple[bool, bool, float
     is_in_place = takes_the_same and _stands_where(old, new, changes)
     is_same = takes_the_same and was in (said, new.description.flat.split()) and (bool(was) or is_in_place)
     ratio = fuzz.ratio(was, said) if was else 0
-    return (is_same, is_in_place, ratio) if is_same or ratio >= (_ALIKE_IN_PLACE if is_in_place else _ALIKE) else None
+    if not is_same and ratio < (_ALIKE_IN_PLACE if is_in_place else _ALIKE):
+        return None
+    # One function may be a tool twice, with a prefix and without.
+    return is_same, is_in_place, ratio, Prefix.similarity(words_of(old.name), words_of(new.name))
 
 
 def _parameters(tool: Tool) -> list[object]:

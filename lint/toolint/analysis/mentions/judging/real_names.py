@@ -6,6 +6,7 @@ from toolint.analysis.mentions.judging.case import Case
 from toolint.analysis.mentions.judging.table import Section, arguable, no, yes
 from toolint.analysis.mentions.scan import Form
 from toolint.analysis.mentions.stance import Cue
+from toolint.identifiers import words_of
 
 
 def is_own(c: Case) -> bool:
@@ -19,6 +20,8 @@ def is_real(c: Case) -> bool:
 def _describes_a_tool(c: Case) -> bool:
     if not c.is_named or c.is_marked or c.heads_line or c.is_among_tools:
         return False
+    if lost := c.context.lost.get(c.name):
+        return c.after("tools_after") or c.name.lower() in words_of(lost.successor or "")
     # A host's `Edit` does not describe `NotebookEdit`.
     return c.after("tools_after") or (not is_own(c) and c.name.lower() in c.context.own_words and not c.role.host)
 
