@@ -25,7 +25,8 @@ def absence(shown: Condition, offered: Condition) -> Absence | None:
     shown = shown.forget(_of_kind({Kind.ARGUMENT}))
     if offered is FALSE:
         return None if shown is FALSE else Absence(TRUE, certain=True)
-    missing = (~offered).despite(_own(offered, shown, {Kind.UNCLEAR, Kind.RANK, Kind.ARGUMENT}))
+    is_filter = _own(offered, shown, {Kind.UNCLEAR, Kind.RANK, Kind.ARGUMENT})
+    missing = (~offered).despite(lambda atom: is_filter(atom) and not atom.is_switch)
     # A run-time filter that both sides pass through proves nothing either: the tool must be missing however it goes.
     shared = shown.atoms() & missing.atoms()
     if filters := {atom for atom in shared if atom.kind is Kind.UNCLEAR}:
@@ -37,6 +38,7 @@ def absence(shown: Condition, offered: Condition) -> Absence | None:
     certain = _without_assuming_difference(shown, missing, vague | {Kind.PARAMETER})
     # A guard on the text that we could not follow may be the very test that gates the tool.
     certain &= shown.despite(_own(shown, missing, vague))
+    certain = certain.despite(lambda atom: atom.is_switch)  # it may well be on for everyone
     return Absence(possible, certain=False) if certain is FALSE else Absence(certain, certain=True)
 
 

@@ -37,6 +37,9 @@ class Atom(NamedTuple):
     if_true: str
     if_false: str
     value: str | None = None
+    is_switch: bool = (
+        False  # an unclear test that asks run-time settings about one known name, as `enabled["maps"]` does
+    )
 
 
 Assignment = Mapping[Atom, bool]

@@ -15,7 +15,8 @@ from toolint.project.store import DiskStore, is_repository
 if TYPE_CHECKING:
     from toolint.project.store import Store
 
-WORD = r"\w+(?:-\w+)*"
+_COMMENT = rb"(?m)^[ \t]*(?:#|//).*"
+_WORD = r"\w+(?:-\w+)*"
 _PROSE = (".md", ".mdx", ".txt", ".rst", ".j2", ".jinja", ".jinja2")
 
 
@@ -52,6 +53,8 @@ def _dropped_from(path: str, old: bytes | None, new: bytes | None) -> tuple[set[
         return set(), set()
     old_lines, new_lines = Counter(old.splitlines()), Counter((new or b"").splitlines())
     removed, added = (b"\n".join(lines.elements()) for lines in (old_lines - new_lines, new_lines - old_lines))
+    if suffix(path) not in _PROSE:  # to comment a line out is to remove it
+        removed, added = (re.sub(_COMMENT, b"", lines) for lines in (removed, added))
     lost = set(_words(removed) - _words(added))
     defined = set() if suffix(path) in _PROSE else lost & defined_names(removed) if suffix(path) == ".py" else lost
     deleted = {stem(path)} if new is None else set()
@@ -59,7 +62,7 @@ def _dropped_from(path: str, old: bytes | None, new: bytes | None) -> tuple[set[
 
 
 def _words(data: bytes) -> Counter[str]:
-    return Counter(re.findall(WORD, data.decode(errors="replace")))
+    return Counter(re.findall(_WORD, data.decode(errors="replace")))
 
 
 def _bytes(store: Store, path: str) -> bytes | None:

@@ -156,6 +156,19 @@ def test_a_role_loses_a_tool_that_is_still_there(tmp_path):
     assert [at[:2] for at, _ in finding.related] == [("agent.py", 10)]
 
 
+def test_a_tool_is_commented_out(tmp_path):
+    agent = AGENT.replace("[find_berth, ", "[\n        find_berth,\n        ")
+    after = agent.replace("        find_berth,", "        # find_berth,")
+    [finding] = found(changed(tmp_path, project() | {"agent.py": agent}, {"agent.py": after}))
+    assert (finding.rule, finding.related[0].span[:2]) == ("hidden-tool", ("agent.py", 11))
+
+
+def test_roles_of_one_name_are_not_mixed_up(tmp_path):
+    twins = AGENT + AGENT[AGENT.index("Agent(") :].replace("find_berth, ", "")
+    before = project() | {"agent.py": twins + "print(find_berth)\n"}
+    assert verdicts(changed(tmp_path, before, {"agent.py": twins})) == []
+
+
 def test_a_role_loses_a_whole_list(tmp_path):
     tools = TOOLS + "\nBERTHS = [find_berth]\n"
     agent = AGENT.replace("import find_berth", "import BERTHS").replace("[find_berth", "[*BERTHS")

@@ -8,7 +8,7 @@ from functools import cached_property
 from toolint.analysis.mentions.cues import word_list
 from toolint.analysis.mentions.meaning import split_server
 from toolint.analysis.mentions.mention import texts_of
-from toolint.analysis.mentions.scan import Candidate, Scan, plain, scan
+from toolint.analysis.mentions.scan import Candidate, Form, Scan, plain, scan
 from toolint.analysis.mentions.spelling import is_action, is_dispatcher, is_value, is_verb, stems_of
 from toolint.analysis.mentions.stance import Cue, Stance, cue_of, stance_of
 from toolint.analysis.mentions.suggest import NameIndex
@@ -19,6 +19,16 @@ from toolint.model import Role
 
 MAX_NEIGHBOURS = 50  # list entries or repeats of a name that are looked at, so that the time stays linear
 _OPENING = 20_000  # characters
+
+
+def _explains(other: Candidate) -> bool:
+    """An action in a row with slashes, or in longer inline code, is as likely the tool itself."""
+    if cue_of(other) is not Cue.OTHER or other.arguments:
+        return False
+    if other.form is not Form.EMBEDDED or not is_action(other.name):
+        return True
+    text = other.run.scan.text
+    return text[other.start - 1 : other.start] in (".", "{", "$") or text.startswith(("=", "."), other.end)
 
 
 class RoleContext:
@@ -98,8 +108,23 @@ class RoleContext:
         """Whether some text of the role says that the name is something other than a tool."""
         if name not in self._explained:
             others = self._occurrences.get(name, [])[:MAX_NEIGHBOURS]
-            self._explained[name] = any(cue_of(other) is Cue.OTHER and not other.arguments for other in others)
+            self._explained[name] = any(map(_explains, others))
         return self._explained[name]
+
+    def is_called_a_tool(self, name: str) -> bool:
+        """Whether some text of the role says that it is one."""
+        others = self._occurrences.get(name, [])[:MAX_NEIGHBOURS]
+        return any(cue_of(other) is Cue.NAMED and stance_of(other.run) is Stance.ORDER for other in others)
+
+    def has_tool_for_object_of(self, name: str) -> bool:
+        """As `write_file` is for `splice_file`, whose first word is then a verb too."""
+        words = words_of(name)
+        return not is_verb(words[0]) and words[1:] in self._own_objects
+
+    def has_tool_under_prefix(self, name: str) -> bool:
+        """As `get_order` is in `shop_get_order`."""
+        words = words_of(name)
+        return any(len(own := words_of(each)) > 1 and own == words[1:] for each in self.some_own)
 
     def is_mapped(self, name: str) -> bool:
         if name not in self._mapped:
@@ -159,6 +184,10 @@ class RoleContext:
         return frozenset(word for name in self.own for word in words_of(name))
 
     @cached_property
+    def _own_objects(self) -> frozenset[tuple[str, ...]]:
+        return frozenset(words[1:] for words in map(words_of, self.own) if len(words) > 1 and is_verb(words[0]))
+
+    @cached_property
     def _own_lowered(self) -> frozenset[str]:
         return frozenset(name.lower() for name in self.own)
 
@@ -194,9 +223,16 @@ class RoleContext:
     @cached_property
     def runs_programs(self) -> bool:
         """Whether it writes code or commands, whose functions and programs a prompt may name."""
-        runners = word_list("runners")
+        return self.runs_code or self._has_runner(word_list("shells"))
+
+    @cached_property
+    def runs_code(self) -> bool:
+        return self._has_runner(word_list("interpreters"))
+
+    def _has_runner(self, kinds: frozenset[str]) -> bool:
+        runners = word_list("shells") | word_list("interpreters")
         return any(
-            not runners.isdisjoint(words)
+            not kinds.isdisjoint(words)
             and all(word in runners or word in ("run", "execute", "tool") or not is_verb(word) for word in words)
             for words in map(words_of, self.own)
         )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import Enum
 from functools import cached_property, lru_cache
@@ -21,6 +22,8 @@ MAX_NAMES = 50_000
 _REACH = 200  # how far a cue may stand from its name
 _LETTER = "A-Za-z0-9_\u00c0-\u024f\u0300-\u036f\u1e00-\u1eff"
 _TOKEN = rf"[{_LETTER}]+(?:-[{_LETTER}]+)*"
+_DOTTED = rf"{_TOKEN}(?:\.[A-Za-z][\w-]*){{1,3}}(?![\w/]|\.\w)"
+_PSEUDO_ARGUMENTS = r""" \{\s*["']?\w+["']?: [^{}]*\}"""  # as in `find { city: "Oslo" }`
 _CLOSERS = {
     "`": "`",
     "*": "*",
@@ -87,6 +90,7 @@ class Run:
     scan: Scan
     members: list[Candidate]
     is_chain: bool = False
+    previous: Run | None = None
 
     @cached_property
     def sentence(self) -> tuple[int, int]:
@@ -148,6 +152,11 @@ class Scan:
         """The candidates at the same position in this one's list, table column or code sample, with this one."""
         return self._lists.get(_list_key(candidate), []) if _is_listed(candidate) else []
 
+    def language_of(self, candidate: Candidate) -> str:
+        """What the fence of its code sample says, such as "python"."""
+        fence = candidate.line.lead
+        return re.split("```|~~~", self.text[fence.body : fence.end])[-1] if fence else ""
+
     def lead_of(self, candidate: Candidate) -> str:
         """The sentence that introduces its list, or the head of its column."""
         lead = candidate.line.lead
@@ -163,7 +172,7 @@ class Scan:
         cued = {found.start(found.lastindex or 0) for found in re.finditer(_NEAR_WORD, self.text)}
         joint = re.compile(_JOINT)
         last: Candidate | None = None
-        for token in re.finditer(_TOKEN, self.text):
+        for token in self._tokens():
             in_row = last is not None and self._extends_row(last, token)
             candidate = self._read(token, in_row or token.start() in cued)
             if candidate is None:
@@ -184,8 +193,18 @@ class Scan:
                 last.run.members.append(candidate)
                 last.run.is_chain |= bool(link["arrow"])
             else:
-                candidate.run = Run(self, [candidate])
+                candidate.run = Run(self, [candidate], previous=last.run if last else None)
             last = candidate
+
+    def _tokens(self) -> Iterator[re.Match[str]]:
+        """A dotted name comes whole, and then in its parts."""
+        text, dotted = self.text, re.compile(_DOTTED)
+        for token in re.finditer(_TOKEN, text):
+            start, end = token.span()
+            is_first = text.startswith(".", end) and text[start - 1 : start] not in (".", "/")
+            if is_first and (whole := dotted.match(text, start, end + _REACH)):
+                yield whole
+            yield token
 
     def _extends_row(self, last: Candidate, token: re.Match[str]) -> bool:
         """Whether a plain word is one more name, as in "tools: read_page, think and finish"."""
@@ -219,6 +238,8 @@ class Scan:
             return None
         line = self.layout.line_at(start)
         call = re.match(_ARGUMENTS, text[end : end + 3 * _REACH]) if following == "(" else None
+        if line.kind == "code" and start == line.body and following == " ":
+            call = re.match(_PSEUDO_ARGUMENTS, text[end : end + 3 * _REACH])
         arguments = (end, end + call.end()) if call and call[0] not in ("(s)", "(es)") else None
         left, right, form = self._unwrap(start, arguments[1] if arguments else end)
         if self._is_embedded(start, end, left, right, form):
@@ -233,7 +254,10 @@ class Scan:
             candidate.heads_line = opens and bool(ends_entry or form is Form.BACKTICK or "_" in name or arguments)
         if (ordinary and not candidate.heads_line) or (shape is Shape.WORD and not name.isascii()):
             return None
-        return candidate if candidate.is_marked or candidate.heads_line or cued or shape is not Shape.WORD else None
+        is_set_off = candidate.is_marked or candidate.heads_line or cued
+        if shape is Shape.DOTTED:  # most are files, hosts and members
+            return candidate if is_set_off and form is not Form.EMBEDDED else None
+        return candidate if is_set_off or shape is not Shape.WORD else None
 
     def _unwrap(self, left: int, right: int) -> tuple[int, int, Form]:
         text, form = self.text, Form.BARE

@@ -17,9 +17,12 @@ class Shape(Enum):
     CAMEL = "camelCase"
     PASCAL = "PascalCase"
     KEBAB = "kebab-case"
+    DOTTED = "dotted.name"
 
 
 def shape_of(name: str) -> Shape:
+    if "." in name:
+        return Shape.DOTTED
     if "_" in name:
         return Shape.UPPER if name.isupper() else Shape.SNAKE
     if "-" in name:

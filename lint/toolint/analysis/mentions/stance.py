@@ -64,6 +64,8 @@ def _cue(run: Run) -> Cue:
     if (cues.has("used_before", before) and stands_free) or _is_parallel(run) or cues.has("used_after", after):
         is_function = cues.has("function_before", before) or cues.has("function_after", after)
         return Cue.CALLED if is_function else Cue.USED
+    if stands_free and _is_next_step(run):
+        return Cue.USED
     if first.heads_line and (lead := run.scan.lead_of(first)):
         if cues.has("other_lead", lead) and not cues.has("these_tools", lead):
             return Cue.OTHER
@@ -75,6 +77,14 @@ def _cue(run: Run) -> Cue:
 def _is_parallel(run: Run) -> bool:
     """As in "use a to read, and b to write"."""
     return run.scan.cues.has("parallel", run.around)
+
+
+def _is_next_step(run: Run) -> bool:
+    """As in "call a first, then b"."""
+    earlier, cues = run.previous, run.scan.cues
+    if earlier is None or not cues.has("next_step_before", run.before) or not cues.has("step_after", run.after):
+        return False
+    return earlier.sentence == run.sentence and cues.has("orders", run.before)
 
 
 def _is_apposition(run: Run) -> bool:

@@ -13,6 +13,7 @@ from toolint.model import Scope, Tool
 class Vocabulary:
     def __init__(self, scope: Scope, not_tools: frozenset[str]) -> None:
         self.not_tools = not_tools
+        self.defines = scope.defines
         self.role_names = frozenset(role.name for role in scope.roles)
         self._all = list(dict.fromkeys([*scope.tools, *(offer.tool for role in scope.roles for offer in role.offers)]))
         self.tools: dict[str, Tool] = {}

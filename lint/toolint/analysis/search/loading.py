@@ -48,13 +48,15 @@ def _says_to_load_first(facts: RoleFacts, text: str, *, is_own: bool) -> bool:
 
 
 def is_loaded_nearby(facts: RoleFacts, mention: Mention) -> bool:
-    """Whether its own sentence, or what leads up to it in its paragraph, sends the model to the search."""
+    """Whether its own sentence, the one before it, or what leads up to its list sends the model to the search."""
     text = mention.text.flat
     start = mention.candidate.line.start if mention.candidate.heads_line else mention.sentence[0]
     start, end = max(start, mention.start - _SENTENCE_REACH), min(mention.sentence[1], mention.end + _SENTENCE_REACH)
     reach = _LOOK_BACK * (8 if mention.candidate.heads_line else 1)
     before = text[max(start - reach, 0) : start].rpartition("\n\n")[2]
-    sentences = _SENTENCE.findall((before + text[start:end]).lower())
+    earlier = [sentence for sentence in _SENTENCE.findall(before.lower()) if sentence.strip()]
+    is_listed = mention.candidate.line.kind in ("item", "row")
+    sentences = [*(earlier if is_listed else earlier[-1:]), *_SENTENCE.findall(text[start:end].lower())]
     return any(_speaks_of_search(facts, mention.candidate.run.scan.cues, sentence) for sentence in sentences)
 
 

@@ -57,6 +57,7 @@ class Unknown:
     owner: Value = None  # what it is an attribute or a call's result of
     attribute: str | None = None
     call: Args | None = None
+    is_named_entry = False  # it was looked up in its owner by a known string
     carries: tuple[Value, ...] = ()  # data that it is a serialised form of
     known: Mapping[str, Value] = {}  # those of its attributes that we do know
     fault: Fault | None = None

@@ -23,8 +23,8 @@ from toolint.evaluate.core.values import (
     last_name,
     name_of,
 )
-from toolint.model import FALSE, TRUE, Condition, Kind, Text, all_of, any_of
-from toolint.model.condition import atom, env_is_set
+from toolint.model import FALSE, TRUE, Atom, Condition, Kind, Text, all_of, any_of
+from toolint.model.condition import atom, env_is_set, literal
 from toolint.project.limits import MAX_ALTERNATIVES
 
 if TYPE_CHECKING:
@@ -154,7 +154,10 @@ class Logic:
     def _unknown_truth(self, value: Unknown) -> Condition:
         if value.kind is Kind.ENV:
             return env_is_set(value.label)
-        return self.test(value.symbol, value.kind, f"`{value.label}` is true", f"`{value.label}` is false")
+        words = f"`{value.label}` is true", f"`{value.label}` is false"
+        if value.is_named_entry and value.kind is not self._kind(value.kind) and value.symbol not in self._tests:
+            self._tests[value.symbol] = literal(Atom(Kind.UNCLEAR, value.symbol, *words, is_switch=True))
+        return self.test(value.symbol, value.kind, *words)
 
     def _is_none(self, value: Value) -> Condition:
         if isinstance(value, Unknown):

@@ -95,7 +95,9 @@ def _by_position(it: Interpreter, owner: Value, key: Value) -> Value:
         it.probe.words.add(known)
     is_plain = isinstance(known, str | int)
     base = owner if isinstance(owner, Unknown) else it.unknown(name_of(owner), kind=Kind.UNCLEAR)
-    return base.derived(f"[{known!r}]" if is_plain else "[…]", stable=is_plain)
+    entry = base.derived(f"[{known!r}]" if is_plain else "[…]", stable=is_plain)
+    entry.is_named_entry = isinstance(known, str)
+    return entry
 
 
 def _required_entry(it: Interpreter, mapping: Dict, key: Value) -> Value:

@@ -29,7 +29,8 @@ class Hunk(NamedTuple):
 
     def drops(self, word: str) -> bool:
         whole = re.compile(rf"(?<!\w){re.escape(word)}(?!\w)")
-        return len(whole.findall("\n".join(self.removed))) > len(whole.findall("\n".join(self.added)))
+        live = (line for line in self.added if not line.lstrip().startswith(("# ", "// ")))
+        return len(whole.findall("\n".join(self.removed))) > len(whole.findall("\n".join(live)))
 
 
 class Changes:

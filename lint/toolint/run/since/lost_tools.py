@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
+from operator import attrgetter
 
 from toolint.model import Place, Role, RoleKind, Scope, Tool, rough_span
 from toolint.model.lost_tool import LostTool
@@ -41,47 +42,51 @@ class _Comparison:
         self._may_have_moved = cache(self._find_if_moved)
 
     def loss(self, role: Role, name: str, spellings: Sequence[str]) -> LostTool | None:
-        olds = _same_role(role, self._before.roles)
-        had = _offered(olds).get(name)
+        old_role = _same_role(role, self._now.roles, self._before.roles)
+        had = _offered(old_role).get(name)
         if role.host:  # its tools are the host's and those of its servers, and its texts may call these by short names
-            had = had or next((tool for each, tool in _offered(olds).items() if each.endswith(f"__{name}")), None)
-            if had is None or had.name in _offered([role]):
+            had = had or next((tool for each, tool in _offered(old_role).items() if each.endswith(f"__{name}")), None)
+            if had is None or had.name in _offered(role):
                 return None
-        old = had or self._old_tools.get(name)
-        is_gone = old is not None and old.name not in self._tools and not (role.host and old.builtin)
-        if old is None or not (had or (is_gone and not _has_it_from_outside(olds))):
+        if (old := had or self._old_tools.get(name)) is None:
             return None
-        files = [file for each in spellings for file in self._dropped.words.get(each, ())]
-        lost = LostTool(name, is_gone, sentences=self._sentences.get(name, frozenset()))
-        if not is_gone:
-            edit = self._edit([(role.tools_span or role.span).file, *files], spellings)
-            return (
-                lost._replace(edit=edit) if role.kind is not RoleKind.SWEEP and not _sees_less([role], olds) else None
-            )
-        edit = self._edit([rough_span(old.place).file, *files], spellings)
-        new = (tool for each, tool in self._tools.items() if each not in self._old_tools)
-        if found := successor_of(old, new, self._changes):
-            successor = found.tool.name.removeprefix(old.name.removesuffix(name))
-            at = rough_span(found.tool.place)
-            edit = found.tool.place if edit is None or self._changes.is_changed(at.file, at.line, at.line) else edit
-            return lost._replace(edit=edit, successor=successor, is_renamed=found.is_same)
-        return lost._replace(edit=edit, is_certain=not self._may_have_moved(old.name))
+        if old.name not in self._tools and not (role.host and old.builtin):
+            return self._gone(name, old, spellings) if had or not _has_it_from_outside(old_role) else None
+        # Roles may be paired wrongly, but then the tool has as many holders as before.
+        has_fewer = len(_holders(self._now, old.name)) < len(_holders(self._before, old.name))
+        if not (had and old_role and has_fewer) or role.kind is RoleKind.SWEEP or _sees_less(role, old_role):
+            return None
+        edit = self._edit((role.tools_span or role.span).file, spellings)
+        return LostTool(name, False, edit, sentences=self._sentences.get(name, frozenset()))
 
-    def _edit(self, files: Iterable[str], spellings: Sequence[str]) -> Place | None:
+    def _gone(self, name: str, old: Tool, spellings: Sequence[str]) -> LostTool:
+        edit = self._edit(rough_span(old.place).file, spellings)
+        lost = LostTool(name, True, edit, sentences=self._sentences.get(name, frozenset()))
+        new = (tool for each, tool in self._tools.items() if each not in self._old_tools)
+        if (found := successor_of(old, new, self._changes)) is None:
+            return lost._replace(is_certain=not self._may_have_moved(old.name))
+        at = rough_span(found.tool.place)
+        if edit is None or self._changes.is_changed(at.file, at.line, at.line):
+            lost = lost._replace(edit=found.tool.place)
+        server = old.name.removesuffix(name)  # that a short name leaves out
+        return lost._replace(successor=found.tool.name.removeprefix(server), is_renamed=found.is_same)
+
+    def _edit(self, likeliest: str, spellings: Sequence[str]) -> Place | None:
+        files = (likeliest, *(file for each in spellings for file in self._dropped.words.get(each, ())))
         present = filter(self._changes.now.is_file, dict.fromkeys(files))
         return next((at for file in present for word in spellings for at in self._changes.drops(file, word)), None)
 
     def _find_if_moved(self, name: str) -> bool:
         """Whether the tool may still be there, in a form that we can't follow."""
-        owners = [role for role in self._before.roles if role.kind is not RoleKind.SWEEP and name in _offered([role])]
         if len(self._now.faults) > len(self._before.faults):
             return True
-        heirs = [(heirs, old) for old in owners if (heirs := _same_role(old, self._now.roles))]
+        pairs = ((_same_role(old, self._before.roles, self._now.roles), old) for old in _holders(self._before, name))
+        heirs = [(role, old) for role, old in pairs if role]
         if not heirs:
             return self._now.defines(name)
-        if all(role.is_complete for roles, _ in heirs for role in roles):
+        if all(role.is_complete for role, _ in heirs):
             return False
-        return any(_sees_less(roles, [old]) for roles, old in heirs) or self._is_newly_defined(name)
+        return any(_sees_less(role, old) for role, old in heirs) or self._is_newly_defined(name)
 
     def _is_newly_defined(self, name: str) -> bool:
         now, before = self._changes.now, self._changes.before
@@ -107,26 +112,28 @@ def _tools_of(scope: Scope) -> dict[str, Tool]:
     return {tool.name: tool for tool in (*offered, *scope.tools)}
 
 
-def _offered(roles: Iterable[Role]) -> dict[str, Tool]:
-    return {offer.tool.name: offer.tool for role in roles for offer in role.offers}
+def _offered(role: Role | None) -> dict[str, Tool]:
+    return {offer.tool.name: offer.tool for offer in role.offers} if role else {}
 
 
-def _same_role(role: Role, others: Sequence[Role]) -> list[Role]:
-    """By its id. Failing that, by its name, as after a move to another file, if nothing else has that name."""
-    if same := [other for other in others if other.id == role.id]:
-        return same
-    namesakes = [other for other in others if other.name == role.name]
-    return namesakes if len(namesakes) == 1 else []
+def _same_role(role: Role, roles: Sequence[Role], others: Sequence[Role]) -> Role | None:
+    """By its id, or after a move to another file by its name. Several that share one are paired in order."""
+    for key in (attrgetter("id"), attrgetter("name")):
+        mine, theirs = ([each for each in side if key(each) == key(role)] for side in (roles, others))
+        if len(mine) == len(theirs):
+            return theirs[mine.index(role)]
+    return None
 
 
-def _has_it_from_outside(olds: Sequence[Role]) -> bool:
+def _has_it_from_outside(old: Role | None) -> bool:
     """A role that lacked the project's tool, and whose only unknown tools were a server's, meant one of those."""
-    kinds = {gap.kind for role in olds for gap in role.gaps if gap.hides_tools}
-    return kinds == {"outside"}
+    return old is not None and {gap.kind for gap in old.gaps if gap.hides_tools} == {"outside"}
 
 
-def _sees_less(roles: Iterable[Role], olds: Iterable[Role]) -> bool:
-    def gaps(of: Iterable[Role]) -> Counter[str]:
-        return Counter(gap.reason for role in of for gap in role.gaps if gap.hides_tools)
+def _sees_less(role: Role, old: Role) -> bool:
+    now, before = (Counter(gap.reason for gap in each.gaps if gap.hides_tools) for each in (role, old))
+    return bool(now - before)
 
-    return bool(gaps(roles) - gaps(olds))
+
+def _holders(scope: Scope, name: str) -> list[Role]:
+    return [role for role in scope.roles if role.kind is not RoleKind.SWEEP and name in _offered(role)]

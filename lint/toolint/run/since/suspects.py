@@ -18,6 +18,7 @@ from toolint.model import Role, Scope, Tool, rough_span
 from toolint.project.dropped_words import Dropped
 from toolint.project.files import Files, stem
 
+_TOP_LEVEL = r"(?m)^(?:(?:async )?def |class )?(?P<name>\w+) *[(:=].*(?:\n(?![\w@]).*)*"
 _MOST_WORDS = 12  # of a name whose parts are looked up
 
 
@@ -57,14 +58,16 @@ class Suspects:
     def _leading_to(self, tool: Tool) -> Iterator[str]:
         """A list may hold a tool by any of its names, or through its module, or through a list in that module."""
         file = rough_span(tool.place).file
-        for name in (tool.name, *tool.aliases):
+        names = (tool.name, *tool.aliases)
+        for name in names:
             yield from self._words.get(_key(words_of(name)), ())
         if tool.is_own and file.endswith(".py") and self._files.is_readable(file):
             source = self._files.read_bytes(file).decode(errors="replace")
-            top_level = re.findall(r"(?m)^(?:(?:async )?def |class )?(\w+) *[(:=]", source)
-            for name in (stem(file), *top_level):
-                if any(other != file for other in self._dropped.words.get(name, ())):
-                    yield name
+            statements = re.finditer(_TOP_LEVEL, source)
+            holders = (each["name"] for each in statements if any(name in each[0] for name in names))
+            for holder in (stem(file), *holders):
+                if any(other != file for other in self._dropped.words.get(holder, ())):
+                    yield holder
 
 
 def _has_ends(name: tuple[str, ...], first: tuple[str, ...], last: tuple[str, ...]) -> bool:

@@ -66,6 +66,7 @@ SECTIONS = (
     real_names.NOT_OWN,
     real_names.WORDS,
     real_names.COMPOUNDS,
+    unknown_names.DOTTED,
     sifting.SIFTING,
     unknown_names.WORDS,
     unknown_names.NAMED,

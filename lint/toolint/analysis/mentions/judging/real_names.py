@@ -42,6 +42,10 @@ def _is_pointed_at(c: Case) -> bool:
     return c.before("pointed_before") and not c.run.after.strip(" .") and not c.before("other_lead")
 
 
+def _is_set_off_in_prompt(c: Case) -> bool:
+    return c.form is Form.BACKTICK and c.source.tool is None and c.is_action and not c.around("code")
+
+
 OWN = Section(
     is_own,
     (
@@ -107,6 +111,7 @@ COMPOUNDS = Section(
         yes("real-name-used", "the text says to call or use it", lambda c: c.is_cued),
         yes("real-name-among-tools", "it is listed beside tools", lambda c: c.is_among_tools),
         arguable("real-name-pointed-at", "a colon or an arrow points at it", _is_pointed_at),
+        arguable("real-name-as-code", "a prompt sets it off as code", _is_set_off_in_prompt),
         no("real-name-in-passing", "nothing says to use it"),
     ),
 )

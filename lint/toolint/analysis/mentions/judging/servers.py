@@ -14,7 +14,7 @@ def _is_credited_to_others(c: Case) -> bool:
 
 
 def _is_plain_order(c: Case) -> bool:
-    return c.cue >= Cue.CALLED or c.is_call or c.is_among_tools
+    return c.cue >= Cue.CALLED or c.is_call or c.is_among_tools or c.before("supplies_before")
 
 
 def _is_unlike_own(c: Case) -> bool:

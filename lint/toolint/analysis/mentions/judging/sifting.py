@@ -5,7 +5,7 @@ from __future__ import annotations
 from toolint.analysis.mentions.judging.case import Case
 from toolint.analysis.mentions.judging.table import Section, always, arguable, no, yes
 from toolint.analysis.mentions.scan import Form
-from toolint.analysis.mentions.spelling import Shape, is_placeholder
+from toolint.analysis.mentions.spelling import Shape, is_placeholder, is_value
 from toolint.analysis.mentions.stance import Cue
 from toolint.analysis.mentions.vocabulary import arguments_of
 from toolint.identifiers import words_of
@@ -16,13 +16,20 @@ def is_used_like_own(c: Case) -> bool:
     return c.context.has_tool_named_like(c.name) and c.before("use_before")
 
 
+def is_used_on_same_object(c: Case) -> bool:
+    """As in "use `splice_file` to change it", beside `write_file`."""
+    if c.shape is not Shape.SNAKE or is_value(c.name) or not c.context.has_tool_for_object_of(c.name):
+        return False
+    return c.after("aim_after") and c.before("plain_order_before")
+
+
 def _is_key_named_as_tool(c: Case) -> bool:
     return c.name in c.role.words and c.is_named and not c.heads_line and c.is_marked and c.is_close
 
 
 def _has_no_sign_of_a_tool(c: Case) -> bool:
     """Reads no cue but the cheapest, since most candidates end here."""
-    if c.is_call or c.is_action or c.is_among_tools or is_used_like_own(c):
+    if c.is_call or c.is_action or c.is_among_tools or is_used_like_own(c) or is_used_on_same_object(c):
         return False
     if c.run.scan.cues.may_be_strong(f"{c.lead} {c.run.around}") or c.context.rewords_own_name(c.name):
         return False

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import builtins
 
+from toolint.analysis.mentions.cues import word_list
 from toolint.analysis.mentions.judging.case import Case
-from toolint.analysis.mentions.judging.sifting import is_used_like_own
+from toolint.analysis.mentions.judging.sifting import is_used_like_own, is_used_on_same_object
 from toolint.analysis.mentions.judging.table import Section, always, arguable, no, yes
 from toolint.analysis.mentions.scan import Form
-from toolint.analysis.mentions.spelling import Shape, is_value, shape_of
+from toolint.analysis.mentions.spelling import Shape, is_value, is_verb, shape_of
 from toolint.analysis.mentions.stance import Cue, Stance
+from toolint.identifiers import words_of
 
 
 def _is_plain(c: Case) -> bool:
@@ -65,6 +67,43 @@ WORDS = Section(
     ),
 )
 
+
+def _shares_namespace(c: Case) -> bool:
+    namespace, _, last = c.name.rpartition(".")
+    return (is_verb(words_of(last)[0]) or c.is_called) and any(
+        own.rpartition(".")[0] == namespace for own in c.context.some_own
+    )
+
+
+def _is_own_in_namespace(c: Case) -> bool:
+    return c.name.rpartition(".")[2] in c.context.own
+
+
+DOTTED = Section(
+    lambda c: c.shape is Shape.DOTTED,
+    (
+        no(
+            "dotted-by-provider",
+            "it is the role's tool, in the namespace that a provider puts tools in",
+            lambda c: c.name.partition(".")[0] in word_list("provider_namespaces"),
+        ),
+        no("dotted-in-passing", "nothing says to use it", lambda c: not (c.is_cued or c.is_among_tools)),
+        no("dotted-of-code", "it is part of a code sample", lambda c: c.candidate.in_code and not c.is_named),
+        yes("dotted-in-namespace", "real tools have the same namespace", _shares_namespace),
+        arguable(
+            "dotted-own",
+            "it is a real tool's name under a prefix",
+            lambda c: c.cue >= Cue.CALLED and not c.is_call and _is_own_in_namespace(c),
+        ),
+        arguable(
+            "dotted-named",
+            "the text says that it is a tool, but it may be a script or a module",
+            lambda c: c.is_named and c.before("picked_before") and is_verb(words_of(c.name.rpartition(".")[2])[0]),
+        ),
+        no("dotted", "it is more likely a file, a host or a member"),
+    ),
+)
+
 NAMED = Section(
     lambda c: c.is_named,
     (
@@ -112,7 +151,16 @@ def _is_near(c: Case) -> bool:
 
 
 def _may_be_for_shell(c: Case) -> bool:
-    return c.context.runs_programs and (c.is_call or c.cue is Cue.USED) and not (c.is_action and c.likeness)
+    if "__" in c.name or (c.is_action and c.likeness) or _is_no_command(c):
+        return False
+    return c.context.runs_programs and (c.is_call or c.cue is Cue.USED)
+
+
+def _is_no_command(c: Case) -> bool:
+    """No program is called `save_memory`. Functions are, so the role must run no code and the project have none."""
+    if c.context.runs_code or c.role.host or c.is_call or not (c.shape is Shape.SNAKE and c.is_in_style):
+        return False
+    return c.is_action and c.before("plain_order_before") and not c.vocabulary.defines(c.name)
 
 
 def _is_in_straight_quotes(c: Case) -> bool:
@@ -133,6 +181,11 @@ COMPOUNDS = Section(
             "call-like-tool",
             "it is written as a call, and is like a real tool",
             lambda c: not c.is_cued and c.is_call and c.is_action and _is_near(c) and not _is_about_code(c),
+        ),
+        arguable(
+            "named-elsewhere",
+            "another text of the role orders it as a tool",
+            lambda c: not c.is_cued and c.is_action and c.context.is_called_a_tool(c.name),
         ),
         no("in-passing", "nothing says to use it", lambda c: not c.is_cued),
         yes(
@@ -166,6 +219,21 @@ COMPOUNDS = Section(
             "verb-last",
             "the text says to use it, and it ends in the verb of a real tool",
             lambda c: not c.is_action and is_used_like_own(c),
+        ),
+        yes(
+            "same-object",
+            "the text says to use it, and a real tool acts on the same thing",
+            is_used_on_same_object,
+        ),
+        yes(
+            "prefixed",
+            "the text says to use it, and it is a real tool's name under a prefix",
+            lambda c: c.before("told_before") and c.context.has_tool_under_prefix(c.name),
+        ),
+        arguable(
+            "next-step",
+            "it is the next step after a call, but does not read like an action",
+            lambda c: not c.is_action and not is_value(c.name) and c.before("next_step_before"),
         ),
         no("no-action", "it reads like a value, and not like an action", lambda c: not c.is_action),
         yes(
