@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import cached_property
 
-from toolint.analysis.mentions import Judge, Mention, NameIndex, Source, Stance, Vocabulary
+from toolint.analysis.mentions import Judge, Mention, NameIndex, Ruling, Source, Stance, Vocabulary
 from toolint.analysis.mentions.scan import Scan
 from toolint.analysis.mentions.stance import Cue, cue_of
 from toolint.analysis.serving.context import Served, reply_reserve, served_context
@@ -145,6 +145,11 @@ class RoleFacts:
         if role.kind is RoleKind.SKILL and not role.offers and not role.is_complete:
             return []  # there is nothing to hold its names against
         return list(self._judge.mentions())
+
+    @property
+    def rulings(self) -> list[Ruling]:
+        """Why each word of its texts that might be a tool's name was taken for one, or not."""
+        return self._judge.rulings
 
     @property
     def texts(self) -> list[tuple[Text, Source, Scan]]:

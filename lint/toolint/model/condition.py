@@ -6,6 +6,7 @@ compares them. A run makes a new Table for each scope, so that no result depends
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -55,6 +56,8 @@ _MAX_VAGUENESS = 4
 _MAX_REMEMBERED = 20_000  # operands; an old result is rarely asked for again
 _MAX_CUBES = 64
 _SUPPORT_BITS = 89
+_LONGEST_CODE = 60  # characters of a test that a description quotes
+_UNTOLD = "further tests in the code come out that way"
 
 
 class _TooLarge(Exception):
@@ -254,7 +257,7 @@ class Table:
 
     def new_atom(self, kind: Kind, *parts: Condition) -> Condition:
         """One that stands for a formula, made of `parts`, that is too large to keep."""
-        made = Atom(kind, f"formula {len(self._ranks)}", "a long condition holds", "a long condition fails")
+        made = Atom(kind, f"formula {len(self._ranks)}", _UNTOLD, _UNTOLD)
         self.stood_for[made] = parts
         return self.literal(made)
 
@@ -421,4 +424,13 @@ def _words(cube: Assignment) -> str:
         for tested, value in cube.items()
         if tested.subject not in pinned or (value and tested.value is not None)
     }
-    return " and ".join(sorted(said))
+    return " and ".join(sorted(set(map(_readable, said))))
+
+
+def _readable(phrase: str) -> str:
+    """Code such as `line.strip().split()[0]` tells a person nothing, so only what it starts from is named."""
+    code = re.match(r"`([^`]*)`", phrase)
+    if code is None or (len(code[1]) <= _LONGEST_CODE and len(re.findall(r"\(\)|\[-?\d+\]|…", code[1])) < 2):
+        return phrase
+    subject = re.match(r"(?:self\.)?[A-Za-z_]\w*", code[1])
+    return f"a test of `{subject[0]}` comes out that way" if subject else _UNTOLD

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from toolint.model.condition import FALSE, TRUE, Condition
 from toolint.model.definition import Definition
-from toolint.model.place import Place
+from toolint.model.place import Place, Span
 from toolint.model.text import EMPTY, Text
 
 Schema = Mapping[str, Any]
@@ -41,6 +41,7 @@ class Tool:
     needs: Condition = TRUE  # over variables, modules and programs: where this does not hold, it can only fail
     expects_absence: Condition = FALSE  # where its own code sees that a need is missing, and says so
     tokens: int | None = None  # the size of a built-in definition that we hold only in outline
+    function: Span | None = None  # the module-level function that runs when it is called, with nothing bound to it
     signature: frozenset[str] = frozenset()  # its function's parameters, also those that the framework hides
     also_takes: frozenset[str] = frozenset()  # keywords that it accepts beyond its schema; "**" stands for any
     definition: Definition | None = None  # None when we have seen no schema and no wrapper

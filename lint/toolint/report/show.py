@@ -11,6 +11,7 @@ from click import style
 from toolint.analysis.facts import RoleFacts
 from toolint.analysis.mentions import Mention
 from toolint.model import TRUE, Exposure, Offer, RoleKind, Text, any_of
+from toolint.report.parts import rulings
 from toolint.report.parts.budget import budget
 from toolint.report.parts.summary import gap_line, location
 from toolint.report.parts.wrapping import SIGN_COLOURS, Mark, quoted, wrapped
@@ -37,7 +38,7 @@ SIGNS = {
 def roles(survey: Survey, *, with_texts: bool = False, width: int = WIDTH) -> str:
     blocks = [list(_role(survey.facts(role), survey, with_texts, width)) for role in survey.roles]
     if blocks and not with_texts:
-        blocks.append(["`--role NAME` adds a role's prompt and the descriptions of its tools."])
+        blocks.append(["`--role NAME` adds a role's texts, and why each name there is a tool or not."])
     return "\n".join("".join(f"{line}\n" for line in block) for block in blocks)
 
 
@@ -56,6 +57,12 @@ def _role(facts: RoleFacts, survey: Survey, with_texts: bool, width: int) -> Ite
             yield from _tools(facts, survey, offers, with_texts, width)
     if not role.offers:
         yield f"{_title('tools')} none{'' if role.is_complete else ' known'}"
+    for verdict, title in rulings.TITLES.items() if with_texts else ():
+        if reasons := list(rulings.reasons(facts, survey, verdict)):
+            yield _title(title)
+        for reason, names in reasons:
+            yield from wrapped(f"{reason}:", width, _INDENT)
+            yield from wrapped(names, width, _INDENT + "  ")
     if role.gaps:
         yield _title("gaps")
         for gap in role.gaps:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from toolint.analysis.facts import RoleFacts
 from toolint.model import Note, Problem, Severity
 from toolint.rule import role_rule
+from toolint.wording import counted
 
 
 @role_rule("invalid-schema", Severity.ERROR)
@@ -54,11 +55,20 @@ def invalid_schema(facts: RoleFacts) -> Iterator[Problem]:
     role = facts.role
     if not role.offers:
         return
-    from toolint.analysis.schemas import rejections
+    from toolint.analysis.schemas import Rejection, rejections
 
-    for tool, flaw, is_proved in rejections(role, facts.model):
+    # A flaw that is spelt once, as in an adapter that wraps every tool, is told once.
+    alike: dict[object, list[Rejection]] = {}
+    for each in rejections(role, facts.model):
+        alike.setdefault((each.flaw, each.is_proved, None if each.flaw.place else each.tool), []).append(each)
+    for group in alike.values():
+        tool, flaw, is_proved = min(group, key=lambda each: each.tool.name if each.tool else "")
+        others = len({each.tool.name for each in group if each.tool}) - 1
+        subject = f"`{tool.name if tool else role.name}`" + (
+            f" and {counted(others, 'other tool')}" if others > 0 else ""
+        )
         yield Problem(
-            f"In `{tool.name if tool else role.name}`, {flaw.what}.",
+            f"In {subject}, {flaw.what}.",
             flaw.place or (tool.place if tool else role.tools_span or role.span),
             flaw.fix,
             tool=tool.name if tool else None,

@@ -9,6 +9,7 @@ from toolint.rule import role_rule
 
 _REASONS = {
     "identical": "has the same description as `{other}`",
+    "same_function": "runs the same function as `{other}`, with the same parameters",
     "both_vague": "and `{other}` name the same action, and neither says on what",
     "paraphrase": "and `{other}` describe the same job{shared}, and neither says when to use the other",
 }

@@ -2,11 +2,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from toolint.analysis.circumstances import example_script, teammate_with
 from toolint.analysis.facts import RoleFacts
 from toolint.analysis.mentions import Stance, places_of
 from toolint.analysis.needs.commands import ordered_commands
 from toolint.analysis.visibility import absence
-from toolint.model import FALSE, TRUE, Kind, Note, Problem, Severity, any_of
+from toolint.model import FALSE, TRUE, Kind, Note, Problem, Severity, any_of, rough_span
 from toolint.rule import role_rule
 
 
@@ -20,7 +21,9 @@ def hidden_tool(facts: RoleFacts) -> Iterator[Problem]:
     The usual cause is a prompt or a tool description that two roles share, or a tool that is only added when a key or a
     package is there.
 
-    It is a warning when the wording leaves room for doubt, or when the text and the tool may hang on the same test.
+    It is a warning when the wording leaves room for doubt, when the text and the tool may hang on the same test, when
+    only an example script lacks the tool, and when a description points to a teammate's tool.
+
     Nothing is reported while the name may be among tools that are unknown, unless the change under review took that
     tool from the role. In Claude Code's files, an order to run a shell command counts as naming `Bash`.
 
@@ -104,6 +107,11 @@ def _named(facts: RoleFacts) -> Iterator[Problem]:
             () if tool.builtin else (Note((offers[0].tool if offers else tool).place, "the tool is defined here"),)
         )
         sure = absent.certain and mention.sure and mention.stance is not Stance.GATED
+        scope = facts.shared.scope
+        if script := example_script(role, scope, rough_span(places[0]).file):
+            fact, sure = f"{fact} in the example `{script}`", False
+        elif mention.source.kind in ("description", "parameter") and (mate := teammate_with(name, role, scope)):
+            fact, sure = f"{fact}; its teammate `{mate.name}` has it", False
         if withheld := role.host and role.host.withheld.get(name):
             remedy, sure = f"{withheld.reason}, so reword the text.", sure and withheld.is_certain
         yield Problem(

@@ -29,6 +29,8 @@ ALIKE = [
     ("search_docs: Search the documentation.", "find_help_articles: Find help articles.", "same job"),
     ("list_invoices: List all invoices.", "getInvoices: Returns the invoices.", "same job"),
     ("mute_call: Mute the call.", "acme_mute_call: Mutes a call.", "same job"),
+    ("add: Adds two numbers.", "plus: Add two numbers.", "same description"),
+    ("get_tides: Get the tides. Needs a key.", "port_tides: Get the tides of a day. Results are cached.", "same job"),
     ("delete_invoice: 删除发票", "remove_invoice: 移除指定的发票", "same job"),
 ]
 APART = [
@@ -47,6 +49,8 @@ APART = [
     ("get_job: Get a job.", "get_job_result: Get the result of a job."),
     ("delete_post: Delete a post.", "unpin_post: Remove a post from the board."),
     ("get_paid_bills: Get paid bills.", "get_all_bills: Get all bills, paid and due."),
+    ("click_button: Click the button.", "frame_click_button: Click the button in the frame."),
+    ("read_chart: Read a chart.", "download_chart: Download a chart."),
     ("get_rain: Get data.", "get_wind: Fetch information."),
     ("delete_file: Delete a file.", "remove_file: Remove a file only."),
     ("delete_file: Delete a file.", "remove_file: Remove a file. See delete_file."),
@@ -111,3 +115,32 @@ def test_the_earlier_tool_is_a_related_place(tmp_path):
     reported = findings(tmp_path, {"tools.json": json.dumps({"tools": tools}, indent=1)})
     [found] = [each for each in reported if each.rule == "overlapping-tools"]
     assert (found.tool, found.span.line, found.related[0].span.line) == ("wire", 11, 4)
+
+
+def takes(*names):
+    return {"type": "object", "properties": {name: {"type": "string"} for name in names}}
+
+
+@pytest.mark.parametrize(("second", "count"), [(takes("old", "new"), 1), (takes("path"), 0)])
+def test_the_same_parameters_allow_more_detail(second, count):
+    plain = described("rename_boat: Rename a boat.", schema=takes("old", "new"))
+    assert (
+        len(problems(plain, described("port_rename_boat: Rename a boat in the port register.", schema=second))) == count
+    )
+
+
+@pytest.mark.parametrize(
+    ("second", "count"), [("look_up", 1), ("functools.partial(look_up, boat='x')", 0), ("other", 0)]
+)
+def test_one_function_behind_two_tools(tmp_path, second, count):
+    source = f"""
+        import functools
+        from agents import Agent, function_tool
+        def look_up(boat: str) -> str: ...
+        def other(boat: str) -> str: ...
+        first = function_tool(look_up, name_override="berth_of", description_override="Say where a boat lies.")
+        second = function_tool({second}, name_override="mooring", description_override="Name a vessel's jetty.")
+        Agent(name="pilot", instructions="Help.", tools=[first, second])
+    """
+    found = findings(tmp_path, {"app.py": source}, select=["overlapping-tools"])
+    assert ["runs the same function" in each.message for each in found] == [True] * count

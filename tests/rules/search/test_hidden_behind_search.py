@@ -24,6 +24,8 @@ def found(folder, files):
     [
         "Call `read_minutes` before you answer.",
         "Use search_tools only when no listed tool fits. Begin with read_minutes.",
+        "Most tools are not loaded, so call search_tools for more.\n\nBe brief.\n\nCall `read_minutes`.",
+        "Call search_tools to load more tools. You are the clerk. Call `read_minutes`.",
         "没有合适的工具时才使用search_tools。先调用read_minutes。",
     ],
 )

@@ -8,15 +8,16 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from toolint.analysis.descriptions.gist import Gist, gist_of
+from toolint.analysis.descriptions.gist import Gist, gist_of, read
 from toolint.analysis.descriptions.vagueness import is_vague
+from toolint.identifiers import snake_case
 from toolint.model import FALSE, TRUE, Condition, Kind, Offer, Tool
 
-Reason = Literal["identical", "both_vague", "paraphrase"]
+Reason = Literal["identical", "same_function", "both_vague", "paraphrase"]
 
 _MOST_RIVALS = 24  # compared for each key, which keeps the work linear
 _MOST_EXTRA_WORDS = 2  # that one first sentence may add to the other tool; more describe another job
@@ -34,12 +35,29 @@ class _DescribedTool:
         self.tool = tool
         self.when = when
         self.description = tool.description.shown()
-        self.text = " ".join(unicodedata.normalize("NFKC", self.description).casefold().split()).rstrip(".。!")
+        text = " ".join(unicodedata.normalize("NFKC", self.description).casefold().split()).rstrip(".。!")
+        self.text = re.sub(r"^([a-z]+)s(?= )", r"\1", text)  # "Adds" and "Add"
         self.gist = gist_of(tool.name, self.description)
 
     @cached_property
     def is_vague(self) -> bool:
         return is_vague(self.tool.name, self.description)
+
+    @cached_property
+    def parameters(self) -> frozenset[str]:
+        properties = (self.tool.schema or {}).get("properties")
+        return (
+            frozenset(snake_case(str(name)) for name in properties) if isinstance(properties, Mapping) else frozenset()
+        )
+
+    @cached_property
+    def vocabulary(self) -> frozenset[str]:
+        """What its name, its first sentence and its parameters speak of."""
+        named = (word.meaning for name in self.parameters for word in read(name))
+        return frozenset((*self.gist.name.topic, *self.gist.lead.topic, *named))
+
+    def takes_the_same_as(self, other: _DescribedTool) -> bool:
+        return bool(self.parameters) and self.parameters == other.parameters
 
     def index_keys(self) -> Iterator[Hashable]:
         """Two tools that overlap share one of these."""
@@ -47,6 +65,12 @@ class _DescribedTool:
         yield self.text
         yield "name", act, frozenset(named)
         yield "lead", act, frozenset(self.gist.lead.topic)
+        if named:
+            yield "last word", act, named[-1]
+        if self.tool.function:
+            yield self.tool.function
+        if self.parameters:
+            yield "parameters", act, self.parameters
         if len(named) > 1:
             yield "name", act, frozenset(named[1:])  # less what may be a server's prefix
 
@@ -93,13 +117,24 @@ def _reason(one: _DescribedTool, other: _DescribedTool) -> Reason | None:
     if one.tool.name == other.tool.name:
         return None
     is_identical = one.text == other.text
-    if not (is_identical or _same_job(one.gist, other.gist) or _say_only_the_same_act(one, other)):
+    is_one_function = _run_the_same_code(one, other)
+    if not (is_identical or is_one_function or _same_job(one, other) or _say_only_the_same_act(one, other)):
         return None
     if one.names(other) or other.names(one) or not _meet(one.when, other.when):
         return None
     if is_identical:
         return "identical"
+    if is_one_function:
+        return "same_function"
     return "both_vague" if one.is_vague and other.is_vague else "paraphrase"
+
+
+def _run_the_same_code(one: _DescribedTool, other: _DescribedTool) -> bool:
+    """A function with a further parameter may be told by it which tool was called."""
+    function = one.tool.function
+    if function is None or function != other.tool.function or one.parameters != other.parameters:
+        return False
+    return one.parameters == frozenset(map(snake_case, one.tool.signature))
 
 
 def _say_only_the_same_act(one: _DescribedTool, other: _DescribedTool) -> bool:
@@ -121,10 +156,15 @@ def _meet(one: Condition, other: Condition) -> bool:
     return any((one & other).despite(atoms.__contains__) is not FALSE for atoms in unsure)
 
 
-def _same_job(one: Gist, other: Gist) -> bool:
+def _same_job(first: _DescribedTool, second: _DescribedTool) -> bool:
+    one, other = first.gist, second.gist
     if one.act != other.act or not (one.act or one.topic & other.topic):
         return False
-    if not (_restates(one, other) or _restates(other, one)):
+    pairs = ((first, second), (second, first))
+    # A word that one name has, and that the other tool does not speak of, is there to set its tool apart.
+    if not all(theirs.vocabulary.issuperset(_core_name(mine, theirs)) for mine, theirs in pairs):
+        return False
+    if not any(_restates(plain.gist, fuller.gist) or _opens_alike(plain, fuller) for plain, fuller in pairs):
         return False
     if one.has("boundary") or other.has("boundary"):
         return False
@@ -146,6 +186,42 @@ def _restates(plain: Gist, fuller: Gist) -> bool:
     return set(plain.name.topic) <= set(fuller.name.topic) and extra.intersection(fuller.name.topic) <= _prefix(fuller)
 
 
+def _opens_alike(plain: _DescribedTool, fuller: _DescribedTool) -> bool:
+    """Whether `fuller` covers the first sentence of `plain`, and has the same name or adds only a detail.
+
+    What follows a first sentence is mostly detail, and often the same boilerplate for every tool of a server.
+    """
+    one, other = plain.gist, fuller.gist
+    if not one.lead.topic or not fuller.vocabulary.issuperset(one.lead.topic) or _contrasts(one) != _contrasts(other):
+        return False
+    if (name := set(_core_name(plain, fuller))) and name == set(_core_name(fuller, plain)):
+        return True
+    extra = [word for word in other.lead.words if word.meaning in set(other.lead.topic) - plain.vocabulary]
+    most = _MOST_EXTRA_WORDS if plain.takes_the_same_as(fuller) else 1 if one.lead == one.prose else -1
+    return len(extra) <= most and all(word.kind == "noun" for word in extra)
+
+
+def _contrasts(gist: Gist) -> set[str]:
+    in_name = (word.meaning for word in gist.name.words if word.kind == "many" and word.spelling == "all")
+    return {*in_name, *(word.meaning for word in gist.prose.words if word.kind == "contrast")}
+
+
+def _core_name(tool: _DescribedTool, other: _DescribedTool) -> tuple[str, ...]:
+    """Without a server's prefix. That stands before the verb, or before all of the other name if it has no verb."""
+    gist = tool.gist
+    named, topic, theirs = [word.meaning for word in gist.name.words], gist.name.topic, other.gist.name.topic
+    verb = gist.act or next(iter(gist.lead.topic), "")
+    if verb in named:
+        prefix = named[:1] if named[0] != verb and named.count(named[0]) == 1 else []
+    else:
+        prefix = list(topic[: -len(theirs)] if verb == "get" and theirs and topic[-len(theirs) :] == theirs else ())
+    # A word that the description needs too is no mere prefix, as in `iframe_click`.
+    is_prefix = set(prefix).isdisjoint(theirs) and (
+        set(prefix).isdisjoint(gist.lead.topic) or tool.takes_the_same_as(other)
+    )
+    return tuple(each for each in topic if each not in prefix) if is_prefix else topic
+
+
 def _prefix(gist: Gist) -> set[str]:
     """A first word of the name that stands before the verb, and that the description has no use for."""
     named = [word.meaning for word in gist.name.words]
@@ -154,10 +230,12 @@ def _prefix(gist: Gist) -> set[str]:
 
 
 def _differ_in_facet(one: Gist, other: Gist) -> bool:
-    """`read_file` and `get_file_info`; `get_user` and `get_current_user`."""
+    """`read_file` and `get_file_info`; `get_user` and `get_current_user`; `read_paper` and `download_paper`."""
     for first, second in ((one, other), (other, one)):
         mine, theirs = first.facets(), second.facets()
         if ("body" in mine - theirs and "about" in theirs) or "present" in first.facets(in_name=True) - theirs:
+            return True
+        if "copy" in first.facets(in_name=True) - theirs and "body" in second.facets(in_name=True):
             return True
     return False
 

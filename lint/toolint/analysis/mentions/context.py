@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from functools import cached_property
 
-from toolint.analysis.mentions.cues import word_list
+from toolint.analysis.mentions.cues import runner_words, word_list
 from toolint.analysis.mentions.meaning import split_server
 from toolint.analysis.mentions.mention import texts_of
 from toolint.analysis.mentions.scan import Candidate, Form, Scan, plain, scan
@@ -230,7 +230,7 @@ class RoleContext:
         return self._has_runner(word_list("interpreters"))
 
     def _has_runner(self, kinds: frozenset[str]) -> bool:
-        runners = word_list("shells") | word_list("interpreters")
+        runners = runner_words()
         return any(
             not kinds.isdisjoint(words)
             and all(word in runners or word in ("run", "execute", "tool") or not is_verb(word) for word in words)

@@ -33,6 +33,12 @@ def word_list(name: str) -> frozenset[str]:
 
 
 @cache
+def runner_words() -> frozenset[str]:
+    """Those in the name of a tool that runs commands or code."""
+    return word_list("shells") | word_list("interpreters")
+
+
+@cache
 def _fragments(language: str, cue: str) -> tuple[str, ...]:
     table = _data()[language]
     return tuple(

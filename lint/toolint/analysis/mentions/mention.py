@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from toolint.analysis.mentions.scan import Candidate
 from toolint.analysis.mentions.stance import Cue, Stance, cue_of, stance_of
 from toolint.analysis.mentions.suggest import Suggestion
-from toolint.model import TRUE, Condition, Note, Place, Role, Text, Tool
+from toolint.model import TRUE, Condition, Note, Place, Role, RoleKind, Text, Tool
 
 
 class Source(NamedTuple):
@@ -18,12 +18,13 @@ class Source(NamedTuple):
     kind: Literal["prompt", "description", "parameter", "result"]
     tool: Tool | None = None
     when: Condition = TRUE
+    is_message: bool = False  # of the conversation, and not the system prompt
 
     @property
     def words(self) -> str:
         """As the subject of a sentence."""
         if self.tool is None:
-            return "The prompt"
+            return "A message to the model" if self.is_message else "The prompt"
         part = {"description": "The description", "parameter": "A parameter", "result": "A message"}[self.kind]
         return f"{part} of `{self.tool.name}`"
 
@@ -90,7 +91,8 @@ def places_of(text: Text, start: int, end: int) -> tuple[Place, tuple[Note, ...]
 def texts_of(role: Role) -> Iterator[tuple[Text, Source]]:
     for prompt in role.prompts:
         if not prompt.is_relayed:
-            yield prompt.text, Source("prompt")
+            is_message = prompt.kind == "task" and role.kind is RoleKind.AGENT and role.host is None
+            yield prompt.text, Source("prompt", is_message=is_message)
     for offer in role.offers:
         tool = offer.tool
         if tool.is_own:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterator
 
-from toolint.analysis.mentions.cues import word_list
+from toolint.analysis.mentions.cues import runner_words
 from toolint.analysis.mentions.scan import Candidate, Form, Scan
 from toolint.analysis.mentions.spelling import Shape
 from toolint.audit.detectors.session_state import SessionState
@@ -39,7 +39,7 @@ def claims_in(closing: str, session: SessionState) -> Iterator[Claim]:
     if not sentences or any("delegates" in tools[name].purposes for name in called):
         return
     # With a shell, `grep` may have run as a program, and so may "the `jq` tool".
-    has_shell = any(word in word_list("runners") for name in called for word in words_of(name))
+    has_shell = any(word in runner_words() for name in called for word in words_of(name))
     for sentence in sentences[:_MOST_SENTENCES]:
         for mention in Scan(sentence[:KEPT]).candidates:
             if mention.form is Form.EMBEDDED or _is_backed(mention.name, called) or not _is_claimed(mention):

@@ -195,6 +195,7 @@ class Reading:
             place=_definition(made, function) or tool.place,
             aliases=tuple(clue for clue in dict.fromkeys(clues) if clue != spelt and len(clue) > 2),
             builtin=IS_BUILTIN.get(made),
+            function=inner.span if inner and inner is function and inner.env.parent is None else None,
             signature=frozenset(facts.signature_of(inner).names if inner else ()),
             also_takes=unlisted_keywords(it, made),
         )

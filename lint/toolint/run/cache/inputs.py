@@ -37,7 +37,7 @@ def recorded(files: Files) -> dict[str, Any]:
         "read": {path: digest(files.contents.peek(path)) for path in used},
         "scanned": scanned,
         "questions": list(numbers),
-        "dropped": digest(files.dropped),
+        "dropped": files.dropped and digest(files.dropped),
     }
 
 
@@ -54,7 +54,7 @@ def still_hold(record: dict[str, Any], files: Files) -> bool:
             and files.unreadable == record["unreadable"]
             and all(digest(files.opening_of(path)) == known for path, known in record["openings"].items())
             and all(_digest_of_ignored(files.ignored_in(top)) == known for top, known in record["ignored"].items())
-            and digest(dropped_words(files.root, "HEAD")) == record["dropped"]
+            and record["dropped"] in (None, digest(dropped_words(files.root, "HEAD")))
             and files.is_whole_record
         )
     except Unreadable:

@@ -1,0 +1,117 @@
+"""A fault is told once, at its place, in words that fit."""
+
+import pytest
+
+from support import findings
+
+LIBRARY = """
+    from agents import function_tool
+
+    RULES = "Call `read_tides` first."
+
+    @function_tool
+    def find_berth(length: int) -> str:
+        "Name a free berth. Call `read_tides` to see when the boat can enter."
+
+    @function_tool
+    def read_tides(day: str) -> str:
+        "Give the times of high water on one day."
+"""
+SCRIPT = """
+    from agents import Agent
+    from harbour import RULES, find_berth
+    Agent(name="pilot", instructions={}, tools=[find_berth])
+"""
+
+
+def hidden(folder, files):
+    return findings(folder, {"harbour.py": LIBRARY} | files, select=["hidden-tool"])
+
+
+def test_a_tool_that_only_an_example_lacks(tmp_path):
+    found = hidden(tmp_path, {"examples/small.py": SCRIPT.format("RULES")})
+    assert {each.severity for each in found} == {"warning"}
+    assert all("in the example `examples/small.py`" in each.message for each in found)
+
+
+def test_an_examples_own_text_is_its_fault(tmp_path):
+    found = hidden(tmp_path, {"examples/small.py": SCRIPT.format('"Call `read_tides`."')})
+    assert [(each.span.file, each.severity) for each in found] == [
+        ("examples/small.py", "error"),
+        ("harbour.py", "warning"),
+    ]
+
+
+def test_the_application_lacks_it_too(tmp_path):
+    found = hidden(tmp_path, {"examples/small.py": SCRIPT.format("RULES"), "app.py": SCRIPT.format("RULES")})
+    assert {each.severity for each in found} == {"error"}
+
+
+@pytest.mark.parametrize(("handoffs", "severity"), [("[clerk]", "warning"), ("[]", "error")])
+def test_a_description_points_to_a_teammates_tool(tmp_path, handoffs, severity):
+    team = f"""
+        from agents import Agent
+        from harbour import find_berth, read_tides
+        clerk = Agent(name="clerk", instructions="Help.", tools=[read_tides])
+        Agent(name="pilot", instructions="Help.", tools=[find_berth], handoffs={handoffs})
+    """
+    assert [each.severity for each in hidden(tmp_path, {"app.py": team})] == [severity]
+
+
+def test_a_condition_quotes_no_chain_of_calls(tmp_path):
+    app = """
+        from agents import Agent
+        from harbour import RULES, read_tides
+        from port_office import notice
+        tools = [read_tides] if notice().strip().split()[0] == "open" else []
+        Agent(name="pilot", instructions=RULES, tools=tools)
+    """
+    [finding] = hidden(tmp_path, {"app.py": app})
+    assert finding.when == "a test of `notice` comes out that way"
+
+
+@pytest.mark.parametrize(("speaker", "subject"), [("system", "The prompt"), ("user", "A message to the model")])
+def test_a_message_is_not_the_prompt(tmp_path, speaker, subject):
+    app = f"""
+        import openai
+        messages = [{{"role": "{speaker}", "content": "Call the `read_charts` tool."}}]
+        tools = [{{"type": "function", "function": {{"name": "read_tides", "description": "Give the tides."}}}}]
+        openai.OpenAI().chat.completions.create(model="gpt-4.1", messages=messages, tools=tools)
+    """
+    [finding] = findings(tmp_path, {"app.py": app}, select=["unknown-tool"])
+    assert finding.message.startswith(f"{subject} names")
+
+
+def test_an_adapter_with_the_wrong_wrapper_is_one_finding(tmp_path):
+    app = """
+        import anthropic
+        def wrapped(name):
+            return {"type": "function", "function": {"name": name, "description": "Looks it up."}}
+        tools = [wrapped(name) for name in ("find_berth", "read_tides", "pay_dues")]
+        anthropic.Anthropic().messages.create(model="claude-sonnet-4-5", system="Help.", messages=[], tools=tools)
+    """
+    [finding] = findings(tmp_path, {"app.py": app}, select=["invalid-schema"])
+    assert finding.span.line == 3
+    assert finding.message.startswith("In `find_berth` and 2 other tools, it is wrapped for Chat Completions")
+
+
+@pytest.mark.parametrize(
+    "answer", ["return 'Done. Call `pay_dues` next.'", "return text[:80] + '[cut: use pay_dues for more]'"]
+)
+def test_a_result_orders_a_deferred_tool(tmp_path, answer):
+    app = f"""
+        from fastmcp import FastMCP
+        from fastmcp.server.transforms.search import BM25SearchTransform
+
+        server = FastMCP("port", transforms=[BM25SearchTransform(always_visible=["find_berth"])])
+
+        @server.tool
+        def find_berth(text: str) -> str:
+            "Name a free berth."
+            {answer}
+
+        @server.tool
+        def pay_dues(boat: str) -> str:
+            "Settle the harbour's bill."
+    """
+    assert [each.tool for each in findings(tmp_path, {"app.py": app}, select=["deferred-tool"])] == ["pay_dues"]
