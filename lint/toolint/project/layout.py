@@ -19,7 +19,7 @@ _TOOLING_FOLDERS = frozenset({
     ".ipynb_checkpoints", "__pycache__", "node_modules", "site-packages",
 })  # fmt: skip
 _TEST_FOLDERS = frozenset({"test", "tests", "__tests__", "testdata", "unit_tests", "integration_tests"})
-_TEST_FILE = re.compile(r"(test_.*|.*_test|conftest)\.py|.*\.(test|spec)\.(?!md$)\w+")
+_TEST_FILE = re.compile(r"(test_.*|.*_test|conftest)\.py|.*_test\.go|.*\.(test|spec)\.(?!md$)\w+")
 _HOST_FOLDERS = ("agent", "agents", "command", "commands", "skills", "plugins")
 _FOR_AGENTS = r"(?i)agent|prompt|skill|\.claude|\.mcp"
 

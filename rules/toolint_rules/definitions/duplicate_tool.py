@@ -63,7 +63,7 @@ def _clash(facts: RoleFacts, name: str, earlier: Offer, later: Offer) -> Problem
     is_same = one.place == other.place and one.description == other.description
     both = absence(earlier.when, ~later.when)
     # A user's tool may be meant to replace a built-in one, and a server registers one function only once.
-    if not both or one.builtin or other.builtin or (is_same and (role.kind is RoleKind.SERVER or not both.certain)):
+    if not both or not both.certain or one.builtin or other.builtin or (is_same and role.kind is RoleKind.SERVER):
         return None
     if is_same:
         message, remedy = f"`{role.name}` is given `{name}` twice.", "List it once."
@@ -74,7 +74,7 @@ def _clash(facts: RoleFacts, name: str, earlier: Offer, later: Offer) -> Problem
         (role.tools_span or other.place) if is_same else other.place,
         remedy,
         tool=name,
-        severity=None if both.certain and not is_same else Severity.WARNING,
+        severity=Severity.WARNING if is_same else None,
         when=both.words,
         related=(Note(one.place, "it is defined here" if is_same else "the other is defined here"),),
     )

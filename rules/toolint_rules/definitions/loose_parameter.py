@@ -36,7 +36,8 @@ def loose_parameter(facts: RoleFacts) -> Iterator[Problem]:
     a model may send "about 20" or "Celsius", or leave out what the tool can't do without, and the call fails.
 
     It fires on a string that the code only ever converts to a number; on a string with no `enum` whose values the code
-    or the description lists in full; and on an optional parameter without which the code refuses to work.
+    or the description lists in full, unless both do; and on an optional parameter without which the code refuses to
+    work.
 
     ## Bad
 
@@ -85,7 +86,10 @@ def loose_parameter(facts: RoleFacts) -> Iterator[Problem]:
 def _faults(tool: Tool, argument: Argument, demand: Demand) -> Iterator[tuple[str, str]]:
     """Each way in which the parameter is too loose, with the remedy."""
     name, is_python = argument.name, argument.name in tool.signature
-    if argument.is_free_string:
+    # A model that is told the values, and told again when it sends another, needs no `enum`.
+    told = f"{tool.description.flat} {argument.prose}"
+    is_harmless = bool(demand.choices) and all(choice in told for choice in demand.choices)
+    if argument.is_free_string and not is_harmless:
         if choices := demand.choices or _listed_choices(argument):
             source = "the code accepts" if demand.choices else "its description allows"
             better = f"Literal[{_listing(choices)}]" if is_python else f'"enum": [{_listing(choices)}]'

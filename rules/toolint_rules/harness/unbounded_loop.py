@@ -7,7 +7,7 @@ from toolint.model import Note, Problem, Severity
 from toolint.rule import role_rule
 
 
-@role_rule("unbounded-loop", Severity.WARNING)
+@role_rule("unbounded-loop", Severity.WARNING, opt_in=True)
 def unbounded_loop(facts: RoleFacts) -> Iterator[Problem]:
     """A hand-written tool loop has no step limit, so only the model can end it.
 

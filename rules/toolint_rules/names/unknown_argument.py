@@ -1,7 +1,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from toolint.analysis.arguments.call_syntax import Argument, Scalar
@@ -73,7 +73,7 @@ def unknown_argument(facts: RoleFacts) -> Iterator[Problem]:
                     places[0],
                     f"Did you mean `{suggestion}`?" if suggestion else remedy,
                     tool=example.call.name,
-                    severity=severity,
+                    severity=Severity.WARNING if example.call.form == "signature" else severity,
                     suggestion=suggestion,
                     related=(*places[1], Note(tools[0].place, "the tool is defined here")),
                 )
@@ -82,6 +82,8 @@ def unknown_argument(facts: RoleFacts) -> Iterator[Problem]:
 def _is_meant(example: Example, names: list[str], known: list[Mapping[str, Any]]) -> bool:
     """Whether the keys are meant as this tool's parameters."""
     given = [argument.name for argument in example.call.arguments]
+    if example.call.form == "signature":
+        return 2 * sum(name in names for name in given) >= len(given)
     if any(name in names for name in given):
         return True
     if example.call.form == "object":  # it may be the value of the first parameter
@@ -97,11 +99,19 @@ def _faults(example: Example, tools: list[Tool], names: list[str]) -> Iterator[t
         name = argument.name
         if name in names:
             yield from _wrong_values(argument, tools)
+        elif example.call.form == "signature" and _shortens(name, (other for other in names if other not in given)):
+            continue
         elif not _is_excused(name, example, tools):
             remedy = f"Its parameters are {listed(names, _MAX_LISTED)}." if names else "It takes no arguments."
             suggestion = nearest(name, (other for other in names if other not in given))
             claim = f"`{name}`, but the tool has no such parameter"
             yield argument.start, argument.start + len(name), claim, remedy, suggestion
+
+
+def _shortens(name: str, parameters: Iterable[str]) -> bool:
+    """As `path` does `file_path`, which misleads nobody."""
+    words = set(words_of(name))
+    return any(not words.isdisjoint(words_of(other)) or other.startswith(name) for other in parameters)
 
 
 def _is_excused(name: str, example: Example, tools: list[Tool]) -> bool:

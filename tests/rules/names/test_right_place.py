@@ -115,3 +115,27 @@ def test_a_result_orders_a_deferred_tool(tmp_path, answer):
             "Settle the harbour's bill."
     """
     assert [each.tool for each in findings(tmp_path, {"app.py": app}, select=["deferred-tool"])] == ["pay_dues"]
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [
+        ("Your tool is read_tides(keywords, day).", 1),
+        ("Your tool is read_tides(port_code, day).", 0),
+        ("Your tool is read_tides(port, day).", 0),
+        ("Try read_tides(Dover, tomorrow).", 0),
+        ("```python\nread_tides(where, day)\n```", 0),
+    ],
+)
+def test_a_signature_with_bare_parameter_names(tmp_path, text, count):
+    app = f"""
+        from agents import Agent, function_tool
+
+        @function_tool
+        def read_tides(port_code: str, day: str) -> str:
+            "Give the times of high water on one day."
+
+        Agent(name="pilot", instructions={text!r}, tools=[read_tides])
+    """
+    found = findings(tmp_path, {"app.py": app}, select=["unknown-argument"])
+    assert [each.severity for each in found] == ["warning"] * count

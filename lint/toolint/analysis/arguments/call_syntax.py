@@ -15,6 +15,7 @@ _COMMENT = r"(?<=\s)(?:#|//) [^\n]*+"
 _TOKEN = rf"""{_STRING}|{_COMMENT}|[][(){{}},"“]|(?<!\w)'"""
 _LEAD = rf"(?:\s|{_COMMENT})*+"
 _KEYWORD = rf"{_LEAD}(?P<key>[A-Za-z_]\w*+) ?=(?![=>~]) *+"
+_BARE = r" ?([A-Za-z_]\w*+)\??"
 _MEMBER = rf"""{_LEAD}(["']?)(?P<key>[A-Za-z_][\w-]*+)\1\s*+:\s*+"""
 _SCALAR = rf"""(?:(["'])(?P<string>[^"'\\\n]*+)\1|(?P<number>-?\d{{1,18}}))(?:\s|{_COMMENT})*+"""
 _REACT = (
@@ -25,7 +26,8 @@ _NAME_KEYS = ("name", "tool", "tool_name", "action")
 _ARGUMENT_KEYS = ("arguments", "parameters", "input", "args", "action_input", "tool_input")
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
-Form = Literal["keywords", "object", "command", "json"]  # f(a=1), f({"a": 1}), f a=1, and a name beside an object
+# f(a=1), f({"a": 1}), f a=1, a name beside an object, and f(a, b)
+Form = Literal["keywords", "object", "command", "json", "signature"]
 
 
 class Scalar(NamedTuple):
@@ -57,7 +59,7 @@ class _KeyValue(NamedTuple):
 
 def calls_in(text: str, names: Container[str]) -> Iterator[Call]:
     """The calls of these tools that name an argument."""
-    if "=" not in text and "{" not in text:
+    if not any(sign in text for sign in "={("):
         return
     command_end = 0  # a name inside a command is one of its values
     for found in re.finditer(rf"(?a)(?<![\w.$@/-])((?>{_NAME}))(?=\(| +(?:\\\r?\n *)?\w+=)", text):
@@ -146,6 +148,9 @@ def _bracketed(text: str, name: re.Match[str]) -> Call | None:
     opening = end - len(text[name.end() + 1 : end].lstrip())
     if len(parts) == 1 and (inner := _object(text, opening)):
         return Call(name[1], name.start(), end, "object", _arguments(text, inner[0]))
+    bare = [found for part in parts if (found := re.compile(_BARE).fullmatch(text, *part))]
+    if len(bare) == len(parts) > 1:
+        return Call(name[1], name.start(), end, "signature", tuple(Argument(each[1], each.start(1)) for each in bare))
     return Call(name[1], name.start(), end, "keywords", _arguments(text, _entries(text, parts, _KEYWORD)))
 
 

@@ -44,6 +44,8 @@ def example_calls(facts: RoleFacts) -> Iterator[Example]:
                 continue
             if (mention and mention.stance in _NOT_TO_COPY) or _is_counter_example(scanned, call):
                 continue
+            if call.form == "signature" and scanned.layout.line_at(call.start).kind == "code":
+                continue  # there its arguments are variables
             sure = shape_of(call.name) is not Shape.WORD or call.form == "json"
             if not sure and mention and call.form != "command" and not hasattr(builtins, call.name):
                 sure = not mention.candidate.in_code or (source.tool is not None and source.tool.name == call.name)

@@ -194,7 +194,10 @@ def _opens_alike(plain: _DescribedTool, fuller: _DescribedTool) -> bool:
     one, other = plain.gist, fuller.gist
     if not one.lead.topic or not fuller.vocabulary.issuperset(one.lead.topic) or _contrasts(one) != _contrasts(other):
         return False
-    if (name := set(_core_name(plain, fuller))) and name == set(_core_name(fuller, plain)):
+    name, other_name = set(_core_name(plain, fuller)), set(_core_name(fuller, plain))
+    if name - other_name and other_name - name:
+        return False
+    if name and name == other_name:
         return True
     extra = [word for word in other.lead.words if word.meaning in set(other.lead.topic) - plain.vocabulary]
     most = _MOST_EXTRA_WORDS if plain.takes_the_same_as(fuller) else 1 if one.lead == one.prose else -1

@@ -93,7 +93,8 @@ def _has_subject(name: str, words: list[_Word]) -> bool:
         return True
     named = list(_words(_folded(snake_case(name)), "en"))
     stems = {stem for word in named for stem in _stems(word.text)}
-    if any(word in stems for word in content):
+    # "Todos" is a filler in Spanish, but not in the English of `get_todos`.
+    if any(word.text in stems and (word.kind is None or word.text not in _lexicon("en")) for word in words):
         return True
     kinds = {word.kind for word in words}
     is_named = any(word.kind is _Kind.BROAD and stems & _stems(word.text) for word in words)

@@ -70,7 +70,7 @@ LOST = Section(
         yes(
             "lost-word-as-code",
             "it was a tool until this change, and is in backticks",
-            lambda c: c.form is Form.BACKTICK,
+            lambda c: c.form is Form.BACKTICK and not c.context.runs_programs,
         ),
         *real_names.WORD_RULES,
     ),
