@@ -51,7 +51,9 @@ def facts_of(tools, setup, text):
         lost_tools=tuple(lost),
     )
     agents = (Role(name, "test", Span("team.py")) for name in options.get("agent", ()))
-    scope = Scope("", (role, *agents), tuple(map(tool, options.get("elsewhere", ()))))
+    scope = Scope(
+        "", (role, *agents), tuple(map(tool, options.get("elsewhere", ()))), defines=lambda _: "defined" in options
+    )
     return RoleFacts(role, ScopeFacts(scope, Config(not_tools=frozenset(options.get("not_tools", ())))))
 
 

@@ -1,10 +1,10 @@
-"""What makes a missing tool less of a fault: only an example lacks it, or a teammate has it."""
+"""What makes a missing tool less of a fault: only an example lacks it, or a teammate or another server has it."""
 
 from __future__ import annotations
 
 import re
 
-from toolint.model import Role, Scope
+from toolint.model import Role, RoleKind, Scope
 
 _EXAMPLES = r"(?i)(?:^|/)(?:examples?|demos?|samples?|cookbooks?|tutorials?)/"
 
@@ -18,9 +18,21 @@ def example_script(role: Role, scope: Scope, text_file: str) -> str | None:
     return None
 
 
+def other_server_with(name: str, role: Role, scope: Scope) -> Role | None:
+    """For an MCP server: another one of the project that has that tool, and none of its own, so a client may use both."""
+    servers = (other for other in scope.roles if other.kind is role.kind is RoleKind.SERVER and other.name != role.name)
+    own = {offer.tool.name for offer in role.offers}
+    beside = (other for other in servers if own.isdisjoint(offer.tool.name for offer in other.offers))
+    return next((other for other in beside if _has(other, name)), None)
+
+
 def teammate_with(name: str, role: Role, scope: Scope) -> Role | None:
     """A role with that tool which this one can hand over to, or which shares a leader with it."""
     leaders = [other for other in scope.roles if role.name in other.peers]
     team = role.peers.union(*(leader.peers | {leader.name} for leader in leaders)) - {role.name}
     mates = (other for other in scope.roles if other.name in team)
-    return next((mate for mate in mates if any(offer.tool.name == name for offer in mate.offers)), None)
+    return next((mate for mate in mates if _has(mate, name)), None)
+
+
+def _has(role: Role, name: str) -> bool:
+    return any(offer.tool.name == name for offer in role.offers)

@@ -54,12 +54,16 @@ def overlapping_tools(facts: RoleFacts) -> Iterator[Problem]:
     """
     if len(facts.offers) < 2:
         return
-    from toolint.analysis.descriptions.overlap import overlaps
+    from toolint.analysis.descriptions.overlap import Overlap, overlaps
 
-    for tool, earlier, reason, words in overlaps(facts.role.offers):
+    alike: dict[object, list[Overlap]] = {}
+    for each in overlaps(facts.role.offers):  # one text that was pasted many times is one finding
+        alike.setdefault((each.earlier, each.reason == "identical" or each.tool), []).append(each)
+    for (tool, earlier, reason, words), *copies in alike.values():
+        more = f" The same holds for {len(copies)} more." if copies else ""
         shared = f" ({', '.join(words[:_MOST_WORDS_SHOWN])})" if words else ""
         yield Problem(
-            f"`{tool.name}` {_REASONS[reason].format(other=earlier.name, shared=shared)}.",
+            f"`{tool.name}` {_REASONS[reason].format(other=earlier.name, shared=shared)}.{more}",
             tool.place,
             "If they do one job, keep one. If not, say what only this one does, and where the other takes over: "
             f'"Use this for ...; for ..., use {earlier.name}."',

@@ -2,12 +2,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from toolint.analysis.circumstances import example_script, teammate_with
+from toolint.analysis.circumstances import example_script, other_server_with, teammate_with
 from toolint.analysis.facts import RoleFacts
 from toolint.analysis.mentions import Stance, places_of
 from toolint.analysis.needs.commands import ordered_commands
 from toolint.analysis.visibility import absence
-from toolint.model import FALSE, TRUE, Kind, Note, Problem, Severity, any_of, rough_span
+from toolint.model import FALSE, TRUE, Condition, Kind, Note, Problem, Severity, any_of, rough_span
 from toolint.rule import role_rule
 
 
@@ -22,7 +22,8 @@ def hidden_tool(facts: RoleFacts) -> Iterator[Problem]:
     package is there.
 
     It is a warning when the wording leaves room for doubt, when the text and the tool may hang on the same test, when
-    only an example script lacks the tool, and when a description points to a teammate's tool.
+    only an example script lacks the tool, and when a description points to a teammate's tool or to that of
+    another MCP server.
 
     Nothing is reported while the name may be among tools that are unknown, unless the change under review took that
     tool from the role. In Claude Code's files, an order to run a shell command counts as naming `Bash`.
@@ -68,7 +69,7 @@ def _lost_in_change(facts: RoleFacts) -> Iterator[Problem]:
             continue
         if absence(mention.when & ~facts.taken_back(lost.name), FALSE):
             # A text that was only traced to the role may be another's.
-            is_traced = any(tested.kind is Kind.UNCLEAR for tested in mention.when.atoms())
+            is_traced = _has_unclear_atom(mention.when)
             yield Problem(
                 f"{mention.source.words} names `{lost.name}`, which this change takes from `{role.name}`.",
                 places[0],
@@ -77,6 +78,10 @@ def _lost_in_change(facts: RoleFacts) -> Iterator[Problem]:
                 severity=Severity.WARNING if is_traced else None,
                 related=places[1] + ((Note(lost.edit, "the tool is taken away here"),) if lost.edit else ()),
             )
+
+
+def _has_unclear_atom(condition: Condition) -> bool:
+    return any(tested.kind is Kind.UNCLEAR for tested in condition.atoms())
 
 
 def _named(facts: RoleFacts) -> Iterator[Problem]:
@@ -107,8 +112,12 @@ def _named(facts: RoleFacts) -> Iterator[Problem]:
             () if tool.builtin else (Note((offers[0].tool if offers else tool).place, "the tool is defined here"),)
         )
         sure = absent.certain and mention.sure and mention.stance is not Stance.GATED
+        # Tools that pass one run-time filter come and go together, though we may have followed it for only one of them.
+        sure &= not (mention.source.tool and _has_unclear_atom(offered))
         scope = facts.shared.scope
-        if script := example_script(role, scope, rough_span(places[0]).file):
+        if not offers and not suggestion and (server := other_server_with(name, role, scope)):
+            fact, sure = f"{fact}; its client must have `{server.name}` too", False
+        elif script := example_script(role, scope, rough_span(places[0]).file):
             fact, sure = f"{fact} in the example `{script}`", False
         elif mention.source.kind in ("description", "parameter") and (mate := teammate_with(name, role, scope)):
             fact, sure = f"{fact}; its teammate `{mate.name}` has it", False

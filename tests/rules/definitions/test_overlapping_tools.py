@@ -94,11 +94,13 @@ def test_only_tools_that_can_be_offered_together():
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_a_group_of_n_gives_n_less_one_in_any_order(seed):
+def test_paraphrases_are_told_one_by_one_and_copies_once_in_any_order(seed):
     lines = [f"{verb}_{thing}: {verb} a {thing}" for verb in ("delete", "remove", "erase") for thing in ("cat", "dog")]
     lines += [f"t{number}: Ring the bell." for number in range(40)]
     random.Random(seed).shuffle(lines)
-    assert len({found.tool for found in problems(*lines)}) == 2 + 2 + 39
+    found = problems(*lines)
+    assert len({each.tool for each in found}) == 2 + 2 + 1
+    assert sum("The same holds for 38 more." in each.message for each in found) == 1
 
 
 def test_comparisons_grow_with_the_tools_and_not_with_their_pairs(monkeypatch):

@@ -139,3 +139,20 @@ def test_a_signature_with_bare_parameter_names(tmp_path, text, count):
     """
     found = findings(tmp_path, {"app.py": app}, select=["unknown-argument"])
     assert [each.severity for each in found] == ["warning"] * count
+
+
+def test_a_server_points_to_another_server_of_the_project(tmp_path):
+    app = """
+        from fastmcp import FastMCP
+        berths, tides = FastMCP("berths"), FastMCP("tides")
+
+        @berths.tool
+        def find_berth(length: int) -> str:
+            "Name a free berth. Call `read_tides` to see when the boat can enter."
+
+        @tides.tool
+        def read_tides(day: str) -> str:
+            "Give the times of high water on one day."
+    """
+    [finding] = findings(tmp_path, {"app.py": app}, select=["hidden-tool"])
+    assert (finding.severity, "its client must have `tides` too" in finding.message) == ("warning", True)

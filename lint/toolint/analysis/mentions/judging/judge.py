@@ -84,6 +84,7 @@ SECOND_THOUGHTS = (
     real_names.SECOND_THOUGHTS,
     _for_unknown_names(namesakes.SECOND_THOUGHTS),
     _for_unknown_names(servers.SECOND_THOUGHTS),
+    _for_unknown_names(namesakes.IN_TEXTS_OF_TOOLS),
 )
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from toolint.analysis.mentions.cues import word_list
 from toolint.analysis.mentions.judging.case import Case
-from toolint.analysis.mentions.judging.table import Section, no
+from toolint.analysis.mentions.judging.table import Section, arguable, no
 from toolint.analysis.mentions.spelling import Shape
 from toolint.analysis.mentions.stance import Cue
 
@@ -39,6 +39,25 @@ def _is_program(c: Case) -> bool:
     is_spelt_so = c.name.lower() in word_list("programs") or (is_foreign_style and bool(c.lead))
     return may_run_programs and (is_spelt_so or c.has("kind_of_tools", sentence))
 
+
+def _is_function_of_project(c: Case) -> bool:
+    return c.is_call and not (c.is_named or c.is_close or c.before("told_before")) and c.vocabulary.defines(c.name)
+
+
+# A tool's texts are written beside its code, and so speak of that code too.
+IN_TEXTS_OF_TOOLS = Section(
+    lambda c: c.source.tool,
+    (
+        arguable(
+            "call-of-api",
+            "no tool is spelt in camelCase, so it may belong to the API behind this one",
+            lambda c: c.shape is Shape.CAMEL and not c.is_in_style and c.cue < Cue.CALLED,
+        ),
+        arguable(
+            "call-of-function", "it is written as a call of one of the project's functions", _is_function_of_project
+        ),
+    ),
+)
 
 SECOND_THOUGHTS = Section(
     lambda c: "__" not in c.name and not c.is_close and not c.is_among_tools,
