@@ -1,10 +1,10 @@
-"""What makes a missing tool less of a fault: only an example lacks it, or a teammate or another server has it."""
+"""What makes a missing tool less of a fault: only an example lacks it, or a teammate or a larger server has it."""
 
 from __future__ import annotations
 
 import re
 
-from toolint.model import Role, RoleKind, Scope
+from toolint.model import Role, RoleKind, Scope, Tool
 
 _EXAMPLES = r"(?i)(?:^|/)(?:examples?|demos?|samples?|cookbooks?|tutorials?)/"
 
@@ -18,12 +18,15 @@ def example_script(role: Role, scope: Scope, text_file: str) -> str | None:
     return None
 
 
-def other_server_with(name: str, role: Role, scope: Scope) -> Role | None:
-    """For an MCP server: another one of the project that has that tool, and none of its own, so a client may use both."""
-    servers = (other for other in scope.roles if other.kind is role.kind is RoleKind.SERVER and other.name != role.name)
-    own = {offer.tool.name for offer in role.offers}
-    beside = (other for other in servers if own.isdisjoint(offer.tool.name for offer in other.offers))
-    return next((other for other in beside if _has(other, name)), None)
+def host_with(tool: Tool, role: Role, scope: Scope) -> Role | None:
+    """For an MCP server: one that offers its tools under a prefix, as when it is mounted there, and has that tool."""
+    names = {offer.tool.place: offer.tool.name for offer in role.offers}
+    for other in scope.roles if role.kind is RoleKind.SERVER else ():
+        theirs = {offer.tool.place: offer.tool.name for offer in other.offers}
+        is_host = any(theirs.get(place, name) != name for place, name in names.items())
+        if other.kind is RoleKind.SERVER and is_host and tool.place in theirs:
+            return other
+    return None
 
 
 def teammate_with(name: str, role: Role, scope: Scope) -> Role | None:

@@ -2,7 +2,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from toolint.analysis.circumstances import example_script, other_server_with, teammate_with
+from toolint.analysis.circumstances import example_script, host_with, teammate_with
 from toolint.analysis.facts import RoleFacts
 from toolint.analysis.mentions import Stance, places_of
 from toolint.analysis.needs.commands import ordered_commands
@@ -23,7 +23,7 @@ def hidden_tool(facts: RoleFacts) -> Iterator[Problem]:
 
     It is a warning when the wording leaves room for doubt, when the text and the tool may hang on the same test, when
     only an example script lacks the tool, and when a description points to a teammate's tool or to that of
-    another MCP server.
+    a server which is mounted beside its own.
 
     Nothing is reported while the name may be among tools that are unknown, unless the change under review took that
     tool from the role. In Claude Code's files, an order to run a shell command counts as naming `Bash`.
@@ -115,8 +115,8 @@ def _named(facts: RoleFacts) -> Iterator[Problem]:
         # Tools that pass one run-time filter come and go together, though we may have followed it for only one of them.
         sure &= not (mention.source.tool and _has_unclear_atom(offered))
         scope = facts.shared.scope
-        if not offers and not suggestion and (server := other_server_with(name, role, scope)):
-            fact, sure = f"{fact}; its client must have `{server.name}` too", False
+        if not offers and not suggestion and (server := host_with(tool, role, scope)):
+            fact, sure = f"{fact}; only `{server.name}` has the tools of both servers", False
         elif script := example_script(role, scope, rough_span(places[0]).file):
             fact, sure = f"{fact} in the example `{script}`", False
         elif mention.source.kind in ("description", "parameter") and (mate := teammate_with(name, role, scope)):

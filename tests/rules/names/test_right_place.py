@@ -141,18 +141,34 @@ def test_a_signature_with_bare_parameter_names(tmp_path, text, count):
     assert [each.severity for each in found] == ["warning"] * count
 
 
-def test_a_server_points_to_another_server_of_the_project(tmp_path):
-    app = """
-        from fastmcp import FastMCP
-        berths, tides = FastMCP("berths"), FastMCP("tides")
+MOUNTED = """
+def together():
+    port = FastMCP("port")
+    port.mount(berths(), prefix="berths")
+    port.mount(tides, prefix="tides")
+together()
+"""
 
-        @berths.tool
-        def find_berth(length: int) -> str:
-            "Name a free berth. Call `read_tides` to see when the boat can enter."
 
-        @tides.tool
-        def read_tides(day: str) -> str:
-            "Give the times of high water on one day."
-    """
-    [finding] = findings(tmp_path, {"app.py": app}, select=["hidden-tool"])
-    assert (finding.severity, "its client must have `tides` too" in finding.message) == ("warning", True)
+@pytest.mark.parametrize(("mounting", "severity"), [(MOUNTED, "warning"), ("", "error")])
+def test_a_server_points_to_another_server_of_the_project(tmp_path, mounting, severity):
+    app = """from fastmcp import FastMCP
+tides = FastMCP("tides")
+
+def find_berth(length: int) -> str:
+    "Name a free berth. Call `read_tides` to see when the boat can enter."
+
+@tides.tool
+def read_tides(day: str) -> str:
+    "Give the times of high water on one day."
+
+def berths():
+    server = FastMCP("berths")
+    server.add_tool(find_berth)
+    return server
+
+alone = FastMCP("alone")
+alone.add_tool(find_berth)
+"""
+    found = findings(tmp_path, {"app.py": app + mounting}, select=["hidden-tool"])
+    assert [(each.severity, "alone" in each.roles) for each in found] == [(severity, True)]
