@@ -35,6 +35,8 @@ def facts_of(tools, setup, text):
     own = [tool(name, schema=schema, words=frozenset(options.get("word", ()))) for name in tools.split()]
     if "description" in options:
         own[0], text = replace(own[0], description=written(text)), "Help."
+    if "result" in options:
+        own[0], text = replace(own[0], results=(written(text),)), "Help."
     pieces = re.split(r"(\w+_\w+)", text) if "generated" in options else [text]
     role = Role(
         "helper",

@@ -47,3 +47,56 @@ def test_a_parameter_of_an_http_api_is_no_tool(tmp_path):
         Agent(name="a", instructions="Call the `page_size` tool.")
     """
     assert [each.rule for each in findings(tmp_path, {"app.py": source}, select=NAMES)] == ["unknown-tool"]
+
+
+def test_a_branch_of_a_result_that_the_servers_own_mode_rules_out(tmp_path):
+    source = """
+        import os
+        from fastmcp import FastMCP
+        LOCAL = bool(os.getenv("LOCAL"))
+        if LOCAL:
+            server = FastMCP("port")
+        else:
+            server = FastMCP("port", auth=None)
+
+        @server.tool
+        def find_berth(length: int) -> str:
+            "Name a free berth."
+            return "Call `set_password` first." if LOCAL else "Sign in on the web."
+
+        if LOCAL:
+            @server.tool
+            def set_password(word: str) -> str:
+                "Store the password."
+    """
+    assert severities(tmp_path, source) == []
+
+
+def test_a_module_that_a_function_imports_only_so_that_it_registers(tmp_path):
+    files = {
+        "port/__init__.py": "",
+        "port/tools/__init__.py": "from .berths import find_berth",
+        "port/tools/registry.py": """
+            TOOLS = []
+            def listed():
+                def add(function):
+                    TOOLS.append(function)
+                    return function
+                return add
+            def register_all(server):
+                for each in TOOLS:
+                    server.tool()(each)
+        """,
+        "port/tools/berths.py": "from .registry import listed\n@listed()\ndef find_berth(): 'Name a free berth.'",
+        "port/tools/tides.py": "from .registry import listed\n@listed()\ndef read_tides(): 'Give the tides.'",
+        "port/server.py": """
+            from fastmcp import FastMCP
+            server = FastMCP("port", instructions="Call `read_tides`, then `find_berth`.")
+            def register():
+                from .tools import berths, tides
+                from .tools.registry import register_all
+                register_all(server)
+            register()
+        """,
+    }
+    assert findings(tmp_path, files, select=NAMES) == []

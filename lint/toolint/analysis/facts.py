@@ -165,6 +165,9 @@ class RoleFacts:
         """Whether a mention counts on its tool, which it doesn't if its text also says that the tool may be absent."""
         if not mention.stance.expects_tool or self._is_guarded(mention):
             return False
+        # A tool serves many roles, so its texts keep the branches that this role's configuration rules out.
+        if mention.source.tool and not self.role.exists_when.allows(mention.when, TRUE):
+            return False
         name = mention.name
         if name not in self._hedged_in:
             self._hedged_in[name] = {other.text for other in self._by_name[name] if other.stance is Stance.HEDGED}

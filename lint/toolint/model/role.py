@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Literal
 
+from toolint.model.condition import TRUE, Condition
 from toolint.model.gap import Fault, Gap
 from toolint.model.host import Host
 from toolint.model.knowledge import KeywordIndex
@@ -50,6 +51,7 @@ class Role:
     gaps: tuple[Gap, ...] = ()
     kind: RoleKind = RoleKind.AGENT
     tools_span: Span | None = None  # where its tools are listed
+    exists_when: Condition = TRUE
     variant: str = ""  # the task, caller or key that tells it from a namesake in the same file
     former_names: tuple[str, ...] = ()  # by which a config may call it too: that of the method which sends its request
     route: tuple[Span, ...] = ()  # of a role in code: the calls that were under way, and last the one that builds it

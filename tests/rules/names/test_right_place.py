@@ -150,8 +150,10 @@ together()
 """
 
 
-@pytest.mark.parametrize(("mounting", "severity"), [(MOUNTED, "warning"), ("", "error")])
-def test_a_server_points_to_another_server_of_the_project(tmp_path, mounting, severity):
+@pytest.mark.parametrize(
+    ("mounting", "name", "severity"), [(MOUNTED, "tides_read_tides", "warning"), ("", "read_tides", "error")]
+)
+def test_a_server_points_to_another_server_of_the_project(tmp_path, mounting, name, severity):
     app = """from fastmcp import FastMCP
 tides = FastMCP("tides")
 
@@ -170,5 +172,5 @@ def berths():
 alone = FastMCP("alone")
 alone.add_tool(find_berth)
 """
-    found = findings(tmp_path, {"app.py": app + mounting}, select=["hidden-tool"])
+    found = findings(tmp_path, {"app.py": app.replace("`read_tides`", f"`{name}`") + mounting}, select=["hidden-tool"])
     assert [(each.severity, "alone" in each.roles) for each in found] == [(severity, True)]

@@ -9,13 +9,13 @@ from toolint.analysis.mentions.cues import runner_words, word_list
 from toolint.analysis.mentions.meaning import split_server
 from toolint.analysis.mentions.mention import texts_of
 from toolint.analysis.mentions.scan import Candidate, Form, Scan, plain, scan
-from toolint.analysis.mentions.spelling import is_action, is_dispatcher, is_value, is_verb, stems_of
+from toolint.analysis.mentions.spelling import Shape, is_action, is_dispatcher, is_value, is_verb, shape_of, stems_of
 from toolint.analysis.mentions.stance import Cue, Stance, cue_of, stance_of
 from toolint.analysis.mentions.suggest import NameIndex
 from toolint.analysis.mentions.vocabulary import Vocabulary, arguments_of
 from toolint.errors import TooLarge
 from toolint.identifiers import words_of
-from toolint.model import Role
+from toolint.model import Role, Tool
 
 MAX_NEIGHBOURS = 50  # list entries or repeats of a name that are looked at, so that the time stays linear
 _OPENING = 20_000  # characters
@@ -48,6 +48,7 @@ class RoleContext:
                 files = "".join(f" in `{file}`" for file in rendering.files()) if len(rendering.files()) == 1 else ""
                 raise TooLarge(f"the names in the texts of `{role.name}`", f"a text{files} has over {scanned.excess}")
         self._definitions: dict[Scan, set[str]] = {}
+        self._actions: dict[Tool, frozenset[str]] = {}
         self._mapped: dict[str, bool] = {}
         self._explained: dict[str, bool] = {}
 
@@ -110,6 +111,16 @@ class RoleContext:
             others = self._occurrences.get(name, [])[:MAX_NEIGHBOURS]
             self._explained[name] = any(map(_explains, others))
         return self._explained[name]
+
+    def actions_of(self, tool: Tool) -> frozenset[str]:
+        """If a parameter such as `action` picks what it does: the names that open lines of its description."""
+        if tool not in self._actions:
+            is_dispatcher = not word_list("action_parameters").isdisjoint((tool.schema or {}).get("properties") or ())
+            found = scan(tool.description.flat).candidates if is_dispatcher else ()
+            self._actions[tool] = frozenset(
+                each.name for each in found if each.left == each.line.body and not each.in_code
+            )
+        return self._actions[tool]
 
     def is_called_a_tool(self, name: str) -> bool:
         """Whether some text of the role says that it is one."""
@@ -178,6 +189,10 @@ class RoleContext:
     @cached_property
     def own_arguments(self) -> frozenset[str]:
         return arguments_of(self.own.values())
+
+    @cached_property
+    def own_shapes(self) -> frozenset[Shape]:
+        return frozenset(map(shape_of, self.own))
 
     @cached_property
     def own_words(self) -> frozenset[str]:

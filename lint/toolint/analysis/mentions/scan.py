@@ -250,7 +250,7 @@ class Scan:
             candidate.column = opening.count("|") if line.kind == "row" else 0
             following = text[right : min(right + 8, line.end)]
             ends_entry = re.match(r"[*`]*(?: ?[:：,，(（|]| ?[-–—=]+>? | ?→|\.? *$)", following)
-            opens = not any(character.isalnum() for character in opening.rpartition("|")[2])
+            opens = not any(map(str.isalnum, opening.rpartition("|")[2] if line.kind == "row" else opening))
             candidate.heads_line = opens and bool(ends_entry or form is Form.BACKTICK or "_" in name or arguments)
         if (ordinary and not candidate.heads_line) or (shape is Shape.WORD and not name.isascii()):
             return None

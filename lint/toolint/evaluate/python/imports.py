@@ -32,7 +32,8 @@ def run_import_from(it: Interpreter, node: ast.ImportFrom) -> None:
     wanted = [alias.name for alias in node.names if alias.name != "*"]
     origin, dotted = it.env.module.file, node.module or ""
     location = it.importer.search_path.find(origin, dotted, node.level, wanted)
-    if location and (it.probe or it.is_beside_roles) and "*" not in (alias.name for alias in node.names):
+    can_wait = it.probe or (it.is_beside_roles and not (location and _is_for_effect(it, node, location)))
+    if location and can_wait and "*" not in (alias.name for alias in node.names):
         # Most of what such code imports has no part in any text, so a module is read only once a name is used.
         source = partial(it.importer.find, dotted, node.level, wanted, origin)
         for alias in node.names:
@@ -49,6 +50,14 @@ def run_import_from(it: Interpreter, node: ast.ImportFrom) -> None:
         it.env.module.star_imports.append(found)
         for name in it.importer.public_names(found) if isinstance(found, Module) else ():
             names.write(it, name, _member_now_or_later(it, found, name))
+
+
+def _is_for_effect(it: Interpreter, node: ast.ImportFrom, package: Location) -> bool:
+    """A function that imports a package's modules and never uses them wants what they register."""
+    if package.folder is None or not it.calls:
+        return False
+    used = {each.id for each in ast.walk(it.calls[-1].function.node) if isinstance(each, ast.Name)}
+    return used.isdisjoint(alias.asname or alias.name for alias in node.names)
 
 
 def is_installed(it: Interpreter, found: Value) -> Condition:

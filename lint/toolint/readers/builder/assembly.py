@@ -70,6 +70,7 @@ def _role(builder: RoleBuilder, variant: Variant, tools_keyword: str, model: Val
         kind=builder.kind,
         route=(*(call.span for call in subject.callers), subject.span),
         tools_span=facts.keyword_span(it, subject, tools_keyword),
+        exists_when=within,
         variant=key or caller or (subject.callers[-1].function.name if subject.callers else ""),
         model=model_id,
         request=replace(

@@ -21,6 +21,11 @@ from toolint.model import Role, Text
 
 _FEWEST_LISTED = 3
 
+
+def _is_action_of_tool(c: Case) -> bool:
+    return c.source.tool is not None and not c.is_named and c.name in c.context.actions_of(c.source.tool)
+
+
 _ANY_NAME = Section(
     always,
     (
@@ -40,6 +45,12 @@ _LACKED_NAME = Section(
             "hook-payload",
             "it is in the JSON that a host sends to its hooks",
             lambda c: c.role.host and c.candidate.in_code and c.form is Form.QUOTE,
+        ),
+        no("action-of-tool", "it is one of the jobs that this tool is told to do by a parameter", _is_action_of_tool),
+        no(
+            "label-of-error",
+            "it labels an error that has just happened",
+            lambda c: c.source.kind == "result" and (c.before("failed_before") or c.after("failed_after")),
         ),
         yes("meant-by-code", "the role's code puts it where a tool belongs", lambda c: c.name in c.role.meant_as_tools),
     ),
@@ -81,6 +92,7 @@ def _for_unknown_names(section: Section) -> Section:
 # Asked about a name that the role lacks, once it is taken for a tool. They can only weaken the verdict.
 SECOND_THOUGHTS = (
     _EXCUSES,
+    servers.FOREIGN,
     real_names.SECOND_THOUGHTS,
     _for_unknown_names(namesakes.SECOND_THOUGHTS),
     _for_unknown_names(servers.SECOND_THOUGHTS),

@@ -40,6 +40,10 @@ def _is_program(c: Case) -> bool:
     return may_run_programs and (is_spelt_so or c.has("kind_of_tools", sentence))
 
 
+def _is_spelt_as_api(c: Case) -> bool:
+    return c.shape in (Shape.CAMEL, Shape.PASCAL, Shape.UPPER) and c.shape not in c.context.own_shapes
+
+
 def _is_function_of_project(c: Case) -> bool:
     return c.is_call and not (c.is_named or c.is_close or c.before("told_before")) and c.vocabulary.defines(c.name)
 
@@ -48,10 +52,20 @@ def _is_function_of_project(c: Case) -> bool:
 IN_TEXTS_OF_TOOLS = Section(
     lambda c: c.source.tool,
     (
+        no(
+            "api-in-result",
+            "no tool is spelt in this way, and a result may speak of the API behind its tool",
+            lambda c: (
+                _is_spelt_as_api(c)
+                and c.source.kind == "result"
+                and not c.before("plain_order_before")
+                and not c.is_named
+            ),
+        ),
         arguable(
             "call-of-api",
-            "no tool is spelt in camelCase, so it may belong to the API behind this one",
-            lambda c: c.shape is Shape.CAMEL and not c.is_in_style and c.cue < Cue.CALLED,
+            "no tool is spelt in this way, so it may belong to the API behind this one",
+            lambda c: _is_spelt_as_api(c) and (c.cue < Cue.CALLED or (c.is_called and c.shape is not Shape.CAMEL)),
         ),
         arguable(
             "call-of-function", "it is written as a call of one of the project's functions", _is_function_of_project

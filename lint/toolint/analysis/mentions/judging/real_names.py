@@ -107,6 +107,11 @@ COMPOUNDS = Section(
             "it is also a parameter or a value, and nothing says to call it",
             lambda c: _may_be_a_value(c) and c.name not in c.vocabulary.role_names,
         ),
+        no(
+            "real-name-quoted",
+            "a tool's text quotes it, as it does values",
+            lambda c: c.form is Form.QUOTE and c.source.tool and not c.is_cued,
+        ),
         yes("real-name-as-call", "it is written as a call", lambda c: c.is_call and not c.around("code")),
         yes("real-name-used", "the text says to call or use it", lambda c: c.is_cued),
         yes("real-name-among-tools", "it is listed beside tools", lambda c: c.is_among_tools),

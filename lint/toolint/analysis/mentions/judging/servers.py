@@ -1,4 +1,4 @@
-"""Second thoughts on an unknown name in an MCP server's text. The client has other servers' tools, and its own."""
+"""Second thoughts on a name in an MCP server's text. The client has other servers' tools, and its own."""
 
 from __future__ import annotations
 
@@ -24,6 +24,11 @@ def _is_unlike_own(c: Case) -> bool:
 def _shares_subject(c: Case) -> bool:
     return c.context.index.shares_subject(c.name)
 
+
+FOREIGN = Section(
+    lambda c: c.role.kind is RoleKind.SERVER and c.is_word and c.name in c.vocabulary.tools,
+    (no("server-word-of-host", "the text credits it to the host", _is_credited_to_others),),
+)
 
 SECOND_THOUGHTS = Section(
     lambda c: c.role.kind is RoleKind.SERVER and not c.is_respelling,
