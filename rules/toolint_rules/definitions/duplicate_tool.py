@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from toolint.analysis.facts import RoleFacts
 from toolint.analysis.visibility import absence
 from toolint.model import Note, Offer, Problem, RoleKind, Severity
+from toolint.model.condition import VAGUE
 from toolint.rule import role_rule
 
 _MAX_NAMESAKES = 8
@@ -64,6 +65,9 @@ def _clash(facts: RoleFacts, name: str, earlier: Offer, later: Offer) -> Problem
     both = absence(earlier.when, ~later.when)
     # A user's tool may be meant to replace a built-in one, and a server registers one function only once.
     if not both or not both.certain or one.builtin or other.builtin or (is_same and role.kind is RoleKind.SERVER):
+        return None
+    # Two tests that we could not follow may be the same test, and keep the two apart.
+    if sum(tested.kind in VAGUE for tested in both.when.atoms()) > 1:
         return None
     if is_same:
         message, remedy = f"`{role.name}` is given `{name}` twice.", "List it once."

@@ -51,6 +51,7 @@ APART = [
     ("get_paid_bills: Get paid bills.", "get_all_bills: Get all bills, paid and due."),
     ("click_button: Click the button.", "frame_click_button: Click the button in the frame."),
     ("read_chart: Read a chart.", "download_chart: Download a chart."),
+    ("get_deny_list_detail: Get a deny list.", "get_deny_lists: Get the deny lists."),
     ("get_rain: Get data.", "get_wind: Fetch information."),
     ("delete_file: Delete a file.", "remove_file: Remove a file only."),
     ("delete_file: Delete a file.", "remove_file: Remove a file. See delete_file."),

@@ -247,6 +247,11 @@ def _differ_in_number(one: Gist, other: Gist) -> bool:
     """`get_user` and `list_users`. A search gives what it finds, whatever its name says."""
     if one.act == "search":
         return False
+    for first, second in ((one, other), (other, one)):
+        if "about" in first.facets(in_name=True) - second.facets(in_name=True) and any(
+            word.is_plural for word in second.name.words[-1:]
+        ):
+            return True
     for mine, theirs in ((one.name, other.name), (one.lead, other.lead)):
         if (mine.plurals ^ theirs.plurals).intersection(mine.topic, theirs.topic):
             return True

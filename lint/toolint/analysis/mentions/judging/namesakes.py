@@ -5,8 +5,11 @@ from __future__ import annotations
 from toolint.analysis.mentions.cues import word_list
 from toolint.analysis.mentions.judging.case import Case
 from toolint.analysis.mentions.judging.table import Section, arguable, no
+from toolint.analysis.mentions.scan import plain
 from toolint.analysis.mentions.spelling import Shape
 from toolint.analysis.mentions.stance import Cue
+
+_OPENING = 200  # characters
 
 
 def _is_described_call(c: Case) -> bool:
@@ -44,6 +47,13 @@ def _is_spelt_as_api(c: Case) -> bool:
     return c.shape in (Shape.CAMEL, Shape.PASCAL, Shape.UPPER) and c.shape not in c.context.own_shapes
 
 
+def _is_for_developers(c: Case) -> bool:
+    """As in "Not initialized. Call setup() first." """
+    if c.source.kind != "result" or not c.is_call or c.is_respelling:
+        return False
+    return c.has("not_set_up", plain(c.run.scan.text[:_OPENING])) and c.vocabulary.defines(c.name)
+
+
 def _is_function_of_project(c: Case) -> bool:
     return c.is_call and not (c.is_named or c.is_close or c.before("told_before")) and c.vocabulary.defines(c.name)
 
@@ -52,6 +62,7 @@ def _is_function_of_project(c: Case) -> bool:
 IN_TEXTS_OF_TOOLS = Section(
     lambda c: c.source.tool,
     (
+        no("for-developers", "the message tells a programmer to set the tool up", _is_for_developers),
         no(
             "api-in-result",
             "no tool is spelt in this way, and a result may speak of the API behind its tool",
