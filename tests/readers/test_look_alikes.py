@@ -1,6 +1,6 @@
 """Kinds of false error that real projects showed."""
 
-from support import findings
+from support import findings, role, tool_names
 
 NAMES = ["unknown-tool", "hidden-tool"]
 
@@ -100,3 +100,23 @@ def test_a_module_that_a_function_imports_only_so_that_it_registers(tmp_path):
         """,
     }
     assert findings(tmp_path, files, select=NAMES) == []
+
+
+def test_a_filter_in_a_long_loop_of_registrations_is_not_dropped(tmp_path):
+    functions = "".join(f"def {kind}_job{n}(): 'Does job {n}.'\n" for n in range(150) for kind in ("config", "handle"))
+    server = """
+        import inspect, jobs
+        from fastmcp import FastMCP
+        def build():
+            server = FastMCP("port")
+            for step in range(500):
+                print(step, step + 1, step + 2, step + 3)
+            for name, function in inspect.getmembers(jobs, inspect.isfunction):
+                if not (inspect.isfunction(function) and name.startswith("handle_")):
+                    continue
+                server.tool(name=name[7:])(function)
+            return server
+        build().run()
+    """
+    found = role(tmp_path, {"jobs.py": functions, "server.py": server})
+    assert sorted(tool_names(found)) == sorted(f"job{n}" for n in range(150))

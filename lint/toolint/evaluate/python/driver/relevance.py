@@ -54,6 +54,8 @@ def plan_for(routes: Routes, site: Site, *, is_result_used: bool) -> Plan:
     for each in body.around if any(mark.has_tools for mark in marks.values()) else ():
         if _adds_to_globals(routes.slicer.index, site.file, each):
             feeding.add_statement(each)
+    for each in _filters(body, on_route) if any(mark.has_tools for mark in marks.values()) else ():
+        feeding.add_statement(each)
     setting = Slice(routes.slicer, site).widen()
     for each in on_route - builders:
         setting.add_statement(each)
@@ -68,6 +70,14 @@ def plan_for(routes: Routes, site: Site, *, is_result_used: bool) -> Plan:
     return Plan(
         parts, {line for line, statements in marked.items() if statements and statements[-1] not in feeding.statements}
     )
+
+
+def _filters(body: Statements, on_route: set[ast.stmt]) -> Iterator[ast.stmt]:
+    """Each `if ...: continue` of a loop on the route, since it decides which of the items become tools."""
+    for loop in (each for each in body.around if isinstance(each, ast.For) and each in on_route):
+        for guard in loop.body:
+            if isinstance(guard, ast.If) and isinstance(guard.body[-1], ast.Continue):
+                yield from (guard, guard.body[-1])
 
 
 def _working_on(body: Statements, builders: set[ast.stmt]) -> Iterator[ast.stmt]:

@@ -56,6 +56,8 @@ def skip(it: Interpreter, node: ast.stmt, *, has_begun: bool = False) -> None:
             it.set_attribute(owner, name[5:], value)
         else:
             names.write(it, name, value)
+    if it.loops and isinstance(node, ast.If) and isinstance(node.body[-1], ast.Continue):  # a filter, which may say no
+        it.under(it.fresh(Kind.UNCLEAR, "it is left out", "it is kept"), lambda: it.execute(node.body[-1:]))
 
 
 def _is_library(it: Interpreter, root: str) -> bool:
