@@ -153,3 +153,9 @@ def test_a_respelling_is_certain_and_no_change_of_words_is(seed):
         for words in ([first], [second, first], [first, other], ["all", first, second], [first, second, "v2"]):
             suggestion = suggested(verb, *words)
             assert not (suggestion and suggestion.certain)
+
+
+def test_the_name_that_a_tools_class_suggests_is_a_plain_misnaming():
+    index = NameIndex([tool("report_completion", aliases=("TaskDoneTool",))])
+    found = index.suggest("task_done")
+    assert (found.name, found.is_plain, found.certain) == ("report_completion", True, True)

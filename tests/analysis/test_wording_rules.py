@@ -47,6 +47,7 @@ def facts_of(tools, setup, text):
         kind=RoleKind.SERVER if "server" in options else RoleKind.AGENT,
         host=Host() if "host" in options else None,
         calls_as_code="code" in options,
+        only_answers="answers" in options,
         peers=frozenset(options.get("peer", ())),
         words=frozenset(options.get("key", ())),
         meant_as_tools=frozenset(options.get("meant", ())),

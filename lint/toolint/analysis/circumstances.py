@@ -1,10 +1,10 @@
-"""What makes a missing tool less of a fault: only an example lacks it, or a teammate or a larger server has it."""
+"""What makes a missing tool less of a fault: only an example lacks it, or a teammate or another server has it."""
 
 from __future__ import annotations
 
 import re
 
-from toolint.model import Role, RoleKind, Scope, Tool
+from toolint.model import Role, RoleKind, Scope
 
 _EXAMPLES = r"(?i)(?:^|/)(?:examples?|demos?|samples?|cookbooks?|tutorials?)/"
 
@@ -18,15 +18,16 @@ def example_script(role: Role, scope: Scope, text_file: str) -> str | None:
     return None
 
 
-def host_with(tool: Tool, role: Role, scope: Scope) -> Role | None:
-    """For an MCP server: one that offers its tools under a prefix, as when it is mounted there, and has that tool."""
-    names = {offer.tool.place: offer.tool.name for offer in role.offers}
-    for other in scope.roles if role.kind is RoleKind.SERVER else ():
-        theirs = {offer.tool.place: offer.tool.name for offer in other.offers}
-        is_host = any(theirs.get(place, name) != name for place, name in names.items())
-        if other.kind is RoleKind.SERVER and is_host and tool.place in theirs:
-            return other
-    return None
+def other_server_with(name: str, role: Role, scope: Scope) -> Role | None:
+    """For an MCP server: another one of the project that has that tool, and that a client may use beside it."""
+    servers = (other for other in scope.roles if other.kind is role.kind is RoleKind.SERVER and other.name != role.name)
+    return next((other for other in servers if _has(other, name)), None)
+
+
+def variant_note(name: str, role: Role, scope: Scope) -> str:
+    """Says which variant of a role lacks a tool, if another one has it."""
+    variants = (other for other in scope.roles if (other.span, other.name) == (role.span, role.name))
+    return f" as `{role.variant}`" if role.variant and any(_has(other, name) for other in variants) else ""
 
 
 def teammate_with(name: str, role: Role, scope: Scope) -> Role | None:

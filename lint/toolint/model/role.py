@@ -66,6 +66,7 @@ class Role:
     unbounded_loop: Span | None = None  # the hand-written tool loop around its request, if that has no step limit
     has_host_tools: bool = False  # its host gains built-in tools with each release, named like any other
     calls_as_code: bool = False
+    only_answers: bool = False  # it must answer in a given structure, and has no tool but the one for that answer
     writes_its_calls: bool = False  # it is sent no tools, but may be asked to write calls as text
     peers: frozenset[str] = frozenset()  # agents that it reaches by name, which are not tools
     words: frozenset[str] = frozenset()  # output fields, state keys and other names that are known not to be tools

@@ -2,7 +2,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from toolint.analysis.circumstances import example_script, host_with, teammate_with
+from toolint.analysis.circumstances import example_script, other_server_with, teammate_with, variant_note
 from toolint.analysis.facts import RoleFacts
 from toolint.analysis.mentions import Stance, places_of
 from toolint.analysis.needs.commands import ordered_commands
@@ -23,7 +23,7 @@ def hidden_tool(facts: RoleFacts) -> Iterator[Problem]:
 
     It is a warning when the wording leaves room for doubt, when the text and the tool may hang on the same test, when
     only an example script lacks the tool, and when a description points to a teammate's tool or to that of
-    a server which is mounted beside its own.
+    another MCP server.
 
     Nothing is reported while the name may be among tools that are unknown, unless the change under review took that
     tool from the role. In Claude Code's files, an order to run a shell command counts as naming `Bash`.
@@ -112,15 +112,17 @@ def _named(facts: RoleFacts) -> Iterator[Problem]:
             () if tool.builtin else (Note((offers[0].tool if offers else tool).place, "the tool is defined here"),)
         )
         sure = absent.certain and mention.sure and mention.stance is not Stance.GATED
-        # Tools that pass one run-time filter come and go together, though we may have followed it for only one of them.
-        sure &= not (mention.source.tool and _has_unclear_atom(offered))
+        # Behind a run-time filter, we may have missed a way in which the tool gets through.
+        sure &= not _has_unclear_atom(offered)
         scope = facts.shared.scope
-        if not offers and not suggestion and (server := host_with(tool, role, scope)):
-            fact, sure = f"{fact}; only `{server.name}` has the tools of both servers", False
+        if mention.source.tool and not (offers or suggestion) and (server := other_server_with(name, role, scope)):
+            fact, sure = f"{fact}; its client must have `{server.name}` too", False
         elif script := example_script(role, scope, rough_span(places[0]).file):
             fact, sure = f"{fact} in the example `{script}`", False
         elif mention.source.kind in ("description", "parameter") and (mate := teammate_with(name, role, scope)):
             fact, sure = f"{fact}; its teammate `{mate.name}` has it", False
+        elif not offers:
+            fact += variant_note(name, role, scope)
         if withheld := role.host and role.host.withheld.get(name):
             remedy, sure = f"{withheld.reason}, so reword the text.", sure and withheld.is_certain
         yield Problem(

@@ -17,6 +17,7 @@ LIBRARY = """
     def read_tides(day: str) -> str:
         "Give the times of high water on one day."
 """
+ORDER = "Call `read_tides` first."
 SCRIPT = """
     from agents import Agent
     from harbour import RULES, find_berth
@@ -141,36 +142,45 @@ def test_a_signature_with_bare_parameter_names(tmp_path, text, count):
     assert [each.severity for each in found] == ["warning"] * count
 
 
-MOUNTED = """
-def together():
-    port = FastMCP("port")
-    port.mount(berths(), prefix="berths")
-    port.mount(tides, prefix="tides")
-together()
-"""
+@pytest.mark.parametrize(("instructions", "description", "severity"), [("", ORDER, "warning"), (ORDER, "", "error")])
+def test_a_server_points_to_another_server_of_the_project(tmp_path, instructions, description, severity):
+    app = f"""
+        from fastmcp import FastMCP
+        berths, tides = FastMCP("berths", instructions="{instructions}"), FastMCP("tides")
+
+        @berths.tool
+        def find_berth(length: int) -> str:
+            "Name a free berth. {description}"
+
+        @tides.tool
+        def read_tides(day: str) -> str:
+            "Give the times of high water on one day."
+    """
+    assert [each.severity for each in findings(tmp_path, {"app.py": app}, select=["hidden-tool"])] == [severity]
 
 
-@pytest.mark.parametrize(
-    ("mounting", "name", "severity"), [(MOUNTED, "tides_read_tides", "warning"), ("", "read_tides", "error")]
-)
-def test_a_server_points_to_another_server_of_the_project(tmp_path, mounting, name, severity):
-    app = """from fastmcp import FastMCP
-tides = FastMCP("tides")
+def test_the_variant_that_lacks_a_tool_is_named(tmp_path):
+    app = """
+        from agents import Agent
+        from harbour import RULES, read_tides
+        def build(tools):
+            return Agent(name="pilot", instructions=RULES, tools=tools)
+        def by_day():
+            return build([read_tides])
+        def by_night():
+            return build([])
+    """
+    [finding] = hidden(tmp_path, {"app.py": app})
+    assert finding.message.endswith("`pilot` is not given that tool as `by_night`.")
 
-def find_berth(length: int) -> str:
-    "Name a free berth. Call `read_tides` to see when the boat can enter."
 
-@tides.tool
-def read_tides(day: str) -> str:
-    "Give the times of high water on one day."
-
-def berths():
-    server = FastMCP("berths")
-    server.add_tool(find_berth)
-    return server
-
-alone = FastMCP("alone")
-alone.add_tool(find_berth)
-"""
-    found = findings(tmp_path, {"app.py": app.replace("`read_tides`", f"`{name}`") + mounting}, select=["hidden-tool"])
-    assert [(each.severity, "alone" in each.roles) for each in found] == [(severity, True)]
+def test_a_second_try_without_tools_is_no_role(tmp_path):
+    app = """
+        import openai
+        RULES = "You run a harbour, and answer the skippers who write in. " * 4 + "Call the `read_tides` tool."
+        TOOLS = [{"type": "function", "function": {"name": "read_tides", "description": "Give the tides."}}]
+        ask = openai.OpenAI().chat.completions.create
+        ask(model="m", messages=[{"role": "system", "content": RULES}], tools=TOOLS)
+        ask(model="m", messages=[{"role": "system", "content": RULES + " Your answer was refused."}])
+    """
+    assert findings(tmp_path, {"app.py": app}, select=["hidden-tool"]) == []

@@ -7,7 +7,7 @@ must not be suggested for it.
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -51,8 +51,8 @@ class NameIndex:
         for tool in tools:
             self._stems[tool.name] = frozenset(stems_of(tool.name))
             for table, keys in (
-                (self._by_python_name, tool.aliases),
-                (self._by_alias, (*tool.aliases, tool.name.rpartition("__")[2], tool.name.rpartition(".")[2])),
+                (self._by_python_name, _python_names(tool)),
+                (self._by_alias, (*_python_names(tool), tool.name.rpartition("__")[2], tool.name.rpartition(".")[2])),
                 (self._by_spelling, _spellings(tool.name)),
                 (self._by_core, _cores(tool.name)),
                 (self._by_stem, self._stems[tool.name]),
@@ -149,6 +149,14 @@ class NameIndex:
             elif both >= differing or (2 * both >= differing and not nouns.isdisjoint(theirs)):
                 ranked.append((-Likeness.LOOSE, differing - both, other))
         return [Match(other, Likeness(-rank)) for rank, _, other in sorted(ranked)[:_MAX_COMPARED]]
+
+
+def _python_names(tool: Tool) -> Iterator[str]:
+    """A tool that was renamed often keeps its class: `task_done` was the name of `TaskDoneTool`."""
+    for alias in tool.aliases:
+        yield alias
+        if alias[0].isupper() and len(words := core_words(alias)) > 1:
+            yield "_".join(words)
 
 
 def _nouns(name: str) -> set[str]:

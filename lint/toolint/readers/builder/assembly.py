@@ -83,6 +83,8 @@ def _role(builder: RoleBuilder, variant: Variant, tools_keyword: str, model: Val
         unbounded_loop=builder.unbounded_loop,
         calls_as_code=builder.calls_as_code,
         writes_its_calls=builder.writes_its_calls,
+        only_answers=bool(builder.answer_words)
+        and all(offer.tool.name in builder.answer_words for offer in builder.offers),
         peers=frozenset(builder.peers),
         words=frozenset(builder.words),
         tool_names=_tool_names(builder, within),

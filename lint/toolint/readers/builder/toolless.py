@@ -19,6 +19,7 @@ _TEXT_PROTOCOL = (
     r"""|["'](?:tool|action|function|tool_name|command)["'] ?:|```|JSON|XML"""
     r"|\bTOOL(?:_CALL)? ?[:：]|\btool_name\b|(?i:(?:respond|reply|answer) (?:\w+ )?with (?:\w+ ){0,2}(?:tool|function))"
 )
+_LONG_PROMPT = 200  # characters; a shorter one may be in another by chance
 _TOOL_FIELD = r"(?i)(?:next_|selected_|chosen_)?(?:tool|function_?(?=name|call))(?:_?name|_?call)?s?"
 
 
@@ -37,10 +38,13 @@ def allow_planned_calls(builder: RoleBuilder) -> None:
 
 
 def without_closing_calls(roles: Sequence[Role]) -> Iterator[Role]:
-    """Drops a call that repeats another role's prompt without tools: it only asks that role for a final answer."""
+    """Drops a call that repeats another role's prompt without tools.
+
+    It only asks that role for a final answer or a second try, or has the role's work judged.
+    """
     with_tools = {prompt.text.flat for role in roles if role.offers or not role.is_complete for prompt in role.prompts}
-    return (
-        role
-        for role in roles
-        if role.offers or not role.is_complete or not role.prompts or role.prompts[0].text.flat not in with_tools
-    )
+    quotable = [text for text in with_tools if len(text) >= _LONG_PROMPT]
+    for role in roles:
+        first = role.prompts[0].text.flat if role.prompts and role.is_complete and not role.offers else None
+        if first is None or not (first in with_tools or any(text in first for text in quotable)):
+            yield role

@@ -13,11 +13,12 @@ from toolint.analysis.mentions.judging.case import Case
 from toolint.analysis.mentions.judging.lost_names import LOST, is_lost
 from toolint.analysis.mentions.judging.real_names import is_own, is_real
 from toolint.analysis.mentions.judging.table import Section, Verdict, WordingRule, always, first_rule, no, yes
+from toolint.analysis.mentions.meaning import split_server
 from toolint.analysis.mentions.mention import Mention, Source
 from toolint.analysis.mentions.scan import Candidate, Form
 from toolint.analysis.mentions.suggest import Likeness, Suggestion
 from toolint.analysis.mentions.vocabulary import Vocabulary
-from toolint.model import Role, Text
+from toolint.model import Role, RoleKind, Text
 
 _FEWEST_LISTED = 3
 
@@ -52,6 +53,11 @@ _LACKED_NAME = Section(
             "it labels an error that has just happened",
             lambda c: c.source.kind == "result" and (c.before("failed_before") or c.after("failed_after")),
         ),
+        no(
+            "as-client-calls-it",
+            "it is the server's own tool, under the prefix that a client gives it",
+            lambda c: c.role.kind is RoleKind.SERVER and "__" in c.name and split_server(c.name)[1] in c.context.own,
+        ),
         yes("meant-by-code", "the role's code puts it where a tool belongs", lambda c: c.name in c.role.meant_as_tools),
     ),
 )
@@ -63,6 +69,11 @@ _EXCUSES = Section(
             "observed",
             "the role has no tools, and only judges or sums up another agent's work",
             lambda c: c.context.only_observes(c.candidate),
+        ),
+        no(
+            "planned-for-others",
+            "the role only gives a structured answer, and is told of tools but not to call them",
+            lambda c: c.role.only_answers and is_real(c) and not (c.before("orders_before") or c.is_called),
         ),
     ),
 )

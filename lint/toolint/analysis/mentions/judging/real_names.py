@@ -5,6 +5,7 @@ from __future__ import annotations
 from toolint.analysis.mentions.judging.case import Case
 from toolint.analysis.mentions.judging.table import Section, arguable, no, yes
 from toolint.analysis.mentions.scan import Form
+from toolint.analysis.mentions.spelling import is_placeholder
 from toolint.analysis.mentions.stance import Cue
 from toolint.identifiers import words_of
 
@@ -22,6 +23,8 @@ def _describes_a_tool(c: Case) -> bool:
         return False
     if lost := c.context.lost.get(c.name):
         return c.after("tools_after") or c.name.lower() in words_of(lost.successor or "")
+    if not is_own(c) and (is_placeholder(c.name) or (c.before("modifier_before") and not c.before("orders_before"))):
+        return True
     # A host's `Edit` does not describe `NotebookEdit`.
     return c.after("tools_after") or (not is_own(c) and c.name.lower() in c.context.own_words and not c.role.host)
 
