@@ -9,6 +9,7 @@ from toolint.analysis.needs.commands import ordered_commands
 from toolint.analysis.visibility import absence
 from toolint.model import FALSE, TRUE, Condition, Kind, Note, Problem, Severity, any_of, rough_span
 from toolint.rule import role_rule
+from toolint_rules.names._floods import milder_if_many
 
 
 @role_rule("hidden-tool", Severity.ERROR)
@@ -23,7 +24,7 @@ def hidden_tool(facts: RoleFacts) -> Iterator[Problem]:
 
     It is a warning when the wording leaves room for doubt, when the text and the tool may hang on the same test, when
     only an example script lacks the tool, and when a description points to a teammate's tool or to that of
-    another MCP server.
+    another MCP server. So are more than ten such names in one role.
 
     Nothing is reported while the name may be among tools that are unknown, unless the change under review took that
     tool from the role. In Claude Code's files, an order to run a shell command counts as naming `Bash`.
@@ -57,7 +58,7 @@ def hidden_tool(facts: RoleFacts) -> Iterator[Problem]:
     ```
     """
     yield from _lost_in_change(facts)
-    yield from _named(facts)
+    yield from milder_if_many(facts, _named(facts))
     yield from _needed_for_commands(facts)
 
 
@@ -112,8 +113,8 @@ def _named(facts: RoleFacts) -> Iterator[Problem]:
             () if tool.builtin else (Note((offers[0].tool if offers else tool).place, "the tool is defined here"),)
         )
         sure = absent.certain and mention.sure and mention.stance is not Stance.GATED
-        # Behind a run-time filter, we may have missed a way in which the tool gets through.
-        sure &= not _has_unclear_atom(offered)
+        # Tools that pass one run-time filter come and go together, though we may have followed it for only one of them.
+        sure &= not (mention.source.tool and _has_unclear_atom(offered))
         scope = facts.shared.scope
         if mention.source.tool and not (offers or suggestion) and (server := other_server_with(name, role, scope)):
             fact, sure = f"{fact}; its client must have `{server.name}` too", False

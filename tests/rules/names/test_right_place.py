@@ -2,6 +2,7 @@
 
 import pytest
 
+from hand_roles import unknown
 from support import findings
 
 LIBRARY = """
@@ -184,3 +185,11 @@ def test_a_second_try_without_tools_is_no_role(tmp_path):
         ask(model="m", messages=[{"role": "system", "content": RULES + " Your answer was refused."}])
     """
     assert findings(tmp_path, {"app.py": app}, select=["hidden-tool"]) == []
+
+
+@pytest.mark.parametrize(("count", "severities"), [(10, {"error"}), (11, {"warning"})])
+def test_a_flood_of_missing_tools_only_warns(count, severities):
+    orders = " ".join(f"Call `open_lock_{letter}{letter}`." for letter in "abcdefghijk"[:count])
+    found = unknown(f"{orders} Call `readTides`.", ["read_tides"])
+    assert {each.severity or "error" for each in found[:-1]} == severities
+    assert (found[-1].tool, found[-1].severity) == ("readTides", None)

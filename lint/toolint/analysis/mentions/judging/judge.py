@@ -12,7 +12,7 @@ from toolint.analysis.mentions.judging import code_samples, namesakes, real_name
 from toolint.analysis.mentions.judging.case import Case
 from toolint.analysis.mentions.judging.lost_names import LOST, is_lost
 from toolint.analysis.mentions.judging.real_names import is_own, is_real
-from toolint.analysis.mentions.judging.table import Section, Verdict, WordingRule, always, first_rule, no, yes
+from toolint.analysis.mentions.judging.table import Section, Verdict, WordingRule, always, arguable, first_rule, no, yes
 from toolint.analysis.mentions.meaning import split_server
 from toolint.analysis.mentions.mention import Mention, Source
 from toolint.analysis.mentions.scan import Candidate, Form
@@ -77,6 +77,15 @@ _EXCUSES = Section(
         ),
     ),
 )
+_RESULTS = Section(
+    lambda c: (
+        c.source.kind == "result" and not c.is_cued and not (c.form is Form.BACKTICK or (c.heads_line and c.is_call))
+    ),
+    (
+        no("echoed", "a result has it as data or as code, and does not say to use it", lambda c: not c.is_among_tools),
+        arguable("echoed-among-tools", "a result lists it beside tools, but does not say to use it"),
+    ),
+)
 _PICKED_FROM_LIST = no("picked-from-list", "the role has no tools, and picks from a list of them that code has made")
 
 SECTIONS = (
@@ -108,6 +117,7 @@ SECOND_THOUGHTS = (
     _for_unknown_names(namesakes.SECOND_THOUGHTS),
     _for_unknown_names(servers.SECOND_THOUGHTS),
     _for_unknown_names(namesakes.IN_TEXTS_OF_TOOLS),
+    _RESULTS,
 )
 
 
