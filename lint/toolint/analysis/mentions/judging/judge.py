@@ -27,6 +27,12 @@ def _is_action_of_tool(c: Case) -> bool:
     return c.source.tool is not None and not c.is_named and c.name in c.context.actions_of(c.source.tool)
 
 
+def _is_planned_for_others(c: Case) -> bool:
+    if not c.role.only_answers or not is_real(c):
+        return False
+    return not (c.before("orders_before") or c.is_called or c.has("addressed", f"{c.lead} {c.run.around}"))
+
+
 _ANY_NAME = Section(
     always,
     (
@@ -73,7 +79,7 @@ _EXCUSES = Section(
         no(
             "planned-for-others",
             "the role only gives a structured answer, and is told of tools but not to call them",
-            lambda c: c.role.only_answers and is_real(c) and not (c.before("orders_before") or c.is_called),
+            _is_planned_for_others,
         ),
     ),
 )
