@@ -120,3 +120,18 @@ def test_a_filter_in_a_long_loop_of_registrations_is_not_dropped(tmp_path):
     """
     found = role(tmp_path, {"jobs.py": functions, "server.py": server})
     assert sorted(tool_names(found)) == sorted(f"job{n}" for n in range(150))
+
+
+def test_a_server_that_fails_to_start_hides_no_tool(tmp_path):
+    source = """
+        import os
+        from fastmcp import FastMCP
+        server = FastMCP("port", instructions="Call `read_tides` first.")
+        def read_tides(): "Give the tides."
+        def find_berth(): "Name a free berth."
+        {}
+        if os.getenv("STARTS"):
+            server.add_tool(read_tides)
+    """
+    assert severities(tmp_path / "none", source.format("")) == []
+    assert severities(tmp_path / "some", source.format("server.add_tool(find_berth)")) == ["error"]

@@ -7,7 +7,7 @@ from toolint.analysis.facts import RoleFacts
 from toolint.analysis.mentions import Stance, places_of
 from toolint.analysis.needs.commands import ordered_commands
 from toolint.analysis.visibility import absence
-from toolint.model import FALSE, TRUE, Condition, Kind, Note, Problem, Severity, any_of, rough_span
+from toolint.model import FALSE, TRUE, Condition, Kind, Note, Problem, RoleKind, Severity, any_of, rough_span
 from toolint.rule import role_rule
 from toolint_rules.names._floods import milder_if_many
 
@@ -90,6 +90,8 @@ def _named(facts: RoleFacts) -> Iterator[Problem]:
     if not role.is_complete and role.host is None:
         return
     listed = (Note(role.tools_span, "its tools are listed here"),) if role.tools_span else ()
+    # A server that is left with no tool at all has failed to start.
+    is_running = any_of(offer.when for offer in role.offers) if role.kind is RoleKind.SERVER and role.offers else TRUE
     for mention in facts.mentions:
         name = mention.name
         tool = facts.vocabulary.tools.get(name)
@@ -99,7 +101,8 @@ def _named(facts: RoleFacts) -> Iterator[Problem]:
             continue
         if not facts.is_settled(name) or not facts.expects(mention):
             continue
-        absent, places = absence(mention.when & ~facts.taken_back(name), offered), mention.places
+        absent = absence(mention.when & ~facts.taken_back(name), offered | ~is_running if offers else offered)
+        places = mention.places
         if absent is None or places is None:
             continue
         if offers:

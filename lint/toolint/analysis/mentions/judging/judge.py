@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -21,6 +22,7 @@ from toolint.analysis.mentions.vocabulary import Vocabulary
 from toolint.model import Role, RoleKind, Text
 
 _FEWEST_LISTED = 3
+_LONGEST_KEY = 40
 
 
 def _is_action_of_tool(c: Case) -> bool:
@@ -31,6 +33,14 @@ def _is_planned_for_others(c: Case) -> bool:
     if not c.role.only_answers or not is_real(c):
         return False
     return not (c.before("orders_before") or c.is_called or c.has("addressed", f"{c.lead} {c.run.around}"))
+
+
+def _is_in_field(c: Case) -> bool:
+    """As in `tools: Read, Write`."""
+    return (
+        re.match(r"[a-z][\w-]*: ", c.run.scan.text[c.candidate.line.body : c.candidate.start][:_LONGEST_KEY])
+        is not None
+    )
 
 
 _ANY_NAME = Section(
@@ -49,9 +59,9 @@ _LACKED_NAME = Section(
     (
         no("peer", "it is an agent that the role reaches by name", lambda c: c.name in c.role.peers),
         no(
-            "hook-payload",
-            "it is in the JSON that a host sends to its hooks",
-            lambda c: c.role.host and c.candidate.in_code and c.form is Form.QUOTE,
+            "sample-for-host",
+            "it is in a sample of the host's own JSON or frontmatter",
+            lambda c: c.role.host and c.candidate.in_code and (c.form is Form.QUOTE or _is_in_field(c)),
         ),
         no("action-of-tool", "it is one of the jobs that this tool is told to do by a parameter", _is_action_of_tool),
         no(
