@@ -135,3 +135,19 @@ def test_a_server_that_fails_to_start_hides_no_tool(tmp_path):
     """
     assert severities(tmp_path / "none", source.format("")) == []
     assert severities(tmp_path / "some", source.format("server.add_tool(find_berth)")) == ["error"]
+
+
+def test_a_fallback_to_another_parser_does_not_make_a_file_broken(tmp_path):
+    source = """
+        import json
+        from agents import Agent
+        try:
+            import yaml
+        except ImportError:
+            yaml = None
+        with open("pilot.yaml") as file:
+            settings = yaml.safe_load(file) if yaml else json.load(file)
+        Agent(name="pilot", instructions=settings["prompt"])
+    """
+    found = findings(tmp_path, {"app.py": source, "pilot.yaml": "prompt: Call the `read_tides` tool.\n"})
+    assert [each.rule for each in found] == ["unknown-tool"]

@@ -25,10 +25,11 @@ def overlapping_tools(facts: RoleFacts) -> Iterator[Problem]:
     A model chooses a tool by its name and description. When two read alike, the choice falls to their order or to
     chance, and a call to the wrong one often succeeds, so nothing reports it.
 
-    It fires on two tools that can be offered together and have the same description, or name the same action on the
-    same things in other words, as `delete_file` and `remove_file` do. It is silent on siblings (create and delete, get
-    and list), on a pair that states its boundary, and on a description that is filled in at run time. Paraphrases are
-    found through word lists, mostly English, so many go unreported.
+    It fires on two tools that can be offered together and have the same description, run the same function, or name the
+    same action on the same things in other words, as `delete_file` and `remove_file` do. If the names or the parameters
+    are the same, only the first sentences must agree. It is silent on siblings (create and delete, get and list), on a
+    pair that states its boundary, and on a description that is filled in at run time. Paraphrases are found through
+    word lists, mostly English, so many go unreported.
 
     ## Bad
 

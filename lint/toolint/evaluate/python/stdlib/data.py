@@ -21,11 +21,11 @@ from toolint.evaluate.core.values import (
     Value,
     or_default,
 )
-from toolint.evaluate.python import construction, defaults, formatting, schemas
+from toolint.evaluate.python import construction, defaults, exceptions, formatting, schemas
 from toolint.evaluate.python.stdlib import paths
 from toolint.model import TRUE, Text
-from toolint.project.files import Unreadable
-from toolint.syntax.documents import parse_json, parse_toml, parse_yaml
+from toolint.project.files import Unreadable, suffix
+from toolint.syntax.documents import PARSERS, parse_json, parse_toml, parse_yaml
 
 if TYPE_CHECKING:
     from toolint.evaluate.python.interpreter import Interpreter
@@ -50,6 +50,10 @@ def _loader(parse: Callable[[str, str], Any]) -> Handler:
         except Unreadable as error:
             if not whole:
                 return it.unknown("data", error.fault.reason)
+            if it.path is not TRUE and PARSERS.get(suffix(whole.span.file), parse) is not parse:
+                # The file is sound, and this is a fallback for another format, as in `yaml.load if yaml else json.load`.
+                exceptions.throw_builtin(it, "ValueError")
+                return None
             if not it.probe and not it.tries:
                 it.importer.broken_data[whole.span.file] = error.fault
             return paths.unreadable(it, error.fault)
