@@ -51,7 +51,7 @@ def _loader(parse: Callable[[str, str], Any]) -> Handler:
             if not whole:
                 return it.unknown("data", error.fault.reason)
             if it.path is not TRUE and PARSERS.get(suffix(whole.span.file), parse) is not parse:
-                # The file is sound, and this is a fallback for another format, as in `yaml.load if yaml else json.load`.
+                # The file is sound. This parser is a fallback, as in `yaml.load if yaml else json.load`.
                 exceptions.throw_builtin(it, "ValueError")
                 return None
             if not it.probe and not it.tries:
