@@ -38,9 +38,7 @@ class Atom(NamedTuple):
     if_true: str
     if_false: str
     value: str | None = None
-    is_switch: bool = (
-        False  # an unclear test that asks run-time settings about one known name, as `enabled["maps"]` does
-    )
+    is_switch: bool = False  # an unclear test of a run-time setting for one known name, as in `enabled["maps"]`
 
 
 Assignment = Mapping[Atom, bool]

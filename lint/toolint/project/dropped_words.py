@@ -24,9 +24,7 @@ class Dropped(NamedTuple):
     """Each word, with the files that spell it less often than they did."""
 
     words: dict[str, list[str]]
-    definitions: list[
-        str
-    ]  # those that were a function, a class, a whole string, a word of a data file or a file's stem
+    definitions: list[str]  # those that were a function, a class, a whole string, a word of data or a file's stem
 
 
 def dropped_words(root: Path, ref: str) -> Dropped:

@@ -64,6 +64,11 @@ IN_TEXTS_OF_TOOLS = Section(
     (
         no("for-developers", "the message tells a programmer to set the tool up", _is_for_developers),
         no(
+            "demonstrated",
+            "the tool is a demonstration of it, so it is part of the tool's own code",
+            lambda c: not (c.is_named or c.is_close) and c.before("demonstrated_before"),
+        ),
+        no(
             "api-in-result",
             "no tool is spelt in this way, and a result may speak of the API behind its tool",
             lambda c: (
