@@ -80,12 +80,12 @@ def _in_texts(facts: RoleFacts) -> Iterator[Problem]:
     # The sweep warns of any sure name, unless the project is known to have tools that we can't see.
     seems_complete = role.host is None and all(gap.reason == UNCONFIRMED for gap in role.gaps if gap.hides_tools)
     for mention in facts.mentions:
-        if mention.name in facts.vocabulary.tools or not facts.expects(mention) or mention.when is FALSE:
+        if mention.name in facts.vocabulary.tools or mention.name in facts.lost:
+            continue
+        if not facts.expects(mention) or mention.when is FALSE:
             continue
         suggestion, places = _hosts_answer(facts, mention.name) or mention.suggestion, mention.places
         complete = facts.is_settled(mention.name)
-        if mention.name in facts.lost or _labels_its_own_message(mention):
-            continue
         if role.host and not complete and suggestion and "__" not in suggestion.name:
             continue  # `create_task` is more likely some server's tool than a built-in misspelt
         is_likely = (suggestion and suggestion.is_plain) or (
@@ -110,13 +110,6 @@ def _in_texts(facts: RoleFacts) -> Iterator[Problem]:
             suggestion=suggestion.name if suggestion else None,
             related=places[1] + listed,
         )
-
-
-def _labels_its_own_message(mention: Mention) -> bool:
-    """As `send_mail` does with "SendMail tool error: ...". The model has just called it by its right name."""
-    source, meant = mention.source, mention.suggestion
-    is_itself = bool(meant and source.tool and meant.name == source.tool.name and meant.likeness is Likeness.SAME)
-    return is_itself and source.kind == "result" and mention.stance is not Stance.ORDER
 
 
 def _introduces_itself(mention: Mention) -> bool:

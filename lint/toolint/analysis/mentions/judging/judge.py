@@ -17,6 +17,7 @@ from toolint.analysis.mentions.judging.table import Section, Verdict, WordingRul
 from toolint.analysis.mentions.meaning import split_server
 from toolint.analysis.mentions.mention import Mention, Source
 from toolint.analysis.mentions.scan import Candidate, Form
+from toolint.analysis.mentions.stance import Stance
 from toolint.analysis.mentions.suggest import Likeness, Suggestion
 from toolint.analysis.mentions.vocabulary import Vocabulary
 from toolint.model import Role, RoleKind, Text
@@ -27,6 +28,14 @@ _LONGEST_KEY = 40
 
 def _is_action_of_tool(c: Case) -> bool:
     return c.source.tool is not None and not c.is_named and c.name in c.context.actions_of(c.source.tool)
+
+
+def _labels_own_message(c: Case) -> bool:
+    """As `send_mail` does with "SendMail tool error: ...". The model has just called it by its right name."""
+    if c.source.kind != "result" or is_real(c) or not c.is_respelling or c.stance is Stance.ORDER:
+        return False
+    meant = c.context.index.suggest(c.name)
+    return bool(meant and c.source.tool and meant.name == c.source.tool.name)
 
 
 def _is_planned_for_others(c: Case) -> bool:
@@ -86,6 +95,7 @@ _EXCUSES = Section(
             "the role has no tools, and only judges or sums up another agent's work",
             lambda c: c.context.only_observes(c.candidate),
         ),
+        no("label-of-message", "a tool labels its own message with it", _labels_own_message),
         no(
             "planned-for-others",
             "the role only gives a structured answer, and is told of tools but not to call them",
