@@ -24,7 +24,7 @@ def hidden_tool(facts: RoleFacts) -> Iterator[Problem]:
 
     It is a warning when the wording leaves room for doubt, when the text and the tool may hang on the same test, when
     only an example script lacks the tool, and when a description points to a teammate's tool or to that of
-    another MCP server. So are more than ten such names in one role.
+    another MCP server. So are more than ten such names in one role in code.
 
     Nothing is reported while the name may be among tools that are unknown, unless the change under review took that
     tool from the role. In Claude Code's files, an order to run a shell command counts as naming `Bash`.

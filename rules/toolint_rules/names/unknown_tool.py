@@ -22,9 +22,9 @@ def unknown_tool(facts: RoleFacts) -> Iterator[Problem]:
     a rename, or a text that uses a tool's Python name when the model sees another.
 
     Prompts, tool and parameter descriptions, results and error messages are all checked. It is a warning when the
-    wording leaves room for doubt, or when one role names more than ten tools that are like none of its own. While some
-    of a role's tools are unknown, it is a warning, and only for a plain misnaming of a known one or an order to call a
-    name that the project defines nowhere. List a word that is no tool under `not-tools`.
+    wording leaves room for doubt, or when one role in code names more than ten tools that are like none of its own.
+    While some of a role's tools are unknown, it is a warning, and only for a plain misnaming of a known one or an order
+    to call a name that the project defines nowhere. List a word that is no tool under `not-tools`.
 
     A tool that the change under review renames or removes is an error wherever a text still names it, in any wording.
 

@@ -2,8 +2,7 @@
 
 import pytest
 
-from hand_roles import unknown
-from support import findings
+from support import findings, request
 
 LIBRARY = """
     from agents import function_tool
@@ -187,9 +186,23 @@ def test_a_second_try_without_tools_is_no_role(tmp_path):
     assert findings(tmp_path, {"app.py": app}, select=["hidden-tool"]) == []
 
 
-@pytest.mark.parametrize(("count", "severities"), [(10, {"error"}), (11, {"warning"})])
-def test_a_flood_of_missing_tools_only_warns(count, severities):
-    orders = " ".join(f"Call `open_lock_{letter}{letter}`." for letter in "abcdefghijk"[:count])
-    found = unknown(f"{orders} Call `readTides`.", ["read_tides"])
-    assert {each.severity or "error" for each in found[:-1]} == severities
-    assert (found[-1].tool, found[-1].severity) == ("readTides", None)
+def orders(count):
+    return " ".join(f"Call `open_lock_{letter}{letter}`." for letter in "abcdefghijk"[:count]) + " Call `readTides`."
+
+
+@pytest.mark.parametrize(("count", "severity"), [(10, "error"), (11, "warning")])
+def test_a_flood_of_missing_tools_in_code_only_warns(tmp_path, count, severity):
+    app = f"""
+        from agents import Agent
+        from library import read_tides
+
+        Agent(name="pilot", instructions="{orders(count)}", tools=[read_tides])
+    """
+    *strangers, misnamed = findings(tmp_path, {"library.py": LIBRARY, "app.py": app}, select=["unknown-tool"])
+    assert [each.severity.value for each in strangers] == [severity] * count
+    assert (misnamed.tool, misnamed.severity.value) == ("readTides", "error")
+
+
+def test_a_flood_of_tools_that_a_request_lacks_stays_an_error(tmp_path):
+    found = findings(tmp_path, {"pilot.json": request(orders(11), "read_tides")}, select=["unknown-tool"])
+    assert [each.severity.value for each in found] == ["error"] * 12
