@@ -6,7 +6,7 @@ import ast
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeGuard
 
 from toolint.index.python import ADDING_METHODS
 from toolint.syntax.nodes import Def, children_of
@@ -79,6 +79,11 @@ def blocks_of(node: ast.stmt) -> list[list[ast.stmt]]:
         if block := getattr(node, field, None):
             found += [block] if isinstance(block[0], ast.stmt) else [case.body for case in block]
     return found
+
+
+def is_filter(node: ast.stmt) -> TypeGuard[ast.If]:
+    """An `if` that ends in `continue`."""
+    return isinstance(node, ast.If) and isinstance(node.body[-1], ast.Continue)
 
 
 def own_parts(node: ast.stmt) -> list[ast.AST]:

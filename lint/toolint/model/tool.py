@@ -49,6 +49,12 @@ class Tool:
     only_answer: str | None = None  # the source of an acknowledgement such as "ok", if success gives nothing else
 
     @property
+    def parameters(self) -> Mapping[str, Any]:
+        """The top-level `properties` of its schema. Empty if that is unknown or malformed."""
+        properties = (self.schema or {}).get("properties")
+        return properties if isinstance(properties, Mapping) else {}
+
+    @property
     def is_own(self) -> bool:
         """Whether the role that is offered it answers for its texts and its definition."""
         return not (self.builtin or self.is_relayed)

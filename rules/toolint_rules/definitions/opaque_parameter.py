@@ -118,14 +118,11 @@ def _is_explained(role: Role, tool: Tool, family: list[Argument]) -> bool:
     texts += [(rf"(?<![\w-])(?:{numbers}) is\b", each.prose) for each in family]
     texts += [(named, each.prose) for each in family if len(set(re.findall(named, each.prose.lower()))) > 1]
     texts += [(named, prompt.text.flat) for prompt in role.prompts]
-    texts += [(named, offer.tool.description.flat) for offer in role.offers if not _takes(offer.tool, family[0].name)]
+    texts += [
+        (named, offer.tool.description.flat) for offer in role.offers if family[0].name not in offer.tool.parameters
+    ]
     return any(
         re.search(pattern, sentence, re.IGNORECASE) and news(sentence)
         for pattern, text in texts
         for sentence in re.split(r"[.!?]\s|\n\s*\n", text)
     )
-
-
-def _takes(tool: Tool, name: str) -> bool:
-    properties = (tool.schema or {}).get("properties")
-    return isinstance(properties, dict) and name in properties

@@ -59,7 +59,6 @@ def arguments_of(tool: Tool) -> list[Argument]:
 
 def split_description(tool: Tool) -> tuple[str, dict[str, str]]:
     """The description without its `name: text` entries, and those entries by parameter."""
-    properties = (tool.schema or {}).get("properties")
     rest: list[str] = []
     entries: dict[str, str] = {}
     name, depth = None, 0
@@ -68,7 +67,7 @@ def split_description(tool: Tool) -> tuple[str, dict[str, str]]:
         entry = re.match(r"(?:[-*] |:param )?[`*]*(\w+)[`*]*(?: ?\([^()]*\))? ?:(.*)", line.strip())
         if name and indent > depth:
             entries[name] += f" {line.strip()}"
-        elif entry and isinstance(properties, Mapping) and entry[1] in properties and entry[1] not in entries:
+        elif entry and entry[1] in tool.parameters and entry[1] not in entries:
             name, depth = entry[1], indent
             entries[entry[1]] = entry[2]
         else:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -45,10 +45,7 @@ class _DescribedTool:
 
     @cached_property
     def parameters(self) -> frozenset[str]:
-        properties = (self.tool.schema or {}).get("properties")
-        return (
-            frozenset(snake_case(str(name)) for name in properties) if isinstance(properties, Mapping) else frozenset()
-        )
+        return frozenset(snake_case(str(name)) for name in self.tool.parameters)
 
     @cached_property
     def vocabulary(self) -> frozenset[str]:

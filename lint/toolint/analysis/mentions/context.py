@@ -115,7 +115,7 @@ class RoleContext:
     def actions_of(self, tool: Tool) -> frozenset[str]:
         """If a parameter such as `action` picks what it does: the names that open lines of its description."""
         if tool not in self._actions:
-            is_dispatcher = not word_list("action_parameters").isdisjoint((tool.schema or {}).get("properties") or ())
+            is_dispatcher = not word_list("action_parameters").isdisjoint(tool.parameters)
             found = scan(tool.description.flat).candidates if is_dispatcher else ()
             self._actions[tool] = frozenset(
                 each.name for each in found if each.left == each.line.body and not each.in_code

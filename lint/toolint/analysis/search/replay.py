@@ -80,8 +80,7 @@ def tokens_of(text: str, tokenizer: Tokenizer) -> list[str]:
 def indexed_text(tool: Tool, fields: Sequence[SearchField]) -> str:
     """What a search reads of a tool. Only top-level parameters count, each name before its description."""
     parts: list[tuple[SearchField, object]] = [("name", tool.name), ("description", tool.description.fullest().flat)]
-    properties = (tool.schema or {}).get("properties")
-    for name, part in properties.items() if isinstance(properties, Mapping) else ():
+    for name, part in tool.parameters.items():
         parts.append(("parameter_names", name))
         parts.append(("parameter_texts", part.get("description") if isinstance(part, Mapping) else None))
     return " ".join(text for field, text in parts if field in fields and isinstance(text, str) and text)

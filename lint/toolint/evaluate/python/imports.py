@@ -11,6 +11,7 @@ from toolint.evaluate.core.values import MISSING, External, Lazy, Module, Value,
 from toolint.evaluate.python import exceptions, names
 from toolint.evaluate.python.modules import is_standard
 from toolint.index.imports import Location
+from toolint.index.scopes import names_in
 from toolint.model import TRUE, Condition
 from toolint.model.condition import module_is_installed
 from toolint.project.files import join, parent
@@ -56,8 +57,7 @@ def _is_for_effect(it: Interpreter, node: ast.ImportFrom, package: Location) -> 
     """A function that imports a package's modules and never uses them wants what they register."""
     if package.folder is None or not it.calls:
         return False
-    used = {each.id for each in ast.walk(it.calls[-1].function.node) if isinstance(each, ast.Name)}
-    return used.isdisjoint(alias.asname or alias.name for alias in node.names)
+    return names_in(it.calls[-1].function.node).isdisjoint(alias.asname or alias.name for alias in node.names)
 
 
 def is_installed(it: Interpreter, found: Value) -> Condition:

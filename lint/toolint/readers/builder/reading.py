@@ -205,8 +205,7 @@ class Reading:
 
 
 def _with_body_facts(it: Interpreter, tool: Tool, function: Value) -> Tool:
-    properties = (tool.schema or {}).get("properties")
-    body = facts.body_facts(it, function, properties if isinstance(properties, dict) else ())
+    body = facts.body_facts(it, function, tool.parameters)
     return replace(tool, demands=body.demands, only_answer=body.only_answer) if body else tool
 
 

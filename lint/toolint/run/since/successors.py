@@ -36,7 +36,7 @@ def _likeness(old: Tool, new: Tool, changes: Changes) -> tuple[bool, bool, float
         return None
     was = old.description.flat.split()
     said = [word.replace(name, old_name) for word in new.description.flat.split()]
-    takes_the_same = _parameters(old) == _parameters(new)
+    takes_the_same = list(old.parameters) == list(new.parameters)
     is_in_place = takes_the_same and _stands_where(old, new, changes)
     is_same = takes_the_same and was in (said, new.description.flat.split()) and (bool(was) or is_in_place)
     ratio = fuzz.ratio(was, said) if was else 0
@@ -44,11 +44,6 @@ def _likeness(old: Tool, new: Tool, changes: Changes) -> tuple[bool, bool, float
         return None
     # One function may be a tool twice, with a prefix and without.
     return is_same, is_in_place, ratio, Prefix.similarity(words_of(old.name), words_of(new.name))
-
-
-def _parameters(tool: Tool) -> list[object]:
-    properties = (tool.schema or {}).get("properties")
-    return list(properties) if isinstance(properties, dict) else []
 
 
 def _stands_where(old: Tool, new: Tool, changes: Changes) -> bool:

@@ -17,7 +17,15 @@ from toolint.index.python import dotted
 from toolint.index.routes import Routes
 from toolint.index.scopes import Site, names_in, parameters, walk
 from toolint.index.slices import Seed, Slice
-from toolint.index.statements import Statements, arguments_of, blocks_of, own_parts, statements_of, variable_of
+from toolint.index.statements import (
+    Statements,
+    arguments_of,
+    blocks_of,
+    is_filter,
+    own_parts,
+    statements_of,
+    variable_of,
+)
 
 
 class Part(Enum):
@@ -51,11 +59,10 @@ def plan_for(routes: Routes, site: Site, *, is_result_used: bool) -> Plan:
     feeding.widen()
     for each in _working_on(body, builders):
         feeding.add_statement(each)
-    for each in body.around if any(mark.has_tools for mark in marks.values()) else ():
-        if _adds_to_globals(routes.slicer.index, site.file, each):
+    if any(mark.has_tools for mark in marks.values()):
+        adding = (each for each in body.around if _adds_to_globals(routes.slicer.index, site.file, each))
+        for each in (*adding, *_filters(body, on_route)):
             feeding.add_statement(each)
-    for each in _filters(body, on_route) if any(mark.has_tools for mark in marks.values()) else ():
-        feeding.add_statement(each)
     setting = Slice(routes.slicer, site).widen()
     for each in on_route - builders:
         setting.add_statement(each)
@@ -75,9 +82,8 @@ def plan_for(routes: Routes, site: Site, *, is_result_used: bool) -> Plan:
 def _filters(body: Statements, on_route: set[ast.stmt]) -> Iterator[ast.stmt]:
     """Each `if ...: continue` of a loop on the route, since it decides which of the items become tools."""
     for loop in (each for each in body.around if isinstance(each, ast.For) and each in on_route):
-        for guard in loop.body:
-            if isinstance(guard, ast.If) and isinstance(guard.body[-1], ast.Continue):
-                yield from (guard, guard.body[-1])
+        for guard in filter(is_filter, loop.body):
+            yield from (guard, guard.body[-1])
 
 
 def _working_on(body: Statements, builders: set[ast.stmt]) -> Iterator[ast.stmt]:

@@ -12,7 +12,7 @@ from toolint.evaluate.python import names
 from toolint.evaluate.python.driver import unseen_writes
 from toolint.index.python import ADDING_METHODS
 from toolint.index.scopes import walk
-from toolint.index.statements import arguments_of, variable_of
+from toolint.index.statements import arguments_of, is_filter, variable_of
 from toolint.model import TRUE, Kind, Text
 from toolint.syntax.nodes import Def
 
@@ -56,7 +56,7 @@ def skip(it: Interpreter, node: ast.stmt, *, has_begun: bool = False) -> None:
             it.set_attribute(owner, name[5:], value)
         else:
             names.write(it, name, value)
-    if it.loops and isinstance(node, ast.If) and isinstance(node.body[-1], ast.Continue):  # a filter, which may say no
+    if it.loops and is_filter(node):  # it may say no
         it.under(it.fresh(Kind.UNCLEAR, "it is left out", "it is kept"), lambda: it.execute(node.body[-1:]))
 
 
