@@ -50,7 +50,7 @@ def check(
     paths: _Path | Iterable[_Path] = ".", *, select: Sequence[str] | None = None, ignore: Sequence[str] = ()
 ) -> Result:
     """Lints as `toolint check` does. Raises ToolintError where that exits 2, also when no role is found."""
-    listed = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+    listed = [paths] if isinstance(paths, (str, os.PathLike)) else list(paths)
     return _check(listed, None, select=select, ignore=ignore)
 
 

@@ -19,7 +19,7 @@ def replaced_in_literal(literal: str, start: int, end: int, new: str) -> str | N
         module = cst.parse_module(source)
         ranges = MetadataWrapper(module, unsafe_skip_copy=True).resolve(PositionProvider)
         for node, extent in ranges.items():
-            if isinstance(node, cst.SimpleString | cst.FormattedStringText):
+            if isinstance(node, (cst.SimpleString, cst.FormattedStringText)):
                 first = lines.offset(extent.start.line, extent.start.column + 1)
                 if first <= start and end <= first + len(node.value):
                     value = node.value[: start - first] + new + node.value[end - first :]

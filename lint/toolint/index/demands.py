@@ -29,7 +29,7 @@ class Demands:
         self._texts = Slice(slicer, site).add(seed for mark in marks.values() for seed in mark.texts)
         self.has_own_tools = any(mark.tools for mark in marks.values()) and self._is_source(self._tools)
         for each in self._statements(lambda mark: mark.is_builder and mark.distance == 0):
-            self._tools.add(map(Seed, [each] if isinstance(each, Def | ast.ClassDef) else own_parts(each)))
+            self._tools.add(map(Seed, [each] if isinstance(each, (Def, ast.ClassDef)) else own_parts(each)))
         self._has_tools = self.has_own_tools or any(mark.has_tools for mark in marks.values())
         self._has_prose = self._texts.has_prose or self._reads_a_global(self._texts)
 

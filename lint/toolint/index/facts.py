@@ -178,7 +178,7 @@ class FileFacts:
         self._source = source
         self._outer: list[Definition] = []  # all that lie outside the postponed bodies
         self._postponed: list[Definition] = []
-        self._spelling: dict[str, list[tuple[int, str]]] = {}
+        self._spelling: dict[str, list[tuple[int, int, str]]] = {}
         self._writes: dict[str, list[tuple[Definition, Write]]] = {}
         pending = [module]
         while pending:
@@ -215,21 +215,20 @@ class FileFacts:
 
         `is_meant` is shown each spelling with the names before it, such as `kit.saw`, and may rule it out.
         """
-        spelt = (at for name in names for at, dotted in self._spelt(name) if not dotted or is_meant(dotted))
+        spelt = (at for name in names for at, _, dotted in self._spelt(name) if not dotted or is_meant(dotted))
         return self._with(sorted(set(filter(None, map(self._holder, spelt))), key=_line_of))
 
     def spellings(self, name: str) -> set[str]:
         """A name with the names before it, such as `kit.saw`, also in strings and comments."""
-        return {dotted for _, dotted in self._spelt(name) if dotted}
+        return {dotted for _, _, dotted in self._spelt(name) if dotted}
 
     def lines_spelling(self, name: str, is_meant: Callable[[str], bool], *, is_called: bool = False) -> list[int]:
         """With `is_called`, only where it may be called, or be a decorator or a base class."""
-        lines, line, counted = [], 1, 0
-        for at, dotted in self._spelt(name):
+        lines = []
+        for at, line, dotted in self._spelt(name):
             if is_called and not _CALL.match(self._source, at + len(name)) and not _may_be_bare(self._source, at):
                 continue
             if not dotted or is_meant(dotted):
-                line, counted = line + self._source.count("\n", counted, at), at
                 lines.append(line)
         return list(dict.fromkeys(lines))
 
@@ -264,9 +263,8 @@ class FileFacts:
 
     def function_at(self, line: int) -> Definition | None:
         """By the line of its `def`."""
-        holder = self._postponed[max(bisect_right(self._postponed, line, key=_line_of) - 1, 0) :][:1]
-        if holder and holder[0].line == line:
-            return holder[0]
+        if line in self._postponed_by_line:
+            return self._postponed_by_line[line]
         return next((each for each in self.around(line) if each.kind == "function" and each.line == line), None)
 
     def functions_named(self, name: str) -> list[Definition]:
@@ -298,16 +296,17 @@ class FileFacts:
                 found.setdefault(inner, {})[each] = None
         return found
 
-    def _spelt(self, name: str) -> list[tuple[int, str]]:
-        """The offset of each spelling of a name, with the dotted name that ends in it. That is empty if unclear."""
+    def _spelt(self, name: str) -> list[tuple[int, int, str]]:
+        """The offset and line of each spelling of a name, and the dotted name that ends in it, if that is clear."""
         if name not in self._spelling:
-            source, found = self._source, []
+            source, found, line, counted = self._source, [], 1, 0
             at = source.find(name) if name else -1
             while at >= 0:
                 end = at + len(name)
                 if not _is_in_word(source[at - 1 : at]) and not _is_in_word(source[end : end + 1]):
                     owners = _OWNERS.match(source[max(at - _MAX_DOTTED_CHARACTERS, 0) : at][::-1])
-                    found.append((at, owners[0][::-1] + name if owners else ""))
+                    line, counted = line + source.count("\n", counted, at), at
+                    found.append((at, line, owners[0][::-1] + name if owners else ""))
                 at = source.find(name, end)
             self._spelling[name] = found
         return self._spelling[name]
@@ -315,6 +314,10 @@ class FileFacts:
     def _holder(self, offset: int) -> Definition | None:
         place = bisect_right(self._starts, offset) - 1
         return found if place >= 0 and (found := self._postponed[place]).body and offset < found.body.end else None
+
+    @cached_property
+    def _postponed_by_line(self) -> dict[int, Definition]:
+        return {each.line: each for each in self._postponed}
 
     @cached_property
     def _starts(self) -> list[int]:

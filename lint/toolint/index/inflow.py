@@ -231,7 +231,7 @@ class Inflow:
         module = Site(symbol.file, (self._index.tree(symbol.file),))
         self._take(module, symbol.name, path)
         values = bindings(module.node).get(symbol.name, ())
-        if all(isinstance(each, Def | ast.ClassDef | ast.JoinedStr) or _is_string(each) for each in values):
+        if all(isinstance(each, (Def, ast.ClassDef, ast.JoinedStr)) or _is_string(each) for each in values):
             return
         self._steps -= _SEARCH_STEPS
         for file, name in sorted((file, each) for file, names in self._index.knowing(symbol).items() for each in names):
@@ -257,7 +257,7 @@ class Inflow:
 
     def _results(self, function: Site, path: _Path) -> None:
         self._typed(function.outer, getattr(function.node, "returns", None), path)
-        ends = (each for each in nodes_of(function.node) if isinstance(each, ast.Return | ast.Yield | ast.YieldFrom))
+        ends = (each for each in nodes_of(function.node) if isinstance(each, (ast.Return, ast.Yield, ast.YieldFrom)))
         self.add(function, (Seed(each.value) for each in ends if each.value), path)
 
     def _note_call(self, callee: ast.AST, call: _Call) -> None:
@@ -288,7 +288,7 @@ class Inflow:
     def _decorated_by(self, decorator: Site) -> None:
         for use in self._uses_of(decorator):
             for each in statements_of(site_at(self._index, use.file, use.line).node).on(use.line):
-                if isinstance(each, Def | ast.ClassDef) and use.line < each.lineno:
+                if isinstance(each, (Def, ast.ClassDef)) and use.line < each.lineno:
                     self.lines.add((use.file, each.lineno))
 
     def _uses_of(self, definition: Site) -> list[Use]:

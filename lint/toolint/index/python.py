@@ -141,9 +141,9 @@ class _Gatherer:
             if (len(node.keys) > 2 and has_definition_keys(_keys_of(node))) or _is_table_of_tools(node):
                 found.tool_dicts.append(node.lineno)
             return [*filter(None, node.keys), *node.values]
-        if isinstance(node, ast.Import | ast.ImportFrom):
+        if isinstance(node, (ast.Import, ast.ImportFrom)):
             self.imports += _imports(node)
-        elif isinstance(node, ast.Global | ast.Nonlocal):
+        elif isinstance(node, (ast.Global, ast.Nonlocal)):
             notes.declared_outer.update(node.names)
         elif isinstance(node, ast.comprehension):
             return [node.iter, *node.ifs]  # its variable is no local of the function
@@ -156,7 +156,7 @@ class _Gatherer:
         elif isinstance(node, ast.AugAssign):
             found.writes.append(Write(dotted(node.target), node.lineno, True))
             return [node.target, node.value]
-        elif isinstance(node, Def | ast.ClassDef):
+        elif isinstance(node, (Def, ast.ClassDef)):
             found.calls.extend(Call(dotted(each), each.lineno, "@") for each in node.decorator_list)
             found.inner.append(self._class(own, node) if isinstance(node, ast.ClassDef) else self._function(own, node))
             found.inner[-1].decorators = [dotted(each) for each in node.decorator_list]
@@ -234,6 +234,6 @@ def _is_table_of_tools(node: ast.Dict) -> bool:
         type(each) is ast.Dict
         and has_entry_keys(keys := _keys_of(each))
         and "name" not in keys
-        and any(isinstance(part, ast.Name | ast.Attribute | ast.Lambda) for part in each.values)
+        and any(isinstance(part, (ast.Name, ast.Attribute, ast.Lambda)) for part in each.values)
         for each in node.values
     )

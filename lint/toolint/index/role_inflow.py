@@ -42,7 +42,7 @@ class RoleInflow:
         """For the role that is built on `line`. `lost_at` are the lines at which the evaluator lost track."""
 
         def is_end(site: Site, node: ast.AST) -> bool:
-            if isinstance(node, Def | ast.Call | ast.Dict) and (at := (site.file, node.lineno)) in self._tools:
+            if isinstance(node, (Def, ast.Call, ast.Dict)) and (at := (site.file, node.lineno)) in self._tools:
                 found.lines.add(at)
                 return True
             return _is_plain(node) or self._is_reply(site, node)
@@ -108,7 +108,7 @@ def start_of_value(index: Index, line: Line) -> Line:
     """Of the innermost call or dict that holds a line."""
     statements = statements_of(site_at(index, *line).node).on(line[1])[-1:] if line[0] in index.paths else []
     parts = (each for statement in statements for each in walk(own_parts(statement)))
-    around = (each for each in parts if isinstance(each, ast.Call | ast.Dict) and line[1] in lines_of(each))
+    around = (each for each in parts if isinstance(each, (ast.Call, ast.Dict)) and line[1] in lines_of(each))
     return line[0], max((each.lineno for each in around), default=line[1])
 
 

@@ -122,7 +122,7 @@ class Routes:
     def _mark_holder(self, site: Site, demands: Demands) -> None:
         """A nested function or class is part of the function around it, so this is no further call."""
         node, outer = site.node, site.outer
-        assert isinstance(node, Def | ast.ClassDef)
+        assert isinstance(node, (Def, ast.ClassDef))
         self._mark(site.file, node.lineno, demands.of_outer_variables(), outer)
         if isinstance(outer.node, Def) and isinstance(node, Def):
             for use in uses_of_function(self._index, site, is_sender=demands.is_sender):

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
 from types import UnionType
 from typing import NamedTuple, TypeGuard
 
 from toolint.index.lookups import Index
 from toolint.index.python import ADDING_METHODS, dotted
 from toolint.index.statements import statements_of
-from toolint.syntax.nodes import Def, children_of, lines_of, parameters_in
+from toolint.syntax.nodes import Def, children_of, kept_on_node, lines_of, parameters_in
 
 Scope = ast.Module | ast.ClassDef | Def
 INNER_SCOPES = ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
@@ -57,10 +56,10 @@ def site_at(index: Index, file: str, line: int) -> Site:
 
 
 def _holds(node: ast.stmt, line: int) -> TypeGuard[ast.ClassDef | Def]:
-    return isinstance(node, ast.ClassDef | Def) and line in lines_of(node)
+    return isinstance(node, (ast.ClassDef, Def)) and line in lines_of(node)
 
 
-def walk(block: Iterable[ast.AST], closed: UnionType | type = INNER_SCOPES) -> Iterator[ast.AST]:
+def walk(block: Iterable[ast.AST], closed: UnionType | type | tuple[()] = INNER_SCOPES) -> Iterator[ast.AST]:
     """In the order of the source. A node of a `closed` kind is given, but not what is inside it."""
     pending = list(block)[::-1]
     while pending:
@@ -69,12 +68,12 @@ def walk(block: Iterable[ast.AST], closed: UnionType | type = INNER_SCOPES) -> I
             pending += children_of(node)[::-1]
 
 
-@lru_cache(maxsize=256)
+@kept_on_node
 def nodes_of(scope: Scope) -> list[ast.AST]:
     return list(walk(scope.body))
 
 
-@lru_cache(maxsize=1024)
+@kept_on_node
 def bindings(scope: Scope) -> dict[str, list[ast.AST]]:
     """By dotted name: each expression, definition or parameter that it is bound to."""
     found: dict[str, list[ast.AST]] = {each.arg: [each] for each in parameters(scope)}
@@ -84,7 +83,7 @@ def bindings(scope: Scope) -> dict[str, list[ast.AST]]:
 
 
 def parameters(scope: Scope | ast.Lambda) -> list[ast.arg]:
-    return [] if isinstance(scope, ast.Module | ast.ClassDef) else parameters_in(scope.args)
+    return [] if isinstance(scope, (ast.Module, ast.ClassDef)) else parameters_in(scope.args)
 
 
 def is_plain_type(annotation: ast.expr | None) -> bool:
@@ -111,18 +110,18 @@ def bound_in(nodes: Iterable[ast.AST]) -> Iterator[tuple[str, ast.AST]]:
             yield from _unpacked(node.target, node.value or ast.arg("", node.annotation))
         elif isinstance(node, ast.NamedExpr):
             yield node.target.id, node.value
-        elif isinstance(node, ast.For | ast.AsyncFor | ast.comprehension):
+        elif isinstance(node, (ast.For, ast.AsyncFor, ast.comprehension)):
             yield from _unpacked(node.target, Element(node.iter))
         elif isinstance(node, ast.withitem) and node.optional_vars:
             yield from _unpacked(node.optional_vars, node.context_expr)
-        elif isinstance(node, ast.ClassDef | Def | ast.ExceptHandler) and node.name:
+        elif isinstance(node, (ast.ClassDef, Def, ast.ExceptHandler)) and node.name:
             yield node.name, node
 
 
 def _unpacked(target: ast.expr, value: ast.AST) -> Iterator[tuple[str, ast.AST]]:
-    if isinstance(target, ast.Name | ast.Attribute):
+    if isinstance(target, (ast.Name, ast.Attribute)):
         yield dotted(target), value
-    elif isinstance(target, ast.Tuple | ast.List) and isinstance(value, ast.expr):
+    elif isinstance(target, (ast.Tuple, ast.List)) and isinstance(value, ast.expr):
         for place, part in enumerate(target.elts):
             is_spelt = isinstance(value, ast.Tuple) and len(value.elts) == len(target.elts)
             item = value.elts[place] if isinstance(value, ast.Tuple) and is_spelt else None
@@ -141,7 +140,7 @@ def filled_by(node: ast.AST) -> str:
 
 def names_in(node: ast.AST) -> set[str]:
     """Both `a` and `a.b` for `a.b`."""
-    return {dotted(part) for part in ast.walk(node) if isinstance(part, ast.Name | ast.Attribute)}
+    return {dotted(part) for part in walk([node], ()) if isinstance(part, (ast.Name, ast.Attribute))}
 
 
 def inputs_of(scope: Scope, names: Iterable[str]) -> set[str]:

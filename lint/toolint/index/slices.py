@@ -82,8 +82,8 @@ class Slice:
     @property
     def outer(self) -> Wants:
         """The wanted variables of the code around it, and the builtins."""
-        own = self.parameters.keys() | {name for name in self.wants if self._is_bound(name)}
-        return {name: keys for name, keys in self.wants.items() if name not in own}
+        own, bound = self.parameters, self._body.bound
+        return {name: keys for name, keys in self.wants.items() if name not in own and name not in bound}
 
     def add(self, seeds: Iterable[Seed]) -> Slice:
         self._pending += seeds
@@ -100,19 +100,14 @@ class Slice:
             if isinstance(each, ast.Return) and each.value:
                 self._keep(each)
                 self.add([Seed(each.value, keys)])
-            elif isinstance(each, ast.Expr) and isinstance(each.value, ast.Yield | ast.YieldFrom):
+            elif isinstance(each, ast.Expr) and isinstance(each.value, (ast.Yield, ast.YieldFrom)):
                 self.add_statement(each)
-
-    def _is_bound(self, name: str) -> bool:
-        return any(
-            each.how == "binds" and not isinstance(each.source, ast.alias) for each in self._body.changes.get(name, ())
-        )
 
     def _keep(self, statement: ast.stmt) -> None:
         for each in (statement,) if self._is_flow else (statement, *self._body.around[statement]):
             if each not in self.statements:
                 self.statements.add(each)
-                is_test = each is not statement or isinstance(each, ast.If | ast.While)
+                is_test = each is not statement or isinstance(each, (ast.If, ast.While))
                 self._pending += map(Seed, own_parts(each) if is_test and not self._is_flow else ())
 
     def _follow(self, node: ast.AST, keys: Keys) -> None:
@@ -122,7 +117,7 @@ class Slice:
             self._want(node.id, keys)
         elif isinstance(node, ast.Constant):
             self.has_prose |= isinstance(node.value, str) and len(node.value) >= _SHORTEST_PROSE
-        elif isinstance(node, ast.Attribute | ast.Subscript) and (key := key_of(node)) is not None:
+        elif isinstance(node, (ast.Attribute, ast.Subscript)) and (key := key_of(node)) is not None:
             pending.append(Seed(node.value, frozenset([key])))
         elif isinstance(node, ast.Call):
             pending += self._of_call(node, keys)
@@ -132,7 +127,7 @@ class Slice:
                     pending.append(Seed(value, None if name else keys))
         elif isinstance(node, ast.IfExp):
             pending += (Seed(node.body, keys), Seed(node.orelse, keys), *([] if self._is_flow else [Seed(node.test)]))
-        elif isinstance(node, ast.BoolOp | ast.BinOp | ast.Await | ast.NamedExpr | ast.Starred):
+        elif isinstance(node, (ast.BoolOp, ast.BinOp, ast.Await, ast.NamedExpr, ast.Starred)):
             pending += (Seed(each, keys) for each in children_of(node))
         elif keys and self._is_flow:
             pending += _holders(node, keys)
@@ -176,7 +171,9 @@ class Slice:
     def _is_library(self, callee: str) -> bool:
         """Such a call, as `print(tools)` or `logger.info(tools)`, is taken to change nothing."""
         index, file, root = self._slicer.index, self._site.file, first_part(callee)
-        if self._is_bound(root) or any(root == each.arg for scope in self._site.scopes for each in parameters(scope)):
+        if root in self._body.bound or any(
+            root == each.arg for scope in self._site.scopes for each in parameters(scope)
+        ):
             return False
         if not (symbols := index.symbols(file, callee)):
             return hasattr(builtins, root) or root in index.facts(file).imported

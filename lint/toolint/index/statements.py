@@ -5,11 +5,11 @@ from __future__ import annotations
 import ast
 from bisect import bisect_right
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Literal, NamedTuple, TypeGuard
 
 from toolint.index.python import ADDING_METHODS
-from toolint.syntax.nodes import Def, children_of
+from toolint.syntax.nodes import Def, children_of, kept_on_node
 
 _BLOCKS = ("body", "handlers", "cases", "orelse", "finalbody")
 
@@ -35,6 +35,7 @@ class Statements:
         self._add(body, ())
         self._ordered = list(self.around)
         self._first_lines = [first_line(each) for each in self._ordered]
+        self._on: dict[int, list[ast.stmt]] = {}
 
     def _add(self, block: list[ast.stmt], around: tuple[ast.stmt, ...]) -> None:
         for node in block:
@@ -44,6 +45,11 @@ class Statements:
 
     def on(self, line: int) -> list[ast.stmt]:
         """Those whose own code may lie on a line."""
+        if line not in self._on:
+            self._on[line] = self._find(line)
+        return self._on[line]
+
+    def _find(self, line: int) -> list[ast.stmt]:
         last = bisect_right(self._first_lines, line) - 1
         first = last
         while first > 0 and self._first_lines[first] == line and (self._ordered[first - 1].end_lineno or 0) >= line:
@@ -60,8 +66,14 @@ class Statements:
                 found.setdefault(change.variable, []).append(change)
         return found
 
+    @cached_property
+    def bound(self) -> set[str]:
+        """The variables that it binds, otherwise than by an import."""
+        changes = (each for of_variable in self.changes.values() for each in of_variable)
+        return {each.variable for each in changes if each.how == "binds" and not isinstance(each.source, ast.alias)}
 
-@lru_cache(maxsize=1024)
+
+@kept_on_node
 def statements_of(scope: ast.Module | ast.ClassDef | Def) -> Statements:
     return Statements(scope.body)
 
@@ -72,7 +84,7 @@ def first_line(node: ast.stmt) -> int:
 
 
 def blocks_of(node: ast.stmt) -> list[list[ast.stmt]]:
-    if isinstance(node, Def | ast.ClassDef) or not (hasattr(node, "body") or isinstance(node, ast.Match)):
+    if isinstance(node, (Def, ast.ClassDef)) or not (hasattr(node, "body") or isinstance(node, ast.Match)):
         return []
     found = []
     for field in _BLOCKS:
@@ -94,14 +106,14 @@ def own_parts(node: ast.stmt) -> list[ast.AST]:
         return [*node.decorator_list, *node.args.defaults, *filter(None, node.args.kw_defaults)]
     if isinstance(node, ast.Match):
         return [node.subject, *(case.guard for case in node.cases if case.guard)]
-    return [each for each in children_of(node) if not isinstance(each, ast.stmt | ast.ExceptHandler)]
+    return [each for each in children_of(node) if not isinstance(each, (ast.stmt, ast.ExceptHandler))]
 
 
 def variable_of(node: ast.AST) -> tuple[str, str | None]:
     """`("self", "tools")` for `self.tools[name].add`. The variable is empty if the expression starts with none."""
     key = None
-    while isinstance(node, ast.Attribute | ast.Subscript | ast.Call | ast.Await):
-        key = key_of(node) if isinstance(node, ast.Attribute | ast.Subscript) else None
+    while isinstance(node, (ast.Attribute, ast.Subscript, ast.Call, ast.Await)):
+        key = key_of(node) if isinstance(node, (ast.Attribute, ast.Subscript)) else None
         node = node.func if isinstance(node, ast.Call) else node.value
     return node.id if isinstance(node, ast.Name) else "", key
 
@@ -145,7 +157,7 @@ def _changes(node: ast.stmt) -> Iterator[Change]:
 def _assigned(statement: ast.stmt, target: ast.expr, value: ast.expr) -> Iterator[Change]:
     if isinstance(target, ast.Name):
         yield Change(statement, target.id, "binds", value)
-    elif isinstance(target, ast.Tuple | ast.List | ast.Starred):
+    elif isinstance(target, (ast.Tuple, ast.List, ast.Starred)):
         for part in [target.value] if isinstance(target, ast.Starred) else target.elts:
             yield from _assigned(statement, part, ast.Starred(value))
     else:
@@ -162,6 +174,6 @@ def _by_call(statement: ast.stmt, call: ast.Call) -> Iterator[Change]:
             key = key or string_in(call.args[0])
         yield Change(statement, variable, "fills" if call.func.attr in ADDING_METHODS else "asks", call, key)
     for given in arguments_of(call):
-        if isinstance(given, ast.Name | ast.Attribute):
+        if isinstance(given, (ast.Name, ast.Attribute)):
             variable, key = variable_of(given)
             yield Change(statement, variable, "hands", call, key)

@@ -232,10 +232,11 @@ class _Trace:
                 return
         yield from ((cls, each) for each in declared.get(name, ()) if not _is_stub(each))
         writers = {each.line for each, _ in self.index.facts(cls.file).writes_to(name)}
-        for method in (cls.inside(each) for each in cls.node.body if isinstance(each, Def)):
-            if isinstance(method.node, Def) and method.node.lineno in writers:
-                for value in bindings(method.node).get(f"{receiver_of(method)}.{name}", ()):
-                    is_passed = built and method.node.name == "__init__" and isinstance(value, ast.Name)
+        for node in [each for each in cls.node.body if each.lineno in writers] if writers else ():
+            if isinstance(node, Def):
+                method = cls.inside(node)
+                for value in bindings(node).get(f"{receiver_of(method)}.{name}", ()):
+                    is_passed = built and node.name == "__init__" and isinstance(value, ast.Name)
                     passed = argument_for(method, built.node, getattr(value, "id", "")) if built and is_passed else None
                     yield (built.site, passed) if built and passed else (method, value)
 

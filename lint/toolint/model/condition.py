@@ -13,6 +13,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from enum import Enum
 from itertools import islice
+from operator import attrgetter
 from typing import NamedTuple
 
 
@@ -28,6 +29,8 @@ class Kind(Enum):
     OPAQUE = "opaque"  # a test that we could not follow; two of them may be the same test
     UNCLEAR = "unclear"  # a run-time filter, or a formula too large to keep; proves nothing
     RANK = "rank"  # an item is among the best matches of a run-time ranking
+
+    __hash__ = object.__hash__  # Enum's own is written in Python, and every atom is hashed many times
 
 
 class Atom(NamedTuple):
@@ -54,8 +57,10 @@ _MAX_VAGUENESS = 4
 _MAX_REMEMBERED = 20_000  # operands; an old result is rarely asked for again
 _MAX_CUBES = 64
 _SUPPORT_BITS = 89
+_BITS = [1 << bit for bit in range(_SUPPORT_BITS)]
 _LONGEST_CODE = 60  # characters of a test that a description quotes
 _UNTOLD = "further tests in the code come out that way"
+_rank_of = attrgetter("rank")
 
 
 class _TooLarge(Exception):
@@ -69,13 +74,11 @@ class Condition:
     yes: Condition
     no: Condition
     table: Table
-
-    def __init__(self, rank: int) -> None:
-        self.rank = rank
-        self._negation: Condition | None = None
-        self._stand_in: Condition | None = None
-        self.vagueness = 0  # the most vague atoms that one assignment tests
-        self.support = 0  # a bit for each atom in it; atoms share bits, so only a missing bit proves anything
+    rank: int  # that of its atom; below 0 for TRUE and FALSE
+    vagueness: int  # the most vague atoms that one assignment tests
+    support: int  # a bit for each atom in it; atoms share bits, so only a missing bit proves anything
+    _negation: Condition | None
+    _stand_in: Condition | None
 
     def __and__(self, other: Condition) -> Condition:
         if self is TRUE or self is other or other is FALSE:
@@ -110,30 +113,36 @@ class Condition:
 
     def allows(self, other: Condition, outcome: Condition) -> bool:
         """Whether `other` can be TRUE, or FALSE, while this holds. Far cheaper than `&`, since it builds nothing."""
-        if self.rank >= 0 and other.rank >= 0 and self.table is not other.table:
+        if self.rank < 0 or other.rank < 0:
+            return self is not FALSE and (other.rank >= 0 or other is outcome)
+        if self.table is not other.table:
             return self & (other if outcome is TRUE else ~other) is not FALSE
-        pending, seen = [(self, other)], set[tuple[Condition, Condition]]()
-        while pending:
+        if not self.support & other.support:
+            return True
+        seen: set[tuple[Condition, Condition]] = set()
+        pending, is_allowed = [(self, other)], False
+        while pending and not is_allowed:
             left, right = pair = pending.pop()
             if left is FALSE or (right.rank < 0 and right is not outcome):
                 continue
-            if left is TRUE or right is outcome or not left.support & right.support:
-                return True
-            if left is right:
-                if outcome is TRUE:
-                    return True
-            elif pair not in seen:
-                if len(seen) > _MAX_STEPS:
-                    return True
+            if not left.support & right.support:
+                is_allowed = True
+            elif left is right:
+                is_allowed = outcome is TRUE
+            elif pair in seen:
+                continue
+            elif len(seen) > _MAX_STEPS:
+                is_allowed = True
+            else:
                 seen.add(pair)
-                left.table.work += len(seen) & 1
                 if left.rank > right.rank:
                     pending += ((left.yes, right), (left.no, right))
                 elif left.rank < right.rank:
                     pending += ((left, right.yes), (left, right.no))
                 else:
                     pending += ((left.yes, right.yes), (left.no, right.no))
-        return False
+        self.table.work += (len(seen) + 1) // 2
+        return is_allowed
 
     def given(self, known: Condition) -> Condition:
         """A formula, usually shorter, that agrees with this one wherever `known` holds."""
@@ -228,8 +237,14 @@ class Condition:
         return cube
 
 
-TRUE = Condition(-1)
-FALSE = Condition(-2)
+def _constant(rank: int) -> Condition:
+    made = Condition()
+    made.rank, made.vagueness, made.support, made._stand_in = rank, 0, 0, None
+    return made
+
+
+TRUE = _constant(-1)
+FALSE = _constant(-2)
 TRUE._negation, FALSE._negation = FALSE, TRUE
 
 
@@ -242,20 +257,21 @@ class Table:
         # By the operand of lower rank, then the other. A million pairs as keys would take more room than the formulas.
         self.conjunctions: defaultdict[Condition, dict[Condition, Condition]] = defaultdict(dict)
         # The newest atom is tested first, so that narrowing a path by a fresh test adds one node.
-        self._ranks: dict[Atom, int] = {}
+        self._literals: dict[Atom, Condition] = {}
         self._nodes: dict[tuple[int, Condition, Condition], Condition] = {}
         self.stood_for: dict[Atom, tuple[Condition, ...]] = {}
         self._is_in_vague_part = False
         self._adopted: dict[Condition, Condition] = {}
 
     def literal(self, tested: Atom) -> Condition:
-        return self.node(
-            tested, self._ranks.setdefault(tested, len(self._ranks) + _FIRM * (tested.kind not in VAGUE)), TRUE, FALSE
-        )
+        if (found := self._literals.get(tested)) is None:
+            rank = len(self._literals) + _FIRM * (tested.kind not in VAGUE)
+            found = self._literals[tested] = self.node(tested, rank, TRUE, FALSE)
+        return found
 
     def new_atom(self, kind: Kind, *parts: Condition) -> Condition:
         """One that stands for a formula, made of `parts`, that is too large to keep."""
-        made = Atom(kind, f"formula {len(self._ranks)}", _UNTOLD, _UNTOLD)
+        made = Atom(kind, f"formula {len(self._literals)}", _UNTOLD, _UNTOLD)
         self.stood_for[made] = parts
         return self.literal(made)
 
@@ -271,12 +287,14 @@ class Table:
     def node(self, tested: Atom, rank: int, yes: Condition, no: Condition) -> Condition:
         if yes is no:
             return yes
-        node = self._nodes.get((rank, yes, no))
+        node = self._nodes.get(key := (rank, yes, no))
         if node is None:
-            node = self._nodes[rank, yes, no] = Condition(rank)
-            node.atom, node.yes, node.no, node.table = tested, yes, no, self
+            node = self._nodes[key] = Condition()
+            node.atom, node.yes, node.no = tested, yes, no
+            node.table, node.rank = self, rank
+            node._negation = node._stand_in = None
             node.vagueness = (yes.vagueness if yes.vagueness > no.vagueness else no.vagueness) + (rank < _FIRM)
-            node.support = yes.support | no.support | 1 << rank % _SUPPORT_BITS
+            node.support = yes.support | no.support | _BITS[rank % _SUPPORT_BITS]
         return node
 
     def both(self, left: Condition, right: Condition) -> Condition:
@@ -287,19 +305,25 @@ class Table:
         if left._negation is right:
             return FALSE
         known = self.conjunctions[right]
-        if (result := known.get(left)) is None:
-            top = left if left.rank >= right.rank else right
-            if top.rank < _FIRM and not self._is_in_vague_part:
-                result = known[left] = self._both_vague(left, right)
-                return result
-            self.work += 1
-            self.spare -= 1
-            if self.spare < 0:
-                raise _TooLarge
-            left_yes, left_no = (left.yes, left.no) if left.rank == top.rank else (left, left)
-            right_yes, right_no = (right.yes, right.no) if right.rank == top.rank else (right, right)
-            yes, no = self.both(left_yes, right_yes), self.both(left_no, right_no)
-            result = known[left] = self.node(top.atom, top.rank, yes, no)
+        if left in known:
+            return known[left]
+        top = left if left.rank >= right.rank else right
+        if not self._is_in_vague_part and top.rank < _FIRM:
+            result = known[left] = self._both_vague(left, right)
+            return result
+        self.work += 1
+        self.spare -= 1
+        if self.spare < 0:
+            raise _TooLarge
+        if left.rank == right.rank:
+            yes, no = self.both(left.yes, right.yes), self.both(left.no, right.no)
+        elif top is left:
+            yes = FALSE if left.yes is FALSE else self.both(left.yes, right)
+            no = FALSE if left.no is FALSE else self.both(left.no, right)
+        else:
+            yes = FALSE if right.yes is FALSE else self.both(left, right.yes)
+            no = FALSE if right.no is FALSE else self.both(left, right.no)
+        result = known[left] = top if yes is top.yes and no is top.no else self.node(top.atom, top.rank, yes, no)
         return result
 
     def _both_vague(self, left: Condition, right: Condition) -> Condition:
@@ -363,7 +387,7 @@ def program_is_installed(name: str) -> Condition:
 
 def all_of(conditions: Iterable[Condition]) -> Condition:
     result = TRUE
-    for condition in sorted(conditions, key=lambda each: each.rank):
+    for condition in sorted(conditions, key=_rank_of):
         result &= condition
     return result
 

@@ -43,6 +43,10 @@ class Piece(NamedTuple):
             return self
         return Piece(self.text[start:end], self.origin, self.offset + start, *self[3:])
 
+    def under(self, when: Condition) -> Piece:
+        """`_replace(when=when)` at a quarter of the cost."""
+        return tuple.__new__(Piece, (*self[:3], when, *self[4:]))
+
 
 class Text:
     """An immutable run of Pieces.
@@ -51,17 +55,20 @@ class Text:
     `exact` is the one string that this always is, else None.
     """
 
-    __slots__ = ("_starts", "exact", "flat", "pieces")
+    __slots__ = ("_renderings", "_starts", "exact", "flat", "pieces")
 
     def __init__(self, pieces: Iterable[Piece] = ()) -> None:
-        self.pieces = tuple([piece for piece in pieces if piece.text and piece.when is not FALSE])
-        self.flat = "".join([piece.text for piece in self.pieces])
-        self.exact: str | None = self.flat
+        kept, flat, is_exact = [], [], True
+        for piece in pieces:
+            if piece.text and (when := piece.when) is not FALSE:
+                kept.append(piece)
+                flat.append(piece.text)
+                is_exact = is_exact and when is TRUE and piece.hole is None
+        self.pieces = tuple(kept)
+        self.flat = "".join(flat)
+        self.exact = self.flat if is_exact else None
         self._starts: list[int] | None = None
-        for piece in self.pieces:
-            if piece.hole is not None or piece.when is not TRUE:
-                self.exact = None
-                break
+        self._renderings: list[Text] | None = None
 
     @staticmethod
     def plain(text: str) -> Text:
@@ -131,8 +138,13 @@ class Text:
         return self.map_conditions(lambda when: when.given(known))
 
     def map_conditions(self, change: Callable[[Condition], Condition]) -> Text:
-        changed = {when: change(when) for when in dict.fromkeys(piece.when for piece in self.pieces)}
-        return Text(piece._replace(when=changed[piece.when]) for piece in self.pieces)
+        changed: dict[Condition, Condition] = {}
+        pieces = []
+        for piece in self.pieces:
+            if (when := changed.get(piece.when)) is None:
+                when = changed[piece.when] = change(piece.when)
+            pieces.append(piece if when is piece.when else piece.under(when))
+        return Text(pieces)
 
     def present(self) -> Condition:
         """When it is not empty."""
@@ -155,14 +167,19 @@ class Text:
         supplied = {piece.via for piece in self._between(start, end)}
         return supplied.pop() if len(supplied) == 1 else None
 
-    def renderings(self) -> Iterator[Text]:
+    def renderings(self) -> list[Text]:
         """A few texts that can really occur, fullest first, which between them hold every piece.
 
         Pieces keep their conditions, but no rendering holds two rivals.
         """
-        if not self.is_conditional:
-            yield self
-            return
+        if self._renderings is None and self.is_conditional:
+            self._renderings = list(self._rendered())
+        return self._renderings or [self]
+
+    def fullest(self) -> Text:
+        return next(self._rendered()) if self._renderings is None and self.is_conditional else self.renderings()[0]
+
+    def _rendered(self) -> Iterator[Text]:
         weights: dict[Condition, int] = {}
         for piece in self.pieces:
             weights[piece.when] = weights.get(piece.when, 0) + len(piece.text)
@@ -179,9 +196,6 @@ class Text:
             unseen = [when for when in unseen if when not in kept]
             if not unseen:
                 return
-
-    def fullest(self) -> Text:
-        return next(self.renderings())
 
     def _between(self, start: int, end: int) -> Iterator[Piece]:
         if self._starts is None:

@@ -38,7 +38,7 @@ class Guard:
             # The config may be right, and speak of a role that the crash lost.
             self.fail(Failure(subject, error.reason.rstrip("."), error.span, is_bug=False))
             return
-        if isinstance(error, ToolintError | ConfigError):
+        if isinstance(error, (ToolintError, ConfigError)):
             raise error
         if os.environ.get("TOOLINT_DEBUG"):
             import traceback

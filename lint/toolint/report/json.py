@@ -141,7 +141,7 @@ def _strict(data: object, survey: Survey) -> Any:
     if isinstance(data, str):
         return survey.printable.shown(data.text) if isinstance(data, Rendered) else data
     if isinstance(data, Mapping):
-        return {key: _strict(value, survey) for key, value in data.items() if isinstance(key, str | int)}
-    if isinstance(data, list | tuple):
+        return {key: _strict(value, survey) for key, value in data.items() if isinstance(key, (str, int))}
+    if isinstance(data, (list, tuple)):
         return [_strict(item, survey) for item in data]
     return data if isinstance(data, int) or (isinstance(data, float) and math.isfinite(data)) else None

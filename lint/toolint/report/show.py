@@ -104,7 +104,7 @@ def signature(offer: Offer) -> str:
         return ""
     properties, required = offer.tool.schema.get("properties"), offer.tool.schema.get("required")
     names = [name for name in properties if isinstance(name, str)] if isinstance(properties, dict) else []
-    shown = [name if isinstance(required, list | tuple) and name in required else f"{name}?" for name in names]
+    shown = [name if isinstance(required, (list, tuple)) and name in required else f"{name}?" for name in names]
     return f"({', '.join(shown if offer.tool.schema_is_complete else [*shown, '...'])})"
 
 

@@ -83,7 +83,7 @@ def masked_data(data: Any, *, is_secret: bool = False) -> Any:
     """For JSON, where a label is a key. In a schema, a secret parameter's values are its default and examples."""
     if isinstance(data, str):
         return covered(data) if is_secret else masked(data)
-    if isinstance(data, list | tuple):
+    if isinstance(data, (list, tuple)):
         return [masked_data(item, is_secret=is_secret) for item in data]
     if not isinstance(data, Mapping):
         return data

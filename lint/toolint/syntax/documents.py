@@ -71,7 +71,7 @@ def span_of(data: object, default: Span) -> Span:
     """Where a string is, or else the first string inside a list or a mapping."""
     if isinstance(data, Located):
         return data.origin.span
-    if isinstance(data, dict | list) and data:
+    if isinstance(data, (dict, list)) and data:
         return span_of(next(iter(data)), default)
     return default
 

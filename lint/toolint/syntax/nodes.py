@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
+from functools import wraps
+from typing import Any, TypeVar
 
 from toolint.model import Span
 
@@ -15,8 +16,24 @@ ClassNode = ast.ClassDef
 Def = ast.FunctionDef | ast.AsyncFunctionDef
 FunctionNode = Def | ast.Lambda
 
+_Node = TypeVar("_Node", bound=ast.AST)
+_Fact = TypeVar("_Fact")
 _NO_CHILDREN = ("ctx", "op", "ops", "type_comment", "kind", "arg", "attr", "conversion", "is_async", "simple")
 _FIELDS: dict[type, tuple[str, ...]] = {}
+
+
+def kept_on_node(work_out: Callable[[_Node], _Fact]) -> Callable[[_Node], _Fact]:
+    """A cache whose entries last as long as their trees, and no longer."""
+    name = work_out.__name__
+
+    @wraps(work_out)
+    def kept(node: _Node) -> _Fact:
+        known: dict[str, _Fact] = vars(node)
+        if name not in known:
+            known[name] = work_out(node)
+        return known[name]
+
+    return kept
 
 
 def lines_of(node: ast.stmt | ast.expr) -> range:
@@ -25,14 +42,16 @@ def lines_of(node: ast.stmt | ast.expr) -> range:
 
 def children_of(node: ast.AST) -> list[ast.AST]:
     """`ast.iter_child_nodes` without contexts and operators, at a third of the cost."""
-    found: list[Any] = []
-    for field in _FIELDS.get(type(node)) or fields_of(type(node)):
+    found = []
+    for field in _FIELDS[type(node)] if type(node) in _FIELDS else fields_of(type(node)):
         child = getattr(node, field, None)
         if type(child) is list:
-            found += child
-        else:
+            for each in child:
+                if isinstance(each, ast.AST):
+                    found.append(each)
+        elif isinstance(child, ast.AST):
             found.append(child)
-    return [each for each in found if isinstance(each, ast.AST)] if found else found
+    return found
 
 
 def fields_of(kind: type) -> tuple[str, ...]:
@@ -52,9 +71,12 @@ def column_at(line: str, offset: int) -> int:
     return (offset if line.isascii() else len(line.encode()[:offset].decode(errors="ignore"))) + 1
 
 
-def span_of_node(node: Node | None, file: str, column: Callable[[int, int], int]) -> Span:
-    """`column` gives the column for a line and an offset in bytes."""
-    if node is None or not hasattr(node, "lineno"):
+def span_of_node(node: Any, file: str, lines: Sequence[str] | None) -> Span:
+    """The `lines` of the file are needed only if it is not all ASCII."""
+    if not hasattr(node, "lineno"):
         return Span(file)
-    line, end_line = node.lineno, node.end_lineno  # type: ignore[attr-defined]
-    return Span(file, line, column(line, node.col_offset), end_line, column(end_line, node.end_col_offset))  # type: ignore[attr-defined]
+    line, end_line = node.lineno, node.end_lineno
+    if lines is None:
+        return Span(file, line, node.col_offset + 1, end_line, node.end_col_offset + 1)
+    first, last = lines[min(line, len(lines)) - 1], lines[min(end_line, len(lines)) - 1]
+    return Span(file, line, column_at(first, node.col_offset), end_line, column_at(last, node.end_col_offset))

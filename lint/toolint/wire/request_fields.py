@@ -68,7 +68,7 @@ def _base_url(options: Mapping[str, object]) -> tuple[str | None, bool]:
     if key is None:
         return None, False
     given = options[key]
-    renderings = list(text_of(given).renderings()) if isinstance(given, str) else []
+    renderings = text_of(given).renderings() if isinstance(given, str) else []
     # Of `os.getenv("HOST", "localhost")` the default counts, which is the rendering with the fewest holes.
     text = min(renderings, key=lambda each: len(each.holes), default=EMPTY)
     host, port = re.split(r"[:/]|$", re.sub(r"^\w+://(?:[^/@]*@)?", "", text.flat) + "/", maxsplit=2)[:2]
@@ -97,7 +97,7 @@ def _flattened(fields: Mapping[Any, object], depth: int = 0) -> tuple[dict[str, 
 
 
 def _number(value: object) -> float | None:
-    return value if isinstance(value, int | float) and not isinstance(value, bool) and 0 < value < 2**40 else None
+    return value if isinstance(value, (int, float)) and not isinstance(value, bool) and 0 < value < 2**40 else None
 
 
 def _whole(options: Mapping[str, object], names: tuple[str, ...]) -> int | None:

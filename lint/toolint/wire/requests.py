@@ -40,7 +40,7 @@ def is_request(body: object, *, named: bool) -> bool:
     if not isinstance(body, Mapping):
         return False
     has_messages = any(field(item, "role", "parts") is not None for item in conversation(body))
-    has_prompt = isinstance(field(body, *_INSTRUCTION_KEYS), str | list | Mapping)
+    has_prompt = isinstance(field(body, *_INSTRUCTION_KEYS), (str, list, Mapping))
     if has_tools(body):
         return has_messages or has_prompt or "contents" in body or (_has_model(body) and "input" in body)
     # With no tool to go by, it takes the whole shape: a record of a data set has a model and messages too.

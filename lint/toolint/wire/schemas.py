@@ -30,7 +30,7 @@ def _plain(data: object, dropped: list[object], key: str | None = None) -> Any:
     if isinstance(data, Mapping):
         result = {}
         for spelt, value in data.items():
-            name = str(spelt) if isinstance(spelt, int | float) else exact(spelt)
+            name = str(spelt) if isinstance(spelt, (int, float)) else exact(spelt)
             if name is None:
                 dropped.append(spelt)
             elif (kept := _plain(value, dropped, name)) is not _DROPPED:
@@ -38,18 +38,18 @@ def _plain(data: object, dropped: list[object], key: str | None = None) -> Any:
             elif key == "properties":  # the parameter is there, though we don't know its type
                 result[name] = {}
         return result
-    if isinstance(data, list | tuple):
+    if isinstance(data, (list, tuple)):
         return [kept for item in data if (kept := _plain(item, dropped)) is not _DROPPED]
     if isinstance(data, str) and (key == "description" or exact(data) is not None):
         return str(data)
-    if data is None or isinstance(data, int | float):
+    if data is None or isinstance(data, (int, float)):
         return data
     dropped.append(data)
     return _DROPPED
 
 
 def _descriptions(schema: object) -> Iterator[Text]:
-    if isinstance(schema, list | tuple):
+    if isinstance(schema, (list, tuple)):
         for item in schema:
             yield from _descriptions(item)
     elif isinstance(schema, Mapping):

@@ -27,7 +27,7 @@ def field(data: object, *keys: str) -> object:
 
 def items(data: object) -> Sequence[object]:
     """The items of a list. Anything else that is set counts as a list of one."""
-    return data if isinstance(data, list | tuple) else () if data is None else (data,)
+    return data if isinstance(data, (list, tuple)) else () if data is None else (data,)
 
 
 def exact(value: object) -> str | None:
@@ -55,6 +55,6 @@ def content_text(content: object) -> Text:
         return Text.unknown(Hole("text", content.reason, content.span))
     if isinstance(content, Mapping):
         return content_text(field(content, "text", "parts", "content") or unknown_key(content))
-    if isinstance(content, list | tuple):
+    if isinstance(content, (list, tuple)):
         return Text.concat(map(content_text, content), "\n")
     return EMPTY

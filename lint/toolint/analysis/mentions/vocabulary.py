@@ -49,9 +49,9 @@ def arguments_of(tools: Iterable[Tool]) -> frozenset[str]:
         seen.add(id(node))
         if isinstance(node, Mapping):
             for names in (node.get("properties"), node.get("enum"), [node.get("const"), node.get("default")]):
-                if isinstance(names, Mapping | list | tuple):
+                if isinstance(names, (Mapping, list, tuple)):
                     found.update(name for name in names if isinstance(name, str))
             pending += node.values()
-        elif isinstance(node, list | tuple):
+        elif isinstance(node, (list, tuple)):
             pending += node
     return frozenset(found)

@@ -33,7 +33,9 @@ def openapi_flaws(node: Node, api: Limits, *, is_checked_by_sdk: bool, is_vertex
             yield flaw(f"`{keyword}`", "Leave it out", keyword)
     if node.listed("type"):
         yield flaw("a list as its `type`", 'Give one type, with `"nullable": true` for null', "type")
-    if any(isinstance(member, int | float) or (member is None and is_checked_by_sdk) for member in node.listed("enum")):
+    if any(
+        isinstance(member, (int, float)) or (member is None and is_checked_by_sdk) for member in node.listed("enum")
+    ):
         yield flaw("an `enum` value that is not a string", "Write each value as a string", "enum")
 
 

@@ -86,7 +86,7 @@ def _unsupported(node: Node, rules: Limits) -> Iterator[tuple[str, str]]:
     beside = next((keyword for keyword in rules.get("not_beside_any_of", ()) if keyword in node.fields), None)
     if beside and "anyOf" in node.fields and node.key is not None:  # a union at the root has its own finding
         yield "anyOf", f"`{beside}` beside `anyOf`"
-    if rules.get("scalar_enums") and any(isinstance(member, list | Mapping) for member in node.listed("enum")):
+    if rules.get("scalar_enums") and any(isinstance(member, (list, Mapping)) for member in node.listed("enum")):
         yield "enum", "a list or an object in its `enum`"
     pattern, reference = node.fields.get("pattern"), node.fields.get("$ref")
     if rules.get("plain_patterns") and isinstance(pattern, str) and (feature := _advanced_feature(pattern)):

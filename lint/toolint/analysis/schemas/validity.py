@@ -42,7 +42,7 @@ def _without_subschemas(keyword: object, value: Any) -> Any:
     """Subschemas are checked as nodes of their own."""
 
     def emptied(part: object) -> object:
-        return {} if isinstance(part, Mapping | Unresolved) else part
+        return {} if isinstance(part, (Mapping, Unresolved)) else part
 
     if keyword in BY_NAME and isinstance(value, Mapping):
         return {name: emptied(part) for name, part in value.items() if isinstance(name, str)}
@@ -60,11 +60,11 @@ def _is_plainly_valid(keyword: object, value: Any) -> bool:
     if keyword in _STRINGS:
         return isinstance(value, str)
     if keyword in BY_NAME:
-        return isinstance(value, dict) and all(isinstance(part, dict | bool) for part in value.values())
+        return isinstance(value, dict) and all(isinstance(part, (dict, bool)) for part in value.values())
     if keyword in BRANCHES:
-        return isinstance(value, list) and bool(value) and all(isinstance(part, dict | bool) for part in value)
+        return isinstance(value, list) and bool(value) and all(isinstance(part, (dict, bool)) for part in value)
     if keyword in SINGLE:
-        return isinstance(value, dict | bool)
+        return isinstance(value, (dict, bool))
     if keyword in ("enum", "examples"):
         return isinstance(value, list)
     if keyword in _NUMBERS:
@@ -104,7 +104,7 @@ def _flaw(node: Node, keyword: str, value: Any, reason: str) -> Flaw:
         # Rival branches that each add the name look the same to us.
         reason, fix, is_certain = "it lists a name twice", "List each name once.", False
     elif keyword == "properties" and isinstance(value, dict):
-        name = next(name for name, part in value.items() if not isinstance(part, dict | bool))
+        name = next(name for name, part in value.items() if not isinstance(part, (dict, bool)))
         reason, place = f"the value of `{name}` is not a schema", place_of(name) or place
         fix = f'Give it a schema, such as `"{name}": {{"type": "string"}}`.'
         if name in ("required", "additionalProperties", "type", "description"):

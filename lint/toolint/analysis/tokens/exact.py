@@ -49,7 +49,7 @@ class Tokenizer:
         plain = {
             str(key): value
             for key, value in (variables.items() if isinstance(variables, Mapping) else ())
-            if isinstance(value, str | int | float)
+            if isinstance(value, (str, int, float))
         }
         return TemplateCounter(self.template, count, plain)
 

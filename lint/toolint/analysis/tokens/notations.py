@@ -90,7 +90,7 @@ def _harmony_type(spec: Mapping[str, Any]) -> str:
 
 
 def _simple_type(kind: object) -> str:
-    if isinstance(kind, list | tuple):
+    if isinstance(kind, (list, tuple)):
         return " | ".join(map(_simple_type, kind))
     return "number" if kind == "integer" else kind if isinstance(kind, str) else "any"
 
@@ -108,7 +108,7 @@ def _table(value: object) -> Mapping[str, Any]:
 
 
 def _list(value: object) -> list[Any]:
-    return list(value) if isinstance(value, list | tuple) else []
+    return list(value) if isinstance(value, (list, tuple)) else []
 
 
 NOTATIONS: dict[str, Callable[[Function], str]] = {

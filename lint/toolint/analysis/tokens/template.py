@@ -57,7 +57,7 @@ class _Sandbox(ImmutableSandboxedEnvironment):
         return super().call(context, function, *args, **kwargs)
 
     def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
-        sizes = [abs(each) if isinstance(each, int | float) else len(each) for each in (left, right)]
+        sizes = [abs(each) if isinstance(each, (int, float)) else len(each) for each in (left, right)]
         if sizes[0] * sizes[1] > (MAX_ITEMS if operator == "**" else MAX_TEXT_CHARACTERS):
             raise SecurityError("it builds too large a value")
         return super().call_binop(context, operator, left, right)

@@ -135,7 +135,7 @@ class Branching(Budget):
 
     def rejoin(self, entry: Condition, mark: int) -> None:
         """Goes on from `entry`, less whatever has jumped away since `mark`."""
-        self.path = entry if len(self.exits) == mark else entry & all_of(~exit.when for exit in self.exits[mark:])
+        self.path = entry if len(self.exits) == mark else entry & all_of([~exit.when for exit in self.exits[mark:]])
 
     def leave(self, kind: ExitKind, value: Value = None) -> None:
         if self.path is not FALSE:

@@ -35,7 +35,8 @@ class Budget:
 
     @property
     def is_spent(self) -> bool:
-        self._charge_for_conditions()
+        if self._conditions.work:
+            self._charge_for_conditions()
         return self.steps > self.deadline
 
     def refill(self, steps: int | None = None) -> None:

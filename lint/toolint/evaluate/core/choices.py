@@ -32,7 +32,7 @@ def merge(when: Condition, then: Value, otherwise: Value) -> Value:
             return shared
     elif _is_vague(then) and _is_vague(otherwise):
         return _either(then, otherwise)
-    elif type(then) is type(otherwise) and isinstance(then, int | float) and then == otherwise:
+    elif type(then) is type(otherwise) and isinstance(then, (int, float)) and then == otherwise:
         return then
     choice = Choice(when, then, otherwise)
     if when.vagueness and choice.plain_options > _MAX_PLAIN_OPTIONS and (unknown := _unknown_among(choice)):
@@ -81,16 +81,17 @@ def options(value: Value, within: Condition = TRUE) -> Iterator[tuple[Condition,
         elif (visited := visited + 1) > MAX_ALTERNATIVES:
             yield when, Unknown("value", "it has too many alternatives", Span(""), Kind.UNCLEAR)
         else:
-            for test, branch in ((~value.when, value.otherwise), (value.when, value.then)):
-                if (narrower := when & test) is not FALSE:
-                    pending.append((narrower, branch))
+            if (narrower := when & ~value.when) is not FALSE:
+                pending.append((narrower, value.otherwise))
+            if (narrower := when & value.when) is not FALSE:
+                pending.append((narrower, value.then))
 
 
 def spellings(text: Text, within: Condition) -> list[tuple[Condition, Text]] | None:
     """A conditional text as unconditional ones, or None when they are too many."""
     cases: list[tuple[Condition, tuple[Piece, ...]]] = [(within, ())]
     for piece in text.pieces:
-        bare = piece._replace(when=TRUE)
+        bare = piece.under(TRUE)
         cases = [
             (narrower, (*pieces, *more))
             for when, pieces in cases
@@ -160,8 +161,8 @@ def _share(when: Condition, then: Text, otherwise: Text) -> Text | None:
     head = _common_end(when, left, right, at_start=True)
     if not head and not tail:
         return None
-    middle = [piece._replace(when=piece.when & when) for piece in reversed(left)]
-    middle += [piece._replace(when=piece.when & ~when) for piece in reversed(right)]
+    middle = [piece.under(piece.when & when) for piece in reversed(left)]
+    middle += [piece.under(piece.when & ~when) for piece in reversed(right)]
     return Text([*head, *middle, *reversed(tail)])
 
 
@@ -183,7 +184,7 @@ def _common_end(when: Condition, left: list[Piece], right: list[Piece], *, at_st
             if len(piece.text) > size:
                 stack.append(_end(piece, len(piece.text) - size, not at_start))
         if one.when is not other.when:
-            shared = shared._replace(when=(when & one.when) | (~when & other.when))
+            shared = shared.under((when & one.when) | (~when & other.when))
         common.append(shared)
     return common
 

@@ -62,12 +62,12 @@ def note_addition(it: Evaluator, container: Seq | Dict) -> None:
 
 
 def skips_of(value: Value) -> list[Skip]:
-    return [skip for _, option in options(value) if isinstance(option, Seq | Dict) for skip in option.skips]
+    return [skip for _, option in options(value) if isinstance(option, (Seq, Dict)) for skip in option.skips]
 
 
 def inherit(it: Evaluator, made: Value, *sources: Value) -> Value:
     """What is made of a list's items lacks what that list lacks."""
-    if it.has_skips and isinstance(made, Seq | Dict):
+    if it.has_skips and isinstance(made, (Seq, Dict)):
         for source in sources:
             _attach(made, skips_of(source))
     return made

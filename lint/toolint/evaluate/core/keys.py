@@ -26,7 +26,7 @@ def key_of(value: Value, spare: Iterator[int] | None = None) -> Hashable:
     """NO_KEY when that is not known."""
     if (text := as_string(value)) is not None:
         return NO_KEY if text.exact is None else text.exact
-    if isinstance(value, Unknown | Choice | Dict):
+    if isinstance(value, (Unknown, Choice, Dict)):
         return NO_KEY
     if isinstance(value, Seq):
         spare = spare or iter(range(_MAX_KEY_PARTS))  # `x = (x, x)` doubles the parts at no cost to the program
@@ -36,4 +36,4 @@ def key_of(value: Value, spare: Iterator[int] | None = None) -> Hashable:
         return NO_KEY if NO_KEY in keys else frozenset(keys) if value.kind == "set" else keys
     if isinstance(value, FilePath):
         return NO_KEY if value.text.exact is None else ("path", value.text.exact)
-    return ("name", value.name) if isinstance(value, External | Builtin) else value
+    return ("name", value.name) if isinstance(value, (External, Builtin)) else value

@@ -22,7 +22,7 @@ def has_material(values: Iterable[Value], depth: int = 3) -> bool:
             if len(value.flat) >= _SHORTEST_PROSE and (" " in value.flat or not value.flat.isascii()):
                 return True
         elif (
-            isinstance(value, Function | Bound | Class)
+            isinstance(value, (Function, Bound, Class))
             or (isinstance(value, Instance) and value.model)
             or (depth and has_material(parts_of(value), depth - 1))
         ):
@@ -43,15 +43,15 @@ def is_a_find(value: Value) -> bool:
         return (
             bool(value.model)
             or not is_record
-            or any(isinstance(each, Function | Bound) for each in value.attrs.values())
+            or any(isinstance(each, (Function, Bound)) for each in value.attrs.values())
         )
-    return isinstance(value, Function | Bound | Class)
+    return isinstance(value, (Function, Bound, Class))
 
 
 def fingerprint(values: list[Value]) -> set[Hashable]:
     """The prose, functions and classes in some values, and which of the values themselves are plain constants."""
     found: set[Hashable] = {
-        (at, key) for at, key in enumerate(map(key_of, values)) if isinstance(key, int | str) and " " not in str(key)
+        (at, key) for at, key in enumerate(map(key_of, values)) if isinstance(key, (int, str)) and " " not in str(key)
     }
     seen: set[int] = set()
     for _ in range(_FINGERPRINT_DEPTH):
@@ -63,6 +63,6 @@ def fingerprint(values: list[Value]) -> set[Hashable]:
                     piece.origin.span for piece in each.pieces if piece.origin and len(piece.text) >= _SHORTEST_FIND
                 )
             else:
-                found.add(each.node if isinstance(each, Function | Class) else getattr(each, "cls", None))
+                found.add(each.node if isinstance(each, (Function, Class)) else getattr(each, "cls", None))
         values = [part for each in fresh for part in parts_of(each)]
     return found

@@ -22,7 +22,7 @@ def from_data(it: Evaluator, data: Any, source: Text | None = None) -> Value:
     it.steps += 1
     if isinstance(data, str):
         return text_of(data) if source is None else _found_in(source, str(data))
-    if it.is_spent and isinstance(data, dict | list):
+    if it.is_spent and isinstance(data, (dict, list)):
         return it.unknown("data", "it is too large to evaluate")
     if isinstance(data, dict):
         made = it.new(Dict())
@@ -32,7 +32,7 @@ def from_data(it: Evaluator, data: Any, source: Text | None = None) -> Value:
         return made
     if isinstance(data, list):
         return it.seq(from_data(it, item, source) for item in data)
-    return data if data is None or isinstance(data, int | float) else it.unknown("data")
+    return data if data is None or isinstance(data, (int, float)) else it.unknown("data")
 
 
 def _found_in(source: Text, string: str) -> Text:
@@ -72,7 +72,7 @@ def to_data(it: Evaluator, value: Value, depth: int = 0) -> Any:
         return to_data(it, value.attrs["value"], depth + 1)
     if isinstance(value, Instance) and not value.cls and not value.open:  # an SDK's typed dict or model
         return {name: to_data(it, part, depth + 1) for name, part in value.attrs.items() if name.isidentifier()}
-    if value is None or isinstance(value, int | float):
+    if value is None or isinstance(value, (int, float)):
         return value
     if isinstance(value, Unknown):
         return Unresolved(value.reason, value.span)
@@ -81,4 +81,4 @@ def to_data(it: Evaluator, value: Value, depth: int = 0) -> Any:
 
 def _key(it: Evaluator, key: Value) -> Any:
     data = to_data(it, key, _MAX_DEPTH - 1)
-    return Unresolved("a key is not a string", it.here) if isinstance(data, dict | list) else data
+    return Unresolved("a key is not a string", it.here) if isinstance(data, (dict, list)) else data

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 from toolint.model import TRUE, Condition, Fault, Hole, Kind, Span, Text
 from toolint.model.text import CLOCK
-from toolint.syntax.nodes import CallNode, ClassNode, ExpressionNode, FunctionNode, Node, column_at, span_of_node
+from toolint.syntax.nodes import CallNode, ClassNode, ExpressionNode, FunctionNode, Node, span_of_node
 
 if TYPE_CHECKING:
     from types import EllipsisType
@@ -99,8 +99,8 @@ class Choice:
         self.when = when
         self.then = then
         self.otherwise = otherwise
-        counts = _plain_options(then), _plain_options(otherwise)
-        self.plain_options: int = sum(counts) if all(counts) else 0  # 0 if any is more than a word or a number
+        # 0 if any is more than a word or a number
+        self.plain_options: int = (one := _plain_options(then)) and (other := _plain_options(otherwise)) and one + other
 
 
 def _plain_options(value: Value) -> int:
@@ -108,7 +108,7 @@ def _plain_options(value: Value) -> int:
         return value.plain_options
     if isinstance(value, Text):
         return " " not in value.flat and len(value.flat) < 100
-    return value is None or isinstance(value, int | float) or (isinstance(value, Unknown) and not value.carries)
+    return value is None or isinstance(value, (int, float)) or (isinstance(value, Unknown) and not value.carries)
 
 
 class Mutable:
@@ -119,7 +119,7 @@ class Mutable:
     span = Span("")
 
     def saved(self) -> dict[str, object]:
-        return {name: part.copy() if isinstance(part, list | dict) else part for name, part in vars(self).items()}
+        return {name: part.copy() if isinstance(part, (list, dict)) else part for name, part in vars(self).items()}
 
 
 class Item(NamedTuple):
@@ -191,16 +191,17 @@ class Module:
         self.star_imports: list[Value] = []
         self.uses: set[str] = set()  # the project's files that it imports or parses
         self.needs: set[str] = set()  # the third-party packages without which it can't be imported
+        self._spans: dict[Node | None, Span] = {}
 
     @cached_property
     def lines(self) -> list[str]:
         return self.source.split("\n")
 
     def span_of(self, node: Node | None) -> Span:
-        return span_of_node(node, self.file, self._column)
-
-    def _column(self, line: int, offset: int) -> int:
-        return offset + 1 if self.source.isascii() else column_at(self.lines[min(line, len(self.lines)) - 1], offset)
+        span = self._spans.get(node)
+        if span is None:
+            span = self._spans[node] = span_of_node(node, self.file, None if self.source.isascii() else self.lines)
+        return span
 
 
 class Object(Mutable):
@@ -213,7 +214,7 @@ class Object(Mutable):
 
     def held_values(self) -> list[Value]:
         """Its attributes, and the heap objects in its state."""
-        held = (part for part in self.state.values() if isinstance(part, Seq | Dict | Object | Choice))
+        held = (part for part in self.state.values() if isinstance(part, (Seq, Dict, Object, Choice)))
         return [*self.attrs.values(), *held]
 
 
@@ -427,7 +428,7 @@ def name_of(value: Value) -> str:
         return value.variables[0] if value.variables else value.type_name.rpartition(".")[2] + "(…)"
     if isinstance(value, Generic):
         return name_of(value.base)
-    if isinstance(value, Bound | Partial):
+    if isinstance(value, (Bound, Partial)):
         return name_of(value.function)
     name = getattr(value, "name", None)
     return name if isinstance(name, str) else "value"
@@ -435,7 +436,7 @@ def name_of(value: Value) -> str:
 
 def span_of(value: Value) -> Span | None:
     """Where a value was made. None for values that keep no place, such as numbers."""
-    return value.span if isinstance(value, Mutable | Unknown) else None
+    return value.span if isinstance(value, (Mutable, Unknown)) else None
 
 
 def variables_of(value: Value) -> list[str]:

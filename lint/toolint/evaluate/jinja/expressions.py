@@ -179,7 +179,7 @@ class Evaluator:
             return subscripts.get_item(it, owner, key)
         if isinstance(owner, Instance) and owner.type_name == NAMESPACE:
             return or_default(owner.attrs.get(name, MISSING), UNDEFINED)
-        if isinstance(owner, Text | Seq) and not hasattr(str if isinstance(owner, Text) else list, name):
+        if isinstance(owner, (Text, Seq)) and not hasattr(str if isinstance(owner, Text) else list, name):
             return UNDEFINED
         cls = owner.cls if isinstance(owner, Instance) and not (owner.model or owner.escaped) else None
         if cls and cls.lookup("__getitem__") is MISSING:

@@ -50,7 +50,7 @@ def _other(jinja: Evaluator, name: str, value: Value, args: Args) -> Value:
         return _FILTERS["items"](jinja, value, args)
     if name == "reverse" and isinstance(value, Seq):
         return containers.collect(it, it.items(value)[::-1])
-    if name in ("tojson", "pprint") and isinstance(value, Text | Seq | Dict):
+    if name in ("tojson", "pprint") and isinstance(value, (Text, Seq, Dict)):
         return formatting.dump(it, value, '"')
     if isinstance(value, Unknown):
         return value.derived(f"|{name}", stable=not args.values())
@@ -71,7 +71,7 @@ def _run_on_data(jinja: Evaluator, name: str, value: Value, args: Args) -> Value
             raise _NotPlain
         if part is UNDEFINED:
             return own.undefined()
-        if part is None or isinstance(part, int | float):
+        if part is None or isinstance(part, (int, float)):
             return part
         if isinstance(part, Text) and (string := it.string(part)) is not None:
             it.steps += len(string) >> 8
@@ -95,7 +95,7 @@ def _run_on_data(jinja: Evaluator, name: str, value: Value, args: Args) -> Value
             return made
         if hasattr(part, "grouper"):
             return it.seq((restored(part.grouper), restored(part.list)), "tuple")
-        if isinstance(part, list | tuple | Iterator):
+        if isinstance(part, (list, tuple, Iterator)):
             return it.seq([restored(each) for each in part], "tuple" if isinstance(part, tuple) else "list")
         return UNDEFINED if isinstance(part, own.undefined) else plain.from_data(it, part)
 

@@ -71,6 +71,6 @@ def _of_type(jinja: Evaluator, name: str, value: Value) -> Condition:
         if isinstance(value, Unknown):
             return jinja.it.logic.equal(value, name == "true")
         return TRUE if value is (name == "true") else FALSE
-    if name in _TYPES and (value is None or isinstance(value, Text | Seq | Dict | int | float)):
+    if name in _TYPES and (value is None or isinstance(value, (Text, Seq, Dict, int, float))):
         return TRUE if type(value) in _TYPES[name] else FALSE
     return jinja.it.logic.undecided(value, "is", Text.plain(name), Kind.UNCLEAR)

@@ -231,7 +231,7 @@ class Renderer(Evaluator):
         if value is UNDEFINED and self.setup.keeps_undefined:
             value = self.unknown(getattr(node, "name", "value"), "it is left for a later rendering")
         text = shown(self.it, value)
-        if not isinstance(node, nodes.TemplateData | nodes.Const):
+        if not isinstance(node, (nodes.TemplateData, nodes.Const)):
             text = interpolated(text, scope.template.interpolation(node))
         self._print(text)
 

@@ -65,7 +65,7 @@ def write(it: Interpreter, owner: Value, name: str, value: Value) -> None:
         earlier = owner.attrs.get(name, MISSING)
         if earlier is MISSING and when is not TRUE and isinstance(owner, Instance) and owner.cls:
             inherited = owner.cls.lookup(name)
-            earlier = MISSING if isinstance(inherited, Descriptor | Function) else inherited
+            earlier = MISSING if isinstance(inherited, (Descriptor, Function)) else inherited
         owner.attrs[name] = merge(when, value, earlier)
 
 
@@ -86,7 +86,7 @@ def _find(it: Interpreter, owner: Value, name: str) -> Value:
         return it.importer.member(owner, name)
     if isinstance(owner, Class):
         return _of_class(it, owner, name)
-    if isinstance(owner, External | Builtin | LibraryClass):
+    if isinstance(owner, (External, Builtin, LibraryClass)):
         if isinstance(owner, LibraryClass) and (static := owner.find_static(name)):
             return Builtin(f"{owner.name}.{name}", static)
         if name == "__init__":
@@ -252,7 +252,7 @@ def _is_closed(owner: Value) -> bool:
         return bool(owner.model) or (owner.cls is not None and owner.cls.foreign_names <= _PLAIN_BASES)
     if isinstance(owner, Module):
         return owner.fault is None
-    return not isinstance(owner, Unknown | Super)
+    return not isinstance(owner, (Unknown, Super))
 
 
 def _unknown_attribute(it: Interpreter, owner: Value, name: str) -> Unknown:

@@ -66,7 +66,7 @@ def call(it: Interpreter, callee: Value, args: Args) -> Value:
     if isinstance(callee, Unknown):
         result = it.libraries.call_by_shape(it, callee, args)
         return _call_unknown(it, callee, args) if result is MISSING else result
-    if isinstance(callee, Class | LibraryClass):
+    if isinstance(callee, (Class, LibraryClass)):
         return construction.construct(it, callee, args)
     if isinstance(callee, Choice):
         return it.each(callee, lambda option: call(it, option, args))
@@ -74,7 +74,7 @@ def call(it: Interpreter, callee: Value, args: Args) -> Value:
         keywords = callee.args.keywords | args.keywords
         joined = Args(callee.args.positional + args.positional, keywords, args.span, args.open or callee.args.open)
         return call(it, callee.function, joined)
-    if isinstance(callee, Generic | Descriptor):
+    if isinstance(callee, (Generic, Descriptor)):
         return call(it, callee.base if isinstance(callee, Generic) else callee.function, args)
     if isinstance(callee, External):
         return _call_external(it, callee, args)
@@ -121,7 +121,7 @@ def _call_unknown(it: Interpreter, callee: Unknown, args: Args) -> Value:
         result.carries = (callee.owner, *args.positional)
     elif not it.probe:
         for value in args.values():
-            if isinstance(value, Instance | Seq) and _may_change(it, callee, value):
+            if isinstance(value, (Instance, Seq)) and _may_change(it, callee, value):
                 it.escape(value, it.unknown(result.label, f"`{callee.label}` is handed it, and can't be followed"))
     return result
 

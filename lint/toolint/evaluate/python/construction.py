@@ -121,7 +121,7 @@ def _default(it: Interpreter, made: Instance, name: str) -> Value:
         return it.seq() if made.model and name in made.model.lists else MISSING
     if cls and name not in cls.all_fields():
         return MISSING  # a class attribute, a property or a method: looked up when it is read
-    return containers.copy(it, value) if isinstance(value, Seq | Dict) else value
+    return containers.copy(it, value) if isinstance(value, (Seq, Dict)) else value
 
 
 def field_default(it: Interpreter, declared: Value) -> Value:

@@ -117,7 +117,7 @@ def _is_class_var(annotation: ast.expr) -> bool:
 def _make_members(it: Interpreter, cls: Class) -> None:
     is_string = bool(cls.foreign_names & {"StrEnum", "str"})
     for name, value in list(cls.attrs.items()):
-        if name.startswith("_") or isinstance(value, Function | Descriptor):
+        if name.startswith("_") or isinstance(value, (Function, Descriptor)):
             continue
         if isinstance(value, Unknown) and last_name(value.owner) == "auto":
             numbers = [number for each in cls.members.values() if isinstance(number := each.attrs["value"], int)]
@@ -140,7 +140,7 @@ def _decorated(it: Interpreter, decorators: list[ast.expr], subject: Value) -> V
 
 def _decorate(it: Interpreter, decorator: Value, subject: Value) -> Value:
     result = it.call(decorator, subject)
-    is_foreign = isinstance(decorator, External | Unknown) or (
+    is_foreign = isinstance(decorator, (External, Unknown)) or (
         isinstance(decorator, Instance) and not decorator.cls and not decorator.model
     )
     if not isinstance(result, Unknown) and not (is_foreign and isinstance(result, Instance) and not result.model):
@@ -170,6 +170,6 @@ def may_yield(it: Interpreter, function: Function) -> bool:
 
 def _yields(node: ast.AST) -> bool:
     return any(
-        isinstance(child, ast.Yield | ast.YieldFrom) or (not isinstance(child, FunctionNode) and _yields(child))
+        isinstance(child, (ast.Yield, ast.YieldFrom)) or (not isinstance(child, FunctionNode) and _yields(child))
         for child in ast.iter_child_nodes(node)
     )

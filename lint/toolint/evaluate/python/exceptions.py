@@ -28,7 +28,7 @@ def throw_builtin(it: Interpreter, name: str, message: Text | None = None) -> No
 
 def run_raise(it: Interpreter, node: ast.Raise) -> None:
     error = it.evaluate(node.exc) if node.exc else it.env.vars.get(_HANDLED)
-    if isinstance(error, Class | External):
+    if isinstance(error, (Class, External)):
         error = it.call(error)
     it.throw(error, fatal="SystemExit" in type_names(error))
 

@@ -224,7 +224,7 @@ def _unary(it: Interpreter, node: ast.UnaryOp) -> Value:
 
 
 def _signed(it: Interpreter, op: ast.unaryop, value: Value) -> Value:
-    if isinstance(value, int | float) and not isinstance(op, ast.Invert):
+    if isinstance(value, (int, float)) and not isinstance(op, ast.Invert):
         return -value if isinstance(op, ast.USub) else value
     return value.derived("", stable=False) if isinstance(value, Unknown) else it.unknown("number")
 

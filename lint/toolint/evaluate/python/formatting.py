@@ -49,11 +49,11 @@ def to_text(it: Interpreter, value: Value) -> Text:
         return hole(it, value)
     if isinstance(value, FilePath):
         return value.text
-    if value is None or isinstance(value, int | float):
+    if value is None or isinstance(value, (int, float)):
         return Text.plain(str(value))
     if isinstance(value, Instance) and (text := _instance_text(it, value)) is not None:
         return text
-    if isinstance(value, Seq | Dict) and not it.probe:
+    if isinstance(value, (Seq, Dict)) and not it.probe:
         return dump(it, value, "'")
     serialised = it.unknown(name_of(value))
     serialised.carries = (value,)
@@ -126,7 +126,7 @@ def f_string(it: Interpreter, node: ast.JoinedStr) -> Value:
 
 
 def formatted(it: Interpreter, value: Value, conversion: str | None, spec: str | None) -> Text:
-    if spec and isinstance(value, int | float) and not re.search(r"\d{3}", spec):
+    if spec and isinstance(value, (int, float)) and not re.search(r"\d{3}", spec):
         try:
             return Text.plain(format(value, spec))
         except (ValueError, OverflowError):
@@ -173,7 +173,7 @@ def percent(it: Interpreter, template: Text, values: Value) -> Text:
         else:
             value = next(positional, it.unknown("field"))
         field = "%" + match[0].rpartition(")")[2].lstrip("%")
-        plain = value if isinstance(value, int | float) else it.string(value)
+        plain = value if isinstance(value, (int, float)) else it.string(value)
         if field != "%s" and plain is not None and match["how"] not in "ra" and not re.search(r"\d{3}", field):
             with suppress(TypeError, ValueError, OverflowError):
                 return padded(operand(it, value), field % plain)

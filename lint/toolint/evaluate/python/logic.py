@@ -58,7 +58,7 @@ class Logic:
                 piece.when & (self.truth(self.it.holes.get(piece.hole.subject or "", True)) if piece.hole else TRUE)
                 for piece in value.pieces
             )
-        if isinstance(value, Seq | Dict):
+        if isinstance(value, (Seq, Dict)):
             if isinstance(value, Seq) and value.items and value.items[0][::2] == (TRUE, False):
                 return TRUE
             items = self.it.items(value) if not (isinstance(value, Dict) and value.unlisted) else [Item(TRUE, None)]
@@ -166,7 +166,7 @@ class Logic:
 
     def _identical(self, left: Value, right: Value) -> Condition:
         both_objects = isinstance(left, Instance) and isinstance(right, Instance)
-        if both_objects or isinstance(left, Seq | Dict) or isinstance(right, Seq | Dict):
+        if both_objects or isinstance(left, (Seq, Dict)) or isinstance(right, (Seq, Dict)):
             return TRUE if left is right else FALSE
         return self._equal(left, right)
 
@@ -226,7 +226,7 @@ class Logic:
                 return container.when_at(at, at + len(needle))
             if not container.holes:
                 return FALSE
-        if isinstance(container, Text | Unknown | External):
+        if isinstance(container, (Text, Unknown, External)):
             return self.undecided(wanted, "in", container, Kind.UNCLEAR)
         if isinstance(container, Dict) and (key := key_of(wanted)) is not NO_KEY:
             present = entry.when if (entry := container.entries.get(key)) else FALSE

@@ -113,7 +113,7 @@ def run_while(it: Interpreter, node: ast.While) -> None:
 
 def _is_worklist(node: ast.While) -> bool:
     """Whether a `while True` tests for its end at its own level, so that another round may reach it."""
-    return any(isinstance(each, ast.If) and isinstance(each.body[-1], ast.Break | ast.Return) for each in node.body)
+    return any(isinstance(each, ast.If) and isinstance(each.body[-1], (ast.Break, ast.Return)) for each in node.body)
 
 
 def _finish(it: Interpreter, entry: Condition, mark: int) -> Condition:

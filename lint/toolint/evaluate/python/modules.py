@@ -154,7 +154,7 @@ class Importer:
             except Exception as error:
                 it.env, it.path, it.node, it.deadline = module.env, TRUE, node, 0
                 it.calls, it.loops, it.tries, it.probe = [], [], [], None
-                if not isinstance(error, RecursionError | MemoryError):
+                if not isinstance(error, (RecursionError, MemoryError)):
                     it.guard.crashed(error, "this statement", it.here)
                     it.abandon(node, mark)
                     it.refill()

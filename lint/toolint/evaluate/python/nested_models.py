@@ -35,7 +35,7 @@ def _one_as(it: Interpreter, kind: Value, value: Value) -> Value:
         return value
     if last_name(kind) in _WRAPPERS:
         return _as(it, models[0], value)
-    if not isinstance(value, Seq | Dict):
+    if not isinstance(value, (Seq, Dict)):
         return value
     made = containers.copy(it, value)
     if isinstance(made, Seq):

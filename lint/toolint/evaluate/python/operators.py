@@ -87,18 +87,18 @@ def in_place(it: Interpreter, op: ast.operator, current: Value, operand: Value) 
 
 
 def compare(it: Interpreter, op: ast.cmpop, left: Value, right: Value) -> Condition:
-    if isinstance(op, ast.Eq | ast.NotEq):
+    if isinstance(op, (ast.Eq, ast.NotEq)):
         holds = it.logic.equal(left, right)
         failed_lookups.note_test(it, left, right, holds is not FALSE)
         failed_lookups.note_test(it, right, left, holds is not FALSE)
-    elif isinstance(op, ast.Is | ast.IsNot):
+    elif isinstance(op, (ast.Is, ast.IsNot)):
         holds = it.logic.identical(left, right)
-    elif isinstance(op, ast.In | ast.NotIn):
+    elif isinstance(op, (ast.In, ast.NotIn)):
         holds = it.logic.contains(right, left)
         failed_lookups.note_test(it, left, right, holds is not FALSE)
     else:
         return it.truth(it.each(left, lambda one: it.each(right, lambda other: _order(it, op, one, other))))
-    return ~holds if isinstance(op, ast.NotEq | ast.IsNot | ast.NotIn) else holds
+    return ~holds if isinstance(op, (ast.NotEq, ast.IsNot, ast.NotIn)) else holds
 
 
 def _is_always(it: Interpreter, value: Value, kind: type) -> bool:
@@ -109,13 +109,13 @@ def _is_always(it: Interpreter, value: Value, kind: type) -> bool:
 
 
 def _binary(it: Interpreter, op: ast.operator, left: Value, right: Value) -> Value:
-    if isinstance(left, int | float) and isinstance(right, int | float):
+    if isinstance(left, (int, float)) and isinstance(right, (int, float)):
         return _arithmetic(it, op, left, right)
-    if isinstance(op, ast.Div) and (isinstance(left, FilePath) or isinstance(right, FilePath | Text)):
+    if isinstance(op, ast.Div) and (isinstance(left, FilePath) or isinstance(right, (FilePath, Text))):
         return it.call(it.external("pathlib.Path"), left, right)
     if isinstance(op, ast.Mult) and (isinstance(left, int) or isinstance(right, int)):
         times, repeated = (left, right) if isinstance(left, int) else (right, left)
-        if isinstance(times, int) and isinstance(repeated, Text | Seq):
+        if isinstance(times, int) and isinstance(repeated, (Text, Seq)):
             return _repeat(it, repeated, max(times, 0))
     if isinstance(op, ast.Mod) and isinstance(left, Text):
         return formatting.percent(it, left, right)
@@ -129,14 +129,14 @@ def _binary(it: Interpreter, op: ast.operator, left: Value, right: Value) -> Val
         containers.update(it, made, left)
         containers.update(it, made, right)
         return made
-    if isinstance(op, ast.BitOr | ast.BitAnd | ast.Sub) and (isinstance(left, Seq) or isinstance(right, Seq)):
+    if isinstance(op, (ast.BitOr, ast.BitAnd, ast.Sub)) and (isinstance(left, Seq) or isinstance(right, Seq)):
         return set_operation(it, op, left, right)
     if isinstance(op, ast.BitOr) and (isinstance(left, _TYPES) or isinstance(right, _TYPES)):
         return Generic(External("typing.Union"), (left, right))
     unknowns = [side for side in (left, right) if isinstance(side, Unknown)]
     unknown = max(unknowns, key=lambda side: side.fault is not None, default=None)  # so that a fault is not lost
     result = unknown.derived("", stable=False) if unknown else it.unknown("expression")
-    if isinstance(op, ast.Div | ast.FloorDiv):  # it may count days
+    if isinstance(op, (ast.Div, ast.FloorDiv)):  # it may count days
         result.volatile = None
     return result
 
@@ -155,12 +155,12 @@ def set_operation(it: Interpreter, op: ast.operator, left: Value, right: Value) 
 
 
 def _arithmetic(it: Interpreter, op: ast.operator, left: float, right: float) -> Value:
-    explodes = isinstance(op, ast.Pow | ast.LShift) and abs(right) > 128
+    explodes = isinstance(op, (ast.Pow, ast.LShift)) and abs(right) > 128
     try:
         result = None if explodes or type(op) not in _ARITHMETIC else _ARITHMETIC[type(op)](left, right)
     except (ArithmeticError, TypeError, ValueError):
         result = None
-    return result if isinstance(result, int | float) and abs(result) < _MAX_NUMBER else it.unknown("number")
+    return result if isinstance(result, (int, float)) and abs(result) < _MAX_NUMBER else it.unknown("number")
 
 
 def _repeat(it: Interpreter, repeated: Text | Seq, times: int) -> Value:

@@ -51,9 +51,9 @@ class Trial(NamedTuple):
 def innermost(callee: Value) -> Function | None:
     """The `def` behind methods, partials and `functools.wraps`."""
     for _ in range(_MAX_DEPTH * 2):
-        if isinstance(callee, Bound | Partial):
+        if isinstance(callee, (Bound, Partial)):
             callee = callee.function
-        elif isinstance(callee, Function | Instance) and "__wrapped__" in callee.attrs:
+        elif isinstance(callee, (Function, Instance)) and "__wrapped__" in callee.attrs:
             callee = callee.attrs["__wrapped__"]
         elif isinstance(callee, Instance) and callee.cls:
             callee = callee.cls.lookup("__call__")
@@ -82,7 +82,7 @@ def try_call(it: Interpreter, callee: Value, *first: Value, known: Mapping[str, 
                     outcomes.append(Outcome(when, list(_strings(it, value, when, probe.words, set())), raised, value))
         except Exception as error:
             outcomes = []
-            if not isinstance(error, RecursionError | MemoryError):
+            if not isinstance(error, (RecursionError, MemoryError)):
                 it.guard.crashed(error, f"the body of `{name_of(callee)}`", function.span if function else None)
         finally:
             it.spending.probed += it.work - before
@@ -116,7 +116,7 @@ def _strings(
         is_error = not value.attrs or bool(exceptions.type_names(value) & {"Exception", "BaseException"})
         given = value.call.positional if value.call and (is_error or not value.cls) else []
         parts = [(when, part) for part in (*given, *value.attrs.values())]
-    if parts and not isinstance(value, Text | Choice):
+    if parts and not isinstance(value, (Text, Choice)):
         seen.add(id(value))
     for narrower, part in parts:
         yield from _strings(it, part, narrower, keys, seen, depth + 1)

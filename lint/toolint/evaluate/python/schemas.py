@@ -98,7 +98,7 @@ def annotation_value(it: Interpreter, node: ast.expr | None, env: Env) -> Value:
     value = it.evaluate_in(env, node)
     # A name that is imported only for type checkers still says what the type is.
     head = node.value if isinstance(node, ast.Subscript) else node
-    if isinstance(value, Unknown) and isinstance(head, ast.Name | ast.Attribute):
+    if isinstance(value, Unknown) and isinstance(head, (ast.Name, ast.Attribute)):
         return Generic(it.unknown(head.id if isinstance(head, ast.Name) else head.attr), ())
     return value
 
@@ -194,7 +194,7 @@ def _of_made_model(it: Interpreter, made: Instance, inside: tuple[Class, ...]) -
 
 
 def _enum(values: list[Any]) -> Json:
-    if any(isinstance(value, Unresolved | list | dict) for value in values):
+    if any(isinstance(value, (Unresolved, list, dict)) for value in values):
         return {}
     types = {"string" if isinstance(value, str) else _JSON_TYPES.get(type(value)) for value in values}
     return {"enum": values} | ({"type": types.pop()} if len(types) == 1 and None not in types else {})

@@ -36,7 +36,7 @@ def assign(it: Interpreter, target: ast.expr, value: Value, *, overwrite: bool =
             it.each(owner, lambda option: subscripts.set_slice(it, option, value, bounds))
         else:
             subscripts.set_item(it, owner, it.evaluate(target.slice), value)
-    elif isinstance(target, ast.Tuple | ast.List):
+    elif isinstance(target, (ast.Tuple, ast.List)):
         _unpack(it, target.elts, value, overwrite)
 
 
@@ -107,7 +107,7 @@ def _is_main_guard(test: ast.expr) -> bool:
         isinstance(test, ast.Compare)
         and isinstance(test.left, ast.Name)
         and test.left.id == "__name__"
-        and isinstance(test.ops[0], ast.Eq | ast.In)
+        and isinstance(test.ops[0], (ast.Eq, ast.In))
     )
 
 
@@ -164,13 +164,13 @@ def _matches(it: Interpreter, pattern: ast.pattern, subject: Value) -> Condition
         if pattern.name:
             names.write(it, pattern.name, subject)
         return _matches(it, pattern.pattern, subject) if pattern.pattern else TRUE
-    if isinstance(pattern, ast.MatchSequence | ast.MatchMapping):
-        if subject is None or isinstance(subject, Text | int | float):
+    if isinstance(pattern, (ast.MatchSequence, ast.MatchMapping)):
+        if subject is None or isinstance(subject, (Text, int, float)):
             return FALSE
-        if isinstance(subject, Seq | Dict) and (holds := _matches_parts(it, pattern, subject)) is not None:
+        if isinstance(subject, (Seq, Dict)) and (holds := _matches_parts(it, pattern, subject)) is not None:
             return holds
     for part in ast.walk(pattern):
-        if isinstance(part, ast.MatchAs | ast.MatchStar) and part.name:
+        if isinstance(part, (ast.MatchAs, ast.MatchStar)) and part.name:
             names.write(it, part.name, it.unknown(part.name))
     if isinstance(pattern, ast.MatchClass) and not (pattern.patterns or pattern.kwd_patterns):
         return it.truth(it.call(it.external("builtins.isinstance"), subject, it.evaluate(pattern.cls)))

@@ -77,7 +77,7 @@ def get_item(it: Interpreter, owner: Value, key: Value) -> Value:
         return it.each_spelling(key, lambda option: _required_entry(it, owner, option))
     if isinstance(owner, Class) and owner.members:
         return get_item(it, it.record(**owner.members), key)
-    if isinstance(owner, Builtin | Class | External | Generic | LibraryClass):
+    if isinstance(owner, (Builtin, Class, External, Generic, LibraryClass)):
         parameters = [item.value for item in key.items] if isinstance(key, Seq) and key.kind == "tuple" else [key]
         return Generic(owner, tuple(parameters))
     if isinstance(owner, Instance) and not isinstance(method := it.attribute(owner, "__getitem__"), Unknown):
@@ -93,7 +93,7 @@ def _by_position(it: Interpreter, owner: Value, key: Value) -> Value:
     known = key_of(key)
     if it.probe and isinstance(known, str):
         it.probe.words.add(known)
-    is_plain = isinstance(known, str | int)
+    is_plain = isinstance(known, (str, int))
     base = owner if isinstance(owner, Unknown) else it.unknown(name_of(owner), kind=Kind.UNCLEAR)
     entry = base.derived(f"[{known!r}]" if is_plain else "[…]", stable=is_plain)
     entry.is_named_entry = isinstance(known, str)

@@ -45,7 +45,7 @@ def here(it: Interpreter, cause: str) -> Volatility | None:
     """For a value that the code under way takes from the clock or from chance."""
     if it.probe:
         return None
-    loops = [loop for loop in it.loops if isinstance(loop, ast.For | ast.AsyncFor | ast.While)]
+    loops = [loop for loop in it.loops if isinstance(loop, (ast.For, ast.AsyncFor, ast.While))]
     functions, places = [call.function for call in it.calls], [*(call.span for call in it.calls), it.here]
     return Volatility(cause, cache(partial(_is_per_request, it, functions, places, loops, it.in_callback)))
 
@@ -125,7 +125,7 @@ def _keeps_result(it: Interpreter, function: Function, line: int) -> bool:
 def _last_lazy_store(function: FunctionNode) -> int:
     """The last line that fills an attribute, a table or a global which the function also looks in; else 0."""
     nodes = list(ast.walk(function))
-    outer = {name for node in nodes if isinstance(node, ast.Global | ast.Nonlocal) for name in node.names}
+    outer = {name for node in nodes if isinstance(node, (ast.Global, ast.Nonlocal)) for name in node.names}
     tested = {name for node in nodes if isinstance(node, ast.If) for name in names_in(node.test)}
     read = {_entry(node) for node in nodes if not isinstance(getattr(node, "ctx", None), ast.Store)} - {None}
     stores = [

@@ -85,7 +85,7 @@ class _Conversation:
         elif isinstance(error, ValidationError):  # its own text quotes cut-off input, which can't be redacted
             first = error.errors()[0]
             reason = "its answer is not valid MCP: " + self._quoted(f"{first['msg']} at {list(first['loc'])}")
-        elif isinstance(error, httpx2.LocalProtocolError | httpx2.InvalidURL | httpx2.UnsupportedProtocol):
+        elif isinstance(error, (httpx2.LocalProtocolError, httpx2.InvalidURL, httpx2.UnsupportedProtocol)):
             reason = "its URL or one of its headers is not valid"
         elif isinstance(error, httpx2.TransportError):
             reason = f"it can't be reached: {self._quoted(str(error) or type(error).__name__)}"

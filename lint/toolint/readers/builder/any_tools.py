@@ -39,7 +39,7 @@ def _offer(builder: RoleBuilder, value: Value) -> None:
             _offer_table(builder, value)
     elif isinstance(value, Instance) and value.is_a(TOOL):
         builder.tool(value)
-    elif isinstance(value, Instance | Class):
+    elif isinstance(value, (Instance, Class)):
         _offer_object(builder, value)
     else:
         _offer_function(builder, value)
@@ -118,7 +118,7 @@ def _count(value: Value, depth: int) -> int:
     holders = (
         each
         for each in options
-        if isinstance(each, Seq | Dict) or (isinstance(each, Instance) and each.cls and depth > 1)
+        if isinstance(each, (Seq, Dict)) or (isinstance(each, Instance) and each.cls and depth > 1)
     )
     return max(
         (sum(_weight(part, holder, depth) for part in islice(parts_of(holder), _MAX_COUNTED)) for holder in holders),
@@ -131,7 +131,7 @@ def _weight(part: Value, holder: Value, depth: int) -> int:
         return _count(part, depth - 1)
     if isinstance(part, Choice):
         return _weight(part.then, holder, depth)
-    return _is_like_a_tool(part) or (isinstance(holder, Seq) and depth > 1 and isinstance(part, Function | Bound))
+    return _is_like_a_tool(part) or (isinstance(holder, Seq) and depth > 1 and isinstance(part, (Function, Bound)))
 
 
 def _is_like_a_tool(value: Value) -> bool:

@@ -123,7 +123,7 @@ def _parameters(it: Interpreter, value: Value, depth: int) -> dict[str, Any]:
     value = it.settle(value)
     if depth > _MAX_DEPTH:
         return {}
-    if (spelt := None if isinstance(value, Dict | Instance) else exact(_data(it, value))) is not None:
+    if (spelt := None if isinstance(value, (Dict, Instance)) else exact(_data(it, value))) is not None:
         return _from_string(spelt)
     if isinstance(value, Dict):
         given = {key: entry.value for key, entry in value.entries.items() if isinstance(key, str)}

@@ -88,7 +88,7 @@ def described_tool(it: Interpreter, name: Text, description: Text, schema: Value
 def body_of(it: Interpreter, made: Instance) -> Value:
     """The function that runs when the model calls it. The nearest class decides, since a base may only dispatch."""
     for name in FUNCTIONS:
-        if isinstance(held := it.settle(made.attrs.get(name)), Function | Bound):
+        if isinstance(held := it.settle(made.attrs.get(name)), (Function, Bound)):
             return held
     for cls in made.cls.mro if made.cls else ():
         for name in _BODIES:
@@ -127,7 +127,7 @@ def _field(it: Interpreter, made: Instance, names: Iterable[str]) -> Value:
         if name in made.attrs or (declared is not MISSING and not _is_abstract(declared)):
             with it.on_path(it.path), it.budget(_READING_STEPS, guesses_cost=False, is_beside_roles=True):
                 value = it.settle(it.attribute(made, name))
-                value = it.settle(it.call(value)) if isinstance(value, Bound | Function) else value
+                value = it.settle(it.call(value)) if isinstance(value, (Bound, Function)) else value
             if value is not None and value is not MISSING and not isinstance(value, Unknown):
                 return value
     return None

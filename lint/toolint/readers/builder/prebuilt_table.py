@@ -103,7 +103,7 @@ def look_up(value: Value, dependencies: Dependencies) -> Prebuilt | None:
     rows = table.get(".".join(parts[-2:])) or (None if "()" in parts[-2] else table.get(parts[-1]))
     if not rows:
         return None
-    call = value.call if isinstance(value, Instance | Unknown) else None
+    call = value.call if isinstance(value, (Instance, Unknown)) else None
     keywords = value.attrs if isinstance(value, Instance) else call.keywords if call else {}
     taken = [keywords.keys() & set(row.get("takes", "").split()) for row in rows]
     rows = [row for row, names in zip(rows, taken, strict=True) if len(names) == max(map(len, taken))]

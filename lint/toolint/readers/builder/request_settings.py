@@ -97,7 +97,7 @@ def _with_inner_clients(it: Interpreter, client: Value, depth: int = 0) -> Itera
     client = (
         next((option for _, option in it.options(client) if option is not None), None) if chosen is None else chosen
     )
-    if isinstance(client, Unknown | External):
+    if isinstance(client, (Unknown, External)):
         yield client
     elif isinstance(client, Instance) and not as_string(client) and depth < 3:
         yield client

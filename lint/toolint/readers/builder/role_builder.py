@@ -284,7 +284,7 @@ class RoleBuilder:
     def fields_are_words(self, value: Value, depth: int = 0) -> None:
         """Notes the names in an output type, so that a prompt may use them without their being taken for tools."""
         for _, option in self.it.options(value):
-            if isinstance(option, Class | Instance):
+            if isinstance(option, (Class, Instance)):
                 self.answer_words.update(_property_names(self.it.json_schema(option)))
                 self.answer_words.update([option.name] if isinstance(option, Class) else [])
                 self.words |= self.answer_words

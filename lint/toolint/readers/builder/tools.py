@@ -144,14 +144,14 @@ def schema_of(it: Interpreter, tool: Instance, style: Style) -> Any:
     given = _given_schema(it, tool)
     if isinstance(given, Class):
         return class_schema(it, given, style)
-    if isinstance(given, dict | Unresolved):
+    if isinstance(given, (dict, Unresolved)):
         return given
     return signature_schema(it, TOOL_FUNCTION.get(tool), style) if given is None else plain.to_data(it, given)
 
 
 def _given_schema(it: Interpreter, tool: Instance) -> Schema:
     given = TOOL_SCHEMA.get(tool)
-    return given if isinstance(given, dict | Unresolved) else it.settle(given)
+    return given if isinstance(given, (dict, Unresolved)) else it.settle(given)
 
 
 def unlisted_keywords(it: Interpreter, tool: Instance) -> frozenset[str]:

@@ -68,7 +68,7 @@ class CodeReference:
             elif isinstance(value, Dict) and model in value.entries:
                 value = value.entries[model].value
             value = likely(it, value)[0]
-            if isinstance(value, Dict | Instance):
+            if isinstance(value, (Dict, Instance)):
                 fields = plain.to_data(it, value) if isinstance(value, Dict) else value.attrs
                 value = likely(it, next((fields[name] for name in _CONTEXT_FIELDS if name in fields), None))[0]
             return value if type(value) is int and value > 0 else None

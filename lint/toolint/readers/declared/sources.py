@@ -112,6 +112,6 @@ class SourceReader:
 def _values(data: object) -> Iterator[Text]:
     if isinstance(data, str):
         yield text_of(data)
-    elif isinstance(data, dict | list):
+    elif isinstance(data, (dict, list)):
         for part in data.values() if isinstance(data, dict) else data:
             yield from _values(part)

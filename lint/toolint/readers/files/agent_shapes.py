@@ -80,7 +80,7 @@ def is_json_without_agents(path: str, source: str) -> bool:
 
 def prompt_keys(fields: Mapping[str, Any]) -> list[str]:
     keys = (key + ending for key in words("prompt_keys") for ending in _PROMPT_ENDINGS)
-    return [key for key in keys if fields.get(key) and isinstance(fields[key], str | list | Mapping)]
+    return [key for key in keys if fields.get(key) and isinstance(fields[key], (str, list, Mapping))]
 
 
 def agent_specs(
@@ -146,7 +146,7 @@ def _is_agent(fields: Mapping[str, Any], path: str, keys: tuple[str, ...]) -> bo
 
 
 def _lists_tools(fields: Mapping[str, Any]) -> bool:
-    return isinstance(fields.get("tools"), str | list | Mapping)
+    return isinstance(fields.get("tools"), (str, list, Mapping))
 
 
 def _is_foreign(fields: Mapping[str, Any]) -> bool:

@@ -90,7 +90,7 @@ def _test(expression: str, variables: Mapping[str, object]) -> Condition:
 
 def _value(text: Text, tag: re.Match[str], expression: str, variables: Mapping[str, object]) -> Text:
     value = _lookup(expression, variables)
-    if not isinstance(value, str | int | float):
+    if not isinstance(value, (str, int, float)):
         return Text.unknown(Hole(" ".join(expression.lstrip(".").split())[:40], "it is filled in at run time"))
     filled = text_of(value) if isinstance(value, str) else Text.plain(str(value))
     if len(filled.flat.split()) != 1:

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from typing import TYPE_CHECKING
 
-from toolint.model import Fault, Gap, Role, Scope
+from toolint.model import Condition, Fault, Gap, Offer, Role, Scope
 from toolint.project.files import suffix
 from toolint.readers.context import Context
 from toolint.syntax.python.literals import without_strings
@@ -78,15 +80,19 @@ def _is_template(file: str, data: bytes) -> bool:
 
 def _told_apart(roles: list[Role]) -> list[Role]:
     """Drops repeats of one role, and keeps a caller's name only where namesakes need it."""
-    distinct: dict[object, Role] = {}
+    described = cache(Condition.describe)
+
+    def is_offered_alike(one: Offer, other: Offer) -> bool:
+        return one.when is other.when or described(one.when) == described(other.when)
+
+    distinct, similar = [], dict[object, list[Role]]()
     for role in roles:
         texts = tuple(prompt.text.flat for prompt in role.prompts)
-        offers = tuple((offer.tool.name, offer.when.describe()) for offer in role.offers)
+        tools = tuple(offer.tool.name for offer in role.offers)
         servers = tuple(connection.server for connection in role.connections)
-        distinct.setdefault((role.span, role.name, texts, offers, servers, role.is_complete), role)
-    namesakes: dict[tuple[str, str], int] = {}
-    for role in distinct.values():
-        namesakes[role.span.file, role.name] = namesakes.get((role.span.file, role.name), 0) + 1
-    return [
-        replace(role, variant="") if namesakes[role.span.file, role.name] == 1 else role for role in distinct.values()
-    ]
+        earlier = similar.setdefault((role.span, role.name, texts, tools, servers, role.is_complete), [])
+        if not any(all(map(is_offered_alike, role.offers, each.offers)) for each in earlier):
+            earlier.append(role)
+            distinct.append(role)
+    namesakes = Counter((role.span.file, role.name) for role in distinct)
+    return [replace(role, variant="") if namesakes[role.span.file, role.name] == 1 else role for role in distinct]

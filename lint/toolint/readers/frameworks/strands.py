@@ -243,7 +243,7 @@ def _add(builder: RoleBuilder, value: Value) -> None:
         builder.each(value, lambda tool: _add(builder, tool))
     elif isinstance(value, Module):
         _add_module(builder, value)
-    elif isinstance(value, Text | FilePath):
+    elif isinstance(value, (Text, FilePath)):
         it.each_spelling(it.text(value), lambda location: _add_located(builder, location))
     elif isinstance(value, Dict) and "path" in value.entries:
         mark, name = builder.mark(), it.string(_entry(it, value, "name"))

@@ -18,7 +18,7 @@ def read_server(name: str | None, entry: object, at: Span) -> McpServer:
     remote = field(entry, "remote") or entry
     spelt, url = field(entry, "command"), exact(field(remote, "url", "serverUrl", "httpUrl"))
     words = [
-        str(word) if isinstance(word, int | float) else exact(word)
+        str(word) if isinstance(word, (int, float)) else exact(word)
         for word in (*items(spelt), *items(field(entry, "args")))
     ]
     known = [word for word in words if word is not None] if spelt is not None and None not in words else []

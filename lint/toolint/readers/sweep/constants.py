@@ -59,7 +59,7 @@ def _addresses_a_model(value: Value) -> bool:
 
 def _template(value: Value) -> Text | None:
     """A string, or what a library's template object was made from."""
-    if isinstance(value, Instance | Unknown) and value.call:
+    if isinstance(value, (Instance, Unknown)) and value.call:
         maker = value.type_name if isinstance(value, Instance) else last_name(value)
         return as_string(value.call.get(0)) if "template" in maker.lower() else None
     return as_string(value)

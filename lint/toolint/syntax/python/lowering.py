@@ -141,7 +141,7 @@ class _Lowering(ast.NodeTransformer):
         except SyntaxError as error:
             raise SyntaxError(error.msg, ("", start[0] + (error.lineno or 1) - 1, 1, "")) from None
         for each in ast.walk(tree):
-            if isinstance(each, ast.expr | ast.arg | ast.keyword):
+            if isinstance(each, (ast.expr, ast.arg, ast.keyword)):
                 each.col_offset += start[1] - 1 if each.lineno == 1 else 0
                 each.end_col_offset = (each.end_col_offset or 0) + (start[1] - 1 if each.end_lineno == 1 else 0)
         ast.increment_lineno(tree, start[0] - 1)

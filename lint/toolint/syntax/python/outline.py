@@ -78,12 +78,13 @@ class Outline:
         """Raises Unreadable."""
         refuse_if_unfit(self.source, self._file)
         bodies = {} if self._is_whole else {each.def_line: each for each in _find_bodies(self.source)}
-        try:
-            tree = parse_current_syntax("".join(_without(self.source, bodies)), self._file)
-            self._postpone(tree, bodies)
-        except SyntaxError:
-            return self._whole
-        return self._whole if bodies else tree
+        if bodies:
+            with suppress(Unreadable):
+                tree = parse_python("".join(_without(self.source, bodies)), self._file)
+                self._postpone(tree, bodies)
+                if not bodies:
+                    return tree
+        return self._whole
 
     def body(self, place: Body) -> list[ast.stmt]:
         if place not in self._bodies:
@@ -100,7 +101,7 @@ class Outline:
             before = re.search(_FROM, self.source[max(found.start(1) - _MAX_FROM_CHARACTERS, 0) : found.start(1)])
             with suppress(SyntaxError, Unreadable):
                 (statement,) = parse_current_syntax(f"{before[0] if before else ''}{found[1]}", self._file).body
-                assert isinstance(statement, ast.Import | ast.ImportFrom)
+                assert isinstance(statement, (ast.Import, ast.ImportFrom))
                 yield statement
 
     def parse_the_rest(self) -> None:
@@ -118,10 +119,10 @@ class Outline:
         try:
             try:
                 text = "\n" * padding + f"def _():\n{self.source[place.start : place.end]}"
-                function: ast.AST = parse_current_syntax(text, self._file).body[0]
+                function: ast.AST = parse_python(text, self._file).body[0]
                 if padding < above:
                     ast.increment_lineno(function, above)
-            except SyntaxError:  # or newer syntax
+            except Unreadable:  # the patterns may have cut it short
                 function = next(
                     node for node in ast.walk(self._whole) if isinstance(node, Def) and node.lineno == place.def_line
                 )

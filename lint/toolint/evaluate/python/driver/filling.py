@@ -59,7 +59,7 @@ def _uses(index: Index, site: Site, name: str, depth: int) -> frozenset[str]:
     for node in walk(site.node.body, ast.ClassDef):
         if isinstance(node, ast.Assign) and _is_one_of(node.value, aliases):
             aliases.update(variable_of(each)[0] for each in node.targets if isinstance(each, ast.Name))
-        elif isinstance(node, ast.Subscript | ast.Attribute | ast.AugAssign) and _is_stored_in(node, aliases):
+        elif isinstance(node, (ast.Subscript, ast.Attribute, ast.AugAssign)) and _is_stored_in(node, aliases):
             found.add(_ANY_METHOD if name != receiver_of(site) else "")
         elif isinstance(node, ast.Call):
             if isinstance(node.func, ast.Attribute) and (owner := variable_of(node.func.value))[0] in aliases:
@@ -87,7 +87,7 @@ def _passed_on(index: Index, site: Site, call: ast.Call, aliases: set[str], dept
 
 
 def _is_one_of(node: ast.AST | None, names: set[str]) -> bool:
-    if isinstance(node, ast.BoolOp | ast.IfExp):
+    if isinstance(node, (ast.BoolOp, ast.IfExp)):
         return any(
             _is_one_of(each, names)
             for each in (node.values if isinstance(node, ast.BoolOp) else (node.body, node.orelse))

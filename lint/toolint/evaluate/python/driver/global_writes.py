@@ -44,7 +44,7 @@ class GlobalWrites:
 
     def note_globals(self, module: Module) -> None:
         for name, value in module.env.vars.items():
-            if isinstance(value, Seq | Dict) or (
+            if isinstance(value, (Seq, Dict)) or (
                 isinstance(value, Instance) and (value.cls or value.is_a(CONTEXT_VARIABLE))
             ):
                 self._homes.setdefault(value, []).append(Symbol(module.file, name))
@@ -68,7 +68,7 @@ class GlobalWrites:
         found: dict[Seq | Dict | Instance | Choice, None] = {}
         for _ in range(_MAX_DEPTH):
             fresh = {
-                each: None for each in values if isinstance(each, Seq | Dict | Instance | Choice) and each not in found
+                each: None for each in values if isinstance(each, (Seq, Dict, Instance, Choice)) and each not in found
             }
             found |= fresh
             values = [part for each in fresh for part in parts_of(each)]

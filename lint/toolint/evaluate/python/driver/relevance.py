@@ -110,13 +110,13 @@ def _called_with(statement: ast.stmt) -> Iterator[str]:
 def is_only_effect(index: Index, file: str, statement: ast.stmt) -> bool:
     """Whether it sets no variable, and at most calls functions that are handed no variable and add to no global."""
     if blocks := blocks_of(statement):
-        return isinstance(statement, ast.If | ast.Try) and all(
+        return isinstance(statement, (ast.If, ast.Try)) and all(
             is_only_effect(index, file, each) for block in blocks for each in block
         )
     if isinstance(statement, ast.Expr) and isinstance(call := statement.value, ast.Call):
         is_bare = isinstance(call.func, ast.Name) and not any(map(names_in, arguments_of(call)))
         return is_bare and not _adds_to_globals(index, file, statement)
-    return isinstance(statement, ast.Pass | ast.Import | ast.ImportFrom)
+    return isinstance(statement, (ast.Pass, ast.Import, ast.ImportFrom))
 
 
 def _adds_to_globals(index: Index, file: str, statement: ast.stmt) -> bool:

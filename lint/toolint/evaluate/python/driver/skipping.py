@@ -62,7 +62,7 @@ def skip(it: Interpreter, node: ast.stmt, *, has_begun: bool = False) -> None:
 
 def _is_library(it: Interpreter, root: str) -> bool:
     value = names.peek(it, root)
-    if isinstance(value, External | Builtin) or (value is MISSING and names.is_builtin(root)):
+    if isinstance(value, (External, Builtin)) or (value is MISSING and names.is_builtin(root)):
         return True
     return isinstance(value, Instance) and not value.cls and not value.model
 
@@ -71,20 +71,20 @@ def _is_library(it: Interpreter, root: str) -> bool:
 def _effects(statement: ast.stmt) -> _Effects:
     found, discarded = _Effects(set(), set(), []), set()
     for node in walk([statement]):
-        if isinstance(node, ast.Name | ast.Attribute | ast.Subscript):
+        if isinstance(node, (ast.Name, ast.Attribute, ast.Subscript)):
             if not isinstance(node.ctx, ast.Load):
                 is_whole = isinstance(node, ast.Name) or (
                     isinstance(node, ast.Attribute) and _variable(node.value) == "self"
                 )
                 (found.binds if is_whole else found.changes).add(_variable(node))
         elif isinstance(node, ast.Call):
-            handed = {_variable(each) for each in arguments_of(node) if isinstance(each, ast.Name | ast.Attribute)}
+            handed = {_variable(each) for each in arguments_of(node) if isinstance(each, (ast.Name, ast.Attribute))}
             found.calls.append((_variable(node.func), handed, node in discarded))
             if isinstance(node.func, ast.Attribute) and (node in discarded or node.func.attr in ADDING_METHODS):
                 found.changes.update({_variable(node.func.value)} - {"self"})
         elif isinstance(node, ast.Expr):
             discarded.add(node.value.value if isinstance(node.value, ast.Await) else node.value)
-        elif isinstance(node, Def | ast.ClassDef):
+        elif isinstance(node, (Def, ast.ClassDef)):
             found.binds.add(node.name)
         elif isinstance(node, ast.alias):
             found.binds.add(node.asname or node.name.partition(".")[0])

@@ -10,7 +10,6 @@ import ast
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
 from contextlib import contextmanager
-from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from toolint.evaluate.core.keys import key_of
@@ -20,7 +19,7 @@ from toolint.evaluate.python.driver import unseen_writes
 from toolint.evaluate.python.driver.relevance import Part, Plan, is_only_effect, plan_for
 from toolint.index.scopes import site_at, walk
 from toolint.model import TRUE
-from toolint.syntax.nodes import lines_of
+from toolint.syntax.nodes import kept_on_node, lines_of
 
 if TYPE_CHECKING:
     from toolint.evaluate.python.interpreter import Interpreter
@@ -173,7 +172,7 @@ class Spending:
         it = self.it
         if it.probe:
             return bool(it.calls) and "__wrapped__" not in it.calls[-1].function.attrs
-        has_unknowns = bool(args.open) or any(isinstance(value, Unknown | Choice) for value in args.values())
+        has_unknowns = bool(args.open) or any(isinstance(value, (Unknown, Choice)) for value in args.values())
         return it.path is not TRUE or has_unknowns
 
     def note_overrun(self, function: Function, args: Args, steps: int, *, was_rewarded: bool) -> None:
@@ -215,7 +214,7 @@ class Spending:
 
     def _passes_route_on(self, args: Args) -> bool:
         """Whether the callee is handed a function on a route, as a retry helper is."""
-        given = (each.function if isinstance(each, Bound | Partial) else each for each in args.values())
+        given = (each.function if isinstance(each, (Bound, Partial)) else each for each in args.values())
         return any(isinstance(each, Function) and self.it.leads_to_role(each) for each in given)
 
     def _is_toolless(self, function: Function, args: Args) -> bool:
@@ -230,7 +229,7 @@ def _shrunk(steps: int, share_used: float) -> int:
     return int(steps / max(share_used, 1) ** 8)
 
 
-@lru_cache(maxsize=4096)
+@kept_on_node
 def returns_messages(function: ast.AST) -> bool:
     """For a plain function: one that awaits does work, and words its answers only on the side."""
     body = function.body if isinstance(function, ast.FunctionDef) else []

@@ -124,7 +124,7 @@ class Uncalled:
     def _parameter(self, name: str, owner: str, default: Value) -> Value:
         reason = f"`{name}` is a parameter of `{owner}`, and nothing that we saw passes it"
         unknown = self.it.unknown(name, reason, Kind.PARAMETER)
-        if not (isinstance(default, Text | Seq) and self.it.truth(default) is TRUE):
+        if not (isinstance(default, (Text, Seq)) and self.it.truth(default) is TRUE):
             return unknown
         return merge(self.it.fresh(Kind.UNCLEAR, f"`{name}` is not passed", f"`{name}` is passed"), default, unknown)
 

@@ -50,7 +50,7 @@ def open_registries(it: Interpreter, why: Unknown) -> None:
     """Opens what a module that we could not import may have added to, by calling a function that adds to it."""
     for file, module in it.importer.modules.items():
         for name, value in module.env.vars.items():
-            if isinstance(value, Seq | Dict):
+            if isinstance(value, (Seq, Dict)):
                 if module.file and any(
                     write.adds and write.target == name for _, write in it.index.facts(file).writes_to(name)
                 ):
@@ -64,7 +64,7 @@ def open_registries(it: Interpreter, why: Unknown) -> None:
 
 
 def _can_be_filled(value: Value) -> bool:
-    return value is None or isinstance(value, Seq | Dict)
+    return value is None or isinstance(value, (Seq, Dict))
 
 
 def open_variable(it: Interpreter, variables: dict[str, Value], name: str, writer: Placed) -> None:

@@ -15,9 +15,10 @@ from toolint.evaluate.core.values import Function, Object, Seq, Value
 from toolint.evaluate.python.interpreter import Interpreter
 from toolint.evaluate.python.probe import innermost
 from toolint.index.lookups import Index
-from toolint.index.scopes import site_at
+from toolint.index.scopes import site_at, walk
 from toolint.model import TRUE, Text
 from toolint.model.tool import Demand
+from toolint.syntax.nodes import children_of
 
 _REFUSAL = r"(?i)^\W*(?:error|failed|failure|invalid|unknown|unsupported|missing)\b|\b(?:is required|must be)\b"
 _ACKNOWLEDGEMENT = r"(?i)\W*(?:ok|okay|done|success|successful|succeeded|completed?|finished|成功|完成|完了)\W*"
@@ -51,8 +52,10 @@ class _Body:
         self.statements = statements
         self.parents: dict[ast.AST, ast.AST] = {}
         self.names: dict[str, list[ast.Name]] = {}
-        for node in (node for statement in statements for node in ast.walk(statement)):
-            self.parents.update(dict.fromkeys(ast.iter_child_nodes(node), node))
+        nodes: list[ast.AST] = list(statements)
+        for node in nodes:  # which grows as it goes
+            nodes += (children := children_of(node))
+            self.parents.update(dict.fromkeys(children, node))
             if isinstance(node, ast.Name):
                 self.names.setdefault(node.id, []).append(node)
 
@@ -66,7 +69,7 @@ class _Body:
         return Demand(name, self._number(name), choices if len(choices) > 1 else (), is_needed)
 
     def only_answer(self) -> str | None:
-        if any(isinstance(node, ast.Yield | ast.YieldFrom) for node in self.parents):
+        if any(isinstance(node, (ast.Yield, ast.YieldFrom)) for node in self.parents):
             return None
         returns = [node for node in (*self.statements, *self.parents) if isinstance(node, ast.Return)]
         answers = [each.value for each in returns if each.value and not refuses([each])]
@@ -77,13 +80,13 @@ class _Body:
         pending = self.statements[::-1]
         while pending:
             statement = pending.pop()
-            if isinstance(statement, ast.Try | ast.With | ast.AsyncWith):
+            if isinstance(statement, (ast.Try, ast.With, ast.AsyncWith)):
                 pending += statement.body[::-1]
                 continue
             if isinstance(statement, ast.Assign) and _is_argument(statement.value, name):
                 continue
             yield statement
-            for node in ast.walk(statement):
+            for node in walk([statement], ()):
                 is_rebound = isinstance(node, ast.Name) and node.id == name and not isinstance(node.ctx, ast.Load)
                 if is_rebound or (isinstance(node, ast.Return) and not refuses([node])):
                     return
@@ -150,7 +153,7 @@ class _Body:
                 texts = [i.value.exact for i in items if i.when is TRUE and isinstance(i.value, Text) and i.value.exact]
                 return texts if len(texts) == len(items) else []
             node = stores[0].value if isinstance(stores[0], ast.Assign) else node
-        members = node.elts if isinstance(node, ast.Tuple | ast.List | ast.Set) else []
+        members = node.elts if isinstance(node, (ast.Tuple, ast.List, ast.Set)) else []
         texts = [each.value for each in members if isinstance(each, ast.Constant) and isinstance(each.value, str)]
         return texts if len(texts) == len(members) else []
 
@@ -185,7 +188,7 @@ def _is_argument(node: ast.expr, name: str) -> bool:
 
 def refuses(block: list[ast.stmt]) -> bool:
     """Whether it ends by raising, or by returning what can only be an error."""
-    if not block or any(isinstance(each, ast.If | ast.Try | ast.For | ast.While | ast.With) for each in block):
+    if not block or any(isinstance(each, (ast.If, ast.Try, ast.For, ast.While, ast.With)) for each in block):
         return False
     last = block[-1]
     value = last.value if isinstance(last, ast.Return) else None
@@ -193,7 +196,7 @@ def refuses(block: list[ast.stmt]) -> bool:
         value = value.args[0]
     if isinstance(value, ast.Dict):
         fields = {k.value: v for k, v in zip(value.keys, value.values, strict=True) if isinstance(k, ast.Constant)}
-        if isinstance(error := fields.get("error"), ast.Constant | ast.JoinedStr) and getattr(error, "value", True):
+        if isinstance(error := fields.get("error"), (ast.Constant, ast.JoinedStr)) and getattr(error, "value", True):
             return True
         value = fields.get("status")
     parts = value.values if isinstance(value, ast.JoinedStr) else [value]

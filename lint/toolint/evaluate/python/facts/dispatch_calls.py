@@ -38,7 +38,7 @@ def dispatcher_here(it: Interpreter) -> Dispatcher | None:
         has_arguments = any(
             _field_of(part) in _ARGUMENT_FIELDS for each in arguments_of(call) for part in ast.walk(each)
         )
-        is_plain = all(isinstance(each, ast.Name | ast.Attribute | ast.Load) for each in ast.walk(call.func))
+        is_plain = all(isinstance(each, (ast.Name, ast.Attribute, ast.Load)) for each in ast.walk(call.func))
         if (
             name_at is not None
             and has_arguments
@@ -72,4 +72,4 @@ def bounds_of(it: Interpreter, cls: Class, attribute: str) -> Iterator[Value]:
 
 
 def _field_of(node: ast.AST) -> str | None:
-    return key_of(node) if isinstance(node, ast.Attribute | ast.Subscript) else None
+    return key_of(node) if isinstance(node, (ast.Attribute, ast.Subscript)) else None

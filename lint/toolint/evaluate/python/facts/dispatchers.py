@@ -74,7 +74,7 @@ def _header(index: Index, file: str, guard: ast.If) -> Span:
 
 def _branches(index: Index, file: str) -> Iterator[ast.If | ast.While]:
     with suppress(Unreadable):
-        yield from (node for node in ast.walk(index.tree(file)) if isinstance(node, ast.If | ast.While))
+        yield from (node for node in ast.walk(index.tree(file)) if isinstance(node, (ast.If, ast.While)))
 
 
 def _guards(index: Index, file: str, caches: set[str]) -> Iterator[tuple[Site, ast.If, str, ast.expr]]:
@@ -141,7 +141,7 @@ def _evicts(index: Index, site: Site, cache: ast.expr, bounders: dict[str, list[
 
 def _values_of(index: Index, site: Site, container: ast.expr) -> set[Written]:
     """The expressions that make a container, by which two spellings of it are known to be one."""
-    found = sources(index, site, container) if isinstance(container, ast.Name | ast.Attribute) else ()
+    found = sources(index, site, container) if isinstance(container, (ast.Name, ast.Attribute)) else ()
     return {each for each in found if isinstance(each, Written)}
 
 

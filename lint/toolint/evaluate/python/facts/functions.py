@@ -80,7 +80,7 @@ def parameters_of(it: Interpreter, callee: Value) -> list[Parameter] | None:
     filled = 0
     bound: dict[str, Value] = {}
     while callee is not function:
-        if isinstance(callee, Bound | Partial):
+        if isinstance(callee, (Bound, Partial)):
             filled += 1 if isinstance(callee, Bound) else len(callee.args.positional)
             bound |= callee.args.keywords if isinstance(callee, Partial) else {}
             callee = callee.function

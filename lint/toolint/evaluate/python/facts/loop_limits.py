@@ -100,7 +100,7 @@ def stops_at_limit(index: Index, function: Site, *ways: type[ast.stmt]) -> bool:
         any(may_count(index, function, term) for term in terms(node.test))
         and (isinstance(node, ast.Assert) or any(map(stops, walk([*node.body, *node.orelse]))))
         for node in nodes_of(function.node)
-        if isinstance(node, ast.If | ast.Assert)
+        if isinstance(node, (ast.If, ast.Assert))
     )
 
 
@@ -146,4 +146,4 @@ def terms(test: ast.expr) -> Iterator[ast.expr]:
 
 
 def is_ordering(node: ast.AST) -> bool:
-    return isinstance(node, ast.Compare) and any(isinstance(op, ast.Lt | ast.LtE | ast.Gt | ast.GtE) for op in node.ops)
+    return isinstance(node, ast.Compare) and any(isinstance(op, (ast.Lt, ast.LtE, ast.Gt, ast.GtE)) for op in node.ops)

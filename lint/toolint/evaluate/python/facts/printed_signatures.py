@@ -43,7 +43,7 @@ def printed_signature(it: Interpreter, callee: Value, without: Collection[str] =
 
 
 def _default(function: Function, argument: ast.arg, value: Value) -> str:
-    if value is None or isinstance(value, bool | int | float):
+    if value is None or isinstance(value, (bool, int, float)):
         return repr(value)
     if isinstance(value, Text) and value.exact is not None:
         return repr(value.exact)
@@ -62,7 +62,7 @@ def _annotation(it: Interpreter, function: Function, node: ast.expr) -> str:
 
     class Qualify(ast.NodeTransformer):
         def visit(self, part: ast.AST) -> ast.AST:
-            if not isinstance(part, ast.Name | ast.Attribute):
+            if not isinstance(part, (ast.Name, ast.Attribute)):
                 return self.generic_visit(part)
             value = schemas.annotation_value(it, part, function.env)
             dotted = f"{value.module.name}.{value.name}" if isinstance(value, Class) else name_of(value)

@@ -80,7 +80,7 @@ class ToolCallTests:
     def _gathers(self, site: Site, name: str) -> bool | None:
         """For a list that is filled, or a flag that is set, where tool calls are seen."""
         for branch in nodes_of(site.node):
-            if isinstance(branch, ast.If | ast.For | ast.AsyncFor):
+            if isinstance(branch, (ast.If, ast.For, ast.AsyncFor)):
                 flags = [value for each, value in bound_in(branch.body) if each == name]
                 flag = next((each.value for each in flags if isinstance(each, ast.Constant)), None)
                 is_filled = any(filled_by(each) == name for each in walk(branch.body)) and _starts_empty(site, name)
@@ -90,12 +90,12 @@ class ToolCallTests:
         return None
 
     def _compares(self, site: Site, left: ast.expr, op: ast.cmpop, right: ast.expr) -> bool | None:
-        is_same = isinstance(op, ast.Eq | ast.Is | ast.In)
-        if isinstance(left, ast.Constant) and isinstance(op, ast.In | ast.NotIn):
+        is_same = isinstance(op, (ast.Eq, ast.Is, ast.In))
+        if isinstance(left, ast.Constant) and isinstance(op, (ast.In, ast.NotIn)):
             return is_same if self.means(site, left) else None
         if (isinstance(right, ast.Constant) and not right.value) or (isinstance(right, ast.List) and not right.elts):
             return not is_same if self.means(site, left) else None
-        if isinstance(op, ast.Lt | ast.LtE | ast.Gt | ast.GtE):
+        if isinstance(op, (ast.Lt, ast.LtE, ast.Gt, ast.GtE)):
             return None
         words = self._words(site, right)
         if any(map(_is_calls, words)):
@@ -124,4 +124,4 @@ def _is_calls(word: str) -> bool:
 def _starts_empty(site: Site, name: str) -> bool:
     """The conversation is also added to where tool calls are seen, but it starts with a prompt."""
     values = (value for each, value in bound_in(nodes_of(site.node)) if each == name)
-    return any(isinstance(value, ast.List | ast.Dict) and ast.unparse(value) in ("[]", "{}") for value in values)
+    return any(isinstance(value, (ast.List, ast.Dict)) and ast.unparse(value) in ("[]", "{}") for value in values)

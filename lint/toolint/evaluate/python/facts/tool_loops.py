@@ -89,7 +89,9 @@ class _Loop:
                     calls, none = (statement.body, statement.orelse) if means else (statement.orelse, statement.body)
                     if calls and isinstance(calls[-1], ast.Continue):
                         none = [*none, *block[position + 1 :]]
-                    if self._leaves(none, self.flags) and not (calls and isinstance(calls[-1], ast.Break | ast.Return)):
+                    if self._leaves(none, self.flags) and not (
+                        calls and isinstance(calls[-1], (ast.Break, ast.Return))
+                    ):
                         return True
         return False
 
@@ -105,7 +107,7 @@ class _Loop:
         ) or loop_limits.waits(self.index, self.site, (*self.parts, *ast.walk(self.test)))
 
     def has_limit(self) -> bool:
-        tests = [part.test for part in self.parts if isinstance(part, ast.If | ast.IfExp | ast.Assert)]
+        tests = [part.test for part in self.parts if isinstance(part, (ast.If, ast.IfExp, ast.Assert))]
         return (
             any(not self._is_up_to_model(test, set()) for test in self._exits())
             or any(self._reads_counter(term) for test in tests for term in terms(test))
@@ -125,13 +127,13 @@ class _Loop:
     def _leaves(self, block: list[ast.stmt], flags: set[str]) -> bool:
         return (
             any(isinstance(part, ast.Break) for part in walk(block, _LOOPS | INNER_SCOPES))
-            or any(isinstance(part, ast.Return | ast.Raise) for part in walk(block))
+            or any(isinstance(part, (ast.Return, ast.Raise)) for part in walk(block))
             or any(name in flags for name, _ in bound_in(walk(block)))
         )
 
     def _is_up_to_model(self, node: ast.AST, seen: set[str]) -> bool:
         """Whether a value follows from the model's reply and from constants alone."""
-        if isinstance(node, ast.Name | ast.Attribute) and (
+        if isinstance(node, (ast.Name, ast.Attribute)) and (
             values := bindings(self.site.node).get(name := dotted(node))
         ):
             if name in seen or (isinstance(values[0], _CONTAINERS) and self._means_calls(node)):
@@ -143,7 +145,7 @@ class _Loop:
             )
         if self._is_request(node):
             return True
-        if not isinstance(node, ast.BoolOp | ast.UnaryOp | ast.IfExp) and self._means_calls(node) is not None:
+        if not isinstance(node, (ast.BoolOp, ast.UnaryOp, ast.IfExp)) and self._means_calls(node) is not None:
             return not any(is_ordering(each) for each in ast.walk(node) if each is not node)  # `bool(calls and n < 8)`
         if isinstance(node, ast.Name):
             return self._is_constant(node.id)
@@ -169,12 +171,12 @@ class _Loop:
         if binder is None:
             return not self.index.symbols(self.site.file, name)
         values = bindings(binder.node)[name]
-        is_fixed = all(isinstance(each, ast.Constant | ast.Tuple | _CONTAINERS | ast.ClassDef) for each in values)
+        is_fixed = all(isinstance(each, (ast.Constant, ast.Tuple, _CONTAINERS, ast.ClassDef)) for each in values)
         return is_fixed and not facts.is_written_by_a_function(name)
 
     def _reads_counter(self, term: ast.expr) -> bool:
         """`if name not in tally` reads no count."""
-        is_lookup = isinstance(term, ast.Compare) and isinstance(term.ops[0], ast.In | ast.NotIn)
+        is_lookup = isinstance(term, ast.Compare) and isinstance(term.ops[0], (ast.In, ast.NotIn))
         read = term.left if isinstance(term, ast.Compare) and is_lookup else term
         return bool(names_in(read) & self.counters) and self._means_calls(term) is None
 
@@ -189,5 +191,5 @@ def _blocks(body: list[ast.stmt]) -> Iterator[list[ast.stmt]]:
     """A loop's body and the blocks inside it, but for those of inner loops."""
     yield body
     for node in walk(body, _LOOPS | INNER_SCOPES):
-        if not isinstance(node, _LOOPS | INNER_SCOPES):
+        if not isinstance(node, (_LOOPS, INNER_SCOPES)):
             yield from (block for name in ("body", "orelse") if isinstance(block := getattr(node, name, None), list))

@@ -47,7 +47,7 @@ class UnrunCode:
     def strings(self, definition: Definition, lines: Collection[int]) -> Iterator[Value]:
         """Those on some lines that a function or class returns, assigns or lists, but does not hand to other code."""
         for node, around in self._starting_on(definition.line):
-            if isinstance(node, Def | ast.ClassDef):
+            if isinstance(node, (Def, ast.ClassDef)):
                 for inner, function in _kept_strings(node, node):
                     if any(line in lines for line in range(inner.lineno, (inner.end_lineno or 0) + 1)):
                         with self._at(inner, (*around, function)):
@@ -69,7 +69,7 @@ class UnrunCode:
     def defined(self, definition: Definition, decorator: str | None = None) -> Iterator[tuple[Function | Class, Args]]:
         """A function or a class before any decorator has seen it, with the arguments of the decorator of that name."""
         for node, around in self._starting_on(definition.line):
-            if isinstance(node, Def | ast.ClassDef):
+            if isinstance(node, (Def, ast.ClassDef)):
                 with self._at(node, around):
                     calls = (each for each in node.decorator_list if isinstance(each, ast.Call))
                     call = next((each for each in calls if dotted(each) == decorator), None)
@@ -132,7 +132,7 @@ def _is_never_read(node: ast.AST, function: ast.AST) -> bool:
 
 
 def _may_hold(node: ast.AST, line: int) -> bool:
-    if not isinstance(node, ast.stmt | ast.expr):
+    if not isinstance(node, (ast.stmt, ast.expr)):
         return True
     first = min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
     return first <= line <= (node.end_lineno or first)

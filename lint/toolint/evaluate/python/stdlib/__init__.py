@@ -52,6 +52,6 @@ def method_of(it: Interpreter, owner: Value, name: str) -> Value:
         return Builtin(name, lambda it, args: on_mapping(it, owner, args))
     if isinstance(owner, FilePath):
         return paths.attribute(it, owner, name)
-    if isinstance(owner, Instance | Class):
+    if isinstance(owner, (Instance, Class)):
         return data.model_method(owner, name)
     return MISSING

@@ -72,7 +72,7 @@ def _str(it: Interpreter, args: Args) -> Value:
 
 def _number(kind: type[int] | type[float]) -> Handler:
     def convert(it: Interpreter, value: Value, args: Args) -> Value:
-        plain = value if isinstance(value, int | float) else it.string(value)
+        plain = value if isinstance(value, (int, float)) else it.string(value)
         if plain is not None and len(args.values()) < 2 and len(str(plain)) < 40:
             with suppress(ValueError, OverflowError):
                 return kind(plain)
@@ -90,16 +90,16 @@ def _len(it: Interpreter, args: Args) -> Value:
     def length(value: Value) -> Value:
         if isinstance(value, Text) and value.exact is not None:
             return len(value.exact)
-        if isinstance(value, Seq | Dict) and (values := containers.certain_values(it, value)) is not None:
+        if isinstance(value, (Seq, Dict)) and (values := containers.certain_values(it, value)) is not None:
             return len(values)
-        if isinstance(value, Seq | Dict) and (size := it.each_arrangement(it.items(value), len)) is not MISSING:
+        if isinstance(value, (Seq, Dict)) and (size := it.each_arrangement(it.items(value), len)) is not MISSING:
             return size
         if isinstance(value, Instance) and value.cls and (method := value.cls.lookup("__len__")) is not MISSING:
             return it.call(method, value)
         if isinstance(value, Unknown):
             return Unknown(f"len({value.label})", value.reason, value.span, value.derived("").kind, value.symbol + "#")
         count = it.unknown(f"len({name_of(value)})", kind=Kind.UNCLEAR)
-        return merge_all([(it.truth(value), count), (TRUE, 0)]) if isinstance(value, Seq | Dict) else count
+        return merge_all([(it.truth(value), count), (TRUE, 0)]) if isinstance(value, (Seq, Dict)) else count
 
     return it.each_spelling(args.get(0), length)
 
@@ -217,7 +217,7 @@ def _sum(it: Interpreter, args: Args) -> Value:
 def _extreme(name: str) -> Handler:
     def extreme(it: Interpreter, args: Args) -> Value:
         values = args.positional if len(args.positional) > 1 else containers.certain_values(it, args.get(0))
-        numbers = [value for value in values or () if isinstance(value, int | float)]
+        numbers = [value for value in values or () if isinstance(value, (int, float))]
         if values and not args.keywords and len(numbers) == len(values):
             return min(numbers) if name == "min" else max(numbers)
         return it.unknown(f"{name}(…)")

@@ -115,7 +115,7 @@ def _scores_a_query(it: Interpreter, args: Args, keys: list[Any]) -> bool:
     """
     scores = [key[0] if isinstance(key, tuple) and key else key for key in keys]
     function = it.calls[-1].function.node if it.calls else None
-    if not isinstance(function, Def) or not args.node or not all(isinstance(score, int | float) for score in scores):
+    if not isinstance(function, Def) or not args.node or not all(isinstance(score, (int, float)) for score in scores):
         return False
     given = ((each.arg, it.string(it.env.vars.get(each.arg))) for each in parameters(function))
     phrases = {name for name, text in given if text and not re.fullmatch(r"[\w.-]+", text, re.ASCII)}

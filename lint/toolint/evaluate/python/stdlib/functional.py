@@ -65,7 +65,7 @@ def _enter_context(it: Interpreter, callee: Unknown, args: Args) -> Value:
 @LIBRARY.function("functools.update_wrapper")
 def _update_wrapper(it: Interpreter, args: Args) -> Value:
     wrapper, wrapped = args.get(0), args.get(1)
-    if isinstance(wrapper, Function | Instance):
+    if isinstance(wrapper, (Function, Instance)):
         if isinstance(wrapped, Function):
             wrapper.attrs |= wrapped.attrs
             wrapper.state |= wrapped.state
@@ -97,7 +97,7 @@ def _predicate(test: Callable[[Value], bool]) -> Handler:
 
 
 def _is_async(value: Value) -> bool:
-    function = value.function if isinstance(value, Bound | Partial) else value
+    function = value.function if isinstance(value, (Bound, Partial)) else value
     return isinstance(function, Function) and isinstance(function.node, ast.AsyncFunctionDef)
 
 
@@ -109,8 +109,8 @@ def _is_abstract(value: Value) -> bool:
 
 LIBRARY.function("inspect.isfunction")(_predicate(lambda value: isinstance(value, Function)))
 LIBRARY.function("inspect.ismethod")(_predicate(lambda value: isinstance(value, Bound)))
-LIBRARY.function("inspect.isroutine")(_predicate(lambda value: isinstance(value, Function | Bound | Builtin)))
-LIBRARY.function("inspect.isclass")(_predicate(lambda value: isinstance(value, Class | LibraryClass)))
+LIBRARY.function("inspect.isroutine")(_predicate(lambda value: isinstance(value, (Function, Bound, Builtin))))
+LIBRARY.function("inspect.isclass")(_predicate(lambda value: isinstance(value, (Class, LibraryClass))))
 LIBRARY.function("inspect.ismodule")(_predicate(lambda value: isinstance(value, Module)))
 LIBRARY.function("inspect.isabstract")(_predicate(_is_abstract))
 LIBRARY.function("inspect.iscoroutinefunction", "asyncio.iscoroutinefunction")(_predicate(_is_async))

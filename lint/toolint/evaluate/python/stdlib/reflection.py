@@ -131,7 +131,7 @@ def _type(it: Interpreter, args: Args) -> Value:
 
 def _kind_of(value: Value) -> str:
     kinds = {Text: "str", Dict: "dict", FilePath: "Path", Module: "ModuleType", Class: "type", LibraryClass: "type"}
-    if isinstance(value, Function | Bound | Partial | Builtin):
+    if isinstance(value, (Function, Bound, Partial, Builtin)):
         return "function"
     return value.kind if isinstance(value, Seq) else kinds.get(type(value), type(value).__name__)
 
@@ -158,7 +158,7 @@ def _is_instance(it: Interpreter, value: Value, wanted: Value) -> Condition:
         return TRUE
     if isinstance(value, Unknown) and value.kind is Kind.ENV:
         return it.truth(value) if name == "str" else FALSE
-    if isinstance(value, Unknown | External) or isinstance(wanted, Unknown):
+    if isinstance(value, (Unknown, External)) or isinstance(wanted, Unknown):
         return it.logic.undecided(value, "is a", wanted, Kind.UNCLEAR)
     if not isinstance(value, Instance):
         return TRUE if name in _PROTOCOLS.get(_kind_of(value), {_kind_of(value)}) else FALSE
@@ -170,7 +170,7 @@ def _is_instance(it: Interpreter, value: Value, wanted: Value) -> Condition:
     is_foreign = not value.cls or bool(value.cls.foreign_names - {"object", "ABC", "BaseModel", "Generic"})
     if (
         is_foreign
-        and isinstance(wanted, External | LibraryClass)
+        and isinstance(wanted, (External, LibraryClass))
         and name[:1].isupper()
         and name not in _PROTOCOLS["dict"]
     ):
@@ -200,8 +200,8 @@ def _callable(it: Interpreter, args: Args) -> Value:
     def test(value: Value) -> Value:
         if isinstance(value, Instance) and value.cls and not value.model:
             return value.cls.lookup("__call__") is not MISSING
-        if isinstance(value, Unknown | Instance):
+        if isinstance(value, (Unknown, Instance)):
             return boolean(it.logic.undecided(value, "is", Text.plain("callable"), Kind.UNCLEAR))
-        return isinstance(value, Function | Bound | Partial | Builtin | Class | LibraryClass | External)
+        return isinstance(value, (Function, Bound, Partial, Builtin, Class, LibraryClass, External))
 
     return it.each(args.get(0), test)

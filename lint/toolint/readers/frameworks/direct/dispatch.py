@@ -40,7 +40,7 @@ def add_dispatcher(builder: RoleBuilder) -> None:
     if isinstance(session, Instance):
         for offer in [each for each in builder.offers if re.search(_LOADS_TOOLS, each.tool.name)]:
             changed = _trial(builder, dispatcher, Text.plain(offer.tool.name)).changed
-            caches = (name for name, held in session.attrs.items() if isinstance(held, Seq | Dict) and held in changed)
+            caches = (name for name, held in session.attrs.items() if isinstance(held, (Seq, Dict)) and held in changed)
             if (cache := next(caches, None)) and "tool" in f"{offer.tool.name} {offer.tool.description.flat}".lower():
                 _add_search(builder, dispatcher, session, offer.tool.name, cache, set(refusals))
                 return

@@ -226,7 +226,7 @@ def _add_contents(builder: RoleBuilder, contents: Value) -> None:
     def add(content: Value) -> None:
         if isinstance(content, Instance) and content.type_name.endswith("ModelContent"):
             return
-        role = field(it, content, "role") if isinstance(content, Dict | Instance) else None
+        role = field(it, content, "role") if isinstance(content, (Dict, Instance)) else None
         if not isinstance(content, Unknown) and (role is None or it.string(role) == "user"):
             model_calls.add_content(builder, content, "task")
 
@@ -248,7 +248,7 @@ def _add_tool(builder: RoleBuilder, tool: Value, style: Style) -> None:
         builder.builtin(name.lower(), other_names=other_names(name.lower()))
     elif isinstance(tool, Instance) and tool.type_name.endswith("ClientSession"):
         builder.mcp_server(None, tool.span)
-    elif isinstance(tool, Dict | Instance) and (names := _group_fields(tool)) is not None:
+    elif isinstance(tool, (Dict, Instance)) and (names := _group_fields(tool)) is not None:
         builder.each(field(it, tool, *_DECLARATIONS), lambda declaration: _add_declaration(builder, declaration, style))
         for name in names:
             _add_hosted(builder, snake_case(name), field(it, tool, name))

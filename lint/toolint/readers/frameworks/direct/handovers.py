@@ -130,13 +130,13 @@ def fill(builder: RoleBuilder) -> None:
 
 
 def _add_prompt(builder: RoleBuilder, value: Value) -> None:
-    if isinstance(value, Text | Seq | Unknown):
+    if isinstance(value, (Text, Seq, Unknown)):
         model_calls.add_content(builder, value, "system")
 
 
 def _is_conversation(value: Value, depth: int = 6) -> bool:
     """Whether it is a list that holds a message."""
-    if isinstance(value, Dict | Instance):
+    if isinstance(value, (Dict, Instance)):
         return False
     return any(
         model_calls.is_message(part) or (depth and _is_conversation(part, depth - 1)) for part in parts_of(value)

@@ -174,7 +174,7 @@ def add_messages(builder: RoleBuilder, messages: Value) -> None:
         return
 
     def add(message: Value) -> None:
-        if isinstance(message, Dict | Instance):
+        if isinstance(message, (Dict, Instance)):
             role = _role_of(it, message)
             if role in ("system", "developer", "user"):
                 add_content(builder, field(it, message, "content"), "task" if role == "user" else "system")

@@ -95,7 +95,7 @@ class _Loader:
             self._reference({"config_path": edges}, at)
         elif field(edges, "config_path", "instruction"):
             self._reference(edges, at)
-        elif isinstance(edges, dict | list):
+        elif isinstance(edges, (dict, list)):
             for part in edges.values() if isinstance(edges, dict) else edges:
                 self._graph_nodes(part, at)
 

@@ -234,7 +234,7 @@ def _finish(builder: RoleBuilder, runnable: Value) -> list[Role]:
     schema = parts.get("schema")
     add_answer(builder, schema)
     # With some models the schema is sent as a tool.
-    builder.peers.add(schema.name if isinstance(schema, Class | Function | External) else "")
+    builder.peers.add(schema.name if isinstance(schema, (Class, Function, External)) else "")
     if "tools" not in parts and not is_model(model):
         builder.gap(f"`{last_name(model)}` may be a model that already has tools", span_of(model))
     for name in ("model_kwargs", "extra_body"):

@@ -117,7 +117,7 @@ def _state_before_the_model(builder: RoleBuilder, entries: list[tuple[Condition,
             with it.on_path(path), it.budget(it.limits.call_steps, guesses_cost=False):
                 for _, update in it.options(builder.call_back(hook, unknown, it.request_value("runtime"))):
                     for each in update.entries.values() if isinstance(update, Dict) else ():
-                        if not isinstance(each.value, Seq | Dict) and has_material([each.value], 8):
+                        if not isinstance(each.value, (Seq, Dict)) and has_material([each.value], 8):
                             it.path = path
                             containers.store(it, state, each.key, each.value)
     return state if state.entries else unknown

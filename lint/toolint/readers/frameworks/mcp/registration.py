@@ -128,7 +128,7 @@ def _add_tool(it: Interpreter, server: Instance, args: Args) -> Value:
     def add(tool: Value) -> Value:
         if isinstance(tool, External):  # it may be a Tool, whose name is not its variable's
             tool = it.unknown(tool.name, f"`{tool.name}` is third-party code")
-        if (marked := _TOOL_OPTIONS.get(tool.function if isinstance(tool, Bound | Partial) else tool)) is not None:
+        if (marked := _TOOL_OPTIONS.get(tool.function if isinstance(tool, (Bound, Partial)) else tool)) is not None:
             tool = _new_tool(it, tool, marked, style_of(it, server))
         elif not isinstance(tool, Unknown) and not (isinstance(tool, Instance) and tool.is_a(TOOL)):
             rest = Args(args.positional[1:], args.keywords, args.span, args.open)

@@ -41,7 +41,7 @@ def setting(data: object, *keys: str) -> object:
 
 
 def strings(value: object) -> list[str]:
-    return [item if isinstance(item, str) else str(item) for item in items(value) if isinstance(item, str | int)]
+    return [item if isinstance(item, str) else str(item) for item in items(value) if isinstance(item, (str, int))]
 
 
 def _is_off(value: object) -> bool:
