@@ -22,6 +22,9 @@ MAX_NAMES = 50_000
 _REACH = 200  # how far a cue may stand from its name
 _LETTER = "A-Za-z0-9_\u00c0-\u024f\u0300-\u036f\u1e00-\u1eff"
 _TOKEN = rf"[{_LETTER}]+(?:-[{_LETTER}]+)*"
+# A plain word in the middle of a line of prose. It is no name unless a cue or a row of names says so.
+_RUNNING_WORD = r"(?<= )[A-Za-z][a-z]*+(?= [A-Za-z]|, |\. )"
+_ROW_GAP = 6  # characters between two names of a row
 _DOTTED = rf"{_TOKEN}(?:\.[A-Za-z][\w-]*){{1,3}}(?![\w/]|\.\w)"
 _PSEUDO_ARGUMENTS = r""" \{\s*["']?\w+["']?: [^{}]*\}"""  # as in `find { city: "Oslo" }`
 _CLOSERS = {
@@ -173,8 +176,11 @@ class Scan:
         joint = re.compile(_JOINT)
         last: Candidate | None = None
         for token in self._tokens():
+            start = token.start()
+            if token.lastindex and start not in cued and not (last and start - last.right <= _ROW_GAP):
+                continue
             in_row = last is not None and self._extends_row(last, token)
-            candidate = self._read(token, in_row or token.start() in cued)
+            candidate = self._read(token, in_row or start in cued)
             if candidate is None:
                 continue
             if len(self.candidates) == MAX_NAMES:
@@ -199,17 +205,16 @@ class Scan:
     def _tokens(self) -> Iterator[re.Match[str]]:
         """A dotted name comes whole, and then in its parts."""
         text, dotted = self.text, re.compile(_DOTTED)
-        for token in re.finditer(_TOKEN, text):
-            start, end = token.span()
-            is_first = text.startswith(".", end) and text[start - 1 : start] not in (".", "/")
-            if is_first and (whole := dotted.match(text, start, end + _REACH)):
-                yield whole
+        for token in re.finditer(f"({_RUNNING_WORD})|{_TOKEN}", text):
+            if not token.lastindex and text.startswith(".", end := token.end()):
+                is_first = text[(start := token.start()) - 1 : start] not in (".", "/")
+                yield from filter(None, [dotted.match(text, start, end + _REACH)] if is_first else [])
             yield token
 
     def _extends_row(self, last: Candidate, token: re.Match[str]) -> bool:
         """Whether a plain word is one more name, as in "tools: read_page, think and finish"."""
         return (
-            token.start() - last.right <= 6
+            token.start() - last.right <= _ROW_GAP
             and bool(re.fullmatch(r", |,? (?:and|or) |、", self.text[last.right : token.start()]))
             and bool(re.match(r"[,.、。]| (?:and|or|tools)\b|\r?\n|$", self.text[token.end() : token.end() + 7]))
         )

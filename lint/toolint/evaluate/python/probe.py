@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+import ast
+from collections.abc import Hashable, Iterator, Mapping
 from itertools import count
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -24,13 +25,16 @@ from toolint.evaluate.core.values import (
     name_of,
 )
 from toolint.evaluate.python import exceptions
+from toolint.index.scopes import names_in
 from toolint.model import FALSE, TRUE, Condition, Text
+from toolint.syntax.nodes import FunctionNode, kept_on_node
 
 if TYPE_CHECKING:
     from toolint.evaluate.python.interpreter import Interpreter
 
 _epochs = count(1)
 _MAX_DEPTH = 8
+_MAX_CLOSURE_DEPTH = 4
 
 
 class Outcome(NamedTuple):
@@ -58,6 +62,31 @@ def innermost(callee: Value) -> Function | None:
         elif isinstance(callee, Instance) and callee.cls:
             callee = callee.cls.lookup("__call__")
     return callee if isinstance(callee, Function) else None
+
+
+def likeness_of(callee: Value, depth: int = _MAX_CLOSURE_DEPTH) -> Hashable:
+    """The same for callees that must give the same trial, as when one `def` inside a function runs for each agent."""
+    if isinstance(callee, Bound):
+        made = callee.receiver
+        return callee.function, (made.cls, made.span) if isinstance(made, Instance) and not made.model else id(made)
+    if isinstance(callee, Function) and callee.env.parent is not None and depth:
+        held = {**_captured(callee), "": callee.attrs.get("__wrapped__")}
+        return callee.node, *((name, likeness_of(value, depth - 1)) for name, value in held.items())
+    return callee if isinstance(callee, Text) else id(callee)
+
+
+def _captured(function: Function) -> dict[str, Value]:
+    """The variables of the functions around it that it may read."""
+    found, env, spelt = dict[str, Value](), function.env, _names_spelt(function.node)
+    while env.parent is not None:
+        found = {name: value for name, value in env.vars.items() if name in spelt} | found
+        env = env.parent
+    return found
+
+
+@kept_on_node
+def _names_spelt(function: FunctionNode) -> set[str]:
+    return set().union(*map(names_in, [function.body] if isinstance(function, ast.Lambda) else function.body))
 
 
 def try_call(it: Interpreter, callee: Value, *first: Value, known: Mapping[str, Value] | None = None) -> Trial:

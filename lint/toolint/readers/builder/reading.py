@@ -12,7 +12,7 @@ from dataclasses import replace
 from toolint.evaluate.core.values import Bound, Class, Function, Instance, Value
 from toolint.evaluate.python import facts
 from toolint.evaluate.python.interpreter import Interpreter
-from toolint.evaluate.python.probe import Outcome, Trial, innermost, try_call
+from toolint.evaluate.python.probe import Outcome, Trial, innermost, likeness_of, try_call
 from toolint.model import EMPTY, TRUE, Fault, Kind, Span, Text, Tool
 from toolint.model.definition import Definition
 from toolint.model.server import McpServer
@@ -117,11 +117,8 @@ class Reading:
         return replace(tool, results=tuple(texts), words=tool.words | words)
 
     def trial(self, function: Value) -> Trial:
-        """Objects of one class of the project's own, built for several agents, share one trial run."""
-        key = _identity(function)
-        if isinstance(function, Bound) and isinstance(made := function.receiver, Instance) and not made.model:
-            key = (function.function, made.cls, made.span)
-        if key not in self._trials:
+        """A tool that is built anew for each agent gets one trial run."""
+        if (key := likeness_of(function)) not in self._trials:
             self._trials[key] = try_call(self.it, function)
         return self._trials[key]
 

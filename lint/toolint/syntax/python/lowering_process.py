@@ -8,6 +8,7 @@ from __future__ import annotations
 import ast
 import atexit
 import faulthandler
+import gc
 import os
 import pickle
 import subprocess
@@ -19,6 +20,7 @@ from contextlib import suppress
 from toolint.project.child import start_child
 from toolint.project.limits import LOWERING_SECONDS, RECURSION_LIMIT
 
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 _lock = threading.Lock()
 _children: dict[int, subprocess.Popen[bytes]] = {}  # by our own process id: a fork must not share the pipes
 
@@ -62,6 +64,7 @@ def serve() -> None:
     from toolint.syntax.python.lowering import lower
 
     warnings.simplefilter("ignore")
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     sys.setrecursionlimit(RECURSION_LIMIT)
     answer = b"ready\n"
     while True:
