@@ -3,7 +3,9 @@
 from support import write
 from toolint.index.lookups import Index
 from toolint.project.files import Files
+from toolint.project.scope_paths import ScopePaths
+from toolint.project.walk import ScopeFiles
 
 
 def index_of(folder, files):
-    return Index(Files(write(folder, files)), sorted(name for name in files if name.endswith(".py")))
+    return Index(door := Files(write(folder, files)), ScopePaths(door, ScopeFiles("", tuple(sorted(files)))))

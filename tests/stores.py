@@ -4,7 +4,7 @@ from toolint.config.file import Configs
 from toolint.project.files import Files
 from toolint.project.guard import Guard
 from toolint.project.layout import Layout
-from toolint.readers.context import Context
+from toolint.readers.context import Context, Shared
 
 
 def files_of(root, contents):
@@ -19,4 +19,4 @@ def context_of(files, named=""):
     """What a reader is handed for the one scope of `files`."""
     layout = Layout(files, [named])
     (scope,) = layout.scopes()
-    return Context(layout, scope, Configs(files).of(""), lambda _: None, Guard())
+    return Context(layout, scope, Configs(files).of(""), Shared(lambda _: None, Guard(), None, {}))

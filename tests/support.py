@@ -17,6 +17,8 @@ from toolint.model import RoleKind
 from toolint.project.files import Files
 from toolint.project.guard import Guard
 from toolint.project.layout import Layout
+from toolint.project.scope_paths import ScopePaths
+from toolint.project.walk import ScopeFiles
 from toolint.run.check import check_paths, survey_paths
 from toolint.run.options import Options
 
@@ -100,4 +102,4 @@ def request(text, *tools):
 def interpreter(folder, limits=None):
     """One that knows no framework, for the tests of the evaluator itself."""
     files = Files(folder)
-    return Interpreter(Layout(files, [""]), "", Index(files, []), [], Guard(limits))
+    return Interpreter(Layout(files, [""]), "", Index(files, ScopePaths(files, ScopeFiles("", ()))), [], Guard(limits))

@@ -80,7 +80,7 @@ def test_different_tools_at_one_place_stay_apart(tmp_path, install):
 
 
 def given(monkeypatch, *made, faults=()):
-    monkeypatch.setattr("toolint.run.scopes.read_scope", lambda *_: Scope("", made, faults=faults))
+    monkeypatch.setattr("toolint.readers.pipeline.read_scope", lambda *_: Scope("", made, faults=faults))
 
 
 def written_in(file):
@@ -131,7 +131,7 @@ def test_a_run_leaves_the_interpreter_as_it_found_it(tmp_path, monkeypatch):
         raise KeyError
 
     before = sys.getrecursionlimit()
-    monkeypatch.setattr("toolint.run.scopes.read_scope", crash)
+    monkeypatch.setattr("toolint.readers.pipeline.read_scope", crash)
     with pytest.raises(KeyError):
         report(tmp_path, {"a.json": BROKEN})
     assert during == [(limits.RECURSION_LIMIT, False)]

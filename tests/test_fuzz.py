@@ -25,7 +25,7 @@ def test_damaged_examples_do_not_crash(fuzz, tmp_path):
 
 
 def test_a_crash_is_seen(fuzz, tmp_path, monkeypatch):
-    monkeypatch.setattr("toolint.run.scopes.read_scope", lambda *_: 1 / 0)
+    monkeypatch.setattr("toolint.readers.pipeline.read_scope", lambda *_: 1 / 0)
     assert "ZeroDivisionError" in fuzz.crash({"a.py": b""}, ["check"], tmp_path)
 
 

@@ -6,7 +6,6 @@ import subprocess
 import pytest
 
 from support import flagged, report, request, write
-from toolint.project import files as files_module
 from toolint.project import limits
 
 TOOL = '''
@@ -88,7 +87,7 @@ def test_a_file_past_the_size_limit_is_told(tmp_path):
 
 
 def test_a_folder_past_the_depth_limit_is_told(tmp_path, monkeypatch):
-    monkeypatch.setattr(files_module, "MAX_FOLDER_DEPTH", 2)
+    monkeypatch.setattr("toolint.project.memo_store.MAX_FOLDER_DEPTH", 2)
     assert "levels deep" in told(tmp_path, {"a/b/c/d.json": STALE})["a/b/c"]
 
 

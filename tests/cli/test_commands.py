@@ -76,7 +76,7 @@ def test_bad_usage_exits_2(tmp_path, arguments, message):
 
 @pytest.mark.parametrize("debug", ["", "1"])
 def test_a_crash_exits_2_with_a_traceback_only_on_request(tmp_path, monkeypatch, debug):
-    monkeypatch.setattr("toolint.run.scopes.read_scope", lambda *_: 1 / 0)
+    monkeypatch.setattr("toolint.readers.pipeline.read_scope", lambda *_: 1 / 0)
     result = run(tmp_path, "check", files=CLEAN, env={"TOOLINT_DEBUG": debug})
     assert (result.exit_code, "ZeroDivisionError" in result.stderr) == (2, True)
     assert ("Traceback" in result.stderr) == bool(debug)

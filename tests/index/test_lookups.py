@@ -141,7 +141,7 @@ def own(): copy = list(KIT); copy.append(1)
 def test_what_imports_reach(tmp_path):
     index = using(tmp_path, "import os\ndef late(): import everything\n# import namesake")
     assert index.reachable_from("use.py") == {"use.py", "everything.py", "shed/__init__.py", "shed/racks.py"}
-    assert [file for file in index.paths if not index.is_imported(file)] == ["namesake.py", "use.py"]
+    assert [file for file in index.every_file() if not index.is_imported(file)] == ["namesake.py", "use.py"]
 
 
 def test_a_broken_file_has_a_fault_and_hides_no_other(tmp_path):

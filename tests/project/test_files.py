@@ -92,4 +92,4 @@ def test_what_was_looked_for_in_vain_is_remembered(tmp_path):
     with pytest.raises(Unreadable) as raised:
         files.read_bytes("gone.md")
     assert raised.value.missing
-    assert files.lookups == {"gone.md": None}
+    assert list(files.record.refused) == ["gone.md"]

@@ -1,13 +1,13 @@
 import pytest
 
 from stores import files_of
-from toolint.project.layout import Layout
+from toolint.project.layout import Layout, walker
 from toolint.project.root import find_root
 
 
 def scopes(root, paths, named=("",), **options):
     files = files_of(root, paths if isinstance(paths, dict) else dict.fromkeys(paths, ""))
-    return {scope.folder: set(scope.paths) for scope in Layout(files, named, **options).scopes()}
+    return {scope.folder: set(scope.paths) for scope in Layout(files, named, walker(files, **options)).scopes()}
 
 
 def test_each_file_belongs_to_the_nearest_project(tmp_path):

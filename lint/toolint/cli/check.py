@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 
 import click
 
@@ -58,7 +59,8 @@ def command(
     Exits 0 on a pass, 1 on findings, and 2 when the job could not be done or no role was found.
     """
     baseline_options.refuse_filters(ctx)
-    slot = caching.slot(ctx.params)
+    cache = caching.cache(ctx)
+    slot = caching.slot(ctx.params, cache) if cache else None
     if slot and (known := slot.load()):
         console.emit(known.output)
         ctx.exit(1 if known.failed else 0)
@@ -67,7 +69,7 @@ def command(
 
     options = Options(select or None, extend_select, ignore, Severity(fail_on) if fail_on else None, tools)
     options = replace(options, env_files=env_files, env=env, model=model, context=context, download=download)
-    options = replace(options, since=since, baseline=baseline, facts_cache=slot.facts if slot else None)
+    options = replace(options, since=since, baseline=baseline, cache=cache)
     is_written = True
     if fix or diff:
         from toolint.cli import fixing
@@ -77,11 +79,9 @@ def command(
         report = check_paths(paths, options, progress=progress)
     if write_baseline is not None and report.survey.is_whole:
         report = baseline_options.recorded(report, write_baseline)
-    output = formats.emit(report, form)
-    if slot:
-        slot.facts.save()
+    formats.emit(report, form)
     if slot and report.survey.is_whole and not report.caveat:
-        slot.save(output, report.failed, report.survey.files)
+        slot.save(report, partial(formats.rendered, form=form))
     if report.caveat:
         console.note(report.caveat)
     console.stop_on_failures(report.survey)

@@ -23,16 +23,18 @@ option = click.option(
 )
 
 
-def emit(report: Report, form: str) -> str:
-    """Gives back what went to standard output."""
+def rendered(report: Report, form: str) -> str:
     from toolint.run.rules import rules_of_check
 
     render = console.output_format(form).findings
     output: str = render(report, rules_of_check()) if form == "sarif" else render(report)
-    console.emit(output)
+    return output
+
+
+def emit(report: Report, form: str) -> None:
+    console.emit(rendered(report, form))
     if form == "github" and (path := os.environ.get("GITHUB_STEP_SUMMARY")):
         _append_step_summary(report, path)
-    return output
 
 
 def _append_step_summary(report: Report, path: str) -> None:

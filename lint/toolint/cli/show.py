@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import click
 
-from toolint.cli import console, shared_options
+from toolint.cli import caching, console, shared_options
 from toolint.config.file import unknown_name
 from toolint.errors import ToolintError
 from toolint.report import SHOW_FORMATS
@@ -18,6 +18,7 @@ from toolint.run.options import Options
 @click.argument("paths", nargs=-1, metavar="[PATH]...")
 @click.option("--role", "wanted", metavar="NAME", help="Show only the role with this name or id, with its prompt.")
 @click.option("--format", "form", type=click.Choice(SHOW_FORMATS), default="text", help="The default is text.")
+@caching.option
 @shared_options.model
 @shared_options.context
 @shared_options.download
@@ -27,6 +28,7 @@ def command(
     paths: tuple[str, ...],
     wanted: str | None,
     form: str,
+    no_cache: bool,
     model: str | None,
     context: int | None,
     download: bool,
@@ -36,8 +38,9 @@ def command(
     Shows the token budget, the tools and the gaps of every role that is defined under a PATH or reads a file there.
     `--format html > roles.html` writes one page that also has a role-by-tool matrix and every prompt.
     """
+    options = Options(model=model, context=context, download=download, cache=caching.cache(ctx))
     with console.progress() as progress:
-        survey = survey_paths(paths, Options(model=model, context=context, download=download), progress=progress)
+        survey = survey_paths(paths, options, progress=progress)
     if wanted is not None and survey.roles:
         roles = tuple(role for role in survey.roles if wanted in (role.name, role.id, survey.role_id(role)))
         if not roles:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from io import StringIO
 from pathlib import Path
@@ -12,10 +13,12 @@ from pathlib import Path
 from toolint.config.file import Config
 from toolint.errors import ConfigError, ToolintError
 from toolint.project.files import Files, Unreadable, ancestors, join
+from toolint.project.scans import words_among
 
-_SAMPLE = re.compile(r"\.?env[._-](?:example|sample|template|dist)|(?:example|sample)\.env", re.IGNORECASE)
-_COMPOSE = re.compile(r"(?:docker-)?compose[\w.-]*\.ya?ml")
-_INSTALLS = re.compile(r"Dockerfile.*|Containerfile|apt\.txt|Aptfile|Brewfile|README.*|environment\.ya?ml")
+_SAMPLE = r"(?i:\.?env[._-](?:example|sample|template|dist)|(?:example|sample)\.env)"
+_COMPOSE = r"(?:docker-)?compose[\w.-]*\.ya?ml"
+_INSTALLS = r"Dockerfile.*|Containerfile|apt\.txt|Aptfile|Brewfile|README.*|environment\.ya?ml"
+_ASKS_FOR_NOTHING = r"(?i)^\s*#|optional|:-"  # a line that is commented out, or that gives a default
 
 
 def with_environment(
@@ -47,23 +50,15 @@ def _set_in(source: str) -> set[str]:
 
 def listed_as_required(files: Files, scope: str, wanted: Iterable[str]) -> frozenset[str]:
     """Those of some variables and programs that the scope, or a folder above it, tells its users to provide."""
-    listed: set[str] = set()
+    listed, names = set[str](), tuple(sorted(wanted))
     for folder in (scope, *ancestors(scope)):
-        for name, kind in files.entries(folder).items():
-            if kind == "file" and any(pattern.fullmatch(name) for pattern in (_SAMPLE, _COMPOSE, _INSTALLS)):
-                try:
-                    listed |= _listed_in(name, files.read_source(join(folder, name)))
-                except Unreadable:
-                    continue
-    return frozenset(listed.intersection(wanted))
-
-
-def _listed_in(name: str, source: str) -> set[str]:
-    if _SAMPLE.fullmatch(name):
-        return set(_dotenv(source))
-    # A line that is commented out, or says "optional", asks for nothing.
-    lines = [line for line in source.split("\n") if not re.search(r"(?i)^\s*#|optional|:-", line)]
-    return set(re.findall(r"\w[\w-]*", "\n".join(lines)))
+        for name, kind in files.entries_like(folder, f"{_SAMPLE}|{_COMPOSE}|{_INSTALLS}").items():
+            with suppress(Unreadable):
+                if kind == "file" and re.fullmatch(_SAMPLE, name):
+                    listed.update(_dotenv(files.read_source(join(folder, name))))
+                elif kind == "file":
+                    listed.update(files.scan(join(folder, name), words_among, names, _ASKS_FOR_NOTHING))
+    return frozenset(listed.intersection(names))
 
 
 def _dotenv(source: str) -> dict[str, str | None]:

@@ -11,7 +11,7 @@ from typing import Any
 from toolint.model import Hole, Span, Text
 from toolint.model.server import McpServer
 from toolint.project.files import Files, Unreadable, ancestors, join, normal, parent
-from toolint.project.layout import LOCK_NAME
+from toolint.project.walk import LOCK_NAME
 from toolint.safety.server_secrets import HIDDEN, without_secrets
 from toolint.syntax.documents import Unresolved, load_document, rendered, span_of, text_of
 

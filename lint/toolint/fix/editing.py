@@ -11,7 +11,7 @@ from collections.abc import Sequence
 
 from toolint.fix.renames import Rename
 from toolint.project.files import Files, suffix
-from toolint.project.layout import LOCK_NAME
+from toolint.project.walk import LOCK_NAME
 from toolint.syntax.positions import Lines
 
 _DATA = (".json", ".toml", ".yaml", ".yml")

@@ -12,7 +12,7 @@ from toolint.index.lookups import Index, Symbol
 from toolint.index.python import dotted
 from toolint.index.scopes import Site, accepts, nodes_of, site_at, walk
 from toolint.index.statements import arguments_of, own_parts, statements_of
-from toolint.project.scans import has_match
+from toolint.project.scans import has_all, has_match
 from toolint.syntax.nodes import Def, lines_of
 
 _Reach = tuple[ast.Call, ast.expr | None]  # as `Use.call` and `Use.handed`
@@ -118,9 +118,10 @@ def _means(index: Index, file: str, symbol: Symbol, spelt: str) -> bool:
 
 def _uses_of_method(index: Index, cls: Symbol, name: str, *, is_sender: bool) -> Iterator[Use]:
     """The type of a receiver is no fact. So a call is sure where the class is known, or if no other has the method."""
-    is_unique = set(index.files_defining(name)) <= {cls.file}
+    is_unique = not index.is_defined_in_more(name, 1) and set(index.files_defining(name)) <= {cls.file}
     knowers = index.knowing(cls)
-    for file in index.spelling(name):
+    near = (file for file in knowers if index.covers(file) and index.files.scan(file, has_all, "words_in", name))
+    for file in index.spelling(name) if is_unique or is_sender else index.paths.in_order(near):
         spellings = (spelt for each in knowers.get(file, ()) for spelt in index.facts(file).spellings(each))
         is_sure = is_unique or any(_means(index, file, cls, each) for each in spellings)
         if is_sure or (is_sender and index.files.scan(file, has_match, rf"\.{name}\b")):

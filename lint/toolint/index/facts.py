@@ -80,6 +80,7 @@ class Definition:
     parameters: Sequence[str] = ()  # without `self` and `cls`
     body: Body | None = None
     gather: Gather
+    stored: Any = None  # its doings as JSON, if an earlier run has gathered them
 
     def __init__(self, kind: DefinitionKind, name: str, line: int, end_line: int, parent: Definition | None) -> None:
         self.kind = kind
@@ -90,7 +91,15 @@ class Definition:
 
     @cached_property
     def doings(self) -> Doings:
-        return self.gather(self)
+        if self.stored is None:
+            return self.gather(self)
+        calls, references, writes, tool_dicts, inner, *flags = self.stored
+        inner = [Definition.from_json(each, self, self.gather) for each in inner]
+        return Doings(_rows(Call, calls), references, _rows(Write, writes), tool_dicts, inner, *flags)
+
+    @property
+    def is_looked_into(self) -> bool:
+        return "doings" in vars(self)
 
     @property
     def calls(self) -> list[Call]:
@@ -139,11 +148,9 @@ class Definition:
             yield from each.with_inner()
 
     def as_json(self) -> Any:
-        doings = (
-            self.doings._replace(inner=[each.as_json() for each in self.doings.inner])
-            if "doings" in vars(self)
-            else None
-        )
+        doings = self.stored
+        if self.is_looked_into:
+            doings = self.doings._replace(inner=[each.as_json() for each in self.doings.inner])
         return [
             self.kind,
             self.name,
@@ -161,11 +168,7 @@ class Definition:
         kind, name, line, end_line, bases, decorators, parameters, body, doings = data
         made = cls(kind, name, line, end_line, parent)
         made.bases, made.decorators, made.parameters = bases, decorators, parameters
-        made.body, made.gather = body and Body(*body), gather
-        if doings:
-            calls, references, writes, tool_dicts, inner, *flags = doings
-            inner = [cls.from_json(each, made, gather) for each in inner]
-            made.doings = Doings(_rows(Call, calls), references, _rows(Write, writes), tool_dicts, inner, *flags)
+        made.body, made.gather, made.stored = body and Body(*body), gather, doings
         return made
 
 
@@ -175,6 +178,7 @@ class FileFacts:
     def __init__(self, source: str, module: Definition, imports: list[Import]) -> None:
         self.module = module
         self.imports = imports  # at any depth
+        self.patterns_sought: set[str] = set()
         self._source = source
         self._outer: list[Definition] = []  # all that lie outside the postponed bodies
         self._postponed: list[Definition] = []
@@ -207,8 +211,21 @@ class FileFacts:
 
     @property
     def gathered(self) -> int:
-        """How many postponed bodies have been looked into."""
-        return sum("doings" in vars(each) for each in self._postponed)
+        """How many postponed bodies have their doings known."""
+        return sum(each.is_looked_into or each.stored is not None for each in self._postponed)
+
+    @property
+    def bodies(self) -> list[Body]:
+        return [each.body for each in self._postponed if each.body]
+
+    @property
+    def names_sought(self) -> Iterable[str]:
+        return self._spelling.keys()
+
+    def bodies_used(self) -> set[Body]:
+        """Those that have been looked into, or that spell a name which was sought."""
+        spelling = {self._holder(at) for found in self._spelling.values() for at, _, _ in found}
+        return {each.body for each in self._postponed if each.body and (each.is_looked_into or each in spelling)}
 
     def using(self, names: Iterable[str], is_meant: Callable[[str], bool] = bool) -> list[Definition]:
         """The definitions that may use one of these names.
@@ -234,6 +251,7 @@ class FileFacts:
 
     def matching(self, pattern: str) -> list[Definition]:
         """The same for a pattern."""
+        self.patterns_sought.add(pattern)
         search = re.compile(pattern).search
         return self._with(each for each in self._postponed if each.body and search(self._source, *each.body[-2:]))
 
@@ -300,14 +318,10 @@ class FileFacts:
         """The offset and line of each spelling of a name, and the dotted name that ends in it, if that is clear."""
         if name not in self._spelling:
             source, found, line, counted = self._source, [], 1, 0
-            at = source.find(name) if name else -1
-            while at >= 0:
-                end = at + len(name)
-                if not _is_in_word(source[at - 1 : at]) and not _is_in_word(source[end : end + 1]):
-                    owners = _OWNERS.match(source[max(at - _MAX_DOTTED_CHARACTERS, 0) : at][::-1])
-                    line, counted = line + source.count("\n", counted, at), at
-                    found.append((at, line, owners[0][::-1] + name if owners else ""))
-                at = source.find(name, end)
+            for at in offsets_of(name, source):
+                owners = _OWNERS.match(source[max(at - _MAX_DOTTED_CHARACTERS, 0) : at][::-1])
+                line, counted = line + source.count("\n", counted, at), at
+                found.append((at, line, owners[0][::-1] + name if owners else ""))
             self._spelling[name] = found
         return self._spelling[name]
 
@@ -321,7 +335,17 @@ class FileFacts:
 
     @cached_property
     def _starts(self) -> list[int]:
-        return [each.body.start for each in self._postponed if each.body]
+        return [each.start for each in self.bodies]
+
+
+def offsets_of(name: str, source: str) -> Iterator[int]:
+    """Where it stands as a whole word."""
+    at = source.find(name) if name else -1
+    while at >= 0:
+        end = at + len(name)
+        if not _is_in_word(source[at - 1 : at]) and not _is_in_word(source[end : end + 1]):
+            yield at
+        at = source.find(name, end)
 
 
 def _no_facts() -> FileFacts:

@@ -11,7 +11,7 @@ from typing import NamedTuple, Protocol
 
 from toolint.index.facts import FileFacts
 from toolint.project.files import Files, Unreadable, ancestors, join, parent
-from toolint.project.layout import is_scope, scope_of
+from toolint.project.walk import is_scope, scope_of
 
 _SOURCE_FOLDERS = ("src", "lib")
 _WORKSPACE_DEPTH = 3
@@ -125,11 +125,10 @@ class ImportResolver:
         return {name: found for name, found in roots.items() if len(found) == 1}
 
     def _subfolders(self, folder: str) -> list[str]:
-        entries = self._files.entries(folder)
-        if "pyvenv.cfg" in entries:
+        if "pyvenv.cfg" in self._files.entries(folder):
             return []
         skipped = ("node_modules", "tests", "__pycache__")
-        return [join(folder, n) for n, kind in entries.items() if kind == "folder" and n[0] != "." and n not in skipped]
+        return [join(folder, name) for name in self._files.subfolders(folder) if name[0] != "." and name not in skipped]
 
     def _is_package(self, folder: str) -> bool:
         return "__init__.py" in self._files.entries(folder)
@@ -138,7 +137,7 @@ class ImportResolver:
         entries = self._files.entries(folder)
         if wanted:
             return any(f"{name}.py" in entries or entries.get(name) in ("folder", "link") for name in wanted)
-        return any(name.endswith(".py") for name in entries)
+        return bool(self._files.entries_like(folder, r"(?s).*\.py"))
 
     def _shadows(self, found: Location, library: KnownLibrary, parts: list[str], wanted: Sequence[str]) -> bool:
         """Whether a local namesake of a library, such as the user's `agents/`, is what this import means."""

@@ -163,7 +163,7 @@ class Inflow:
                         self._then(self._function, site_at(self._index, file, method.line), path)
 
     def _is_rare(self, function: str) -> bool:
-        return len(self._index.files_defining(function)) <= _MAX_NAMESAKE_FILES and not _is_built_in(function)
+        return not _is_built_in(function) and not self._index.is_defined_in_more(function, _MAX_NAMESAKE_FILES)
 
     def _call(self, site: Site, call: ast.Call, path: _Path) -> None:
         """What a library's function gives is taken to be made of all that it is handed."""
@@ -171,7 +171,7 @@ class Inflow:
         name, owner = last_part(dotted(call)), call.func.value if isinstance(call.func, ast.Attribute) else None
         is_named = bool(self._index.symbols(site.file, dotted(call))) and (not owner or name[:1].isupper())
         is_variable = not owner and site.binder_of(name) is not None
-        is_own = is_named or is_variable or (owner is not None and bool(self._index.files_defining(name)))
+        is_own = is_named or is_variable or (owner is not None and self._index.is_defined_in_more(name, 0))
         if owner and name in ("get", "pop", "setdefault") and call.args and string_in(call.args[0]):
             self.add(site, [Seed(owner)], _with_key(call.args[0], path))
             self.add(site, map(Seed, call.args[1:]), path)
@@ -364,8 +364,7 @@ class Inflow:
     def _set_elsewhere(self, record: Site, field: str, path: _Path) -> None:
         """As in `request.system_prompt += ...`, in a file that names the record's class."""
         self._steps -= _SEARCH_STEPS
-        naming = set(self._index.spelling(getattr(record.node, "name", "")))
-        for file in filter(naming.__contains__, self._index.spelling(field)):
+        for file in self._index.spelling(getattr(record.node, "name", ""), field):
             for site in self._spelling(file, field):
                 for variable, changes in statements_of(site.node).changes.items():
                     own = (each for each in changes if each.key == field and variable != receiver_of(site))

@@ -6,16 +6,17 @@ no file can use a name that it does not spell.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Collection, Iterable, Iterator
+from itertools import filterfalse
 from typing import NamedTuple
 
 from toolint.index.facts import NO_FACTS, Call, Definition, Import, Write, first_part
 from toolint.index.imports import ImportResolver, Location
 from toolint.index.sources import FactsCache, Sources
 from toolint.model import Fault
-from toolint.project.files import Files, Unreadable, lies_in, parent, stem
-from toolint.project.scans import function_names, has_match
+from toolint.project.files import Files, Unreadable, lies_in, parent, stem, suffix
+from toolint.project.scans import function_names, has_all, has_match, words_in
+from toolint.project.scope_paths import PYTHON, ScopePaths
 
 _MAX_IMPORTS_FOLLOWED = 200
 _MAX_CALLS_FOLLOWED = 2
@@ -30,13 +31,15 @@ class Symbol(NamedTuple):
 
 class Index:
     def __init__(
-        self, files: Files, paths: Sequence[str], cache: FactsCache | None = None, *, is_whole: bool = False
+        self, files: Files, paths: ScopePaths, cache: FactsCache | None = None, *, is_whole: bool = False
     ) -> None:
         self.files = files
         self.paths = paths  # those that are searched; any other file of the root has facts too
+        self.leaves_out: Callable[[str], bool] = lambda _: False  # set before the first search
         self.sources = Sources(files, cache, is_whole=is_whole)
         self.tree, self.facts = self.sources.tree, self.sources.facts
         self.imports = ImportResolver(files, self.facts)
+        self._is_common: dict[tuple[str, int], bool] = {}
         self._adders: dict[tuple[str, str, int], bool] = {}
         self._callers: dict[Symbol, list[tuple[str, Definition, Call]]] = {}
         self._knowing: dict[Symbol, dict[str, set[str]]] = {}
@@ -59,8 +62,7 @@ class Index:
         if symbol not in self._knowing:
             found, homes = {symbol.file: {symbol.name}}, [symbol]
             for home, name in homes:  # which grows as it goes
-                near = self._may_import(home)
-                for file in sorted(near.intersection(self.spelling(name)) | near & self._with_star_imports):
+                for file in sorted(self._may_take(name, home)):
                     taken = (each for each in self.facts(file).imports if each.name in (name, "*"))
                     aliases = {name if each.alias == "*" else each.alias for each in taken}
                     aliases = {each for each in aliases if symbol in self.symbols(file, each)}
@@ -69,35 +71,46 @@ class Index:
             self._knowing[symbol] = dict(sorted(found.items()))
         return self._knowing[symbol]
 
-    def _may_import(self, file: str) -> set[str]:
-        """Inside a package, `from . import name` does not spell the package."""
-        package = parent(file) if stem(file) == "__init__" else None
-        inside = () if package is None else (each for each in self.paths if lies_in(each, package))
-        return {*self.spelling(stem(file if package is None else package)), *inside}
+    def _may_take(self, name: str, home: str) -> set[str]:
+        """The files that may import a name from a file. In a package, `from . import name` does not spell its name."""
+        package = parent(home) if stem(home) == "__init__" else None
+        module = stem(home if package is None else package)
+        found = set(self.spelling(module, name))
+        if package is not None:
+            found.update(self.spelling(name, within=package))
+        for file in self._searched(self.paths.passing(PYTHON, has_match, r"import[ \t]*\*")):
+            if (package is not None and lies_in(file, package)) or self.files.scan(file, has_all, "words_in", module):
+                found.add(file)
+        return found
 
-    @cached_property
-    def _with_star_imports(self) -> set[str]:
-        return {file for file in self.paths if self.files.scan(file, has_match, r"import[ \t]*\*")}
+    def covers(self, file: str) -> bool:
+        """Whether it is one of those that are searched."""
+        return suffix(file) == ".py" and file in self.paths and not self.leaves_out(file)
 
-    @cached_property
-    def spelling(self) -> Callable[[str], Sequence[str]]:
-        return self.files.word_search(self.paths)
+    def every_file(self) -> list[str]:
+        return list(filter(self.files.is_readable, self._searched(self.paths.named(PYTHON))))
+
+    def spelling(self, *words: str, within: str = "") -> list[str]:
+        """The files that hold all of these words."""
+        return self._searched(self.paths.holding(PYTHON, words_in, *words, within=within))
 
     def functions_named(self, name: str) -> list[tuple[str, Definition]]:
         """The functions and methods of that name, each with its file."""
         files = self.files_defining(name)
         return [(file, each) for file in files for each in self.facts(file).functions_named(name)]
 
-    def files_defining(self, function: str) -> Sequence[str]:
-        return self._files_by_function.get(function, ())
+    def files_defining(self, function: str) -> list[str]:
+        return self._searched(self.paths.holding(PYTHON, function_names, function))
 
-    @cached_property
-    def _files_by_function(self) -> dict[str, list[str]]:
-        found: dict[str, list[str]] = {}
-        for file in self.paths:
-            for name in self.files.scan(file, function_names):
-                found.setdefault(name, []).append(file)
-        return found
+    def is_defined_in_more(self, function: str, than: int) -> bool:
+        """Than so many files. Unlike their list, a yes still holds once a further file defines it."""
+        if (function, than) not in self._is_common:
+            proof = self._searched(self.paths.some_holding(PYTHON, function_names, function, than + 1))
+            self._is_common[function, than] = len(proof) > than or len(self.files_defining(function)) > than
+        return self._is_common[function, than]
+
+    def _searched(self, files: Iterable[str]) -> list[str]:
+        return list(filterfalse(self.leaves_out, files))
 
     def writers(self, symbol: Symbol) -> Iterator[tuple[str, Definition, Write]]:
         """Who changes a top-level variable or one of its attributes, also by handing it to a function that fills it."""

@@ -51,7 +51,7 @@ class RoleInflow:
         site, seeds = self._seeds(line, TOOL_FIELDS, self._mark(line).tools)
         own = (each for each in self._mark(line).kept if _is_name(each.node, receiver_of(site)))
         found.add(site, [*seeds, *sorted(own, key=_position)])
-        for each in (each for each in lost_at if each[0] in self._index.paths):
+        for each in (each for each in lost_at if self._index.covers(each[0])):
             site, statements = self._statements(each)
             found.add(site, (Seed(part) for statement in statements for part in own_parts(statement)))
         return self._run(found, self._limits.trace_steps // 2)
@@ -106,7 +106,7 @@ def functions_handed(index: Index, line: Line, callee: str, steps: int) -> list[
 
 def start_of_value(index: Index, line: Line) -> Line:
     """Of the innermost call or dict that holds a line."""
-    statements = statements_of(site_at(index, *line).node).on(line[1])[-1:] if line[0] in index.paths else []
+    statements = statements_of(site_at(index, *line).node).on(line[1])[-1:] if index.covers(line[0]) else []
     parts = (each for statement in statements for each in walk(own_parts(statement)))
     around = (each for each in parts if isinstance(each, (ast.Call, ast.Dict)) and line[1] in lines_of(each))
     return line[0], max((each.lineno for each in around), default=line[1])

@@ -8,7 +8,9 @@ from typing import Protocol
 
 from toolint.index.facts import NO_FACTS, FileFacts, Gather
 from toolint.index.python import doings_of, facts_of
+from toolint.index.unread_bodies import bodies_read
 from toolint.project.files import Files, Unreadable
+from toolint.project.record import BodiesRead
 from toolint.syntax.python.outline import Outline
 
 
@@ -37,13 +39,14 @@ class Sources:
         """Returns whether a body did not parse. The facts of its file were then wrong, and are not kept."""
         broken = [file for file, outline in self._outlines.items() if outline.has_broken_body]
         for file in broken if self._cache else ():
-            self._cache.forget(self._files.read_bytes(file))  # type: ignore[union-attr]
+            self._cache.forget(self._content(file))  # type: ignore[union-attr]
         return bool(broken)
 
     def outline(self, file: str) -> Outline:
         """Raises Unreadable."""
         if file not in self._outlines:
-            self._outlines[file] = Outline(self._files.read_source(file), file, is_whole=self._is_whole)
+            self._files.record.outlined[file] = partial(self._bodies_read, file)
+            self._outlines[file] = Outline(self._files.peek_source(file), file, is_whole=self._is_whole)
         return self._outlines[file]
 
     def tree(self, file: str) -> ast.Module:
@@ -64,15 +67,27 @@ class Sources:
                 self._facts[file] = NO_FACTS
         return self._facts[file]
 
+    def _bodies_read(self, file: str) -> BodiesRead | None:
+        outline, facts = self._outlines.get(file), self._facts.get(file, NO_FACTS)
+        if outline is None or outline.is_read_whole or file in self._errors:
+            return None
+        if facts is NO_FACTS:
+            return bodies_read(outline.source, outline.places, outline.looked_at, (), ())
+        read = outline.looked_at | facts.bodies_used()
+        return bodies_read(outline.source, facts.bodies, read, facts.names_sought, facts.patterns_sought)
+
+    def _content(self, file: str) -> bytes:
+        return self._files.record.loaded[file]
+
     def _stored(self, file: str) -> FileFacts | None:
         if self._cache is None:
             return None
         outline = self.outline(file)
-        return self._cache.get(self._files.read_bytes(file), outline.source, partial(doings_of, outline))
+        return self._cache.get(self._content(file), outline.source, partial(doings_of, outline))
 
     def _gathered(self, file: str) -> FileFacts:
         self.tree(file)
         facts = facts_of(self.outline(file))
         if self._cache:
-            self._cache.put(self._files.read_bytes(file), facts)
+            self._cache.put(self._content(file), facts)
         return facts

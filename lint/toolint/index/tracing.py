@@ -254,7 +254,7 @@ class _Trace:
             return
         name, rest = str(path[place]), path[place + 1 :]
         call = rest[0].node if rest and isinstance(rest[0], _Call) else None
-        if call and len(self.index.files_defining(name)) > _MAX_NAMESAKE_FILES:
+        if call and self.index.is_defined_in_more(name, _MAX_NAMESAKE_FILES):
             yield Foreign("")
             return
         methods = [

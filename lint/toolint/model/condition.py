@@ -253,6 +253,7 @@ class Table:
 
     def __init__(self) -> None:
         self.work = 0  # nodes computed, which an evaluation charges to its budget
+        self.atom_count = 0
         self.spare = 0  # what the operation under way may still compute
         # By the operand of lower rank, then the other. A million pairs as keys would take more room than the formulas.
         self.conjunctions: defaultdict[Condition, dict[Condition, Condition]] = defaultdict(dict)
@@ -265,13 +266,19 @@ class Table:
 
     def literal(self, tested: Atom) -> Condition:
         if (found := self._literals.get(tested)) is None:
-            rank = len(self._literals) + _FIRM * (tested.kind not in VAGUE)
+            rank = self.atom_count + _FIRM * (tested.kind not in VAGUE)
+            self.atom_count += 1
             found = self._literals[tested] = self.node(tested, rank, TRUE, FALSE)
         return found
 
+    def restore(self, tested: Atom, rank: int, yes: Condition, no: Condition) -> Condition:
+        """A node as another table had it. Give this table that one's `atom_count`, so that new atoms rank higher."""
+        self._literals[tested] = self.node(tested, rank, TRUE, FALSE)
+        return self.node(tested, rank, yes, no)
+
     def new_atom(self, kind: Kind, *parts: Condition) -> Condition:
         """One that stands for a formula, made of `parts`, that is too large to keep."""
-        made = Atom(kind, f"formula {len(self._literals)}", _UNTOLD, _UNTOLD)
+        made = Atom(kind, f"formula {self.atom_count}", _UNTOLD, _UNTOLD)
         self.stood_for[made] = parts
         return self.literal(made)
 

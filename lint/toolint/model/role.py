@@ -70,6 +70,7 @@ class Role:
     writes_its_calls: bool = False  # it is sent no tools, but may be asked to write calls as text
     peers: frozenset[str] = frozenset()  # agents that it reaches by name, which are not tools
     words: frozenset[str] = frozenset()  # output fields, state keys and other names that are known not to be tools
+    further_words: Callable[[str], bool] = lambda _: False  # tells more of those, if they are too many to list
     tool_names: tuple[Text, ...] = ()  # entries of a list of tool names, each of which must name a tool
     meant_as_tools: frozenset[str] = frozenset()  # names that its code puts where a tool's name belongs
     lost_tools: tuple[LostTool, ...] = ()  # those that its texts name, and that the change under review took away
@@ -78,6 +79,9 @@ class Role:
     @property
     def id(self) -> str:
         return f"{self.span.file}:{self.name}" + (f"#{self.variant}" if self.variant else "")
+
+    def has_word(self, name: str) -> bool:
+        return name in self.words or self.further_words(name)
 
     @property
     def is_complete(self) -> bool:

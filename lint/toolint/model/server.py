@@ -30,7 +30,10 @@ class McpServer:
 
 @dataclass(frozen=True, eq=False)
 class Connection:
-    """A role's use of a server. Once the server's tools are known, they take the place of `gap` in the role."""
+    """A role's use of a server. Once the server's tools are known, they take the place of `gap` in the role.
+
+    `rename` and `exposure` serve that step. They have their defaults again by the time that the rules run.
+    """
 
     server: McpServer
     gap: Gap

@@ -6,21 +6,22 @@ import json
 import os
 import posixpath
 import re
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from fnmatch import fnmatchcase
 from importlib.util import decode_source
 from pathlib import Path
-from typing import Literal, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar, cast
 
 from toolint.model import Fault, Hole, Origin, Span, Text
-from toolint.project.limits import MAX_FILE_BYTES, MAX_FOLDER_DEPTH
-from toolint.project.scans import Argument, Question, for_signs, words_among, words_in
-from toolint.project.store import DiskStore, EntryKind, FolderEntry, Store
+from toolint.project.limits import MAX_FILE_BYTES
+from toolint.project.memo_store import MemoStore, NameKind, Refusal
+from toolint.project.record import ONLY_FOLDERS, Record, names_matching
+from toolint.project.scans import Argument, for_signs
+from toolint.project.store import DiskStore, EntryKind, Store
 
 _Answer = TypeVar("_Answer")
+_EVERY_NAME = "(?s).*"
 _ENV_FILE = r"(?i)\.(?:flask)?env(?:rc|[._-].*)?|.*\.env"
-_OPENING_BYTES = 2**16
 
 
 class Encoding(NamedTuple):
@@ -39,57 +40,54 @@ class Unreadable(Exception):
         self.missing = missing
 
 
-class Contents(Mapping[str, bytes]):
-    """The files that were loaded. Whoever takes a file's bytes may depend on all of them, so that is noted."""
+class Entries(Mapping[str, NameKind]):
+    """What a folder holds. Whoever asks for one name does not depend on the others."""
 
-    def __init__(self, loaded: dict[str, bytes]) -> None:
-        self._loaded = loaded
-        self.used: set[str] = set()
+    def __init__(self, held: dict[str, NameKind], names: set[str], patterns: set[str]) -> None:
+        self._held, self._names, self._patterns = held, names, patterns
 
-    def __getitem__(self, path: str) -> bytes:
-        data = self._loaded[path]
-        self.used.add(path)
-        return data
+    def __getitem__(self, name: str) -> NameKind:
+        self._names.add(name)
+        return self._held[name]
 
-    def __contains__(self, path: object) -> bool:
-        return path in self._loaded
+    def __contains__(self, name: object) -> bool:
+        self._names.add(str(name))
+        return name in self._held
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._loaded)
+        self._patterns.add(_EVERY_NAME)
+        return iter(self._held)
 
     def __len__(self) -> int:
-        return len(self._loaded)
-
-    def peek(self, path: str) -> bytes:
-        """For the cache alone: no result may depend on this."""
-        return self._loaded[path]
+        return len(list(iter(self)))
 
 
 class Files:
-    """Reads below one root, and remembers what it read, listed and looked for.
+    """Reads below one root, and keeps a record of what it read, listed and looked for.
 
     Paths are relative to the root, with `/`; "" is the root itself.
     """
 
-    def __init__(self, root: Path, store: Store | None = None) -> None:
+    def __init__(self, root: Path, store: Store | MemoStore | None = None) -> None:
         self.root = root
-        self._store = store or DiskStore(root)
-        self._loaded: dict[str, bytes] = {}
-        self.contents = Contents(self._loaded)
-        self.unreadable: dict[str, str] = {}  # with the reason
-        self._answers: dict[str, dict[Question, object]] = {}
-        self._searches: dict[str, list[set[str]]] = {}  # by file: the words that each search has asked for
-        self.is_whole_record = True  # False once a run depends on something that is not recorded here
-        self.listings: dict[str, dict[str, FolderEntry]] = {}
-        self.unlisted: dict[str, str] = {}  # folders, with the reason
-        self.openings: dict[str, bytes] = {}  # of the files that are too large
-        self.ignored: dict[str, frozenset[str] | None] = {}  # by git, in each repository
+        self.store = store if isinstance(store, MemoStore) else MemoStore(store or DiskStore(root))
+        self.record = Record()
+        self.loaded: dict[str, None] = {}  # also through the views that it has taken in
         self.encodings: dict[str, Encoding] = {}  # those that the user's code gives
-        self.dropped: object = None  # what the work tree has dropped since `HEAD`, if the run has asked
-        self.lookups: dict[str, EntryKind | None] = {}
         self._sources: dict[str, str] = {}
-        self._entries: dict[str, dict[str, Literal["file", "folder", "link"]]] = {}
+        self._entries: dict[str, Entries] = {}
         self._real_paths = {"": ""}
+
+    def view(self) -> Files:
+        """The same project, with a record of its own."""
+        return Files(self.root, self.store)
+
+    def take_in(self, loaded: Iterable[str], encodings: Mapping[str, Encoding]) -> None:
+        """What was read through a view counts as checked, and is quoted in the same encoding."""
+        self.loaded.update(dict.fromkeys(loaded))
+        self.encodings.update(encodings)
+        for path in encodings:
+            self._sources.pop(path, None)
 
     def relative(self, path: Path) -> str | None:
         """A path of the user's as one of ours, or None when it lies outside the root."""
@@ -97,9 +95,8 @@ class Files:
         return normal(real.relative_to(root).as_posix()) if real.is_relative_to(root) else None
 
     def kind(self, path: str) -> EntryKind | None:
-        if path not in self.lookups:
-            self.lookups[path] = self._store.kind(path)
-        return self.lookups[path]
+        kind = self.record.kinds[path] = self.store.kind(path)
+        return kind
 
     def is_file(self, path: str) -> bool:
         return self.kind(path) == "file"
@@ -107,47 +104,35 @@ class Files:
     def is_folder(self, path: str) -> bool:
         return self.kind(path) == "folder"
 
-    def listing(self, folder: str) -> dict[str, FolderEntry]:
-        """What a folder holds, sorted by name."""
-        if folder not in self.listings:
-            self.listings[folder] = {}
-            try:
-                if folder.count("/") < MAX_FOLDER_DEPTH:
-                    self.listings[folder] = dict(sorted(self._store.entries(folder).items()))
-                else:
-                    self.unlisted[folder] = f"it lies more than {MAX_FOLDER_DEPTH} levels deep"
-            except OSError as error:
-                self.unlisted[folder] = f"it can't be listed ({error.strerror})"
-                self.is_whole_record = False
-        return self.listings[folder]
-
-    def entries(self, folder: str) -> dict[str, Literal["file", "folder", "link"]]:
-        """The same, in short. A link to a folder is a "link", so that code which descends can't go round in circles."""
+    def entries(self, folder: str) -> Entries:
         if folder not in self._entries:
-            self._entries[folder] = {
-                name: "link" if kind == "folder" and target is not None else kind
-                for name, (kind, target) in self.listing(folder).items()
-                if kind
-            }
+            record = self.record
+            self._entries[folder] = Entries(self.store.entries(folder), record.names[folder], record.patterns[folder])
         return self._entries[folder]
+
+    def entries_like(self, folder: str, pattern: str) -> dict[str, NameKind]:
+        """Those whose whole name matches."""
+        held = self.store.entries(folder)
+        self.record.patterns[folder].add(pattern)
+        return {name: held[name] for name in names_matching(self.store.listing(folder), pattern) if name in held}
+
+    def subfolders(self, folder: str) -> list[str]:
+        """Their names, without links."""
+        return [
+            name for name, kind in self.entries_like(folder, ONLY_FOLDERS + _EVERY_NAME).items() if kind == "folder"
+        ]
 
     def real(self, path: str) -> str:
         """The path without links."""
         if path not in self._real_paths:
             folder, name = self.real(parent(path)), path.rpartition("/")[2]
-            entry = self.listing(folder).get(name)
+            entry = self.store.listing(folder).get(name)
+            self.record.names[folder].add(name)
             self._real_paths[path] = join(folder, name) if entry is None or entry.target is None else entry.target
         return self._real_paths[path]
 
     def real_span(self, span: Span) -> Span:
         return span._replace(file=self.real(span.file))
-
-    def ignored_in(self, top: str) -> frozenset[str] | None:
-        """What git ignores in the repository at `top`, relative to it. None when git can't say."""
-        if top not in self.ignored:
-            listed = self._store.ignored(top)
-            self.ignored[top] = None if listed is None else frozenset(listed)
-        return self.ignored[top]
 
     def is_env_file(self, path: str) -> bool:
         """Any value in such a file may be a secret."""
@@ -155,67 +140,49 @@ class Files:
 
     def glob(self, folder: str, pattern: str) -> list[str]:
         """The paths below `folder` that match `pattern`, in which `**` is any number of folders."""
-        parts = [part for part in pattern.split("/") if part not in ("", ".")]
-        return sorted(self._matches(folder, [*parts, "*"] if parts[-1:] == ["**"] else parts, set()))
+        if (folder, pattern) not in self.record.globs:
+            parts, view = [part for part in pattern.split("/") if part not in ("", ".")], self.view()
+            found = view._matches(folder, [*parts, "*"] if parts[-1:] == ["**"] else parts, set())
+            self.record.globs[folder, pattern] = sorted(found)
+            self.record.globbed.update(view.record.names, view.record.patterns)
+        return list(self.record.globs[folder, pattern])
 
     def read_bytes(self, path: str, limit: int = MAX_FILE_BYTES) -> bytes:
-        self._load(path, limit)
-        return self.contents[path]
+        data = self._open(path, limit)
+        self.record.used.add(path)
+        return data
+
+    def refusal(self, path: str) -> Refusal | None:
+        """Why a file can't be read."""
+        self.record.opened.add(path)
+        return data if isinstance(data := self._load(path), Refusal) else None
 
     def is_readable(self, path: str) -> bool:
-        try:
-            self._load(path)
-        except Unreadable:
-            return False
-        return True
-
-    def opening_of(self, path: str) -> bytes:
-        """The first bytes of a file that is too large to read; empty for any other."""
-        return b"" if self.is_readable(path) else self.openings.get(path, b"")
+        return self.refusal(path) is None
 
     def scan(self, path: str, question: Callable[..., _Answer], *arguments: Argument) -> _Answer:
         """Asks one of `scans.SCANS`, so that the run depends on the answer and not on the whole file."""
-        answer = question(self._load(path), *arguments)
-        self._answers.setdefault(path, {})[question.__name__, arguments] = answer
-        return answer
+        data, known, asked = self._open(path), self.record.answers[path], (question.__name__, arguments)
+        if asked not in known:
+            known[asked] = question(data, *arguments)
+        return cast(_Answer, known[asked])
 
-    def word_search(self, paths: Iterable[str]) -> Callable[[str], Sequence[str]]:
-        """Gives, for a word, the files that hold it whole. The run depends only on the words that it asks for."""
-        holders: defaultdict[str, list[str]] = defaultdict(list)
-        asked: set[str] = set()
-        for path in paths:
-            for word in words_in(self._load(path)):
-                holders[word].append(path)
-            self._searches.setdefault(path, []).append(asked)
+    def peek(self, path: str) -> bytes | None:
+        """The caller must enter in the record what it learns from these bytes."""
+        return None if isinstance(data := self._load(path), Refusal) else data
 
-        def search(word: str) -> Sequence[str]:
-            asked.add(word)
-            return holders.get(word, ())
+    def _open(self, path: str, limit: int = MAX_FILE_BYTES) -> bytes:
+        self.record.opened.add(path)
+        if isinstance(data := self._load(path, limit), Refusal):
+            raise Unreadable(path, data.reason, missing=data.is_missing)
+        return data
 
-        return search
-
-    def answers(self, path: str) -> dict[Question, object]:
-        """All that was asked of a file's bytes."""
-        for asked in self._searches.pop(path, ()):
-            self.scan(path, words_among, tuple(sorted(asked)))
-        return self._answers.get(path, {})
-
-    def _load(self, path: str, limit: int = MAX_FILE_BYTES) -> bytes:
-        if path in self.openings and limit == MAX_FILE_BYTES:
-            raise Unreadable(path, self.unreadable[path])
-        if path not in self._loaded:
-            self.kind(path)
-            try:
-                data = self._store.read(path, limit)
-            except OSError as error:
-                reason = self.unreadable[path] = error.strerror or str(error)
-                raise Unreadable(path, reason, missing=isinstance(error, FileNotFoundError)) from error
-            if len(data) > limit:
-                self.openings[path] = data[:_OPENING_BYTES]
-                reason = self.unreadable[path] = f"it is larger than {limit // 2**20} MiB"
-                raise Unreadable(path, reason)
-            self._loaded[path] = data
-        return self._loaded[path]
+    def _load(self, path: str, limit: int = MAX_FILE_BYTES) -> bytes | Refusal:
+        if isinstance(data := self.store.read(path, limit), Refusal):
+            self.record.refused[path] = data
+        else:
+            self.record.loaded[path], self.loaded[path] = data, None
+        return data
 
     def read_for_signs(self, path: str) -> bytes:
         return for_signs(self.read_bytes(path))
@@ -225,8 +192,13 @@ class Files:
 
         An encoding that is given once holds for the rest of the run, so that excerpts and fixes read the same text.
         """
+        self.read_bytes(path)
+        return self.peek_source(path, encoding)
+
+    def peek_source(self, path: str, encoding: Encoding | None = None) -> str:
+        """The caller must enter in the record what it learns from this source."""
         if path not in self._sources or encoding not in (None, self.encodings.get(path, Encoding())):
-            data = self.read_bytes(path)
+            data, encoding = self._open(path), encoding or self.encodings.get(path)
             try:
                 source = data.decode(*encoding).removeprefix("\ufeff") if encoding else _decode(path, data)
             except UnicodeDecodeError as error:
@@ -262,12 +234,13 @@ class Files:
                 yield from self._matches(parent(folder), parts[1:], seen)
         elif parts[0] == "**":
             yield from self._matches(folder, parts[1:], seen)
-            for name, kind in self.entries(folder).items():
-                if kind == "folder" and not name.startswith(".") and name != "node_modules":
+            for name in self.subfolders(folder):
+                if not name.startswith(".") and name != "node_modules":
                     yield from self._matches(join(folder, name), parts, seen)
         else:
-            for name, kind in self.entries(folder).items():
-                if (name == parts[0] or fnmatchcase(name, parts[0])) and (kind != "file" or len(parts) == 1):
+            entries = self.entries(folder)
+            for name in entries if re.search(r"[*?[]", parts[0]) else filter(entries.__contains__, parts[:1]):
+                if (name == parts[0] or fnmatchcase(name, parts[0])) and (entries[name] != "file" or len(parts) == 1):
                     yield from self._matches(join(folder, name), parts[1:], seen)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
+from functools import cache
 
 from toolint.project.files import Files, Unreadable, ancestors, join
 from toolint.project.limits import MAX_WILDCARDS
@@ -15,15 +16,24 @@ class GitIgnore:
     def __init__(self, files: Files) -> None:
         self._files = files
         self._matchers: dict[str, Matcher | None] = {}
+        self._ignored_in = cache(self._ask_git)
 
     def ignores(self, path: str, *, folder: bool = False) -> bool:
         """Of a path that exists. Only git knows what it tracks, and what `.git/info/exclude` and its config add."""
-        path = join(self._files.real(path.rpartition("/")[0]), path.rpartition("/")[2])
-        top = next((above for above in ancestors(path) if ".git" in self._files.entries(above)), "")
-        if (ignored := self._files.ignored_in(top)) is None:
-            return self.would_ignore(path, folder=folder)
-        inside = path[len(top) :].lstrip("/")
-        return inside in ignored or not ignored.isdisjoint(ancestors(inside))
+        above, _, name = path.rpartition("/")
+        if (ignored := self._ignored_in(above := self._files.real(above))) is None:
+            return self.would_ignore(join(above, name), folder=folder)
+        return ignored(name)
+
+    def _ask_git(self, folder: str) -> Callable[[str], bool] | None:
+        """Says of each name in a folder whether git ignores it."""
+        self._files.record.is_whole = False
+        top = next((above for above in (folder, *ancestors(folder)) if ".git" in self._files.entries(above)), "")
+        if (ignored := self._files.store.ignored_in(top)) is None:
+            return None
+        inside = folder[len(top) :].lstrip("/")
+        is_all_ignored = not ignored.isdisjoint((inside, *ancestors(inside)))
+        return lambda name: is_all_ignored or join(inside, name) in ignored
 
     def would_ignore(self, path: str, *, folder: bool = False) -> bool:
         """By the `.gitignore` files alone: for a file that is not there, or a project that is no repository."""

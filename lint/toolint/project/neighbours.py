@@ -11,8 +11,10 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 
 from toolint.project.files import Files, ancestors, join, lies_in, parent, stem, suffix
-from toolint.project.layout import Layout, ScopeFiles, scope_of
+from toolint.project.layout import Layout
 from toolint.project.scans import has_match
+from toolint.project.scope_paths import ScopePaths
+from toolint.project.walk import ScopeFiles, scope_of
 
 _MAY_NAME_A_PATH = frozenset({".py", ".json", ".yaml", ".yml", ".toml", ".j2", ".jinja", ".jinja2"})
 _LISTS_A_FOLDER = r"""glob\(|iterdir\(|listdir\(|scandir\(|\bos\.walk\(|["' /]\*/"""
@@ -33,6 +35,8 @@ def neighbours(whole: Layout, own: Sequence[ScopeFiles], targets: Collection[str
     others = [scope for scope in whole.scopes() if scope.folder not in known]
     if not others:
         return []
+    for scope in (*own, *others):
+        ScopePaths(files, scope).named("")  # any file that comes or goes may change the answer
     readers = {scope: [*_readers(files, scope, targets)] for scope in (*own, *others)}
     # A helper module may do the reading for whoever imports it.
     code = {path for found in readers.values() for path in found if suffix(path) == ".py"}

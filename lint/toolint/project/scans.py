@@ -6,10 +6,11 @@ Each is a pure function of the bytes and of strings, so that the cache can store
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
 
 Argument = str | tuple[str, ...]
+Splitter = Callable[[bytes], Iterable[str]]
 Question = tuple[str, tuple[Argument, ...]]  # a name in SCANS, and what follows the bytes
 
 _NOT_IN_A_WORD = bytes(byte for byte in range(128) if not chr(byte).isalnum() and chr(byte) != "_")
@@ -49,22 +50,36 @@ def _longest_word(spelling: str) -> bytes:
 
 def has_match(data: bytes, pattern: str, *words: str) -> bool:
     """`words` must be there too, which is quicker to rule out."""
+    data = for_signs(data)
     return all(word.encode() in data for word in words) and re.search(pattern.encode(), data) is not None
+
+
+def has_all(data: bytes, splitter: str, *words: str) -> bool:
+    """Whether one of SPLITTERS finds them all."""
+    return _split(data, splitter).issuperset(words)
+
+
+def parts_among(data: bytes, parts: tuple[str, ...]) -> list[str]:
+    """Those that it holds, as words or inside words."""
+    return [part for part in parts if part.encode() in data]
+
+
+def words_among(data: bytes, wanted: tuple[str, ...], left_out: str) -> list[str]:
+    """Those that it holds on a line that does not match `left_out`. Here a word may have hyphens."""
+    lines = (
+        line for line in for_signs(data).decode("utf-8-sig", "replace").splitlines() if not re.search(left_out, line)
+    )
+    return sorted(set(re.findall(r"\w[\w-]*", "\n".join(lines))).intersection(wanted))
+
+
+def has_line_with(data: bytes, word: str, pattern: str) -> bool:
+    """`word` may stand there in any case."""
+    text = data.decode(errors="replace")
+    return any(word in line.lower() and re.search(pattern, line) for line in text.splitlines())
 
 
 def words_in(data: bytes) -> list[str]:
     return _distinct_words(data).decode(errors="replace").split()
-
-
-def words_among(data: bytes, words: tuple[str, ...]) -> set[str]:
-    """Those of the words that it holds whole."""
-    return set(words_in(data)).intersection(words)
-
-
-@lru_cache(maxsize=4096)
-def _distinct_words(data: bytes) -> bytes:
-    """Joined again, since a set for each file would take ten times the memory."""
-    return b" %b " % b" ".join(set(data.removeprefix(b"\xef\xbb\xbf").translate(_AS_SPACES).split()))
 
 
 def function_names(data: bytes) -> set[str]:
@@ -77,10 +92,18 @@ def defined_names(data: bytes) -> set[str]:
     return {name.decode() for pattern in _DEFINING for name in set(re.findall(pattern, data))}
 
 
+@lru_cache(maxsize=4096)
+def _distinct_words(data: bytes) -> bytes:
+    """Joined again, since a set for each file would take ten times the memory."""
+    return b" %b " % b" ".join(set(data.removeprefix(b"\xef\xbb\xbf").translate(_AS_SPACES).split()))
+
+
+@lru_cache(maxsize=64)
+def _split(data: bytes, splitter: str) -> frozenset[str]:
+    return frozenset(SPLITTERS[splitter](data))
+
+
 SCANS: dict[str, Callable[..., object]] = {
-    "has_sign": has_sign,
-    "has_match": has_match,
-    "words_among": words_among,
-    "function_names": function_names,
-    "defined_names": defined_names,
+    each.__name__: each for each in (has_all, has_line_with, has_match, has_sign, parts_among, words_among)
 }
+SPLITTERS: dict[str, Splitter] = {each.__name__: each for each in (defined_names, function_names, words_in)}

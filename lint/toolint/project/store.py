@@ -7,7 +7,7 @@ import os
 from pathlib import Path
 from typing import Literal, NamedTuple, Protocol
 
-from toolint.project.limits import MAX_FILE_BYTES
+from toolint.project.limits import MAX_FILE_BYTES, MAX_FOLDER_DEPTH
 
 EntryKind = Literal["file", "folder"]
 
@@ -46,6 +46,7 @@ class DiskStore:
 
     def __init__(self, root: Path) -> None:
         self._prefix = os.path.join(os.path.realpath(root), "")
+        self._resolved: dict[str, str] = {"": self._prefix}
 
     def kind(self, path: str) -> EntryKind | None:
         real = self._real(path)
@@ -91,7 +92,16 @@ class DiskStore:
 
     def _real(self, path: str) -> str | None:
         try:
-            real = os.path.realpath(self._prefix + path)
+            real = self._resolve(path)
         except (OSError, ValueError):
             return None
-        return real if os.path.join(real, "").startswith(self._prefix) else None
+        return real if f"{real}{os.sep}".startswith(self._prefix) else None
+
+    def _resolve(self, path: str) -> str:
+        """`realpath` looks at every part of a path each time, which costs more than reading the file."""
+        if path not in self._resolved:
+            folder, _, name = path.rpartition("/")
+            is_plain = os.name == "posix" and name not in ("", ".", "..") and path.count("/") < MAX_FOLDER_DEPTH
+            real = os.path.join(self._resolve(folder), name) if is_plain else self._prefix + path
+            self._resolved[path] = real if is_plain and not os.path.islink(real) else os.path.realpath(real)
+        return self._resolved[path]

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from toolint.config.file import Config
-from toolint.model import Fault, Gap, Tool
-from toolint.project.files import suffix
+from toolint.model import Fault, Gap, Role, Tool
+from toolint.project.files import Files
 from toolint.project.guard import Guard
-from toolint.project.layout import Layout, ScopeFiles
+from toolint.project.layout import Layout
 from toolint.project.scans import has_sign
+from toolint.project.scope_paths import PYTHON, ScopePaths
+from toolint.project.walk import ScopeFiles
 from toolint.readers.claims import Claims
-from toolint.readers.frameworks.catalogue import LISTINGS, Listing, Reader
+from toolint.readers.frameworks.catalogue import EVERY_SIGN, LISTINGS, Listing, Reader
 
 if TYPE_CHECKING:
     from toolint.index.lookups import Index
@@ -21,25 +24,27 @@ if TYPE_CHECKING:
     from toolint.readers.builder.reading import Reading
 
 
+class Shared(NamedTuple):
+    """What the scopes of one run have in common."""
+
+    progress: Callable[[str], None]  # told of each file as work on it starts
+    guard: Guard
+    facts_cache: FactsCache | None
+    servers: dict[str, tuple[Files, list[Role]]]  # by folder: those that were read for another scope, and through what
+
+
 class Context:
     def __init__(
-        self,
-        layout: Layout,
-        scope: ScopeFiles,
-        config: Config,
-        progress: Callable[[str], None],
-        guard: Guard,
-        facts_cache: FactsCache | None = None,
-        *,
-        parses_whole_files: bool = False,
+        self, layout: Layout, scope: ScopeFiles, config: Config, shared: Shared, *, parses_whole_files: bool = False
     ) -> None:
         self.layout = layout
         self.files = layout.files
-        self.scope = scope
+        self.folder = scope.folder
+        self.paths = ScopePaths(layout.files, scope)
+        self.unlisted = scope.unlisted
         self.config = config
-        self.progress = progress  # told of each file as work on it starts
-        self.guard = guard
-        self.facts_cache = facts_cache
+        self.shared = shared
+        self.progress, self.guard = shared.progress, shared.guard
         self.parses_whole_files = parses_whole_files
         self.claims = Claims()
         self.left_out: list[Gap] = []
@@ -64,14 +69,19 @@ class Context:
         return "index" in self.__dict__ and self.index.sources.give_up_broken_files()
 
     @cached_property
-    def python_paths(self) -> list[str]:
-        return [path for path in self.scope.paths if suffix(path) == ".py" and self.files.is_readable(path)]
+    def has_python(self) -> bool:
+        return self.paths.has_readable(PYTHON)
+
+    @property
+    def named_files(self) -> list[str]:
+        """The files of the scope that the user has named."""
+        return [path for path in self.layout.named if path in self.paths]
 
     @cached_property
     def index(self) -> Index:
         from toolint.index.lookups import Index
 
-        return Index(self.files, self.python_paths, self.facts_cache, is_whole=self.parses_whole_files)
+        return Index(self.files, self.paths, self.shared.facts_cache, is_whole=self.parses_whole_files)
 
     def parsable(self, paths: Sequence[str]) -> Iterator[str]:
         """Leaves out broken Python files. No role needs them, so that is no fault."""
@@ -84,18 +94,17 @@ class Context:
     @cached_property
     def entry_modules(self) -> dict[Listing, set[str]]:
         """The Python readers that this scope needs, each with the files that show it."""
-        found, paths, scan = {}, self.python_paths, self.files.scan
+        found, scan = {}, self.files.scan
+        paths = self.paths.passing(PYTHON, has_sign, *EVERY_SIGN)
         for listing in LISTINGS:
             claimed = {path for path in paths if scan(path, has_sign, listing.spellings, listing.imports)}
             claimed = {path for path in claimed if not listing.also or scan(path, has_sign, listing.also)}
             if claimed or self.configs_of(listing):
-                found[listing] = claimed | {path for path in paths if scan(path, has_sign, listing.follows)}
+                found[listing] = claimed.union(self.paths.passing(PYTHON, has_sign, listing.follows))
         return found
 
     def configs_of(self, listing: Listing) -> list[str]:
-        return (
-            [path for path in self.scope.paths if f"/{path}".endswith(f"/{listing.config}")] if listing.config else []
-        )
+        return list(self.paths.named(rf"(?:\A|/){re.escape(listing.config)}\Z")) if listing.config else []
 
     @cached_property
     def readers(self) -> list[Reader]:
@@ -109,6 +118,4 @@ class Context:
         from toolint.readers.builder.reading import Reading
 
         libraries = dict.fromkeys(library for reader in self.readers for library in reader.libraries)
-        return Reading(
-            Interpreter(self.layout, self.scope.folder, self.index, [*libraries, prebuilt.LIBRARY], self.guard)
-        )
+        return Reading(Interpreter(self.layout, self.folder, self.index, [*libraries, prebuilt.LIBRARY], self.guard))

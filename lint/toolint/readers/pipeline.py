@@ -9,7 +9,7 @@ There are two rounds, since the config may give a loose file to a role: only aft
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from typing import NamedTuple
@@ -25,12 +25,11 @@ from toolint.readers.files.agent_files import read_agent_files
 from toolint.readers.files.left_out import read_left_out
 from toolint.readers.files.saved_requests import read_saved_requests
 from toolint.readers.frameworks.evaluation import read_python
-from toolint.readers.hosts.claude_code.discovery import is_claude_skill, read_claude_code
+from toolint.readers.hosts.claude_code.discovery import claude_skills, read_claude_code
 from toolint.readers.hosts.docker.discovery import read_docker_agents
 from toolint.readers.hosts.hermes.discovery import read_hermes
-from toolint.readers.hosts.other_hosts import is_other_hosts_agent, read_other_hosts
+from toolint.readers.hosts.other_hosts import other_hosts_agents, read_other_hosts
 from toolint.readers.hosts.skills import read_loose_skills
-from toolint.readers.sweep.defined_names import with_defined_names
 from toolint.readers.sweep.described_tools import with_described_tools
 from toolint.readers.sweep.reader import sweep
 from toolint.readers.sweep.unread_code import with_unread_code
@@ -45,7 +44,7 @@ class ScopeReader(NamedTuple):
     name: str
     subject: str  # what the report says was not checked, if it crashes
     read: Callable[[Context, Scope], Scope]
-    reserves: Callable[[Context, str], bool] | None = None  # whether a path alone makes a file this reader's
+    reserves: Callable[[Context], Iterable[str]] | None = None  # the files whose paths alone make them its own
 
 
 class Amendment(NamedTuple):
@@ -74,7 +73,7 @@ ROUNDS = (
     Round(
         readers=(
             ScopeReader("python", "the Python code", lambda context, _: read_python(context)),
-            ScopeReader("claude-code", "Claude Code's set-up", read_claude_code, is_claude_skill),
+            ScopeReader("claude-code", "Claude Code's set-up", read_claude_code, claude_skills),
             ScopeReader("docker-agent", "Docker Agent's set-up", read_docker_agents),
             ScopeReader("hermes", "Hermes's set-up", read_hermes),
             # These guess by shape.
@@ -94,14 +93,13 @@ ROUNDS = (
             ScopeReader("sweep", "the text that no role claims", sweep),
             # These follow the sweep, since the Gaps of their roles say nothing about the project's own tools.
             ScopeReader("skill", "the set of skills", read_loose_skills),
-            ScopeReader("other-hosts", "the other hosts' set-up", read_other_hosts, is_other_hosts_agent),
+            ScopeReader("other-hosts", "the other hosts' set-up", read_other_hosts, other_hosts_agents),
             ScopeReader("left-out", "the list of skipped files", read_left_out),
         ),
         amendments=(
             Amendment("the tools that prompts describe", with_described_tools),
             Amendment("the models' set-up", with_settings),
             Amendment("the list of requirements", _with_requirements),
-            Amendment("the names that the project defines", with_defined_names),
             Amendment("the code in other languages", with_unread_code),
         ),
     ),
@@ -110,12 +108,11 @@ ROUNDS = (
 
 def read_scope(context: Context) -> Scope:
     """A crash in one reader or amendment loses only what that one would have added."""
-    claims, scope = context.claims, Scope(context.scope.folder)
+    claims, scope = context.claims, Scope(context.folder)
     for reader in (reader for each in ROUNDS for reader in each.readers):
         if reserves := reader.reserves:
             with _contained(context, reader.subject):
-                paths = [path for path in context.scope.paths if reserves(context, path)]
-                claims.add(paths, Claim(reader.name, Use.HOST_FILE))
+                claims.add(reserves(context), Claim(reader.name, Use.HOST_FILE))
     for readers, amendments in ROUNDS:
         for reader in readers:
             with _contained(context, reader.subject):
@@ -130,7 +127,7 @@ def read_scope(context: Context) -> Scope:
 
 
 def _contained(context: Context, subject: str) -> AbstractContextManager[None]:
-    folder = context.scope.folder
+    folder = context.folder
     return context.guard.contained(f"{subject} in `{folder}`" if folder else subject)
 
 

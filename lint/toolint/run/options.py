@@ -11,7 +11,7 @@ from toolint.model import Severity
 from toolint.project.limits import Limits
 
 if TYPE_CHECKING:
-    from toolint.index.sources import FactsCache
+    from toolint.run.cache import Cache
 
 Paths = Sequence[str | os.PathLike[str]]
 Progress = Callable[[str], None]
@@ -34,5 +34,5 @@ class Options:
     since: str | None = None  # a commit; only what is new against it is reported
     baseline: str | os.PathLike[str] | None = None  # a file of findings to set aside
     limits: Limits = field(default_factory=Limits)
-    facts_cache: FactsCache | None = None
+    cache: Cache | None = None
     for_fixing: bool = False  # whether to read also the scopes that share a file with a checked role

@@ -21,21 +21,17 @@ from toolint.model.settings import Settings
 from toolint.project import limits
 from toolint.project.files import Files, ancestors, shown_path
 from toolint.project.guard import Guard
-from toolint.project.layout import Layout, ScopeFiles, scope_of
+from toolint.project.layout import Layout, is_counted, walker
 from toolint.project.root import find_root, refuse_link_out
 from toolint.project.store import Store
-from toolint.readers.context import Context
+from toolint.project.walk import ScopeFiles, scope_of
 from toolint.readers.files.left_out import unused_named_files
-from toolint.readers.pipeline import read_scope
 from toolint.run.options import Options, Paths, Progress
 from toolint.run.result import Project, RoleGap, Survey
-from toolint.run.roomy_stack import with_roomy_stack
 from toolint.run.rules import validated
+from toolint.run.scope_reading import ScopeReading
 
 Amend = Callable[[Scope], Scope]
-
-_SETTINGS_FILES = (".gitignore", "pyproject.toml", "toolint.toml")
-_OBJECTS_BETWEEN_COLLECTIONS = 2_000_000
 
 
 def project_folder() -> Path:
@@ -74,11 +70,10 @@ class Run:
                 relative = next(filter(self.files.kind, (relative, *ancestors(relative))), "")
             named.append(relative)
         self.configs = Configs(self.files)
-        self._layout = Layout(self.files, named, self.configs.excludes)
+        self._layout = Layout(self.files, named, walker(self.files, self.configs.excludes))
         self.guard = Guard(options.limits)
-        self._progress = progress
         self._for_fixing = options.for_fixing
-        self._facts_cache = options.facts_cache
+        self._reader = ScopeReading(self._layout, self.guard, progress, options.cache)
         self._ids: set[str] = set()
         self._own: set[str] = set()  # the scopes that hold a named path, or lie below one
         self._paths: dict[str, tuple[str, ...]] = {}  # the selected files of each scope
@@ -131,7 +126,7 @@ class Run:
         """One scope, whatever paths are named. None if there is none, or if part of it could not be read."""
         found = next((each for each in self._layout.at(folder).scopes() if each.folder == folder), None)
         with new_table():
-            scope = self._scope(found, self._config_of(folder)) if found else None
+            scope = self._reader.scope(found, self._config_of(folder)) if found else None
         return None if self.guard.failures else scope
 
     def _neighbours(self, known: Sequence[ScopeFiles], targets: Collection[str]) -> list[ScopeFiles]:
@@ -144,39 +139,24 @@ class Run:
                 return self.configs.excludes(path)
             return False
 
-        return neighbours(Layout(self.files, [""], excludes), known, targets)
+        return neighbours(Layout(self.files, [""], walker(self.files, excludes)), known, targets)
 
     def _read(self, scopes: Sequence[ScopeFiles], amend: Amend) -> Iterator[Part]:
         # Every config is checked before any work starts, so that a mistake in one shows at once.
         for found, config in [(found, self._config_of(found.folder)) for found in scopes]:
             self._paths[found.folder] = tuple(filter(self._layout.is_selected, found.paths))
-            if gc.get_count()[0] > _OBJECTS_BETWEEN_COLLECTIONS:  # what the scopes before this one left
-                gc.collect(0)
             if self.guard.affords(f"the project in `{shown_path(self.files.root / found.folder, self.cwd)}`"):
                 with new_table():  # it also serves the rules, which run before the next scope is read
-                    yield self._part(amend(self._scope(found, config)), config)
-
-    def _scope(self, found: ScopeFiles, config: Config, *, parses_whole_files: bool = False) -> Scope:
-        """A syntax error in a function shows only when its body is read. The scope is then read again, knowing that."""
-        context = Context(
-            self._layout,
-            found,
-            config,
-            self._progress,
-            self.guard,
-            self._facts_cache,
-            parses_whole_files=parses_whole_files,
-        )
-        scope = with_roomy_stack(lambda: read_scope(context))
-        self.guard.steps += context.steps
-        return self._scope(found, config, parses_whole_files=True) if context.met_broken_body() else scope
+                    yield self._part(amend(self._reader.scope(found, config)), config)
 
     def survey(self, parts: Sequence[Part]) -> Survey:
+        def is_needed(file: str) -> bool:
+            return any(part.concerns(file) for part in parts)
+
         roles = sorted((role for part in parts for role in part.roles), key=lambda role: (role.span, role.id))
         gaps = [RoleGap(role.name, gap) for role in roles for gap in role.gaps]
         gaps += [RoleGap(None, gap) for part in parts for gap in part.scope.gaps if part.concerns(gap.span.file)]
         faults = {fault for part in parts for fault in part.scope.faults if part.concerns(fault.span.file)}
-        read = [file for file in self.files.contents if file.rpartition("/")[2] not in _SETTINGS_FILES]
         shared = [ScopeFacts(part.scope, part.config, self.tokenizers) for part in parts]
         projects = [self._project(part) for part in parts if part.roles or part.scope.folder in self._own]
         if named := [path for path in self._layout.named if self.files.is_file(path)]:
@@ -188,8 +168,9 @@ class Run:
             tuple(roles),
             tuple(sorted(dict.fromkeys(gaps), key=lambda each: (each.gap.span, each.role or "", each.gap.reason))),
             tuple(sorted(faults)),
-            sum(self._layout.is_selected(file) or any(part.concerns(file) for part in parts) for file in read),
+            sum(is_counted(self._layout, file, is_needed) for file in list(self.files.loaded)),
             tuple(sorted(projects, key=lambda project: project.folder)),
+            named=self._layout.named,
             shared={role: facts for part, facts in zip(parts, shared, strict=True) for role in part.roles},
             scopes=tuple(shared),
             failures=tuple(dict.fromkeys(self.guard.failures)),

@@ -29,7 +29,7 @@ def without_ignored(
     files = report.survey.files
     ignores = cache(partial(ignores_in, files))
     spellings: dict[str, list[str]] = {}  # a pattern may name a file by a link to it
-    for file in list(files.contents) if report.findings else ():
+    for file in list(files.loaded) if report.findings else ():
         spellings.setdefault(files.real(file), []).append(file)
 
     @cache
@@ -57,7 +57,7 @@ def without_ignored(
         files.real(file): selections[project.folder]
         for project in report.survey.projects
         for file in project.paths
-        if file in files.contents and file not in broken and not report.survey.failures
+        if file in files.loaded and file not in broken and not report.survey.failures
     }
     unused = [
         finding

@@ -13,7 +13,8 @@ from toolint.syntax.positions import Lines
 
 # It opens the comment, or follows another tool's pragma. Anywhere else it is only talked about.
 _MARKER = r"(?i)(?:\A[-+#{<!/*;]+|\s#)\s*(toolint\s*:\s*ignore)(?![\w-]*\w)(?:[ \t]*\[([^\]]*)\])?"
-_SIGN = r"(?i)toolint\s*:\s*ignore"  # slow to search for, since it opens with no fixed character
+# It opens with one fixed character, which is far quicker to search for.
+IGNORE_SIGN = r":(?:(?<=(?i:toolint):)|(?<=\s:))\s*(?i:ignore)"
 
 
 class Ignore(NamedTuple):
@@ -26,9 +27,7 @@ class Ignore(NamedTuple):
 
 def ignores_in(files: Files, file: str) -> list[Ignore]:
     try:
-        if not files.scan(file, has_match, r":\s*(?i:ignore)") or not files.scan(file, has_match, _SIGN):
-            return []
-        return list(_ignores(file, files.read_source(file)))
+        return list(_ignores(file, files.read_source(file))) if files.scan(file, has_match, IGNORE_SIGN) else []
     except Unreadable:
         return []
 

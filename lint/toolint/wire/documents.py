@@ -16,15 +16,13 @@ from toolint.wire.tool_lists import is_tool_list, list_holder, listed_tools, too
 from toolint.wire.tools import read_tool
 from toolint.wire.values import field
 
-_TELLING_KEY = (
-    rb'"(?:tools|functions?|messages|contents|input|instructions|parameters|input_?[sS]chema'
-    rb'|function_?[dD]eclarations|system_?[iI]nstruction)"\s*:'
+# These are for a quick search of a file's bytes.
+SAVED_KEY = (
+    r'"(?:tools|functions?|messages|contents|input|instructions|parameters|input_?[sS]chema'
+    r'|function_?[dD]eclarations|system_?[iI]nstruction)"\s*:'
 )
-
-
-def may_be_saved(data: bytes) -> bool:
-    """A quick test of the bytes. Without its zero bytes, ASCII in UTF-16 or UTF-32 reads as UTF-8."""
-    return re.search(_TELLING_KEY, data.replace(b"\0", b"")) is not None
+SURE_TOOL_KEY = r'input_?[sS]chema|"type": ?"function"'
+COMMON_TOOL_KEY = r"input_?[sS]chema|parameters"  # enough in a file whose path speaks of tools
 
 
 def was_meant_as_saved(source: str) -> bool:
@@ -41,12 +39,6 @@ def was_meant_as_saved(source: str) -> bool:
     if has_definition and re.search(r'"tools"\s*:\s*\[', source):
         return True
     return opening[0].lstrip()[0] == "{" and all(f'"{key}"' in source for key in ("model", "messages", "role"))
-
-
-def may_hold_tools(data: bytes, *, is_hinted: bool) -> bool:
-    """A quick test of the bytes. `is_hinted`: the file's path speaks of tools, so a common key is enough."""
-    keys = rb"input_?[sS]chema|parameters" if is_hinted else rb'input_?[sS]chema|"type": ?"function"'
-    return re.search(keys, data) is not None
 
 
 def holds_tools(document: object) -> bool:

@@ -4,8 +4,10 @@ from textwrap import dedent, indent
 
 import pytest
 
+from stores import context_of, files_of
 from support import findings, flagged, prompt, report, role, roles, spelling, tool_names
 from toolint.model import Exposure, RoleKind
+from toolint.readers.pipeline import read_scope
 
 FILES = "toolsets: [{type: filesystem%s}]"
 
@@ -82,7 +84,8 @@ def test_the_name_of_an_mcp_toolset_is_a_prefix_but_its_key_is_not(tmp_path):
     keys = "toolsets: [{type: mcp, ref: plain}, {type: mcp, ref: named}]"
     top = "mcps: {plain: {command: a}, named: {command: b, name: rent}, spare: {command: c}}"
     files = agent(keys=keys, top=top)
-    assert [each.rename("pay") for each in role(tmp_path, files, "root").connections] == ["pay", "rent_pay"]
+    root, *_ = read_scope(context_of(files_of(tmp_path, {name: dedent(text) for name, text in files.items()}))).roles
+    assert [each.rename("pay") for each in root.connections] == ["pay", "rent_pay"]
     assert role(tmp_path, files, "spare").kind is RoleKind.SERVER
 
 

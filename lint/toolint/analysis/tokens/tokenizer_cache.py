@@ -28,7 +28,7 @@ class TokenizerCache:
     def named(self, name: str, config: Config) -> Tokenizer:
         from toolint.analysis.tokens.exact import Tokenizer
 
-        self.files.is_whole_record = False  # the count depends on optional packages and on the hub's cache
+        self.files.record.is_whole = False  # the count depends on optional packages and on the hub's cache
         key = (config.folder, str(name))
         if key not in self._opened:
             self._opened[key] = Tokenizer(name, config, self)

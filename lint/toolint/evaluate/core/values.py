@@ -6,8 +6,7 @@ Numbers, bools, bytes and None are Python's own. Every string is a Text, so a pl
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Hashable, Iterable, Mapping
-from functools import cached_property
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from itertools import count
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
@@ -178,7 +177,7 @@ class Env(Mutable):
 class Module:
     """One source file, or a package without one."""
 
-    source = ""
+    lines: Sequence[str] | None = None  # only to count columns, and only if the file is not all ASCII
     fault: Fault | None = None
     is_finished = False
 
@@ -193,14 +192,10 @@ class Module:
         self.needs: set[str] = set()  # the third-party packages without which it can't be imported
         self._spans: dict[Node | None, Span] = {}
 
-    @cached_property
-    def lines(self) -> list[str]:
-        return self.source.split("\n")
-
     def span_of(self, node: Node | None) -> Span:
         span = self._spans.get(node)
         if span is None:
-            span = self._spans[node] = span_of_node(node, self.file, None if self.source.isascii() else self.lines)
+            span = self._spans[node] = span_of_node(node, self.file, self.lines)
         return span
 
 

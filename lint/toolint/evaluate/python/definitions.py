@@ -163,8 +163,7 @@ def _name_span(module: Module, node: FunctionNode | ast.ClassDef) -> Span:
 def may_yield(it: Interpreter, function: Function) -> bool:
     node = function.node
     if node not in it.generators:
-        mentions = any("yield" in line for line in function.env.module.lines[node.lineno - 1 : node.end_lineno])
-        it.generators[node] = mentions and _yields(node)
+        it.generators[node] = "yield" in it.source_of(function) and _yields(node)
     return it.generators[node]
 
 

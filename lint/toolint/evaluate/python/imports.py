@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import re
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -15,6 +14,7 @@ from toolint.index.scopes import names_in
 from toolint.model import TRUE, Condition
 from toolint.model.condition import module_is_installed
 from toolint.project.files import join, parent
+from toolint.project.scans import has_line_with
 
 if TYPE_CHECKING:
     from toolint.evaluate.python.interpreter import Interpreter
@@ -88,8 +88,8 @@ def require(it: Interpreter, found: Value) -> None:
 
 def _is_optional(it: Interpreter, package: str) -> bool:
     """A guarded import of one's own module is often mere caution, so the project must name what may be absent."""
-    word = re.compile(rf"(?<![\w.-]){package.replace('_', '[-_]')}\b", re.IGNORECASE)
-    is_advised = any(map(word.search, it.importer.install_advice(it.env.module)))
+    word, file = rf"(?i)(?<![\w.-]){package.replace('_', '[-_]')}\b", it.env.module.file
+    is_advised = bool(file) and it.files.scan(file, has_line_with, "install", word)
     return it.dependencies.is_extra(package) or (is_advised and not it.dependencies.requires(package))
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from toolint.config.dependencies import Dependencies
 from toolint.evaluate.core.evaluator import Evaluator
 from toolint.evaluate.core.library import Libraries, Library, LibraryClass
-from toolint.evaluate.core.values import MISSING, Args, Class, Env, Function, Instance, Item, Unknown, Value
+from toolint.evaluate.core.values import MISSING, Args, Class, Env, Function, Instance, Item, Module, Unknown, Value
 from toolint.evaluate.python import (
     attributes,
     calls,
@@ -34,6 +34,7 @@ from toolint.index.routes import Routes
 from toolint.model import FALSE, Condition, Kind, Origin, Span, Text
 from toolint.project.guard import Guard
 from toolint.project.layout import Layout
+from toolint.project.scans import has_match
 from toolint.syntax.nodes import lines_of
 
 _BLOCKS = (ast.AsyncWith, ast.If, ast.Match, ast.Try, ast.With)  # whose statements each have a budget already
@@ -205,4 +206,10 @@ class Interpreter(Evaluator):
         return schemas.of_type(self, annotation)
 
     def source_of(self, function: Function) -> str:
-        return "\n".join(function.env.module.lines[function.node.lineno - 1 : function.node.end_lineno])
+        file = function.env.module.file
+        return self.index.sources.outline(file).text_of(function.node) if file else ""
+
+    def spells(self, pattern: str, module: Module | None = None) -> bool:
+        """Whether the source of a module has a match. The default is the one under way."""
+        module = module or self.env.module
+        return bool(module.file) and not module.fault and self.files.scan(module.file, has_match, pattern)

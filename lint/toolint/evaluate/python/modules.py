@@ -31,7 +31,6 @@ class Importer:
         self.doubted: set[str] = set()  # paths that the code looks for or writes, and so does not count on
         self.broken_data: dict[str, Fault] = {}
         self._asked: set[tuple[Module, str]] = set()  # of a module's `__getattr__`, which has yet to answer
-        self._install_advice: dict[Module, list[str]] = {}
 
     def load_file(self, file: str) -> Module:
         """Imports a file, after the packages that hold it."""
@@ -114,12 +113,6 @@ class Importer:
         finally:
             self._asked.discard((module, name))
 
-    def install_advice(self, module: Module) -> list[str]:
-        """The lines that may tell a user to install something."""
-        if module not in self._install_advice:
-            self._install_advice[module] = [line for line in module.lines if "install" in line.lower()]
-        return self._install_advice[module]
-
     def public_names(self, module: Module) -> list[str]:
         listed = module.env.vars.get("__all__")
         if isinstance(listed, Seq):
@@ -178,7 +171,8 @@ class Importer:
             if module.file:
                 variables["__file__"] = virtual_path(module.file)
                 try:
-                    module.source, tree = it.files.read_source(module.file), it.index.tree(module.file)
+                    tree, outline = it.index.tree(module.file), it.index.sources.outline(module.file)
+                    module.lines = None if outline.source.isascii() else outline.lines
                 except Unreadable as error:
                     module.fault = error.fault
                 else:

@@ -14,6 +14,7 @@ from toolint.config.environment import listed_as_required
 from toolint.evaluate.core.values import Instance, name_of
 from toolint.evaluate.python.interpreter import Interpreter
 from toolint.model.request import Api, ToolsTravel
+from toolint.project.scans import parts_among
 from toolint.project.shipped import shipped
 
 # From this version on, LiteLLM no longer asks Ollama whether a model takes tools.
@@ -58,9 +59,9 @@ def is_redirected(it: Interpreter, api: Api | Literal["vertex"] | None) -> bool:
     """Whether the code, a sample env file, a compose file or the README may send an API's requests elsewhere."""
     if it not in _redirected:
         table: dict[str, list[str]] = _data()["redirects"]
-        names = {name for listed in table.values() for name in listed}
-        sources = [module.source for module in it.importer.modules.values()]
-        found = {name for name in names if any(name in source for source in sources)}
+        names = tuple(sorted({name for listed in table.values() for name in listed}))
+        read = (module.file for module in it.importer.modules.values() if module.file and not module.fault)
+        found = {name for file in read for name in it.files.scan(file, parts_among, names)}
         found |= listed_as_required(it.files, it.scope, names)
         _redirected[it] = frozenset(maker for maker, listed in table.items() if found.intersection(listed))
     return str(api).partition("-")[0] in _redirected[it]

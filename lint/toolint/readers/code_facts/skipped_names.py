@@ -14,6 +14,7 @@ from toolint.evaluate.core.values import name_of
 from toolint.evaluate.python.interpreter import Interpreter
 from toolint.model import Offer, Text
 from toolint.project.scans import has_match
+from toolint.project.scope_paths import PYTHON
 
 
 def skipped_tool_names(it: Interpreter, skips: Iterable[Skip], offers: Iterable[Offer]) -> Iterator[Text]:
@@ -48,4 +49,7 @@ def _may_be_real(it: Interpreter, name: str, skip: Skip) -> bool:
         return True
     quoted = rf"""["']{name}["']"""
     defined = rf"def {name}\b|(?i:name)\w*(?:: *\w+)? *= *{quoted}|\w\(\s*{quoted}|{quoted}(?:\] *=| *:)|: *{quoted}"
-    return any(it.files.scan(path, has_match, defined, name) for path in it.files.contents)
+    read = sorted(it.files.record.used.union(it.files.record.outlined).intersection(it.files.record.loaded))
+    return any(it.files.scan(path, has_match, defined, name) for path in read) or bool(
+        it.index.paths.passing(PYTHON, has_match, defined, name)
+    )

@@ -18,7 +18,7 @@ from toolint.readers.declared.settings import with_own_settings
 from toolint.readers.declared.sources import SourceReader
 from toolint.readers.declared.tool_sources import python_tools
 from toolint.readers.mcp.links import McpLinks
-from toolint.readers.sweep.signs import has_tool_shape
+from toolint.readers.sweep.signs import with_tool_shapes
 from toolint.syntax.documents import span_of
 
 
@@ -129,7 +129,7 @@ class _Declarations:
 
     def _with_found_tools(self, role: Role) -> Role:
         """What a search hides is in no request, so it is taken to find each tool that no other role has."""
-        paths = [path for path in self._context.python_paths if has_tool_shape(self._context.files, path)]
+        paths = with_tool_shapes(self._context.paths)
         held = {offer.tool.name for each in self._roles for offer in each.offers}
         found = (
             {tool.name: tool for tool in python_tools(self._context, paths) if tool.name not in held} if paths else {}

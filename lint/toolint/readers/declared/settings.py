@@ -22,7 +22,7 @@ def with_settings(context: Context, scope: Scope) -> Scope:
         return replace(scope, roles=roles)
     from toolint.readers.files.model_servers.discovery import find_servers
 
-    return replace(scope, roles=roles, servers=find_servers(context.files, scope.folder, context.scope.paths))
+    return replace(scope, roles=roles, servers=find_servers(context))
 
 
 def with_own_settings(context: Context, role: Role, table: RoleConfig) -> Role:

@@ -35,15 +35,12 @@ def read_agent_files(context: Context, earlier: Scope) -> Scope:
     tools = [tool for tool in earlier.tools if not claims.has(rough_span(tool.place).file, Use.HOST_FILE)]
     roles: list[Role] = []
     faults: list[Fault] = []
-    for path in context.scope.paths:
-        if (suffix(path) not in PARSERS and suffix(path) != ".md") or claims.is_firm(path):
+    for path in shapes.files_with_tools(context.paths):
+        if claims.is_firm(path):
             continue
         if suffix(path) == ".json" and is_on_a_site(path) and path not in context.layout.named:
             continue
-        try:
-            data = context.files.read_for_signs(path)
-        except Unreadable:
-            continue
+        data = context.files.read_for_signs(path)
         if not shapes.may_hold_agents(path, data, is_named=path in context.layout.named):
             continue
         context.progress(path)
@@ -164,7 +161,7 @@ class _AgentFile:
         found = next((path for path in near if not path.startswith("..") and self.context.files.is_file(path)), None)
         if found is None:
             ending = "/" + re.sub(r"^(?:\.\.?/)+", "", spelt)
-            matches = [path for path in self.context.scope.paths if path.endswith(ending)]
+            matches = self.context.paths.named(rf"{re.escape(ending)}\Z")
             found = max(matches, key=self._nearness, default=None)
         if found is not None:
             self.reads.add(found)

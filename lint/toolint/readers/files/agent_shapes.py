@@ -11,11 +11,14 @@ from typing import Any, NamedTuple
 
 from toolint.identifiers import snake_case
 from toolint.project.files import suffix
+from toolint.project.scans import has_match
+from toolint.project.scope_paths import ScopePaths, ending_in
 from toolint.project.shipped import shipped
+from toolint.syntax.documents import PARSERS
 from toolint.wire.values import field, items
 
-_TOOLS_KEY = rb"""tools(?:["']?[ \t]*[:=]|\]\])"""
-_PROMPT_KEY = rb"""(?:[pP]rompt|[iI]nstruction|system)[\w-]{0,24}["']?[ \t]*[:=\]]"""
+_TOOLS_KEY = r"""tools(?:["']?[ \t]*[:=]|\]\])"""
+_PROMPT_KEY = r"""(?:[pP]rompt|[iI]nstruction|system)[\w-]{0,24}["']?[ \t]*[:=\]]"""
 _AGENT_WORD = r"(?i)agent|assistant|persona(?!l)|(?<![a-z])(?:roles?|bots?|prompts)(?![a-z])"
 _PROMPT_ENDINGS = ("", "_file", "_path", "_template", "_text", "_template_file", "_template_path")
 _MAX_DEPTH = 3
@@ -56,13 +59,19 @@ def agent_section(data: Mapping[Any, Any]) -> Mapping[Any, Any]:
     return section if isinstance(section, Mapping) and "tools" in data and "tools" not in section else {}
 
 
+def files_with_tools(paths: ScopePaths) -> list[str]:
+    """All that `may_hold_agents` could accept."""
+    in_frontmatter = paths.passing(ending_in([".md"]), has_match, r"\A(?:\xef\xbb\xbf)?\s*---", "\ntools")
+    return paths.in_order(in_frontmatter, paths.passing(ending_in(PARSERS), has_match, _TOOLS_KEY))
+
+
 def may_hold_agents(path: str, data: bytes, *, is_named: bool = False) -> bool:
     """A quick test of the bytes, and then of the path. The path of a file that the user names is not tested."""
     if suffix(path) == ".md":
         data = data.removeprefix(b"\xef\xbb\xbf").lstrip()
         found = data.startswith(b"---") and b"\ntools" in data.partition(b"\n---")[0]
     else:
-        found = bool(re.search(_TOOLS_KEY, data) and re.search(_PROMPT_KEY, data))
+        found = has_match(data, _TOOLS_KEY) and has_match(data, _PROMPT_KEY)
     if not found or is_named:
         return found
     *folders, name = path.lower().split("/")

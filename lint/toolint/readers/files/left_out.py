@@ -7,12 +7,13 @@ from collections.abc import Collection, Iterable, Iterator
 
 from toolint.model import Gap, Scope, Span
 from toolint.project.files import Files, Unreadable, suffix
-from toolint.project.layout import LOCK_NAME
 from toolint.project.root import PROJECT_MARKERS
 from toolint.project.scans import has_sign
+from toolint.project.scope_paths import ending_in
+from toolint.project.walk import LOCK_NAME
 from toolint.readers.context import Context
 from toolint.readers.files.agent_shapes import may_hold_agents
-from toolint.readers.frameworks.catalogue import LISTINGS
+from toolint.readers.frameworks.catalogue import EVERY_SIGN
 from toolint.syntax.documents import PARSERS, load_document, parse_yaml_stream
 
 _SETTINGS = (*PROJECT_MARKERS, LOCK_NAME)
@@ -22,7 +23,7 @@ _TOOLS_OR_PROMPT = rb'"(?:tools|system_?[pP]rompt|system_?[iI]nstruction)"\s*:'
 def read_left_out(context: Context, earlier: Scope) -> Scope:
     """A Gap for each such file, unless it is already reported or some role was read from it after all."""
     told = {fault.file for fault in earlier.faults} | {gap.span.file for gap in earlier.gaps}
-    gaps = {gap.span.file: gap for gap in (*context.scope.unlisted, *context.left_out, *_never_opened(context))}
+    gaps = {gap.span.file: gap for gap in (*context.unlisted, *context.left_out, *_never_opened(context))}
     untold = (gap for file, gap in gaps.items() if file not in told and not context.claims.defines_role(file))
     return Scope(earlier.folder, gaps=tuple(untold))
 
@@ -54,16 +55,13 @@ def _why_unused(files: Files, path: str) -> str:
 
 
 def _never_opened(context: Context) -> Iterator[Gap]:
-    files = context.files
-    for path in context.scope.paths:
-        ending = suffix(path)
-        if ending not in (".py", ".ipynb", *PARSERS):
-            continue
-        if not files.is_readable(path):
-            if ending == ".py" or _may_be_agents(path, files.opening_of(path)):
-                yield Gap(Span(path), f"it was left out, since {files.unreadable[path]}", "file")
-        elif ending == ".ipynb" and any(files.scan(path, has_sign, each.spellings, each.imports) for each in LISTINGS):
+    files, paths = context.files, context.paths
+    notebooks = paths.passing(ending_in([".ipynb"]), has_sign, *EVERY_SIGN)
+    for path in paths.in_order(notebooks, paths.unreadable(ending_in([".py", ".ipynb", *PARSERS]))):
+        if not (refusal := files.refusal(path)):
             yield Gap(Span(path), "this notebook may build an agent, but toolint does not read notebooks", "file")
+        elif suffix(path) == ".py" or _may_be_agents(path, refusal.opening):
+            yield Gap(Span(path), f"it was left out, since {refusal.reason}", "file")
 
 
 def _may_be_agents(path: str, opening: bytes) -> bool:

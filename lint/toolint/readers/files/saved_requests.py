@@ -9,11 +9,13 @@ from typing import Any
 
 from toolint.model import Fault, Gap, Offer, Role, RoleKind, Scope, Span
 from toolint.project.files import Files, Unreadable, stem, suffix
+from toolint.project.scans import has_match
+from toolint.project.scope_paths import ending_in
 from toolint.readers.claims import Claim, Use
 from toolint.readers.context import Context
 from toolint.syntax.documents import load_document, span_of
 from toolint.wire.chat import chat_messages
-from toolint.wire.documents import may_be_saved, was_meant_as_saved
+from toolint.wire.documents import SAVED_KEY, was_meant_as_saved
 from toolint.wire.hosted import other_names_in
 from toolint.wire.request_fields import request_from
 from toolint.wire.request_tools import requested_tools
@@ -28,7 +30,8 @@ def read_saved_requests(context: Context, earlier: Scope) -> Scope:
     """Skips a file from which an earlier role has its tools. A broken file is a fault if it was meant as a request."""
     roles: list[Role] = []
     faults: list[Fault] = []
-    for path in context.scope.paths:
+    paths = context.paths
+    for path in paths.in_order(context.named_files, paths.passing(ending_in([".json"]), has_match, SAVED_KEY)):
         if suffix(path) != ".json" or context.claims.has(path, Use.ROLE, Use.TOOLS):
             continue
         named = path in context.layout.named
@@ -57,8 +60,6 @@ def _claim(role: Role) -> Claim:
 
 
 def _read_file(files: Files, path: str, *, named: bool) -> Role | None:
-    if not named and not may_be_saved(files.read_for_signs(path)):
-        return None
     try:
         document = json.loads(files.read_source(path))  # far faster than a parse with positions
     except (ValueError, RecursionError):

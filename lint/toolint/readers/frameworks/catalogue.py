@@ -81,3 +81,8 @@ LISTINGS = (
             also=("messages", "system_prompt", "system=", '"instructions"')),
     Listing("direct.setters", spellings=(".set_tools(",)),
 )  # fmt: skip
+# The spellings, and the imports.
+EVERY_SIGN = (
+    tuple(each for listing in LISTINGS for each in listing.spellings),
+    tuple(each for listing in LISTINGS for each in listing.imports),
+)

@@ -21,18 +21,16 @@ _TEMPLATE_TAG = r"\{%[-+]?\s*\w|\{\{-?\s*[\w.]+\s*[|}(\[-]"
 
 
 def read_python(context: Context) -> Scope:
-    scope = context.scope
-    named = {path for path in context.layout.named if suffix(path) == ".py" and path in scope.paths}
+    named = {path for path in context.named_files if suffix(path) == ".py"}
     seeds = sorted(named.union(*context.entry_modules.values()))
     if not seeds and not context.entry_modules:
-        return Scope(scope.folder)
+        return Scope(context.folder)
 
     from toolint.evaluate.python.driver.entries import evaluate_routes
     from toolint.index.routes import Triggers
 
     reading, it = context.reading, context.reading.it
-    is_library = it.importer.search_path.is_library_source
-    it.index.paths = [path for path in context.python_paths if not is_library(path)]
+    is_library = it.index.leaves_out = cache(it.importer.search_path.is_library_source)
     seeds = [path for path in seeds if not is_library(path)]
     listed = list(zip(context.entry_modules, context.readers, strict=True))
     triggers = {path: Triggers(set(), set()) for path in seeds}
@@ -56,7 +54,7 @@ def read_python(context: Context) -> Scope:
     roles = _told_apart(roles)
     tools = dict.fromkeys([*(offer.tool for role in roles for offer in role.offers), *reading.defined_tools()])
     faults, templates = _broken_entries(it, seeds)
-    found = Scope(scope.folder, tuple(roles), tuple(tools), (*it.gaps, *templates), (*faults, *reading.faults))
+    found = Scope(context.folder, tuple(roles), tuple(tools), (*it.gaps, *templates), (*faults, *reading.faults))
     return replace(found, mcp_servers=tuple(reading.mcp_servers.values()))
 
 
@@ -64,7 +62,9 @@ def _broken_entries(it: Interpreter, seeds: Sequence[str]) -> tuple[list[Fault],
     faults, gaps = [], []
     for file in (each for each in seeds if each in it.importer.modules):
         if fault := it.importer.modules[file].fault:
-            if file not in it.layout.named and _is_template(file, it.files.contents.get(file, b"")):
+            if file not in it.layout.named and _is_template(
+                file, it.files.read_bytes(file) if it.files.is_readable(file) else b""
+            ):
                 gaps.append(Gap(fault.span, "this is a template for Python, not Python", "file"))
             else:
                 faults.append(fault)

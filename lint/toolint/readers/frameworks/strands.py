@@ -334,10 +334,10 @@ def _check_hook(builder: RoleBuilder, hook: Value) -> None:
     """A hook gets the agent, and so can change its tools."""
     function = innermost(hook)
     if isinstance(hook, Instance) and hook.cls:
-        sources = [cls.module.source for cls in hook.cls.mro]
+        modules = [cls.module for cls in hook.cls.mro]
     else:
-        sources = [function.env.module.source] if function else []
-    if not sources or any(re.search(_CHANGES_TOOLS, source) for source in sources):
+        modules = [function.env.module] if function else []
+    if not modules or any(builder.it.spells(_CHANGES_TOOLS, module) for module in modules):
         builder.gap("a hook may change its tools", span_of(hook))
 
 

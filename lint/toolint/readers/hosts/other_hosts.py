@@ -22,13 +22,15 @@ _HOSTS = (
 )
 
 
-def is_other_hosts_agent(_: Context, path: str) -> bool:
-    return _host_of(path) is not None
+def other_hosts_agents(context: Context) -> dict[str, tuple[str, str]]:
+    """By path, as `_host_of` gives them."""
+    paths = context.paths.named("(?i)" + "|".join(pattern for _, _, pattern in _HOSTS))
+    return {path: host for path in paths if (host := _host_of(path))}
 
 
 def read_other_hosts(context: Context, earlier: Scope) -> Scope:
     """Skips a file that some role already uses, such as one that the config names as a prompt."""
-    hosts = {path: host for path in context.scope.paths if (host := _host_of(path))}
+    hosts = other_hosts_agents(context)
     taken = context.claims.used_files() if hosts else set()
     roles = (_role(context, path, *host) for path, host in hosts.items() if path not in taken)
     return Scope(earlier.folder, tuple(roles))

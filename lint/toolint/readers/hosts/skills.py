@@ -13,6 +13,8 @@ from toolint.syntax.documents import span_of, text_of
 from toolint.syntax.frontmatter import read_frontmatter
 from toolint.wire.values import exact, field
 
+SKILL = r"(?:\A|/)SKILL\.md\Z"  # the path of one
+
 
 class Skill(NamedTuple):
     name: str
@@ -41,7 +43,7 @@ def read_skill(context: Context, path: str) -> Skill:
 
 def read_loose_skills(context: Context, earlier: Scope) -> Scope:
     """The skills that no host has claimed. Whichever host loads them has tools that we can't see."""
-    paths = [path for path in context.scope.paths if is_skill(path) and path not in context.claims]
+    paths = [path for path in context.paths.named(SKILL) if path not in context.claims]
     if not paths:
         return Scope(earlier.folder)
     real = context.files.real

@@ -8,12 +8,11 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
-from weakref import WeakKeyDictionary
 
 from toolint.model import FALSE, TRUE, Exposure, Fault, Gap, Kind, Offer, Prompt, Role, RoleKind, Scope, Span, Tool
 from toolint.model.server import Connection, McpServer
 from toolint.project.files import Unreadable
-from toolint.project.layout import Layout, scope_of
+from toolint.project.walk import scope_of
 from toolint.readers.context import Context
 from toolint.readers.frameworks.evaluation import read_python
 from toolint.readers.tool_search import with_host_search
@@ -22,9 +21,6 @@ from toolint.wire.tools import read_tool
 
 if TYPE_CHECKING:
     from toolint.config.lock import Lock, LockedServer
-
-# The servers of other scopes, by folder, so that a run reads each of them once.
-_ELSEWHERE: WeakKeyDictionary[Layout, dict[str, list[Role]]] = WeakKeyDictionary()
 
 
 class McpLinks:
@@ -175,15 +171,19 @@ class McpLinks:
 
     def _servers_elsewhere(self, folder: str) -> list[Role]:
         context = self._context
-        known = _ELSEWHERE.setdefault(context.layout, {})
+        known = context.shared.servers
         if folder not in known:
-            layout = context.layout.at(folder)
-            known[folder] = []
+            layout = context.layout.at(folder).view()
+            servers: list[Role] = []
+            known[folder] = layout.files, servers
             for scope in (each for each in layout.scopes() if each.folder == folder):
-                other = Context(layout, scope, context.config, context.progress, context.guard, context.facts_cache)
-                known[folder] += _servers_in(read_python(other))
+                other = Context(layout, scope, context.config, context.shared)
+                servers += _servers_in(read_python(other))
                 context.guard.steps += other.steps
-        return known[folder]
+        view, servers = known[folder]
+        context.files.record.parts.append(view.record)
+        context.files.take_in(view.loaded, view.encodings)
+        return servers
 
     @cached_property
     def _lock(self) -> Lock | None:

@@ -35,7 +35,7 @@ def prompt_constants(context: Context, paths: Sequence[str], shown: set[Span]) -
 
 def _candidates(context: Context, path: str) -> Iterator[tuple[str, Iterator[Value]]]:
     """Constants that are named as prompts, and any long string that opens as one or lies in a module of prompts."""
-    is_in_prompts = is_module_of_prompts(path[len(context.scope.folder) :])
+    is_in_prompts = is_module_of_prompts(path[len(context.folder) :])
     addresses = set(context.index.facts(path).lines_spelling("You are", bool))
     for name, definition in context.index.facts(path).top_level.items():
         may_address = not addresses.isdisjoint(definition.lines)

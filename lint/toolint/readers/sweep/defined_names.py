@@ -3,61 +3,74 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache
 
 from toolint.config.dependencies import workspace_members
-from toolint.model import Scope
-from toolint.project.files import ancestors, parent, stem, suffix
-from toolint.project.layout import scope_of
-from toolint.project.scans import has_match
+from toolint.model import Role, RoleKind, Scope
+from toolint.project.files import ancestors, parent, stem
+from toolint.project.scans import defined_names, has_match
+from toolint.project.scope_paths import PYTHON, ScopePaths, ending_in
+from toolint.project.walk import scope_of
 from toolint.readers.context import Context
 
 CODE_SUFFIXES = frozenset({".py", ".ts", ".tsx", ".js", ".mjs", ".cjs", ".go", ".rs", ".java", ".kt", ".cs", ".rb"})
-_DATA_SUFFIXES = frozenset({".json", ".toml", ".yaml", ".yml"})
+_CODE, _DATA = ending_in(CODE_SUFFIXES), ending_in([".json", ".toml", ".yaml", ".yml"])
 _IN_CODE = r"""(?:def|class|fn|func|function|const|let|var) +NAME\b|"NAME"|'NAME'|\bNAME *=[^=]"""
 _IN_DATA = r"""(?m)"NAME"|'NAME'|^[ \t]*NAME *[:=]|[-:\[,] *NAME *(?:[,\]\r]|$)"""
 
 
 def with_defined_names(context: Context, scope: Scope) -> Scope:
-    files, all_paths = context.files, cache(lambda: _paths(context, scope))
+    """The searches are made when a rule asks, so they are no part of a stored scope."""
+    projects = cache(lambda: _projects(context, scope))
 
-    def is_in(path: str, name: str) -> bool:
-        pattern = _IN_CODE if suffix(path) in CODE_SUFFIXES else _IN_DATA if suffix(path) in _DATA_SUFFIXES else None
-        if pattern is None or not files.is_readable(path):
-            return False
-        return files.scan(path, has_match, pattern.replace("NAME", re.escape(name)), name)
+    def is_in(paths: ScopePaths, kinds: Mapping[str, str], name: str) -> bool:
+        return any(
+            paths.passing(kind, has_match, pattern.replace("NAME", re.escape(name)), name)
+            for kind, pattern in kinds.items()
+        )
 
     @cache
     def defines(name: str) -> bool:
         """A class may give a tool its name in another case, as `ReadFileTool` does."""
         as_class = name.title().replace("_", "")
         spellings = dict.fromkeys((name, as_class, f"{as_class}Tool"))
-        return any(stem(path) == name or any(is_in(path, each) for each in spellings) for path in all_paths())
+        return any(
+            any(stem(path) == name for path in paths.named(f"{re.escape(name)}{only}"))
+            or any(is_in(paths, kinds, each) for each in spellings)
+            for paths, kinds, only in projects()
+        )
 
-    return replace(scope, defines=defines)
+    def with_names(role: Role) -> Role:
+        """Any name that the code defines or quotes may be a tool that we missed, so the sweep must not report it."""
+        if role.kind is not RoleKind.SWEEP or context.config.tool_files:
+            return role
+        aliases = {alias for offer in role.offers for alias in offer.tool.aliases}
+        return replace(
+            role,
+            further_words=lambda name: name not in aliases and bool(context.paths.holding(_CODE, defined_names, name)),
+        )
+
+    return replace(scope, defines=defines, roles=tuple(map(with_names, scope.roles)))
 
 
-def _paths(context: Context, scope: Scope) -> list[str]:
-    """Also those of the projects that it builds its roles with, and of its workspace."""
+def _projects(context: Context, scope: Scope) -> list[tuple[ScopePaths, Mapping[str, str], str]]:
+    """Each with its patterns by the kind of file, and with what must follow a name in a path.
+
+    Besides its own: those that it builds its roles with, those of its workspace, and the code of the one that holds it.
+    """
     files, own = context.files, scope.folder
     homes = {scope_of(files, role.span.file) for role in scope.roles}
     homes.update(each for each in (own, *ancestors(own)) if workspace_members(files, each))
-    others = (
-        each
+    others = {
+        each.folder: ScopePaths(files, each)
         for home in sorted(homes)
         if home != own or workspace_members(files, own)
         for each in context.layout.at(home).scopes()
-    )
-    return list(
-        dict.fromkeys([*context.scope.paths, *(path for each in others for path in each.paths), *_around(context)])
-    )
-
-
-def _around(context: Context) -> Iterator[str]:
-    """The code of the project that holds this one, as an application holds its plugins."""
-    if own := context.scope.folder:
-        home = scope_of(context.files, parent(own))
-        found = (each for each in context.layout.at(home).scopes() if each.folder == home)
-        yield from (path for each in found for path in each.paths if suffix(path) == ".py")
+        if each.folder != own
+    }
+    found = [(paths, {_CODE: _IN_CODE, _DATA: _IN_DATA}, "") for paths in (context.paths, *others.values())]
+    home = scope_of(files, parent(own))
+    around = (each for each in (context.layout.at(home).scopes() if own else ()) if each.folder == home)
+    return [*found, *((ScopePaths(files, each), {PYTHON: _IN_CODE}, r"\.py\Z") for each in around)]

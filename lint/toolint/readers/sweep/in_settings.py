@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from toolint.model import Span, Text, Tool
-from toolint.project.files import Unreadable, ancestors, join, suffix
+from toolint.project.files import Unreadable, ancestors, join
 from toolint.project.scans import has_match
+from toolint.project.scope_paths import ending_in
 from toolint.readers.context import Context
 from toolint.readers.files.loaders import inline_prompt
 from toolint.readers.files.saved_requests import is_on_a_site
@@ -16,7 +18,7 @@ from toolint.readers.sweep.loose_prompts import lies_among_other_files
 from toolint.syntax.documents import load_document, span_of, text_of
 from toolint.wire.schemas import schema_tool
 
-_SUFFIXES = frozenset({".toml", ".yaml", ".yml"})
+_SETTINGS = ending_in([".toml", ".yaml", ".yml"])
 _SYSTEM_PROMPT = r"(?i:system[_-]?(?:prompt|message|template|instructions?)\w*)"
 _DESCRIPTIONS = ("description", "docstring")
 # One of these tells a tool that a model calls from an entry in a catalogue of other things.
@@ -46,8 +48,8 @@ def prompts_in_settings(context: Context) -> Iterator[tuple[str, Text]]:
 
 def lines_referenced(context: Context) -> Iterator[tuple[str, int]]:
     """Those of the definitions that settings name as `module:attribute`, here or in a folder above."""
-    files, index = context.files, context.index
-    above = [join(folder, name) for folder in ancestors(context.scope.folder) for name in sorted(files.listing(folder))]
+    index, like = context.index, partial(context.files.entries_like, pattern=f"(?s).*{_SETTINGS}")
+    above = [join(folder, name) for folder in ancestors(context.folder) for name in like(folder)]
     for _, _, value in _entries(context, r"\w\.\w+:\w", "tools", paths=above):
         for each in value if isinstance(value, list) else [value]:
             if isinstance(each, str) and re.fullmatch(r"[\w.]+:\w+", each):
@@ -65,10 +67,9 @@ def _as_paths(module: str) -> tuple[str, str]:
 def _entries(context: Context, *sign: str, paths: Sequence[str] = ()) -> Iterator[tuple[str, str, Any]]:
     """Of the scope's settings, and of those among `paths`."""
     files = context.files
-    for path in dict.fromkeys([*context.scope.paths, *paths]):
-        if suffix(path) not in _SUFFIXES or path in context.claims or not files.is_readable(path):
-            continue
-        if is_on_a_site(path) or lies_among_other_files(context, path) or not files.scan(path, has_match, *sign):
+    further = (path for path in paths if files.is_readable(path) and files.scan(path, has_match, *sign))
+    for path in dict.fromkeys([*context.paths.passing(_SETTINGS, has_match, *sign), *further]):
+        if path in context.claims or is_on_a_site(path) or lies_among_other_files(context, path):
             continue
         try:
             yield from ((path, key, value) for key, value in _inside(load_document(files, path), _MAX_DEPTH))

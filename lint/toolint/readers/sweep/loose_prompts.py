@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Container
+from collections.abc import Iterable
 
 from toolint.project.files import Unreadable, ancestors, lies_in, parent, suffix
 from toolint.project.scans import has_match
+from toolint.project.scope_paths import ending_in
 from toolint.readers.context import Context
+from toolint.readers.hosts.skills import SKILL
 from toolint.readers.sweep.signs import ADDRESS, opens_as_prompt
 
 _PROSE = frozenset({".md", ".markdown", ".txt", ".prompt", ".prompty"})
@@ -15,6 +17,7 @@ _JINJA = frozenset({".j2", ".jinja", ".jinja2"})
 _TEMPLATES = _JINJA | {".hbs", ".handlebars", ".mustache", ".liquid", ".tmpl", ".tpl", ".njk"}
 _PROMPT_FOLDER = r"(?:\w+[_-])?prompts?(?:[_-]templates)?|instructions|personas"
 _AGENT_FOLDER = r"(?:sub[_-]?)?agents"
+_PROMPT_WORD = r"(?i:prompt|instructions|personas|agents)"  # the name of each such file or folder holds one
 _OTHER_FOLDER = r"\..+|docs?|documentation|wiki|blog|licen[sc]es|changelogs?|fixtures|logs|outputs?|skills"
 _OTHER_FILE = (
     r"(?:.*[._-])?(?:readme|changelog|licen[sc]e|requirements)(?:[._-].*)?|.*\.agent\.md"
@@ -28,11 +31,11 @@ _HTML = r"(?i)<!doctype|<\?xml|</(?:html|head|body|div|span|table|td|p|a|li|scri
 
 def loose_prompt_files(context: Context) -> list[str]:
     """The prompt files that no role claims, and that no other template includes."""
-    paths = [path for path in context.scope.paths if _is_named_as_prompt(context, path)]
+    paths = [path for path in _candidates(context) if _is_named_as_prompt(context, path)]
     if not paths:
         return []
-    skills = {parent(path) for path in context.scope.paths if path.rpartition("/")[2] == "SKILL.md"}
-    skills -= {context.scope.folder} if context.python_paths else set()  # an application may offer itself as a skill
+    skills = set(map(parent, context.paths.named(SKILL)))
+    skills -= {context.folder} if context.has_python else set()  # an application may offer itself as a skill
     sources = {path: _source(context, path) for path in paths if skills.isdisjoint(ancestors(path))}
     included = {re.sub(r"^(?:\.*/)+", "", name) for source in sources.values() for name in re.findall(_INCLUDE, source)}
     return [
@@ -42,24 +45,35 @@ def loose_prompt_files(context: Context) -> list[str]:
     ]
 
 
-def prompt_files(context: Context, also: Container[str] = ()) -> list[str]:
+def prompt_files(context: Context, also: Iterable[str] = ()) -> list[str]:
     """All the files that are evidently prompts, also those that a role claims, and the prose among `also`."""
-    paths = context.scope.paths
-    named = (path for path in paths if (path in also and suffix(path) in _PROSE) or _is_named_as_prompt(context, path))
-    return [path for path in named if _reads_as_prompt(path, _source(context, path))]
+    given = (path for path in also if suffix(path) in _PROSE and path in context.paths)
+    named = (path for path in _candidates(context) if _is_named_as_prompt(context, path))
+    return [path for path in context.paths.in_order(given, named) if _reads_as_prompt(path, _source(context, path))]
 
 
 def lies_among_other_files(context: Context, path: str) -> bool:
     """Whether it is in a folder of docs, logs or the like."""
-    folders = path[len(context.scope.folder) :].lstrip("/").lower().split("/")[:-1]
+    folders = path[len(context.folder) :].lstrip("/").lower().split("/")[:-1]
     return any(re.fullmatch(_OTHER_FOLDER, folder) for folder in folders)
+
+
+def _candidates(context: Context) -> list[str]:
+    """All that `_is_named_as_prompt` could accept, so that other prose may come and go."""
+    paths, prose = context.paths, ending_in(_PROSE)
+    is_all_wanted = any(context.layout.named) or re.search(_PROMPT_WORD, context.files.root.name)
+    by_name = paths.named(prose if is_all_wanted else rf"(?s)\A(?=.*{_PROMPT_WORD}).*{prose}")
+    other = rf"(?:.*/)?(?i:(?:{_OTHER_FOLDER})/|(?=[^/]*\Z)(?:{_OTHER_FILE})\Z)"
+    apart = rf"(?s)\A{re.escape(context.folder)}(?!{other}).*{prose}"
+    addressing = paths.passing(apart, has_match, ADDRESS) if context.has_python else ()
+    return paths.in_order(paths.named(ending_in(_TEMPLATES)), by_name, addressing)
 
 
 def _is_named_as_prompt(context: Context, path: str) -> bool:
     ending = suffix(path)
     if ending not in _PROSE and ending not in _TEMPLATES:
         return False
-    home = context.scope.folder
+    home = context.folder
     *folders, name = path[len(home) :].lstrip("/").lower().split("/")
     inner = suffix(re.sub(r"(?:\.\d+)+$", "", name.removesuffix(ending)))  # past a version, as in `chat_1.0.j2`
     if ending in _TEMPLATES and inner not in {"", ".system", ".user", *_PROSE}:
@@ -77,7 +91,7 @@ def _is_named_as_prompt(context: Context, path: str) -> bool:
     if any(lies_in(path, named) and not lies_in(home, named) for named in context.layout.named):
         return True
     files = context.files
-    has_address = bool(context.python_paths) and files.is_readable(path) and files.scan(path, has_match, ADDRESS)
+    has_address = context.has_python and files.is_readable(path) and files.scan(path, has_match, ADDRESS)
     return has_address and opens_as_prompt(_source(context, path))
 
 

@@ -3,21 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from toolint.model import EMPTY, Fault, Gap, Offer, Prompt, Role, RoleKind, Scope, Span, Text, Tool, rough_span
 from toolint.model.gap import UNCONFIRMED
 from toolint.project.files import Unreadable, stem, suffix
-from toolint.project.scans import defined_names
 from toolint.readers.claims import Use
 from toolint.readers.context import Context
-from toolint.readers.sweep.defined_names import CODE_SUFFIXES
 from toolint.readers.sweep.in_settings import prompts_in_settings
 from toolint.readers.sweep.loose_prompts import loose_prompt_files
 from toolint.readers.sweep.loose_tools import complete_list, loose_tool_files
 from toolint.readers.sweep.shaped import tools_by_shape, without_read
-from toolint.readers.sweep.signs import may_hold_prompts
+from toolint.readers.sweep.signs import with_signs_of_prompts
 
 
 def sweep(context: Context, earlier: Scope) -> Scope:
@@ -83,7 +81,7 @@ def _role(
         remedy = "If one file lists every tool, name it with `--tools FILE` or `tools = [...]`."
         gaps = [Gap(span, UNCONFIRMED, remedy=remedy)]
         gaps += [gap for role in roles for gap in role.gaps if gap.hides_tools and gap.kind == "outside"][:1]
-        words |= {*_defined_names(context), *(stem(path) for path, _ in prompts)}
+        words |= {stem(path) for path, _ in prompts}
         words -= {alias for tool in tools for alias in tool.aliases}
     return Role(
         name="sweep",
@@ -116,7 +114,7 @@ def _prompts(
             prompts.append((path, file_prompt(context, path)))
         except Unreadable as error:
             faults.append(error.fault)
-    if paths := [path for path in context.python_paths if is_selected(path) and may_hold_prompts(context.files, path)]:
+    if paths := list(filter(is_selected, with_signs_of_prompts(context.paths))):
         from toolint.readers.sweep.constants import prompt_constants
 
         prompts += prompt_constants(context, paths, _shown_strings(roles))
@@ -138,10 +136,3 @@ def _may_name_a_tool(tool: Tool) -> bool:
 def _without_texts(tool: Tool) -> Tool:
     """For a tool whose texts another role checks, or that lies outside the named paths."""
     return replace(tool, description=EMPTY, parameter_texts=(), results=())
-
-
-def _defined_names(context: Context) -> Iterator[str]:
-    """Any name that the code defines or quotes may be a tool that we missed, so the sweep must not report it."""
-    for path in context.scope.paths:
-        if suffix(path) in CODE_SUFFIXES and context.files.is_readable(path):
-            yield from context.files.scan(path, defined_names)

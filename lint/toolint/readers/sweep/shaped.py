@@ -7,14 +7,14 @@ from collections.abc import Sequence
 from toolint.model import Span, Tool, rough_span
 from toolint.readers.context import Context
 from toolint.readers.sweep.in_settings import tools_in_settings
-from toolint.readers.sweep.signs import has_tool_shape
+from toolint.readers.sweep.signs import with_tool_shapes
 
 
 def tools_by_shape(context: Context, read: Sequence[Tool]) -> list[Tool]:
     """Without those that a reader has `read`."""
     if context.shaped_tools is None:
-        context.shaped_tools = list(tools_in_settings(context)) if context.python_paths else []
-        if paths := [path for path in context.python_paths if has_tool_shape(context.files, path)]:
+        context.shaped_tools = list(tools_in_settings(context)) if context.has_python else []
+        if paths := with_tool_shapes(context.paths):
             from toolint.readers.sweep.inventory import tools_in_python
 
             context.shaped_tools += tools_in_python(context, paths, _lines_of(read))

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 
-from toolint.project.files import Files
 from toolint.project.scans import has_match
+from toolint.project.scope_paths import PYTHON, ScopePaths
 
 PROMPT_NAME = r"(?i:prompt|instruction|system_?(?:message|msg|template))"
 ADDRESS = r"You are (?:an? |the |[A-Z{])"  # how most system prompts open
 
 _OPENING = 400  # characters
+_MODULE_OF_PROMPTS = r"(?:^|/)(?:prompts?/.*|(?:\w+_)?prompts?)\.py$"
 
 # Each is a pattern, and then words that must be there too. A pattern that opens with fixed letters is far quicker.
 _TOOL_SHAPES = (
@@ -30,13 +31,13 @@ _TOOL_SHAPES = (
 _PROMPT_CONSTANT = rf"""\w*{PROMPT_NAME}\w* *(?::[^=\n]+)?= *[\w.(\s\\]{{0,40}}["']"""
 
 
-def has_tool_shape(files: Files, path: str) -> bool:
-    return any(files.scan(path, has_match, *shape) for shape in _TOOL_SHAPES)
+def with_tool_shapes(paths: ScopePaths) -> list[str]:
+    return paths.in_order(*(paths.passing(PYTHON, has_match, *shape) for shape in _TOOL_SHAPES))
 
 
 def is_module_of_prompts(path: str) -> bool:
     """As `prompts.py`, `system_prompt.py` and any module under `prompts/` are."""
-    return bool(re.search(r"(?:^|/)(?:prompts?/|(?:\w+_)?prompts?\.py$)", path))
+    return bool(re.search(_MODULE_OF_PROMPTS, path))
 
 
 def opens_as_prompt(text: str) -> bool:
@@ -44,8 +45,8 @@ def opens_as_prompt(text: str) -> bool:
     return re.search(rf"""(?m)(?:^|["'>])[ \t]*{ADDRESS}""", text[:_OPENING]) is not None
 
 
-def may_hold_prompts(files: Files, path: str) -> bool:
-    if is_module_of_prompts(path) or files.scan(path, has_match, ADDRESS):
-        return True
+def with_signs_of_prompts(paths: ScopePaths) -> list[str]:
     first_line, later_line = r"\A(?:\xef\xbb\xbf)?", r"\n(?=\w)"
-    return any(files.scan(path, has_match, start + _PROMPT_CONSTANT) for start in (first_line, later_line))
+    signs = (ADDRESS, first_line + _PROMPT_CONSTANT, later_line + _PROMPT_CONSTANT)
+    by_name = paths.passing(_MODULE_OF_PROMPTS, has_match, "")
+    return paths.in_order(by_name, *(paths.passing(PYTHON, has_match, sign) for sign in signs))

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from toolint.model import Scope, Span
-from toolint.project.files import suffix
 from toolint.project.scans import has_match
+from toolint.project.scope_paths import ending_in
 from toolint.readers.context import Context
 from toolint.readers.sweep.defined_names import CODE_SUFFIXES
 
@@ -30,12 +30,8 @@ def with_unread_code(context: Context, scope: Scope) -> Scope:
 
 def _definitions(context: Context, known: set[str]) -> Iterator[Span]:
     """A file that spells a known tool's name is left out: its tools were saved as data, or it only displays them."""
-    files = context.files
-    for path in context.scope.paths:
-        if suffix(path) == ".py" or suffix(path) not in CODE_SUFFIXES or not files.is_readable(path):
-            continue
-        if files.scan(path, has_match, _DEFINES_A_TOOL, "ool"):
-            text = files.read_for_signs(path).decode(errors="replace")
-            if (found := re.search(_DEFINES_A_TOOL, text)) and known.isdisjoint(re.findall(_QUOTED, text)):
-                line = text.count("\n", 0, found.start()) + 1
-                yield Span(path, line, 1, line, 1)
+    for path in context.paths.passing(ending_in(CODE_SUFFIXES - {".py"}), has_match, _DEFINES_A_TOOL, "ool"):
+        text = context.files.read_for_signs(path).decode(errors="replace")
+        if (found := re.search(_DEFINES_A_TOOL, text)) and known.isdisjoint(re.findall(_QUOTED, text)):
+            line = text.count("\n", 0, found.start()) + 1
+            yield Span(path, line, 1, line, 1)

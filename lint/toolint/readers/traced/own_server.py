@@ -7,6 +7,7 @@ from dataclasses import replace
 from toolint.model import Gap, Offer, Role, RoleKind, Scope, Span
 from toolint.project.files import stem
 from toolint.project.scans import has_match
+from toolint.project.scope_paths import PYTHON
 from toolint.readers.context import Context
 from toolint.readers.sweep.shaped import tools_by_shape
 
@@ -19,8 +20,7 @@ def with_own_server(context: Context, scope: Scope) -> Scope:
     """Such a project's tools are there to be listed. That holds less surely if some role has tools already."""
     if any(offer.tool.is_own for role in scope.roles if not role.host for offer in role.offers):
         return scope
-    files = context.files
-    paths = [path for path in context.python_paths if files.scan(path, has_match, _ANSWERS, "tools/list")]
+    paths = context.paths.passing(PYTHON, has_match, _ANSWERS, "tools/list")
     tools = {each.name: each for each in tools_by_shape(context, scope.tools)} if paths else {}
     if not tools:
         return scope

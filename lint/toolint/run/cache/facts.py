@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from toolint.run.cache import folder
-from toolint.run.cache.inputs import digest
+from toolint.run.cache.digests import digest
 from toolint.run.cache.stamp import build_stamp
 
 if TYPE_CHECKING:

@@ -1,4 +1,7 @@
-"""The entries on disk. A cache that can't be read or written is the same as none."""
+"""The entries on disk: a line with a version and a checksum, and a line of JSON.
+
+A cache that can't be read or written is the same as none.
+"""
 
 from __future__ import annotations
 
@@ -10,12 +13,12 @@ from pathlib import Path
 from typing import Any
 
 from toolint.project.writing import write_file
-from toolint.run.cache.inputs import digest
+from toolint.run.cache.digests import digest
 
-VERSION = 1
-MAX_ENTRIES = 200
-MAX_BYTES = 64 * 2**20
-MAX_ENTRY_BYTES = MAX_BYTES // 4
+VERSION = 2
+MAX_ENTRIES = 1_000
+MAX_BYTES = 256 * 2**20
+MAX_ENTRY_BYTES = MAX_BYTES // 8
 _WRITABLE_BY_OTHERS = 0o022
 
 
@@ -47,36 +50,42 @@ def _user_cache() -> str:
 
 def load(file: Path, key: str) -> dict[str, Any] | None:
     try:
-        stored = json.loads(file.read_bytes())
-        entry: dict[str, Any] = stored["entry"]
-        if stored["version"] != VERSION or stored["checksum"] != digest([key, entry]):
-            return None
-    except (OSError, ValueError, LookupError, TypeError, RecursionError):
+        header, _, body = file.read_bytes().partition(b"\n")
+    except OSError:
+        return None
+    if header != _header(key, body):
         return None
     with suppress(OSError):
         os.utime(file)  # the least recently used go first
+    entry: dict[str, Any] = json.loads(body)
     return entry
 
 
 def save(file: Path, key: str, entry: dict[str, Any]) -> None:
-    stored = {"version": VERSION, "checksum": digest([key, entry]), "entry": entry}
-    data = json.dumps(stored, separators=(",", ":")).encode()
-    if len(data) > MAX_ENTRY_BYTES:
-        return
-    with suppress(OSError):
-        write_file(file, data, mode=0o600)
-        _trim(file.parent)
+    body = json.dumps(entry, separators=(",", ":")).encode()
+    if len(body) <= MAX_ENTRY_BYTES:
+        with suppress(OSError):
+            write_file(file, _header(key, body) + b"\n" + body, mode=0o600)
 
 
-def _trim(folder: Path) -> None:
+def latest_first(folder: Path, prefix: str = "") -> list[tuple[Path, int]]:
+    """The entries whose names start so, each with its size."""
     found = []
-    for file in folder.iterdir():
-        with suppress(OSError):  # another run may be trimming too
-            stat = file.stat()
-            found.append((stat.st_mtime_ns, stat.st_size, file))
+    with suppress(OSError), os.scandir(folder) as listing:
+        for entry in (each for each in listing if each.name.startswith(prefix)):
+            with suppress(OSError):  # another run may be trimming
+                found.append((entry.stat().st_mtime_ns, entry.name, entry.stat().st_size))
+    return [(folder / name, size) for _, name, size in sorted(found, reverse=True)]
+
+
+def trim(folder: Path) -> None:
     total = 0
-    for count, (_, size, file) in enumerate(sorted(found, reverse=True), 1):
+    for count, (file, size) in enumerate(latest_first(folder), 1):
         total += size
         if count > MAX_ENTRIES or total > MAX_BYTES:
             with suppress(OSError):
                 file.unlink()
+
+
+def _header(key: str, body: bytes) -> bytes:
+    return json.dumps({"version": VERSION, "checksum": digest(key.encode() + body)}).encode()

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import cache
 from importlib.util import find_spec
 
-from toolint.run.cache.inputs import digest
+from toolint.run.cache.digests import digest
 from toolint.version import __version__
 
 _PACKAGES = ("toolint", "toolint_rules")

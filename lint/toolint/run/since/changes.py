@@ -91,7 +91,7 @@ class Changes:
 
     @cached_property
     def _gone(self) -> dict[str, set[str]]:
-        gone = [path for path in sorted(self.before.contents) if not self.now.is_file(path)]
+        gone = [path for path in sorted(self.before.loaded) if not self.now.is_file(path)]
         return {path: _distinct(self.old_lines(path)) for path in gone}
 
     def _renamed_from(self, file: str) -> str | None:

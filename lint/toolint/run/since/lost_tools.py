@@ -25,7 +25,7 @@ def with_lost_tools(scope: Scope, dropped: Dropped, files: Files, earlier: Earli
     names = {role: suspects.of(role) for role in scope.roles}
     if not any(names.values()) or (found := earlier()) is None:
         return scope
-    comparison = _Comparison(scope, *found, dropped, list(files.contents))
+    comparison = _Comparison(scope, *found, dropped, list(files.loaded))
 
     def told(role: Role) -> Role:
         lost = (comparison.loss(role, name, spellings) for name, spellings in names[role].items())

@@ -9,13 +9,15 @@ from __future__ import annotations
 
 import ast
 import re
+from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache, cached_property, partial
+from operator import attrgetter
 from typing import NamedTuple
 
 from toolint.project.files import Unreadable
-from toolint.syntax.nodes import Def
+from toolint.syntax.nodes import Def, FunctionNode, lines_of
 from toolint.syntax.python.parsing import parse_current_syntax, parse_python, refuse_if_unfit
 
 _PADDING_PER_LINE = 300  # empty lines that take about as long to parse as one line of code takes to renumber
@@ -68,16 +70,18 @@ class Outline:
     def __init__(self, source: str, file: str, *, is_whole: bool = False) -> None:
         self.source = source
         self.has_broken_body = False  # one that has been asked for does not parse
+        self.places: list[Body] = []  # of the bodies that `tree` has postponed
+        self.looked_at: set[Body] = set()
         self._file = file
         self._is_whole = is_whole
-        self._unread: set[Body] = set()
+        self._was_parsed_whole = False
         self._bodies: dict[Body, list[ast.stmt]] = {}
 
     @cached_property
     def tree(self) -> ast.Module:
         """Raises Unreadable."""
         refuse_if_unfit(self.source, self._file)
-        bodies = {} if self._is_whole else {each.def_line: each for each in _find_bodies(self.source)}
+        bodies = {} if self._is_whole else {each.def_line: each for each in find_bodies(self.source)}
         if bodies:
             with suppress(Unreadable):
                 tree = parse_python("".join(_without(self.source, bodies)), self._file)
@@ -89,7 +93,23 @@ class Outline:
     def body(self, place: Body) -> list[ast.stmt]:
         if place not in self._bodies:
             self._bodies[place] = self._parse(place)
+            self.looked_at.add(place)
         return self._bodies[place]
+
+    @property
+    def is_read_whole(self) -> bool:
+        return self._is_whole or self.has_broken_body or self._was_parsed_whole
+
+    def text_of(self, node: FunctionNode) -> str:
+        """Its whole lines."""
+        lines = lines_of(node)
+        holder = bisect_right(self.places, lines[-1], key=attrgetter("first_line")) - 1
+        self.looked_at.update(each for each in self.places[max(holder, 0) : holder + 1] if lines[0] <= each.end_line)
+        return "\n".join(self.lines[lines.start - 1 : lines.stop - 1])
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.source.split("\n")
 
     def imports_in(self, place: Body) -> Iterator[ast.Import | ast.ImportFrom]:
         """Those of a body, which is not parsed for this."""
@@ -106,11 +126,12 @@ class Outline:
 
     def parse_the_rest(self) -> None:
         """Only to set `has_broken_body`."""
-        for place in self._unread - self._bodies.keys():
+        for place in set(self.places).difference(self._bodies):
             self._parse(place, is_kept=False)
 
     @cached_property
     def _whole(self) -> ast.Module:
+        self._was_parsed_whole = True
         return parse_python(self.source, self._file)
 
     def _parse(self, place: Body, *, is_kept: bool = True) -> list[ast.stmt]:
@@ -153,7 +174,7 @@ class Outline:
         vars(twin).update(vars(node), end_lineno=place.end_line, end_col_offset=len(last_line.rstrip().encode()))
         vars(twin).update(place=place, load=partial(self.body, place))
         del vars(twin)["body"]
-        self._unread.add(place)
+        self.places.append(place)
         return twin
 
 
@@ -161,7 +182,7 @@ def postponed_body(function: Def) -> Body | None:
     return function.place if isinstance(function, _Postponed) else None
 
 
-def _find_bodies(source: str) -> Iterator[Body]:
+def find_bodies(source: str) -> Iterator[Body]:
     to_next_def, header = _patterns()
     text = f"\n{source}"  # so that the first line starts as the others do
     at = counted = line = 0

@@ -44,7 +44,7 @@ def _is_note_on_the_change(c: Case) -> bool:
 
 def _is_now_a_value(c: Case) -> bool:
     """As when several tools become the actions of one."""
-    is_value = c.name in c.vocabulary.arguments or c.name in c.role.words or c.name in c.role.peers
+    is_value = c.name in c.vocabulary.arguments or c.role.has_word(c.name) or c.name in c.role.peers
     return is_value and c.cue < Cue.CALLED and not c.is_call
 
 

@@ -34,7 +34,7 @@ def _is_capitalised_and_used(c: Case) -> bool:
 
 
 def _is_also_a_key(c: Case) -> bool:
-    return c.name in c.context.own_arguments or c.name in c.role.words
+    return c.name in c.context.own_arguments or c.role.has_word(c.name)
 
 
 def _may_be_a_value(c: Case) -> bool:

@@ -24,7 +24,7 @@ def is_used_on_same_object(c: Case) -> bool:
 
 
 def _is_key_named_as_tool(c: Case) -> bool:
-    return c.name in c.role.words and c.is_named and not c.heads_line and c.is_marked and c.is_close
+    return c.role.has_word(c.name) and c.is_named and not c.heads_line and c.is_marked and c.is_close
 
 
 def _has_no_sign_of_a_tool(c: Case) -> bool:
@@ -87,7 +87,7 @@ SIFTING = Section(
         yes(
             "key-named-as-tool", "it is a key, but the text calls it a tool, and one is like it", _is_key_named_as_tool
         ),
-        no("key", "it is an output field or a key of the role's state", lambda c: c.name in c.role.words),
+        no("key", "it is an output field or a key of the role's state", lambda c: c.role.has_word(c.name)),
         no("no-sign", "neither its spelling nor its sentence suggests a tool", _has_no_sign_of_a_tool),
         no("function-of-script", "a tool that takes a script says what the script can call", _is_function_of_script),
         no("prose", "it is spelt as prose is, and not as the project's tools are", _is_spelt_as_prose),

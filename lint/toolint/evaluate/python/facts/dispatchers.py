@@ -33,7 +33,7 @@ _SIZED = r"\b(\w++)\s*(?::[^=\n]{1,200})?=[^=\n]{0,200}?(?:deque\b|Cache\b|\[\s*
 
 def refusal_of_evicted_tool(index: Index) -> Span | None:
     """The test that turns the call down."""
-    texts = {file: index.files.read_bytes(file).decode("utf-8-sig", "replace") for file in index.paths}
+    texts = {file: index.files.read_bytes(file).decode("utf-8-sig", "replace") for file in index.every_file()}
     bounders: dict[str, list[str]] = {}  # by a container's last name: the files that may give it a size
     for file, text in texts.items():
         for name in _bounded_in(text):

@@ -131,7 +131,7 @@ def _is_state(index: Index, site: Site, name: str, depth: int) -> bool:
         return "." in name and not writers
     values = bindings(site.node)[root]
     if "." in name:
-        return any(isinstance(each, ast.arg) for each in values) and bool(index.files_defining(last_part(name)))
+        return any(isinstance(each, ast.arg) for each in values) and index.is_defined_in_more(last_part(name), 0)
     return depth > 0 and any(may_count(index, site, each, depth - 1) for each in values if isinstance(each, ast.expr))
 
 

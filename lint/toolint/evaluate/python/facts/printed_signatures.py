@@ -54,8 +54,7 @@ def _default(function: Function, argument: ast.arg, value: Value) -> str:
 
 
 def _annotation(it: Interpreter, function: Function, node: ast.expr) -> str:
-    lines = function.env.module.lines
-    if any(line.startswith("from __future__ import") and "annotations" in line for line in lines):
+    if it.spells(r"from __future__ import.*annotations", function.env.module):
         return repr(ast.unparse(node))
     if isinstance(node, ast.Constant):
         return ast.unparse(node)

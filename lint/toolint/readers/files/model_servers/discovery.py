@@ -4,44 +4,43 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from toolint.model import Span
 from toolint.model.settings import Server
-from toolint.project.files import Files, Unreadable, ancestors, join, normal, parent, suffix
+from toolint.project.files import Unreadable, ancestors, join, normal, parent, suffix
+from toolint.readers.context import Context
 from toolint.readers.files.model_servers.command_lines import THINKING_OPTION, flag_value
 from toolint.readers.files.model_servers.compose import compose_services
 
 _COMPOSE = r"(?:docker-)?compose[\w.-]*\.ya?ml"
 _MODELFILE = r"modelfile(?:[._-][\w.-]+)?|[\w.-]+[._-]modelfile"
-_SCRIPT = rf"{_COMPOSE}|readme.*|makefile|justfile|dockerfile.*|.*\.(?:sh|bat|ps1)"
+_SCRIPT = rf"{_COMPOSE}|readme[^/]*|makefile|justfile|dockerfile[^/]*|[^/]*\.(?:sh|bat|ps1)"
 _NOT_MODELFILES = (".py", ".md", ".js", ".ts", ".go", ".json")
 
 
-def find_servers(files: Files, scope: str, paths: Sequence[str]) -> tuple[Server, ...]:
+def find_servers(context: Context) -> tuple[Server, ...]:
     """From the scope's files and those in the folders above. One that can't be read leaves the context unknown."""
-    above = [join(up, name) for up in ancestors(scope) for name, kind in files.entries(up).items() if kind == "file"]
-    paths = [*paths, *above]
-    found: list[Server] = [*compose_services(list(_read(files, paths, _COMPOSE)))]
-    if modelfiles := [each for each in _read(files, paths, _MODELFILE) if suffix(each[0]) not in _NOT_MODELFILES]:
-        created = list(_created_models(files, paths))
+    found: list[Server] = [*compose_services(list(_read(context, _COMPOSE)))]
+    if modelfiles := [each for each in _read(context, _MODELFILE) if suffix(each[0]) not in _NOT_MODELFILES]:
+        created = list(_created_models(context))
         found += [_modelfile(path, source, created) for path, source in modelfiles]
     return tuple(found)
 
 
-def _read(files: Files, paths: Sequence[str], names: str) -> Iterator[tuple[str, str]]:
-    pattern = re.compile(names, re.IGNORECASE)
-    for path in paths:
-        if pattern.fullmatch(path.rpartition("/")[2]):
-            try:
-                yield path, files.read_source(path)
-            except Unreadable:
-                continue
+def _read(context: Context, names: str) -> Iterator[tuple[str, str]]:
+    files, names = context.files, f"(?i:{names})"
+    above = ((folder, files.entries_like(folder, names)) for folder in ancestors(context.folder))
+    in_above = [join(folder, name) for folder, entries in above for name, kind in entries.items() if kind == "file"]
+    for path in (*context.paths.named(rf"(?:\A|/){names}\Z"), *in_above):
+        with suppress(Unreadable):
+            yield path, files.read_source(path)
 
 
-def _created_models(files: Files, paths: Sequence[str]) -> Iterator[tuple[str, str, str]]:
+def _created_models(context: Context) -> Iterator[tuple[str, str, str]]:
     """The name, the Modelfile and the folder of each `ollama create` in the project's scripts and READMEs."""
-    for path, source in _read(files, paths, _SCRIPT):
+    for path, source in _read(context, _SCRIPT):
         for command in re.finditer(r"ollama +create +([^\n;&|`]*)", source):
             words = [word.strip("\"'") for word in command[1].split()]
             names = [

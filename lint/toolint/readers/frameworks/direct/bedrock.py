@@ -21,7 +21,7 @@ _METHODS = ("converse", "converse_stream")
 
 @LIBRARY.shape(*_METHODS)
 def _converse(it: Interpreter, callee: Unknown, args: Args) -> Value:
-    if not ("modelId" in args.keywords or (args.open and "bedrock" in it.env.module.source.lower())):
+    if not ("modelId" in args.keywords or (args.open and it.spells("(?i)bedrock"))):
         return MISSING
     tools = model_calls.field(it, args.get(None, "toolConfig", args.open), "tools")
     args = model_calls.by_keyword(args, model=args.get(None, "modelId", args.open), tools=tools)

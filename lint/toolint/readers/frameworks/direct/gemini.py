@@ -95,7 +95,7 @@ def _keep_older(it: Interpreter, kind: LibraryClass, args: Args) -> Instance:
 
 def _is_gemini(it: Interpreter, args: Args) -> bool:
     return ("model" in args.keywords or args.open is not None) and (
-        "genai" in it.env.module.source or "contents" in args.keywords or "config" in args.keywords
+        it.spells("genai") or "contents" in args.keywords or "config" in args.keywords
     )
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from toolint.evaluate.core.choices import merge
 from toolint.evaluate.core.library import Library
 from toolint.evaluate.core.values import MISSING, Args, Dict, Value
@@ -38,10 +40,11 @@ def _encode(it: Interpreter, args: Args) -> None:
 
 def _record(it: Interpreter, args: Args, body: Dict, url: Text) -> None:
     # The file's other URLs are a clue only for a body that holds a conversation: images take a `model` too.
-    source = it.env.module.source if body.open or "messages" in body.entries or "input" in body.entries else ""
+    converses = body.open or "messages" in body.entries or "input" in body.entries
     if any(each in url.flat for each in _OTHER_ENDPOINTS):
         return
-    ending = next((each for each in _APIS if each in url.flat), None) or next((e for e in _APIS if e in source), None)
+    ending = next((each for each in _APIS if each in url.flat), None)
+    ending = ending or next((each for each in _APIS if converses and it.spells(re.escape(each))), None)
     if ending is None:
         return
     fields: dict[str, Value] = {

@@ -53,7 +53,7 @@ _CLIENT.method("generate")(lambda it, client, args: _generate(it, args, client))
 @LIBRARY.shape("chat")
 def _chat_on_lost_client(it: Interpreter, callee: Unknown, args: Args) -> Value:
     is_ours = isinstance(model_calls.client_of(callee), Unknown) and args.keywords.keys() >= {"model", "messages"}
-    if is_ours and re.search(r"(?:from|import) +ollama\b", it.env.module.source):
+    if is_ours and it.spells(r"(?:from|import) +ollama\b"):
         return _chat(it, args, callee.owner)
     return MISSING
 

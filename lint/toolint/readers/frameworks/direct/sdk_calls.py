@@ -47,7 +47,7 @@ def record(it: Interpreter, api: Api, client: Value, args: Args) -> Value:
 def _endpoint(api: Api) -> ShapeHandler:
     def call(it: Interpreter, callee: Unknown, args: Args) -> Value:
         # Other services have `messages.create` too.
-        is_known_sdk = api.partition("-")[0] in it.env.module.source.lower()
+        is_known_sdk = it.spells("(?i)" + api.partition("-")[0])
         if not ("model" in args.keywords or (args.open and (is_known_sdk or api == "openai-chat"))):
             return MISSING
         return record(it, api, model_calls.client_of(callee), args)

@@ -13,14 +13,16 @@ from weakref import WeakKeyDictionary
 from toolint.model import Fault, Span
 from toolint.model.server import McpServer
 from toolint.project.files import Files, Unreadable, ancestors, join, lies_in, normal, parent, stem
+from toolint.project.memo_store import MemoStore
 from toolint.readers.mcp.config import read_server
 from toolint.syntax.documents import parse_json
 from toolint.wire.values import exact, items
 
 FileKind = Literal["agents", "commands", "skills"]
 _KINDS: tuple[FileKind, ...] = ("agents", "commands", "skills")
+_Listing = dict[str, Mapping[str, Any]]
 # Every plugin is a scope of its own, and a run should parse their marketplace once.
-_MARKETPLACES: WeakKeyDictionary[Files, dict[str, dict[str, Mapping[str, Any]]]] = WeakKeyDictionary()
+_MARKETPLACES: WeakKeyDictionary[MemoStore, dict[str, _Listing]] = WeakKeyDictionary()
 
 
 @dataclass(eq=False)
@@ -51,7 +53,7 @@ class Homes:
         self._servers: dict[str, list[McpServer]] = {}
         self._projects: dict[str, Home] = {}
         self._plugins: dict[str, Home | None] = {}
-        self._listings = _MARKETPLACES.setdefault(files, {})
+        self._listings = _MARKETPLACES.setdefault(files.store, {})
 
     def find(self, path: str) -> tuple[Home, FileKind] | None:
         for folder in ancestors(path):
@@ -117,11 +119,15 @@ class Homes:
             reads=frozenset(filter(self.files.is_file, (path, *configs))),
         )
 
-    def _marketplace(self, folder: str) -> dict[str, Mapping[str, Any]]:
+    def _marketplace(self, folder: str) -> _Listing:
         """The plugins that `folder`'s marketplace lists, by their folders. A listed plugin needs no manifest."""
-        if folder not in self._listings:
-            is_there = ".claude-plugin" in self.files.entries(folder)
-            data = self._document(join(folder, ".claude-plugin/marketplace.json")) if is_there else {}
+        path = join(folder, ".claude-plugin/marketplace.json")
+        if ".claude-plugin" not in self.files.entries(folder) or not self.files.is_file(path):
+            return {}
+        if self._listings.get(folder):
+            self.files.read_bytes(path)  # this scope depends on it too
+        else:
+            data = self._document(path)
             local = (each for each in items(data.get("plugins")) if isinstance(each, Mapping))
             self._listings[folder] = {
                 normal(join(folder, each["source"])): each for each in local if isinstance(each.get("source"), str)

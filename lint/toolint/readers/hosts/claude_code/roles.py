@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from toolint.model import Gap, Prompt, Role, RoleKind, Scope, Span, Text
 from toolint.model.host import Host
 from toolint.model.server import Connection, McpServer
-from toolint.project.files import Unreadable, parent, stem, suffix
+from toolint.project.files import Unreadable, ancestors, join, parent, stem, suffix
 from toolint.readers.context import Context
 from toolint.readers.hosts.claude_code.access import ToolAccess
 from toolint.readers.hosts.claude_code.homes import FileKind, Home, Homes, servers_of
@@ -40,7 +40,10 @@ def read_roles(context: Context) -> Scope:
     homes = Homes(context.files)
     files: list[_MarkdownFile] = []
     servers: list[McpServer] = []
-    for path in context.scope.paths:
+    # A plugin may keep its Markdown anywhere.
+    around = (join(folder, ".claude-plugin") for folder in (context.folder, *ancestors(context.folder)))
+    has_plugins = context.paths.named(r"\.claude-plugin/") or any(map(context.files.is_folder, around))
+    for path in context.paths.named(r"\.claude|\.mcp\.json" + r"|(?i:\.md)\Z" * bool(has_plugins)):
         if path.rpartition("/")[2] == ".mcp.json":
             servers += homes.servers_in(path)
         elif path.endswith(".claude-plugin/plugin.json") and (plugin := homes.plugin(parent(parent(path)))):
@@ -63,7 +66,7 @@ def read_roles(context: Context) -> Scope:
     used = [connection.server for role in roles for connection in role.connections]
     roles += [_server_role(server) for server in dict.fromkeys(servers) if server not in used]
     return Scope(
-        context.scope.folder,
+        context.folder,
         tuple(roles),
         faults=tuple(homes.faults),
         mcp_servers=tuple(dict.fromkeys([*servers, *used])),

@@ -59,7 +59,7 @@ class DockerFile:
         used = {each.server.name for role in roles for each in role.connections}
         roles += [_server_role(server) for server in self.servers.named.values() if server.name not in used]
         return Scope(
-            self.context.scope.folder,
+            self.context.folder,
             tuple(roles),
             tuple(self.tools),
             faults=tuple(self.faults),

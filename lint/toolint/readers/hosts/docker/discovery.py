@@ -6,24 +6,24 @@ import re
 from typing import Any
 
 from toolint.model import Scope, Span
-from toolint.project.files import Unreadable, suffix
+from toolint.project.files import Unreadable
+from toolint.project.scans import has_match
+from toolint.project.scope_paths import ending_in
 from toolint.readers.claims import Claim, Use
 from toolint.readers.context import Context
 from toolint.syntax.documents import load_document
 
 READER = "docker-agent"
-_AGENTS_KEY = rb"""(?m)^(?:\xef\xbb\xbf)? *["']?agents["']? *:"""
+_AGENTS_KEY = r"""(?m)^(?:\xef\xbb\xbf)? *["']?agents["']? *:"""
 _AGENT_KEY = rb"""\b(?:instruction|instruction_file|toolsets|harness)["']? *:"""
 _TYPED_TOOLSET = rb"toolsets *:\s+- +type *:"
 
 
 def read_docker_agents(context: Context, _earlier: Scope) -> Scope:
-    folder = context.scope.folder
+    folder = context.folder
     found: list[Scope] = []
     is_first = True
-    for path in context.scope.paths:
-        if suffix(path) not in (".yaml", ".yml"):
-            continue
+    for path in context.paths.passing(ending_in([".yaml", ".yml"]), has_match, _AGENTS_KEY, "agents"):
         try:
             document = _candidate(context, path)
         except Unreadable as error:
@@ -48,7 +48,7 @@ def _candidate(context: Context, path: str) -> Any:
     data = b""
     try:
         data = context.files.read_for_signs(path)
-        if b"agents" in data and re.search(_AGENTS_KEY, data) and re.search(_AGENT_KEY, data):
+        if re.search(_AGENT_KEY, data):
             context.progress(path)
             return load_document(context.files, path)
     except Unreadable as error:

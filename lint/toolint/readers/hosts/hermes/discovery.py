@@ -15,14 +15,14 @@ _SHARED_KEYS = r"(?m)^(?:mcp_servers|_config_version)[ \t]*:|^model:\s+(?:\w+:.*
 
 def read_hermes(context: Context, _earlier: Scope) -> Scope:
     homes = []
-    for path in context.scope.paths:
-        if path.rpartition("/")[2] == "config.yaml" and _is_hermes_config(context, path):
+    for path in context.paths.named(r"(?:\A|/)config\.yaml\Z"):
+        if _is_hermes_config(context, path):
             from toolint.readers.hosts.hermes.home import read_home
 
             context.progress(path)
             context.claims.add([path], Claim("hermes", Use.HOST_FILE))
             homes.append(read_home(context, path))
-    return Scope(context.scope.folder).joined(*homes)
+    return Scope(context.folder).joined(*homes)
 
 
 def _is_hermes_config(context: Context, path: str) -> bool:

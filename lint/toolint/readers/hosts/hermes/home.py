@@ -11,13 +11,13 @@ from toolint.project.files import Unreadable, ancestors, join, lies_in, normal, 
 from toolint.readers.context import Context
 from toolint.readers.hosts.hermes import tools as hermes_tools
 from toolint.readers.hosts.hermes.config import HermesConfig, Platform, setting, strings
-from toolint.readers.hosts.skills import Skill, is_skill, read_skill
+from toolint.readers.hosts.skills import SKILL, Skill, read_skill
 from toolint.syntax.documents import load_document, span_of, text_of
 from toolint.wire.values import exact, field
 
 
 def read_home(context: Context, path: str) -> Scope:
-    folder, at = context.scope.folder, Span(path)
+    folder, at = context.folder, Span(path)
     try:
         loaded = load_document(context.files, path)
     except Unreadable as error:
@@ -79,7 +79,7 @@ def _standing_prompts(context: Context, path: str, data: object, faults: list[Fa
 def _skill_paths(context: Context, home: str, data: object) -> list[str]:
     external = strings(setting(data, "skills", "external_dirs"))
     folders = [normal(join(home, each)) for each in ("skills", *external) if not each.startswith(("/", "~", "$"))]
-    skills = (path for path in context.scope.paths if is_skill(path) and not context.claims.defines_role(path))
+    skills = (path for path in context.paths.named(SKILL) if not context.claims.defines_role(path))
     return [path for path in skills if any(lies_in(path, each) for each in folders)]
 
 
