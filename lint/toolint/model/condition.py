@@ -153,11 +153,11 @@ class Condition:
         if not known.allows(self, TRUE):
             return FALSE
         mine, known = self.atoms(), self.table.adopt(known)
-        return _restrict(self, known.forget(lambda candidate: candidate not in mine), {})
+        return _restrict(self, _forget(known, lambda candidate: candidate not in mine, {}, self.support), {})
 
     def forget(self, which: Callable[[Atom], bool]) -> Condition:
         """Holds wherever this can be made to hold by choosing the atoms that `which` picks."""
-        return _forget(self, which, {})
+        return _forget(self, which, {}, self.support)
 
     def stand_in(self, above: int = -1) -> Condition:
         """One atom that takes the place of this formula. It proves nothing, but is the same wherever the formula is."""
@@ -410,12 +410,16 @@ def _negate(node: Condition) -> Condition:
     return node._negation
 
 
-def _forget(node: Condition, which: Callable[[Atom], bool], done: dict[Condition, Condition]) -> Condition:
-    if node.rank < 0:
-        return node
+def _forget(node: Condition, which: Callable[[Atom], bool], done: dict[Condition, Condition], kept: int) -> Condition:
+    """`kept` has the support of every atom that `which` does not pick."""
+    if not node.support & kept:
+        return FALSE if node is FALSE else TRUE
     if node not in done:
-        yes, no = _forget(node.yes, which, done), _forget(node.no, which, done)
-        done[node] = yes | no if which(node.atom) else _branch(node, yes, no)
+        is_forgotten, yes = which(node.atom), _forget(node.yes, which, done, kept)
+        if is_forgotten:
+            done[node] = TRUE if yes is TRUE else yes | _forget(node.no, which, done, kept)
+        else:
+            done[node] = _branch(node, yes, _forget(node.no, which, done, kept))
     return done[node]
 
 

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Container
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from toolint.identifiers import words_of
 from toolint.project.files import stem, suffix
 from toolint.project.scans import defined_names
 from toolint.project.store import DiskStore, is_repository
@@ -25,6 +27,22 @@ class Dropped(NamedTuple):
 
     words: dict[str, list[str]]
     definitions: list[str]  # those that were a function, a class, a whole string, a word of data or a file's stem
+
+    def among(self, keys: Container[str]) -> Dropped:
+        words = {word: files for word, files in self.words.items() if key_of(words_of(word)) in keys}
+        return Dropped(words, [word for word in self.definitions if word in words])
+
+
+class WordsUsed(NamedTuple):
+    """How a check depends on the change under review."""
+
+    keys: list[str]  # of the words whose dropping matters to it
+    dropped: Dropped  # those of the words that were dropped
+
+
+def key_of(words: tuple[str, ...]) -> str:
+    """`ReadFileTool` and `read_file` have the same."""
+    return "".join(words).removesuffix("tool")
 
 
 def dropped_words(root: Path, ref: str) -> Dropped:

@@ -53,7 +53,7 @@ def check_paths(
     baseline = [] if options.baseline is None else read_baseline(Path(cwd or "", options.baseline))
     run_on = partial(Run, paths, cwd, progress, options)
     evidence = Evidence(run, options.since or "HEAD", run_on)
-    whole = cache(lambda: replace(_check(run, options, evidence.added_to), dropped=evidence.dropped))
+    whole = cache(lambda: replace(_check(run, options, evidence.added_to), words_used=evidence.words_used))
     if options.since is None:
         report = whole()
     else:

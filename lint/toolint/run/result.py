@@ -13,7 +13,7 @@ from toolint.analysis.facts import RoleFacts, ScopeFacts
 from toolint.config.file import Config
 from toolint.model import Failure, Fault, Finding, Gap, Role, Scope, Tool, rough_span
 from toolint.model.server import McpServer
-from toolint.project.dropped_words import Dropped
+from toolint.project.dropped_words import WordsUsed
 from toolint.project.files import Files, shown_path
 from toolint.run.printable import Printable
 
@@ -92,7 +92,7 @@ class Report:
     set_aside: Mapping[str, int] = field(default_factory=dict)  # counts by reason, such as "in the baseline"
     caveat: str | None = None  # for standard error
     old: tuple[Finding, ...] = ()  # those that `--since` or the baseline set aside
-    dropped: Dropped | None = None  # by the change under review
+    words_used: Callable[[], WordsUsed] | None = None  # only the cache asks
 
     @property
     def failed(self) -> bool:

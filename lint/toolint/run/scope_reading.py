@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from toolint.run.cache import Cache
 
 # To collect them takes about a fifth as long as it took to make them.
-_OBJECTS_BETWEEN_COLLECTIONS = 4_000_000
+_OBJECTS_BETWEEN_COLLECTIONS = 6_000_000
 
 
 class ScopeReading:

@@ -56,10 +56,10 @@ class Slot:
             return None
         if opened is None:
             return None
-        output, failed, named, dropped, count, loaded = opened.result
-        if dropped != digest(dropped_words(files.root, "HEAD")) or any(
-            _may_show(output, each) for each in opened.moves
-        ):
+        output, failed, named, (keys, dropped), count, loaded = opened.result
+        if any(_may_show(output, each) for each in opened.moves):
+            return None
+        if digest(dropped) != digest(dropped_words(files.root, "HEAD").among(set(keys))):
             return None
         layout, before, now = Layout(files, named), set(loaded), set(opened.loaded)
         if any(files.scan(path, has_match, IGNORE_SIGN) for path in now - before):  # it may be reported as unused
@@ -76,14 +76,15 @@ class Slot:
         survey, of_scopes = report.survey, self._cache.scopes.inputs
         if survey.file_count > 1:
             report = replace(report, survey=replace(survey, file_count=_COUNT))
-        output, own = render(report), entries.inputs_of(survey.files.record, survey.files.store)
+        output, words = render(report), report.words_used and report.words_used()
+        own = entries.inputs_of(survey.files.record, survey.files.store)
         try:
             is_settled = survey.files.root == self._cache.root and _key(self._request) == self._key
         except OSError:
             return
         if is_settled and own is not None and of_scopes is not None:
             loaded = [path for each in (*of_scopes, *own) for path in each.answers["loaded"]]
-            result = [output, report.failed, survey.named, digest(report.dropped), survey.file_count, loaded]
+            result = [output, report.failed, survey.named, words, survey.file_count, loaded]
             entries.save(self._file, self._key, [*of_scopes, *own], result)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
 from operator import attrgetter
@@ -15,17 +15,15 @@ from toolint.project.files import Files
 from toolint.project.scans import defined_names
 from toolint.run.since.changes import Changes
 from toolint.run.since.successors import successor_of
-from toolint.run.since.suspects import Suspects, candidates_of
+from toolint.run.since.suspects import candidates_of
 
-Earlier = Callable[[], tuple[Scope, Changes] | None]  # None if the earlier scope can't be read whole
+Names = Mapping[Role, Mapping[str, Sequence[str]]]  # what `Suspects.of` gives for each role
 
 
-def with_lost_tools(scope: Scope, dropped: Dropped, files: Files, earlier: Earlier) -> Scope:
-    suspects = Suspects(scope, dropped, files)
-    names = {role: suspects.of(role) for role in scope.roles}
-    if not any(names.values()) or (found := earlier()) is None:
-        return scope
-    comparison = _Comparison(scope, *found, dropped, list(files.loaded))
+def with_lost_tools(
+    scope: Scope, names: Names, before: Scope, changes: Changes, dropped: Dropped, files: Files
+) -> Scope:
+    comparison = _Comparison(scope, before, changes, dropped, list(files.loaded))
 
     def told(role: Role) -> Role:
         lost = (comparison.loss(role, name, spellings) for name, spellings in names[role].items())

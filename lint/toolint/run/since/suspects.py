@@ -15,7 +15,7 @@ from toolint.analysis.mentions.spelling import Shape, shape_of
 from toolint.analysis.mentions.vocabulary import Vocabulary
 from toolint.identifiers import words_of
 from toolint.model import Role, Scope, Tool, rough_span
-from toolint.project.dropped_words import Dropped
+from toolint.project.dropped_words import Dropped, key_of
 from toolint.project.files import Files, stem
 
 _TOP_LEVEL = r"(?m)^(?:(?:async )?def |class )?(?P<name>\w+) *[(:=].*(?:\n(?![\w@]).*)*"
@@ -35,6 +35,7 @@ class Suspects:
         self._dropped = dropped
         self._words, self._definitions = _by_key(dropped.words), _by_key(dropped.definitions)
         self._spellings: dict[str, list[str]] = {}
+        self.keys: set[str] = set()  # of all the words whose dropping would have mattered
 
     def of(self, role: Role) -> dict[str, list[str]]:
         """Each name that the role lacks, with the dropped words that may have given it that tool."""
@@ -48,9 +49,9 @@ class Suspects:
         """The whole name in any case, or the part that a present tool does not share, such as a prefix."""
         is_common = shape_of(name) is Shape.WORD or name in self._vocabulary.arguments
         words = words_of(name)
-        yield from (self._definitions if is_common else self._words).get(_key(words), ())
+        yield from (self._definitions if is_common else self._words).get(self._key(words), ())
         for start, end in combinations(range(len(words) + 1), 2) if len(words) <= _MOST_WORDS and not is_common else ():
-            if parts := self._definitions.get(_key(words[start:end])):
+            if parts := self._definitions.get(self._key(words[start:end])):
                 others = map(words_of, self._vocabulary.tools)
                 if any(_has_ends(other, words[:start], words[end:]) for other in others):
                     yield from parts
@@ -60,27 +61,27 @@ class Suspects:
         file = rough_span(tool.place).file
         names = (tool.name, *tool.aliases)
         for name in names:
-            yield from self._words.get(_key(words_of(name)), ())
+            yield from self._words.get(self._key(words_of(name)), ())
         if tool.is_own and file.endswith(".py") and self._files.is_readable(file):
             source = self._files.read_bytes(file).decode(errors="replace")
             statements = re.finditer(_TOP_LEVEL, source)
             holders = (each["name"] for each in statements if any(name in each[0] for name in names))
             for holder in (stem(file), *holders):
-                if any(other != file for other in self._dropped.words.get(holder, ())):
+                is_dropped = holder in self._words.get(self._key(words_of(holder)), ())
+                if is_dropped and any(other != file for other in self._dropped.words[holder]):
                     yield holder
+
+    def _key(self, words: tuple[str, ...]) -> str:
+        self.keys.add(key := key_of(words))
+        return key
 
 
 def _has_ends(name: tuple[str, ...], first: tuple[str, ...], last: tuple[str, ...]) -> bool:
     return name[: len(first)] == first and name[len(name) - len(last) :] == last
 
 
-def _key(words: tuple[str, ...]) -> str:
-    """`ReadFileTool` and `read_file` have the same."""
-    return "".join(words).removesuffix("tool")
-
-
 def _by_key(spellings: Iterable[str]) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
     for spelling in spellings:
-        found.setdefault(_key(words_of(spelling)), []).append(spelling)
+        found.setdefault(key_of(words_of(spelling)), []).append(spelling)
     return found
