@@ -15,25 +15,37 @@ import tempfile
 import time
 import zipfile
 from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
+from main_prompt import add_word, main_prompt
+
 WHEEL = "hermes-agent==0.19.0"
-UNREAD_FILE = "gateway/sticker_cache.py"
 TOOLINT = Path(sys.executable).with_name("toolint")
 PARSE_ALL = """
-import ast, pathlib
+import ast, contextlib, pathlib
 for path in pathlib.Path().rglob("*.py"):
-    ast.parse(path.read_bytes())
+    with contextlib.suppress(SyntaxError):
+        ast.parse(path.read_bytes())
+"""
+SPARE_MODULE = """
+class Gauge:
+    def __init__(self, readings):
+        self.readings = readings
+
+    def spread(self):
+        return max(self.readings) - min(self.readings)
 """
 SHORT_RUNS_PER_ROUND = 7
 MAXRSS_PER_MB = 2**20 if sys.platform == "darwin" else 2**10
-# Roles, tools of each role, and paragraphs of each prompt. The smaller size already outweighs start-up.
+# Files, roles in each, tools of each role, and paragraphs of each prompt. The smaller size already outweighs start-up.
 GROWTH = {
-    "roles": ((200, 3, 3), (2000, 3, 3)),
-    "tools": ((1, 300, 3), (1, 3000, 3)),
-    "prompt text": ((1, 3, 600), (1, 3, 6000)),
+    "files": ((100, 1, 3, 3), (1000, 1, 3, 3)),
+    "roles": ((1, 200, 3, 3), (1, 2000, 3, 3)),
+    "tools": ((1, 1, 300, 3), (1, 1, 3000, 3)),
+    "prompt text": ((1, 1, 3, 600), (1, 1, 3, 6000)),
 }
 
 
@@ -73,29 +85,48 @@ class Bench:
     def findings(self) -> list[dict[str, object]]:
         return list(json.loads(self.output.read_bytes())["findings"])
 
-    def big_tree(self, source: Path | None, unread: str) -> None:
-        tree = self.scratch / "tree"
-        if source:
-            shutil.copytree(source, tree, symlinks=True, ignore=shutil.ignore_patterns(".git"))
-        else:
-            download(tree)
-        if not (tree / unread).is_file() or (tree / unread).is_symlink():
-            sys.exit(f"The tree has no file {unread}; name one that no role reads with --unread.")
+    def parse(self, tree: Path) -> Cost:
+        return self.measure([sys.executable, "-W", "ignore", "-c", PARSE_ALL], tree, passing=(0,))
+
+    def applications(self, folder: Path) -> None:
+        totals = [self.application(each) for each in sorted(folder.iterdir()) if each.is_dir()]
+        parse, cold, edited, added = (summed(costs) for costs in zip(*totals, strict=True))
+        row("The applications, nothing cached", "1.5x", cold, parse)
+        row("The same, after an edit to the main prompt", "0.75x", edited, parse)
+        row("The same, after adding a module", "0.2x", added, parse)
+
+    def application(self, checkout: Path) -> list[Cost]:
+        tree = self.copy(checkout)
+        with ProcessPoolExecutor(1) as apart:  # a child's peak memory starts at that of this process
+            prompt = apart.submit(main_prompt, tree).result()
+        if prompt is None:
+            sys.exit(f"toolint found no prompt in {checkout}.")
         rounds = []
         for number in range(self.rounds):
-            parse = self.measure([sys.executable, "-W", "ignore", "-c", PARSE_ALL], tree, passing=(0,))
-            cold, before = self.check_cold(tree), self.findings()
-            with (tree / unread).open("a", encoding="utf-8") as file:
-                file.write(f"\nEDIT_{number} = {number}\n")
-            rounds.append((parse, cold, self.check(tree)))
+            parse, cold = self.parse(tree), self.check_cold(tree)
+            add_word(tree, prompt.space)
+            edited, before = self.check(tree), self.findings()
+            (tree / prompt.scope / f"spare_module_{number}.py").write_text(SPARE_MODULE, encoding="utf-8")
+            rounds.append((parse, cold, edited, self.check(tree)))
             if self.findings() != before:
-                sys.exit(f"The edit to {unread} changed the findings.")
-        parse, cold, warm = medians(rounds)
-        row("Big tree, no cache / `ast.parse`", "1.0x, 500 MB", cold, parse)
-        row("Big tree, after an edit / `ast.parse`", "0.15x", warm, parse)
+                sys.exit(f"A new module changed the findings in {checkout}.")
+        shutil.rmtree(tree)
+        print(checkout.name, *(f"{each.wall:.2f} s" for each in medians(rounds)), file=sys.stderr)
+        return medians(rounds)
+
+    def copy(self, checkout: Path) -> Path:
+        tree = shutil.copytree(checkout, self.scratch / checkout.name, symlinks=True)
+        if (tree / ".git").is_dir():  # or git takes every copied file for changed
+            subprocess.run(["git", "-C", tree, "update-index", "-q", "--refresh"], check=False)
+        return Path(tree)
+
+    def big_tree(self, source: Path | None) -> None:
+        tree = self.copy(source) if source else download(self.scratch / "tree")
+        cold, parse = in_turn(lambda: self.check_cold(tree), lambda: self.parse(tree), self.rounds)
+        row("The big tree, nothing cached", "1.25x, under 400 MB", cold, parse)
 
     def one_file(self, lintlang: Path) -> None:
-        folder = self.project("one-file", 1, 2, 1)
+        folder = self.project("one-file", 1, 1, 2, 1)
 
         def ours() -> Cost:
             shutil.rmtree(self.cache, ignore_errors=True)
@@ -107,13 +138,13 @@ class Bench:
         row("One-file agent / `lintlang scan`", "1.25x", *in_turn(ours, theirs, self.rounds * SHORT_RUNS_PER_ROUND))
 
     def growth(self, what: str) -> None:
-        def sized(size: tuple[int, int, int]) -> Callable[[], Cost]:
+        def sized(size: tuple[int, int, int, int]) -> Callable[[], Cost]:
             folder = self.project("x".join(map(str, size)), *size)
 
             def run() -> Cost:
                 cost = self.check_cold(folder)
                 # A run that gave up early would look fast.
-                if sum(finding["rule"] == "unknown-tool" for finding in self.findings()) != size[0]:
+                if sum(finding["rule"] == "unknown-tool" for finding in self.findings()) != size[0] * size[1]:
                     sys.exit(f"toolint did not find the one bug in each role of {folder.name}.")
                 return cost
 
@@ -122,11 +153,13 @@ class Bench:
         small, large = map(sized, GROWTH[what])
         row(f"Ten times the {what}", "12x time and memory", *in_turn(large, small, self.rounds))
 
-    def project(self, name: str, roles: int, tools: int, paragraphs: int) -> Path:
+    def project(self, name: str, files: int, roles: int, tools: int, paragraphs: int) -> Path:
         folder = self.scratch / name
         folder.mkdir()
-        source = "".join(role_source(role, tools, paragraphs) for role in range(roles))
-        (folder / "agent.py").write_text("from agents import Agent, function_tool\n" + source, encoding="utf-8")
+        for file in range(files):
+            source = "".join(role_source(file * roles + role, tools, paragraphs) for role in range(roles))
+            path = folder / f"agent{file or ''}.py"
+            path.write_text("from agents import Agent, function_tool\n" + source, encoding="utf-8")
         return folder
 
 
@@ -153,13 +186,14 @@ def role_source(role: int, tools: int, paragraphs: int) -> str:
     )
 
 
-def download(tree: Path) -> None:
+def download(tree: Path) -> Path:
     """Only a wheel will do: pip runs a source package's build script."""
     with tempfile.TemporaryDirectory() as folder:
         pip = [sys.executable, "-m", "pip", "download", "--quiet", "--no-deps", "--only-binary", ":all:"]
         subprocess.run([*pip, "--dest", folder, WHEEL], check=True)
         with zipfile.ZipFile(next(Path(folder).glob("*.whl"))) as wheel:
             wheel.extractall(tree)
+    return tree
 
 
 def in_turn(first: Callable[[], Cost], second: Callable[[], Cost], rounds: int) -> list[Cost]:
@@ -171,6 +205,12 @@ def medians(rounds: Sequence[Sequence[Cost]]) -> list[Cost]:
     return [Cost(*map(median, zip(*costs, strict=True))) for costs in zip(*rounds, strict=True)]
 
 
+def summed(costs: Sequence[Cost]) -> Cost:
+    """Times add up, and the peak of memory is the highest."""
+    wall, cpu, megabytes = zip(*costs, strict=True)
+    return Cost(sum(wall), sum(cpu), max(megabytes))
+
+
 def row(work: str, target: str, cost: Cost, base: Cost) -> None:
     cells = [
         f"{ours / theirs:.2f}x ({ours:.{digits}f} / {theirs:.{digits}f} {unit})"
@@ -180,10 +220,10 @@ def row(work: str, target: str, cost: Cost, base: Cost) -> None:
 
 
 def main() -> None:
-    parts = ("tree", "one-file", "growth")
+    parts = ("apps", "tree", "one-file", "growth")
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--apps", type=Path, help="a folder of checkouts of applications")
     parser.add_argument("--tree", type=Path, help=f"a large project; the default is to download {WHEEL}")
-    parser.add_argument("--unread", default=UNREAD_FILE, help="a Python file of the tree that no role reads")
     parser.add_argument("--lintlang", default="lintlang", help="the path of the lintlang command")
     parser.add_argument("--rounds", type=int, default=3, help="each figure is the median of this many")
     parser.add_argument("--only", choices=parts, action="append", help="run just this part")
@@ -192,16 +232,21 @@ def main() -> None:
     lintlang = shutil.which(options.lintlang)
     if "one-file" in parts and not lintlang:
         parser.error(f"there is no command {options.lintlang}; give its path with --lintlang")
-    if options.tree and not options.tree.is_dir():
-        parser.error(f"there is no folder {options.tree}")
+    if "apps" in parts and not options.apps:
+        parser.error("name a folder of applications with --apps, or choose other parts with --only")
+    for folder in filter(None, (options.apps, options.tree)):
+        if not folder.is_dir():
+            parser.error(f"there is no folder {folder}")
     if options.rounds < 1:
         parser.error("--rounds must be at least 1")
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(Path(scratch), options.rounds)
-        bench.check(bench.project("warm-up", 1, 2, 1))  # writes the bytecode
+        bench.check(bench.project("warm-up", 1, 1, 2, 1))  # writes the bytecode
         print("| Work | Target | Wall time | CPU time | Peak memory |\n|---|---|---|---|---|", flush=True)
+        if "apps" in parts:
+            bench.applications(options.apps)
         if "tree" in parts:
-            bench.big_tree(options.tree, options.unread)
+            bench.big_tree(options.tree)
         if "one-file" in parts and lintlang:
             bench.one_file(Path(lintlang).absolute())
         for what in GROWTH if "growth" in parts else ():

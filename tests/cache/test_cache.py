@@ -11,8 +11,8 @@ import pytest
 from support import request, run, write
 from toolint.project import scans
 from toolint.project.files import Files
-from toolint.run import cache
-from toolint.run.cache import folder, inputs, stamp
+from toolint.project.layout import Layout
+from toolint.run.cache import entries, folder, outcomes, scopes, stamp
 from toolint.run.check import check_paths
 
 AGENT = '''
@@ -100,18 +100,28 @@ def test_a_file_that_was_only_scanned_counts_by_its_answers(project, is_hit, edi
     assert is_hit() == (not any(sign in edited for sign in ("import", "toolint", "SYSTEM_PROMPT")))
 
 
-def test_a_file_that_was_missing_is_a_dependency(project):
+@pytest.mark.parametrize("form", ["text", "json"])
+def test_a_new_file_only_changes_the_count(project, is_hit, form):
+    is_hit("--format", form)
+    write(project, {"more/helper.py": "def double(x):\n    return 2 * x\n", "NOTES.md": "Words.\n", "logo.png": b"\0"})
+    assert is_hit("--format", form)
+    write(project, {"late.py": "x = 1  # toolint: ignore[unknown-tool]\n"})
+    assert not is_hit("--format", form)
+
+
+def test_a_file_that_was_missing_is_a_dependency(project, tmp_path):
     files = Files(project)
     assert not files.is_readable("deep/a.md")
-    assert inputs.still_hold(inputs.recorded(files), Files(project))
+    entries.save(entry := tmp_path / "entry", "key", entries.inputs_of(files.record, files.store), "result")
+    assert entries.load(entry, "key", Layout(Files(project), [""])).result == "result"
     write(project, {"deep/a.md": ""})
-    assert not inputs.still_hold(inputs.recorded(files), Files(project))
+    assert entries.load(entry, "key", Layout(Files(project), [""])) is None
 
 
 def test_every_scan_can_be_asked_again():
     functions = {name: each for name, each in vars(scans).items() if getattr(each, "__module__", "") == scans.__name__}
     functions = {name: each for name, each in functions.items() if not name.startswith("_")}
-    assert functions == {**scans.SCANS, "for_signs": scans.for_signs, "words_in": scans.words_in}
+    assert functions == {**scans.SCANS, **scans.SPLITTERS, "for_signs": scans.for_signs}
 
 
 @pytest.mark.parametrize("form", ["text", "json", "github", "sarif", "gitlab"])
@@ -149,18 +159,23 @@ def test_another_build_starts_afresh(is_hit, monkeypatch, tmp_path):
     source = write(tmp_path / "source", {"some_package/__init__.py": "", "some_package/words.toml": "a = 1"})
     monkeypatch.syspath_prepend(source)
     monkeypatch.setattr(stamp, "_PACKAGES", ("some_package",))
-    monkeypatch.setattr(cache, "build_stamp", stamp.build_stamp.__wrapped__)
+    for module in (outcomes, scopes):
+        monkeypatch.setattr(module, "build_stamp", stamp.build_stamp.__wrapped__)
     assert [is_hit(), is_hit()] == [False, True]
     write(source, {"some_package/words.toml": "a = 12"})
     assert not is_hit()
 
 
-@pytest.mark.parametrize(
-    "flags", [["--no-cache"], ["--fix"], ["--diff"], ["--download"], ["--write-baseline", "b.json"], ["--since", "x"]]
-)
-def test_some_runs_leave_the_cache_alone(project, results, flags):
-    run(project, "check", *flags)
+@pytest.mark.parametrize("command", ["check", "show"])
+def test_the_cache_can_be_left_alone(project, results, command):
+    run(project, command, "--no-cache")
     assert not results.exists()
+
+
+@pytest.mark.parametrize("flags", [["--fix"], ["--diff"], ["--download"], ["--write-baseline", "b.json"]])
+def test_a_run_that_does_more_than_print_stores_no_output(project, results, flags):
+    run(project, "check", *flags)
+    assert list(results.glob("*.scope")) and not list(results.glob("*.outcome"))
 
 
 def test_a_step_summary_is_written_every_time(tmp_path, is_hit):
@@ -172,8 +187,8 @@ def test_a_step_summary_is_written_every_time(tmp_path, is_hit):
     "spoil",
     [
         lambda data: data[: len(data) // 2],
-        lambda data: data.replace(b'"failed":true', b'"failed":false'),
-        lambda data: data.replace(b'"version":1', b'"version":2'),
+        lambda data: data.replace(b'"sealed":"', b'"sealed":"AAAA'),
+        lambda data: data.replace(b'"version": 2', b'"version": 1'),
         *(lambda _, junk=junk: junk for junk in (b"", b"[]", b"null", b"\xff\0", b"[" * 100_000)),
     ],
 )
@@ -203,7 +218,7 @@ def test_without_an_absolute_xdg_cache_home_the_platforms_folder_is_used(is_hit,
 
 def test_entries_are_private_and_a_shared_or_blocked_folder_is_not_used(is_hit, results):
     is_hit()
-    assert [each.stat().st_mode & 0o777 for each in (results, *results.iterdir())] == [0o700, 0o600, 0o600]
+    assert [each.stat().st_mode & 0o777 for each in (results, *results.iterdir())] == [0o700, *[0o600] * 3]
     results.chmod(0o777)
     assert not is_hit()
     shutil.rmtree(results)
@@ -217,7 +232,8 @@ def test_the_least_recently_used_entries_go(tmp_path, monkeypatch, limit, value)
     for number in range(8):
         folder.save(tmp_path / f"{number}.json", "key", {"output": "x" * 1000})
         os.utime(tmp_path / f"{number}.json", (number, number))
-        assert folder.load(tmp_path / "0.json", "key")
+        folder.note_use(tmp_path / "0.json")
+        folder.trim(tmp_path)
     assert sorted(file.stem for file in tmp_path.iterdir()) == ["0", "5", "6", "7"]
 
 

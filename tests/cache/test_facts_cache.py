@@ -56,7 +56,7 @@ def check(project, monkeypatch):
 
 
 def entry(results):
-    (found,) = results.glob("*.facts.json")
+    (found,) = results.glob("*.facts")
     return found
 
 

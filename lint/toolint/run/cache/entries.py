@@ -84,6 +84,7 @@ def load(file: Path, key: str, layout: Layout) -> Opened | None:
             return None
         opened.inputs.append(Inputs(held, alike[0]))
         opened.moves.update(alike[1])
+    folder.note_use(file)
     return opened
 
 

@@ -26,6 +26,7 @@ class StoredFacts:
 
     @cached_property
     def _stored(self) -> dict[str, str]:
+        folder.note_use(self._file)
         return folder.load(self._file, build_stamp()) or {}
 
     def get(self, content: bytes, source: str, gather: Gather) -> FileFacts | None:

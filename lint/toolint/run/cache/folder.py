@@ -55,10 +55,14 @@ def load(file: Path, key: str) -> dict[str, Any] | None:
         return None
     if header != _header(key, body):
         return None
-    with suppress(OSError):
-        os.utime(file)  # the least recently used go first
     entry: dict[str, Any] = json.loads(body)
     return entry
+
+
+def note_use(file: Path) -> None:
+    """The least recently used go first."""
+    with suppress(OSError):
+        os.utime(file)
 
 
 def save(file: Path, key: str, entry: dict[str, Any]) -> None:
