@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from toolint.evaluate.core import failed_lookups
 from toolint.evaluate.core.choices import interleave, merge, merge_all
-from toolint.evaluate.core.keys import NO_KEY, key_of
+from toolint.evaluate.core.keys import NO_KEY, identity_of, key_of
 from toolint.evaluate.core.material import PROSE_WORTH, is_a_find
 from toolint.evaluate.core.values import (
     MISSING,
@@ -131,7 +131,7 @@ def _reward(it: Evaluator, stored: Value) -> None:
         if isinstance(stored, Text):
             it.reward((it.calls[-1].function, stored.flat), PROSE_WORTH)
         else:
-            it.reward((it.calls[-1].function, getattr(stored, "cls", None) or id(stored)))
+            it.reward((it.calls[-1].function, getattr(stored, "cls", None) or identity_of(stored)))
 
 
 def extend(it: Evaluator, sequence: Seq, source: Value) -> None:

@@ -37,3 +37,8 @@ def key_of(value: Value, spare: Iterator[int] | None = None) -> Hashable:
     if isinstance(value, FilePath):
         return NO_KEY if value.text.exact is None else ("path", value.text.exact)
     return ("name", value.name) if isinstance(value, (External, Builtin)) else value
+
+
+def identity_of(value: Value) -> Hashable:
+    """`id` alone would not do: once a value is gone, chance decides whether the next one gets its address."""
+    return id(value), value

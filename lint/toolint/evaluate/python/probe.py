@@ -8,6 +8,7 @@ from itertools import count
 from typing import TYPE_CHECKING, NamedTuple
 
 from toolint.evaluate.core.choices import options
+from toolint.evaluate.core.keys import identity_of
 from toolint.evaluate.core.machine import Probe
 from toolint.evaluate.core.splicing import as_string
 from toolint.evaluate.core.values import (
@@ -68,11 +69,13 @@ def likeness_of(callee: Value, depth: int = _MAX_CLOSURE_DEPTH) -> Hashable:
     """The same for callees that must give the same trial, as when one `def` inside a function runs for each agent."""
     if isinstance(callee, Bound):
         made = callee.receiver
-        return callee.function, (made.cls, made.span) if isinstance(made, Instance) and not made.model else id(made)
+        return callee.function, (made.cls, made.span) if isinstance(made, Instance) and not made.model else identity_of(
+            made
+        )
     if isinstance(callee, Function) and callee.env.parent is not None and depth:
         held = {**_captured(callee), "": callee.attrs.get("__wrapped__")}
         return callee.node, *((name, likeness_of(value, depth - 1)) for name, value in held.items())
-    return callee if isinstance(callee, Text) else id(callee)
+    return callee if isinstance(callee, Text) else identity_of(callee)
 
 
 def _captured(function: Function) -> dict[str, Value]:
