@@ -16,6 +16,7 @@ import sys
 import threading
 import warnings
 from contextlib import suppress
+from functools import lru_cache
 
 from toolint.project.child import start_child
 from toolint.project.limits import LOWERING_SECONDS, RECURSION_LIMIT
@@ -27,20 +28,26 @@ _children: dict[int, subprocess.Popen[bytes]] = {}  # by our own process id: a f
 
 def lower_apart(source: str) -> ast.Module | SyntaxError | None:
     """The lowered tree or the fault in the source; None when it was too much for the parser."""
+    result: ast.Module | SyntaxError | None = pickle.loads(_answer(source))
+    return result
+
+
+@lru_cache(maxsize=256)  # the projects of a workspace import the same modules, and each needs a tree of its own
+def _answer(source: str) -> bytes:
     with _lock:
         child = _children.get(os.getpid()) or _start()
         assert child.stdin and child.stdout
         try:
             pickle.dump(source, child.stdin)
             child.stdin.flush()
-            result: ast.Module | SyntaxError | None = pickle.load(child.stdout)
+            answer: bytes = pickle.load(child.stdout)
         except (EOFError, OSError, pickle.UnpicklingError):
             _stop()
-            return None
+            return pickle.dumps(None)
         except BaseException:  # its late answer must not be taken for the next file's
             _stop()
             raise
-        return result
+        return answer
 
 
 def _start() -> subprocess.Popen[bytes]:
@@ -81,3 +88,4 @@ def serve() -> None:
         except Exception as error:  # a crash here would be reported as deep nesting
             answer = pickle.dumps(SyntaxError(f"its newer syntax could not be read ({error!r})"))
         faulthandler.cancel_dump_traceback_later()
+        answer = pickle.dumps(answer)  # so that the parent can tell where it ends without unpacking it
