@@ -47,6 +47,7 @@ def _find(it: Interpreter, how: str, args: Args, text: Value, flags: Value) -> l
         found = getattr(regex, how)(source, text.flat, flags=flags & _FLAGS, timeout=REGEX_SECONDS)
         matches = list(found) if how == "finditer" else [found] if found else []
     except TimeoutError:
+        it.files.record.is_whole = False  # a machine that is less busy may finish it
         it.steps += it.limits.statement_steps
         return None
     except (regex.error, ValueError, OverflowError):
