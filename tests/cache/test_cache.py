@@ -52,12 +52,6 @@ VERSIONS = {
 }
 
 
-@pytest.fixture(autouse=True)
-def results(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "home"))
-    return tmp_path / "home/toolint/results"
-
-
 @pytest.fixture
 def project(tmp_path):
     return write(tmp_path / "project", PROJECT)
@@ -112,7 +106,7 @@ def test_a_new_file_only_changes_the_count(project, is_hit, form):
 def test_a_file_that_was_missing_is_a_dependency(project, tmp_path):
     files = Files(project)
     assert not files.is_readable("deep/a.md")
-    entries.save(entry := tmp_path / "entry", "key", entries.inputs_of(files.record, files.store), "result")
+    entries.save(entry := tmp_path / "entry", "key", entries.inputs_of(files), "result")
     assert entries.load(entry, "key", Layout(Files(project), [""])).result == "result"
     write(project, {"deep/a.md": ""})
     assert entries.load(entry, "key", Layout(Files(project), [""])) is None
@@ -218,7 +212,7 @@ def test_without_an_absolute_xdg_cache_home_the_platforms_folder_is_used(is_hit,
 
 def test_entries_are_private_and_a_shared_or_blocked_folder_is_not_used(is_hit, results):
     is_hit()
-    assert [each.stat().st_mode & 0o777 for each in (results, *results.iterdir())] == [0o700, *[0o600] * 3]
+    assert [each.stat().st_mode & 0o777 for each in (results, *results.iterdir())] == [0o700, *[0o600] * 5]
     results.chmod(0o777)
     assert not is_hit()
     shutil.rmtree(results)

@@ -24,12 +24,6 @@ PROJECT = shop(
 HIDDEN = [("hidden-tool", "issue_refund")]
 
 
-@pytest.fixture(autouse=True)
-def results(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "home"))
-    return tmp_path / "home/toolint/results"
-
-
 @pytest.fixture
 def project(tmp_path):
     return write(tmp_path / "project", PROJECT)

@@ -11,6 +11,7 @@ import pytest
 from scratch import Repo
 from support import run, write
 from toolint.readers import pipeline
+from toolint.run import check
 
 AGENT = '''
 from agents import Agent, function_tool
@@ -29,12 +30,6 @@ def build():
 KIT = "KIT = []\n\ndef spare(thing):\n    return thing\n"
 PROJECT = {"agent.py": AGENT, "kit.py": KIT, "README.md": "A shop.\n"}
 MARINA = Path(__file__).parents[1] / "application/marina"
-
-
-@pytest.fixture(autouse=True)
-def results(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "home"))
-    return tmp_path / "home/toolint/results"
 
 
 @pytest.fixture
@@ -123,10 +118,24 @@ def test_a_folder_that_the_code_lists_depends_on_the_names_that_match(read):
     assert read({"parts/b.part": "Call the `pay_now` tool."}) == [""]
 
 
-def test_only_the_project_that_changed_is_read(read):
+def test_only_the_project_that_changed_is_read_and_judged(project, read, monkeypatch):
     both = {f"{folder}/{path}": text for folder in "ab" for path, text in (PROJECT | {"pyproject.toml": ""}).items()}
     assert read(both) == ["a", "b"]
     assert read({"b/agent.py": AGENT.replace("first", "now")}) == ["b"]
+    judged, real = [], check._findings
+    monkeypatch.setattr(check, "_findings", lambda part, *rest: judged.append(part.scope.folder) or real(part, *rest))
+    write(project, {"a/agent.py": AGENT.replace("first", "soon")})
+    findings = json.loads(run(project, "check", "--format", "json").stdout)["findings"]
+    assert [each["file"] for each in findings] == ["a/agent.py", "b/agent.py"]
+    assert judged == ["a"]
+
+
+def test_stored_findings_depend_on_what_the_rules_asked(project, read):
+    agent = AGENT.replace("*KIT", "*outside.more()").replace("find_ordex", "ship_parcel") + "import outside\n"
+    read(PROJECT | {"agent.py": agent})
+    assert "ship_parcel" in run(project, "check").stdout
+    assert read({"web/page.js": "function ship_parcel() {}\n"}) == []
+    assert "ship_parcel" not in run(project, "check").stdout
 
 
 def test_a_client_depends_on_the_server_in_another_project(read):
@@ -179,7 +188,7 @@ def test_a_stored_output_is_not_reused_once_a_named_word_is_dropped(project, res
 
 def test_nothing_of_a_text_can_be_read_from_the_cache(results, read):
     read(PROJECT | {"agent.py": AGENT.replace("first", "with swordfish")}, "check")
-    assert len(list(results.iterdir())) == 3
+    assert len(list(results.iterdir())) == 5
     assert not any(word in each.read_bytes() for each in results.iterdir() for word in (b"swordfish", b"find_ordex"))
 
 

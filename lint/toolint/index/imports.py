@@ -10,11 +10,11 @@ from itertools import takewhile
 from typing import NamedTuple, Protocol
 
 from toolint.index.facts import FileFacts
+from toolint.project.descents import workspace_packages
 from toolint.project.files import Files, Unreadable, ancestors, join, parent
 from toolint.project.walk import is_scope, scope_of
 
 _SOURCE_FOLDERS = ("src", "lib")
-_WORKSPACE_DEPTH = 3
 
 
 class Location(NamedTuple):
@@ -115,20 +115,9 @@ class ImportResolver:
     def _workspace(self) -> dict[str, list[str]]:
         """The top-level packages of the other projects in the root, which may be installed beside this one."""
         roots: dict[str, list[str]] = {}
-        level = [""]
-        for _ in range(_WORKSPACE_DEPTH):
-            level = [child for folder in level for child in self._subfolders(folder) if not self._is_package(child)]
-            for project in filter(lambda folder: "pyproject.toml" in self._files.entries(folder), level):
-                for root in (project, join(project, "src")):
-                    for package in filter(self._is_package, self._subfolders(root)):
-                        roots.setdefault(package.rpartition("/")[2], []).append(root)
+        for package in self._files.descend(workspace_packages):
+            roots.setdefault(package.rpartition("/")[2], []).append(parent(package))
         return {name: found for name, found in roots.items() if len(found) == 1}
-
-    def _subfolders(self, folder: str) -> list[str]:
-        if "pyvenv.cfg" in self._files.entries(folder):
-            return []
-        skipped = ("node_modules", "tests", "__pycache__")
-        return [join(folder, name) for name in self._files.subfolders(folder) if name[0] != "." and name not in skipped]
 
     def _is_package(self, folder: str) -> bool:
         return "__init__.py" in self._files.entries(folder)

@@ -7,15 +7,15 @@ import os
 import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from fnmatch import fnmatchcase
 from importlib.util import decode_source
 from pathlib import Path
 from typing import NamedTuple, TypeVar, cast
 
 from toolint.model import Fault, Hole, Origin, Span, Text
+from toolint.project.descents import matches
 from toolint.project.limits import MAX_FILE_BYTES
 from toolint.project.memo_store import MemoStore, NameKind, Refusal
-from toolint.project.record import ONLY_FOLDERS, Record, names_matching
+from toolint.project.record import Record
 from toolint.project.scans import Argument, for_signs
 from toolint.project.store import DiskStore, EntryKind, Store
 
@@ -112,15 +112,8 @@ class Files:
 
     def entries_like(self, folder: str, pattern: str) -> dict[str, NameKind]:
         """Those whose whole name matches."""
-        held = self.store.entries(folder)
         self.record.patterns[folder].add(pattern)
-        return {name: held[name] for name in names_matching(self.store.listing(folder), pattern) if name in held}
-
-    def subfolders(self, folder: str) -> list[str]:
-        """Their names, without links."""
-        return [
-            name for name, kind in self.entries_like(folder, ONLY_FOLDERS + _EVERY_NAME).items() if kind == "folder"
-        ]
+        return {name: kind for name, kind in self.store.entries(folder).items() if re.fullmatch(pattern, name)}
 
     def real(self, path: str) -> str:
         """The path without links."""
@@ -140,12 +133,14 @@ class Files:
 
     def glob(self, folder: str, pattern: str) -> list[str]:
         """The paths below `folder` that match `pattern`, in which `**` is any number of folders."""
-        if (folder, pattern) not in self.record.globs:
-            parts, view = [part for part in pattern.split("/") if part not in ("", ".")], self.view()
-            found = view._matches(folder, [*parts, "*"] if parts[-1:] == ["**"] else parts, set())
-            self.record.globs[folder, pattern] = sorted(found)
-            self.record.globbed.update(view.record.names, view.record.patterns)
-        return list(self.record.globs[folder, pattern])
+        return self.descend(matches, folder, pattern)
+
+    def descend(self, question: Callable[..., list[str]], *arguments: str) -> list[str]:
+        """Asks one of `descents.DESCENTS`."""
+        if (asked := (question.__name__, arguments)) not in self.record.descents:
+            self.record.descents[asked] = question(view := self.view(), *arguments)
+            self.record.descended.update(view.record.names, view.record.patterns)
+        return list(self.record.descents[asked])
 
     def read_bytes(self, path: str, limit: int = MAX_FILE_BYTES) -> bytes:
         data = self._open(path, limit)
@@ -221,27 +216,6 @@ class Files:
         if self.is_env_file(path):
             return Text.unknown(Hole(path.rpartition("/")[2], "it comes from an env file, which may hold secrets"))
         return Text.written(Origin(Span(path), "plain", self.read_source(path, encoding)))
-
-    def _matches(self, folder: str, parts: list[str], seen: set[tuple[str, int]]) -> Iterator[str]:
-        state = (self.real(folder) if parts else folder, len(parts))
-        if state in seen:  # `**/**`, `*/..` and links reach one folder in very many ways
-            return
-        seen.add(state)
-        if not parts:
-            yield folder
-        elif parts[0] == "..":
-            if folder:
-                yield from self._matches(parent(folder), parts[1:], seen)
-        elif parts[0] == "**":
-            yield from self._matches(folder, parts[1:], seen)
-            for name in self.subfolders(folder):
-                if not name.startswith(".") and name != "node_modules":
-                    yield from self._matches(join(folder, name), parts, seen)
-        else:
-            entries = self.entries(folder)
-            for name in entries if re.search(r"[*?[]", parts[0]) else filter(entries.__contains__, parts[:1]):
-                if (name == parts[0] or fnmatchcase(name, parts[0])) and (entries[name] != "file" or len(parts) == 1):
-                    yield from self._matches(join(folder, name), parts[1:], seen)
 
 
 def _decode(path: str, data: bytes) -> str:

@@ -42,6 +42,7 @@ class Layout:
     def scopes(self) -> list[ScopeFiles]:
         """The scopes that hold a named path or lie below one. Search their files through `ScopePaths`."""
         found = self.files.record.walks[self.named] = self.walk(self.named)
+        self.files.record.scopes.update({(each.named, each.folder): each.paths for each in found})
         return list(found)
 
 

@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from toolint.project.scans import Question
-from toolint.project.store import EntryKind, FolderEntry
+from toolint.project.store import EntryKind
 
 if TYPE_CHECKING:
     from toolint.project.memo_store import Refusal
     from toolint.project.walk import ScopeFiles
-
-ONLY_FOLDERS = "/"  # may open a pattern of names
 
 
 class Search(NamedTuple):
@@ -47,16 +44,11 @@ class Record:
         self.kinds: dict[str, EntryKind | None] = {}
         self.names: defaultdict[str, set[str]] = defaultdict(set)  # by folder: those that were looked up
         self.patterns: defaultdict[str, set[str]] = defaultdict(set)  # by folder: those that it was listed by
-        self.globs: dict[tuple[str, str], list[str]] = {}  # by folder and pattern
-        self.globbed: set[str] = set()  # the folders that those have looked into
+        self.descents: dict[Question, list[str]] = {}
+        self.descended: set[str] = set()  # the folders that those have looked into
         self.walks: dict[tuple[str, ...], Sequence[ScopeFiles]] = {}  # by their named paths
         self.scopes: dict[tuple[tuple[str, ...], str], Sequence[str]] = {}  # the paths of those that were searched
         self.loadings: set[tuple[tuple[str, ...], str, str]] = set()  # the same, with a pattern of files all loaded
         self.searches: dict[Search, Sequence[str]] = {}
         self.parts: list[Record] = []  # of shared work that this work has used
         self.is_whole = True  # False once the work depends on something that is not recorded here
-
-
-def names_matching(listing: Mapping[str, FolderEntry], pattern: str) -> list[str]:
-    matching = filter(re.compile(pattern.removeprefix(ONLY_FOLDERS)).fullmatch, listing)
-    return [name for name in matching if listing[name].kind == "folder" or not pattern.startswith(ONLY_FOLDERS)]

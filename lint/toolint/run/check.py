@@ -19,8 +19,10 @@ from toolint.run.baseline import read_baseline, without_known
 from toolint.run.options import Options, Paths, Progress
 from toolint.run.result import Report, Survey
 from toolint.run.rules import known_names, refuse_unusable, selected_rules
+from toolint.run.scope_rows import findings_from, rows_of
 from toolint.run.scopes import Amend, Part, Run, texts_of
 from toolint.run.since.evidence import Evidence
+from toolint.run.since.suspects import renderings_of
 from toolint.run.suppression import Selection, without_ignored
 from toolint.syntax.positions import SourceMap
 
@@ -68,8 +70,7 @@ def check_paths(
     return without_known(report, baseline, whole()) if baseline else report
 
 
-def _check(run: Run, options: Options, amend: Amend = lambda scope: scope) -> Report:
-    source_map = SourceMap(run.files)
+def _check(run: Run, options: Options, amend: Amend = lambda read: read.scope) -> Report:
     parts: list[Part] = []
     findings: list[Finding] = []
     selections: dict[str, Selection] = {}
@@ -78,7 +79,7 @@ def _check(run: Run, options: Options, amend: Amend = lambda scope: scope) -> Re
             part = part._replace(
                 config=with_environment(part.config, run.files, options.env_files, options.env, run.cwd)
             )
-            found = list(_findings(part, selected_rules(part.config, options), source_map, run))
+            found = _kept_or_found(part, selected_rules(part.config, options), run)
             fail_on = options.fail_on or part.config.fail_on
             # A pull request shows no file behind a link, and two links to one file are one place.
             findings += (replace(each, span=run.files.real_span(each.span), fail_on=fail_on) for each in found)
@@ -87,8 +88,33 @@ def _check(run: Run, options: Options, amend: Amend = lambda scope: scope) -> Re
         return without_ignored(Report(run.survey(parts), _merged(findings)), run.configs, selections, known_names())
 
 
-def _findings(part: Part, selected: Sequence[Rule], source_map: SourceMap, run: Run) -> Iterator[Finding]:
+def _kept_or_found(part: Part, selected: Sequence[Rule], run: Run) -> list[Finding]:
+    """The findings of a scope that was stored, and has lost no tool, are stored too."""
+    guard, (_, layout, version), variables = run.guard, part.read, part.config.set_variables
+    if version is None or not part.roles or any(role.lost_tools for role in part.scope.roles):
+        return list(_findings(part, selected, run))
+    key = [
+        [rule.name for rule in selected],
+        [role.id for role in part.roles],
+        variables is None,
+        sorted(variables or ()),
+    ]
+    if (kept := version.load("findings", key, layout)) and guard.steps + kept[1] <= guard.limits.run_steps:
+        guard.steps += kept[1]
+        return findings_from(kept[0])
+    before, found = guard.steps, list(_findings(part, selected, run))
+    if not guard.failures and run.files.record.is_whole:
+        version.save("findings", key, layout.files, [rows_of(found), guard.steps - before])
+    return found
+
+
+def _findings(part: Part, selected: Sequence[Rule], run: Run) -> Iterator[Finding]:
     shared, guard = ScopeFacts(part.scope, part.config, run.tokenizers), run.guard
+    source_map = SourceMap(part.read.layout.files)
+    with guard.contained("the texts of the roles"):
+        # Large Conditions are simplified by what was worked out before. So this comes first, as it does for Evidence.
+        for role in part.scope.roles:
+            renderings_of(role)
     for role in part.roles:
         if not guard.affords(f"the role `{role.name}`", role.span, _steps_to_check(role)):
             continue

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import gc
+from collections.abc import Mapping, Sequence
 from dataclasses import astuple
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from toolint.config.file import Config
 from toolint.model import Scope
 from toolint.model.condition import new_table
+from toolint.project.files import Encoding
 from toolint.project.guard import Guard
 from toolint.project.layout import Layout
 from toolint.project.walk import ScopeFiles
@@ -17,13 +19,26 @@ from toolint.readers.context import Context, Shared
 from toolint.readers.sweep.defined_names import with_defined_names
 from toolint.run.options import Progress
 from toolint.run.roomy_stack import with_roomy_stack
-from toolint.run.scope_rows import ReadScope, rows_of, scope_from
+from toolint.run.scope_rows import Rows, rows_of, scope_from
 
 if TYPE_CHECKING:
     from toolint.run.cache import Cache
+    from toolint.run.cache.scopes import Version
 
 # To collect them takes about a fifth as long as it took to make them.
 _OBJECTS_BETWEEN_COLLECTIONS = 6_000_000
+
+
+class ReadScope(NamedTuple):
+    scope: Scope
+    layout: Layout  # the view through which rules learn more of the project
+    version: Version | None  # where results for this scope are kept
+
+
+class _Stored(NamedTuple):
+    rows: Rows
+    steps: int
+    encodings: Mapping[str, Sequence[str]]
 
 
 class ScopeReading:
@@ -33,21 +48,27 @@ class ScopeReading:
         self._stored = cache.scopes if cache else None
         self._shared = Shared(progress, guard, cache.facts if cache else None, {})
 
-    def scope(self, found: ScopeFiles, config: Config) -> Scope:
+    def scope(self, found: ScopeFiles, config: Config) -> ReadScope:
         """Call it in a new table of Conditions."""
-        layout = self._layout
+        layout, version = self._layout, None
         key = [layout.named, found.folder, found.unlisted, config.file, config.tool_files, astuple(config.flags)]
         key.append(self._guard.limits)
-        if self._stored and (read := self._stored.load(key, layout)):
+        if self._stored and (known := self._stored.load(key, layout)):
+            opened, version = known
+            read, loaded = _Stored(*opened.result), opened.loaded
             self._guard.steps += read.steps
+            scope = scope_from(read.rows, opened.moved)
         else:
-            read = self._read(view := layout.view(), found, config)
-            if self._stored:
-                self._stored.save(key, read, view.files)
-        layout.files.take_in(read.loaded, read.encodings)
-        return with_defined_names(Context(layout, found, config, self._shared), scope_from(read.rows, read.moved))
+            read, loaded = self._read(view := layout.view(), found, config), list(view.files.loaded)
+            version = self._stored.save(key, view.files, read) if self._stored else None
+            scope = scope_from(read.rows, lambda span: span)
+        layout.files.take_in(loaded, {path: Encoding(*each) for path, each in read.encodings.items()})
+        later = layout.view()
+        later.files.take_in((), layout.files.encodings)
+        layout.files.record.parts.append(later.files.record)
+        return ReadScope(with_defined_names(Context(later, found, config, self._shared), scope), later, version)
 
-    def _read(self, view: Layout, found: ScopeFiles, config: Config) -> ReadScope:
+    def _read(self, view: Layout, found: ScopeFiles, config: Config) -> _Stored:
         """A syntax error in a function shows only when its body is read. The scope is then read again, knowing that."""
         from toolint.readers.pipeline import read_scope
 
@@ -65,4 +86,4 @@ class ScopeReading:
                 if not context.met_broken_body():
                     break
             files.record.is_whole &= not guard.failures
-            return ReadScope(rows_of(scope), guard.steps - steps, list(files.loaded), files.encodings)
+            return _Stored(rows_of(scope), guard.steps - steps, files.encodings)

@@ -1,4 +1,4 @@
-"""A Scope as a table of plain values, and back.
+"""A Scope, or its findings, as a table of plain values, and back.
 
 Every scope makes this trip, also without a cache. The rules then start from the same Conditions whether it was read or
 stored, and the evaluator's heap can go.
@@ -8,43 +8,22 @@ A row is a number, a string or None, or else a list: the name of a type, then th
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Iterable
 from dataclasses import fields, is_dataclass
 from enum import Enum
-from typing import Any, NamedTuple
+from typing import Any
 
-from toolint.model import (
-    FALSE,
-    TRUE,
-    Condition,
-    Piece,
-    Scope,
-    Span,
-    Text,
-    condition,
-    definition,
-    gap,
-    host,
-    knowledge,
-    place,
-    request,
-    role,
-    search,
-    server,
-    settings,
-    text,
-    tool,
-)
+from toolint.model import FALSE, TRUE, Condition, Finding, Piece, Scope, Span, Text
 from toolint.model.condition import current_table
-from toolint.project.files import Encoding
 from toolint.syntax.documents import Located, Rendered, Unresolved
 
 Rows = list[Any]
 
-_MODELS = (condition, definition, gap, host, knowledge, place, request, role, search, server, settings, text, tool)
+# Importing Scope has imported every class that one can hold.
 _TYPES: dict[str, Any] = {
     name: each
-    for module in _MODELS
+    for module in [module for name, module in sys.modules.copy().items() if name.startswith("toolint.model.")]
     for name, each in vars(module).items()
     if isinstance(each, type) and each.__module__ == module.__name__
 }
@@ -56,20 +35,10 @@ _LEFT_OUT = -1  # a field that holds a function keeps its default; only readers 
 _PIECE_FIELDS = len(Piece._fields)
 
 
-class ReadScope(NamedTuple):
-    """A scope, with what the run needs to know of its reading."""
-
-    rows: Rows
-    steps: int
-    loaded: list[str]
-    encodings: dict[str, Encoding]
-    moved: Callable[[Span], Span] = lambda span: span  # where each place of the rows is now
-
-
-def rows_of(scope: Scope) -> Rows:
-    """Call it in the table of the scope's Conditions. JSON holds the result, unless a schema has a date or the like."""
+def rows_of(value: Scope | list[Finding]) -> Rows:
+    """Call it in the table of its Conditions. JSON holds the result, unless a schema has a date or the like."""
     writer = _Writer()
-    writer.number(scope)
+    writer.number(value)
     return [*writer.rows, current_table().atom_count]
 
 
@@ -153,9 +122,18 @@ class _Opaque:
 
 
 def scope_from(rows: Rows, moved: Callable[[Span], Span]) -> Scope:
-    """Call it in a new table of Conditions."""
+    """Call it in a new table of Conditions. `moved` says where each place is now."""
+    current_table().atom_count = rows[-1]
+    scope: Scope = _value_of(rows, moved)
+    return scope
+
+
+def findings_from(rows: Rows) -> list[Finding]:
+    return list(_value_of(rows, lambda span: span))
+
+
+def _value_of(rows: Rows, moved: Callable[[Span], Span]) -> Any:
     table, made = current_table(), list[Any](_CONSTANTS)
-    table.atom_count = rows[-1]
     for row in rows[len(_CONSTANTS) : -1]:
         if not isinstance(row, (list, tuple)):
             made.append(row)
@@ -167,8 +145,7 @@ def scope_from(rows: Rows, moved: Callable[[Span], Span]) -> Scope:
             made.append(Text(_piece(made, *row[at : at + _PIECE_FIELDS]) for at in range(1, len(row), _PIECE_FIELDS)))
         else:
             made.append(_built(made, row[0], row[1:]))
-    scope: Scope = made[-1]
-    return scope
+    return made[-1]
 
 
 def _piece(made: list[Any], own: int, origin: int, offset: int, when: int, hole: int, via: int, shuffled: int) -> Piece:

@@ -29,9 +29,9 @@ from toolint.readers.files.left_out import unused_named_files
 from toolint.run.options import Options, Paths, Progress
 from toolint.run.result import Project, RoleGap, Survey
 from toolint.run.rules import validated
-from toolint.run.scope_reading import ScopeReading
+from toolint.run.scope_reading import ReadScope, ScopeReading
 
-Amend = Callable[[Scope], Scope]
+Amend = Callable[[ReadScope], Scope]
 
 
 def project_folder() -> Path:
@@ -48,6 +48,7 @@ class Part(NamedTuple):
     config: Config
     roles: list[Role]
     concerns: Callable[[str], bool]  # of a file
+    read: ReadScope
 
 
 class Run:
@@ -111,7 +112,7 @@ class Run:
             if collecting:
                 gc.enable()
 
-    def parts(self, amend: Amend = lambda scope: scope) -> Iterator[Part]:
+    def parts(self, amend: Amend = lambda read: read.scope) -> Iterator[Part]:
         """The scopes of the named paths, then the others that may read a file there."""
         layout, scopes = self._layout, self._layout.scopes()
         self._own = {found.folder for found in scopes}
@@ -126,7 +127,7 @@ class Run:
         """One scope, whatever paths are named. None if there is none, or if part of it could not be read."""
         found = next((each for each in self._layout.at(folder).scopes() if each.folder == folder), None)
         with new_table():
-            scope = self._reader.scope(found, self._config_of(folder)) if found else None
+            scope = self._reader.scope(found, self._config_of(folder)).scope if found else None
         return None if self.guard.failures else scope
 
     def _neighbours(self, known: Sequence[ScopeFiles], targets: Collection[str]) -> list[ScopeFiles]:
@@ -147,7 +148,9 @@ class Run:
             self._paths[found.folder] = tuple(filter(self._layout.is_selected, found.paths))
             if self.guard.affords(f"the project in `{shown_path(self.files.root / found.folder, self.cwd)}`"):
                 with new_table():  # it also serves the rules, which run before the next scope is read
-                    yield self._part(amend(self._reader.scope(found, config)), config)
+                    read = self._reader.scope(found, config)
+                    yield self._part(amend(read), config, read)
+                    self.files.take_in(read.layout.files.loaded, {})
 
     def survey(self, parts: Sequence[Part]) -> Survey:
         def is_needed(file: str) -> bool:
@@ -190,7 +193,7 @@ class Run:
             scope.linked_servers,
         )
 
-    def _part(self, scope: Scope, config: Config) -> Part:
+    def _part(self, scope: Scope, config: Config, read: ReadScope) -> Part:
         scope = replace(scope, roles=tuple(map(self._with_unique_id, scope.roles)))
         is_selected = self._layout.is_selected
         roles, needed = [], set()
@@ -198,7 +201,7 @@ class Run:
             if not self._is_excluded(role.span.file) and any(map(is_selected, its_files := _files_of(role))):
                 roles.append(role)
                 needed |= its_files
-        return Part(scope, config, roles, lambda file: file in needed or is_selected(file))
+        return Part(scope, config, roles, lambda file: file in needed or is_selected(file), read)
 
     def _is_excluded(self, file: str) -> bool:
         """An excluded file may still be imported. It counts when it, or an excluded folder that holds it, is named."""

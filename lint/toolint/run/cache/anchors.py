@@ -66,6 +66,7 @@ class Moves:
         self._shifts = [0, *(body.end_line - old for body, old in zip(now.bodies, end_lines, strict=True))]
         self._end_columns = dict(zip(end_lines, now.end_columns(), strict=True))
         self._unread_ends = {old for body, old in zip(now.bodies, end_lines, strict=True) if body in now.unread}
+        self.shape = [self._shifts, now.end_columns()]  # equal for edits that move the lines alike
 
     def of(self, span: Span) -> Span:
         """A function or a class ends where its last body does."""

@@ -10,22 +10,23 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, TypedDict
 
+from toolint.project.descents import DESCENTS
 from toolint.project.files import Files
 from toolint.project.layout import Layout
 from toolint.project.memo_store import MemoStore, Refusal
-from toolint.project.record import BodiesRead, Record, names_matching
+from toolint.project.record import BodiesRead, Record
 from toolint.project.scans import SCANS, Question
 from toolint.project.walk import ScopeFiles
 from toolint.run.cache.anchors import Held, Moves
 from toolint.run.cache.digests import digest
 
 
-class _Globs(TypedDict):
-    globs: list[list[Any]]  # a folder, a pattern, and the digest of the matches
-    globbed: dict[str, str]  # the digest of each listing that they looked at
+class _Descents(TypedDict):
+    descents: list[list[Any]]  # a question, its arguments, and the digest of the answer
+    descended: dict[str, str]  # the digest of each listing that they looked at
 
 
-class Answers(_Globs):
+class Answers(_Descents):
     """Scopes and questions are given by their numbers in the lists here."""
 
     loaded: dict[str, str]  # the digest of each file
@@ -64,7 +65,7 @@ def answers_of(record: Record, outlines: Mapping[str, BodiesRead], store: MemoSt
             folder: _folder(store, folder, sorted(record.names[folder]), sorted(record.patterns[folder]))
             for folder in sorted({*record.names, *record.patterns})
         },
-        **_globs(record, store),
+        **_descents(record, store),
         walks=[[named, _digest_of_scopes(found)] for named, found in record.walks.items()],
         scopes=[[*key, paths] for key, paths in record.scopes.items()],
         loadings=[[scopes[named, folder], pattern] for named, folder, pattern in sorted(record.loadings)],
@@ -86,7 +87,7 @@ def answered_alike(known: Answers, held: Held, layout: Layout) -> tuple[Answers,
     folders = {folder: _folder(store, folder, each[1], each[2], each) for folder, each in known["folders"].items()}
     if any(folders[folder][-1] != each[-1] for folder, each in known["folders"].items()):
         return None
-    if (globs := _globs_now(known, layout.files.view())) is None:
+    if (descents := _descents_now(known, layout.files.view())) is None:
         return None
     paths = [path for path in known["loaded"] if path not in come_or_gone]
     paths += (path for path in sorted(come_or_gone) if _is_loaded(known, scopes, path))
@@ -105,7 +106,7 @@ def answered_alike(known: Answers, held: Held, layout: Layout) -> tuple[Answers,
         for path, edited in held.edited.items()
     }
     listed = [[*old[:2], list(new)] for old, new in zip(known["scopes"], scopes, strict=True)]
-    return {**known, **globs, "loaded": loaded, "folders": folders, "scopes": listed, "outlines": outlines}, moves
+    return {**known, **descents, "loaded": loaded, "folders": folders, "scopes": listed, "outlines": outlines}, moves
 
 
 def _finds_the_same(known: Answers, layout: Layout) -> bool:
@@ -117,18 +118,18 @@ def _finds_the_same(known: Answers, layout: Layout) -> bool:
     )
 
 
-def _globs(record: Record, store: MemoStore) -> _Globs:
-    return _Globs(
-        globs=[[*asked, digest(found)] for asked, found in record.globs.items()],
-        globbed={folder: digest(store.listing(folder)) for folder in sorted(record.globbed)},
+def _descents(record: Record, store: MemoStore) -> _Descents:
+    return _Descents(
+        descents=[[*asked, digest(found)] for asked, found in record.descents.items()],
+        descended={folder: digest(store.listing(folder)) for folder in sorted(record.descended)},
     )
 
 
-def _globs_now(known: _Globs, files: Files) -> _Globs | None:
-    if all(digest(files.store.listing(folder)) == listing for folder, listing in known["globbed"].items()):
-        return _Globs(globs=known["globs"], globbed=known["globbed"])
-    are_alike = all(digest(files.glob(folder, pattern)) == found for folder, pattern, found in known["globs"])
-    return _globs(files.record, files.store) if are_alike else None
+def _descents_now(known: _Descents, files: Files) -> _Descents | None:
+    if all(digest(files.store.listing(folder)) == listing for folder, listing in known["descended"].items()):
+        return _Descents(descents=known["descents"], descended=known["descended"])
+    are_alike = all(digest(files.descend(DESCENTS[name], *given)) == found for name, given, found in known["descents"])
+    return _descents(files.record, files.store) if are_alike else None
 
 
 def _paths_of(layout: Layout, named: list[str], folder: str) -> dict[str, None]:
@@ -161,7 +162,7 @@ def _folder(store: MemoStore, folder: str, names: list[str], patterns: list[str]
     listing = store.listing(folder)
     if known and known[0] == digest(listing):
         return list(known)
-    found = (*names, *(name for pattern in patterns for name in names_matching(listing, pattern)))
+    found = (*names, *(name for pattern in patterns for name in listing if re.fullmatch(pattern, name)))
     return [digest(listing), names, patterns, digest([(name, listing.get(name)) for name in found])]
 
 

@@ -6,13 +6,13 @@ import json
 import os
 import zlib
 from base64 import b64decode, b64encode
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from toolint.model import Span
+from toolint.project.files import Files
 from toolint.project.layout import Layout
-from toolint.project.memo_store import MemoStore
 from toolint.project.record import Record
 from toolint.run.cache import folder
 from toolint.run.cache.anchors import Held, Moves, anchors_of, held_now
@@ -44,30 +44,32 @@ class Opened(NamedTuple):
         return [path for each in self.inputs for path in each.answers["loaded"]]
 
 
-def inputs_of(record: Record, store: MemoStore) -> list[Inputs] | None:
+def inputs_of(files: Files) -> list[Inputs] | None:
     """None if the work depended on something else too."""
-    records = list(dict.fromkeys(_with_parts(record)))
+    records = list(dict.fromkeys(_with_parts(files.record)))
     if not all(each.is_whole for each in records):
         return None
     found = []
     for each in records:
         outlines = {path: read for path, ask in each.outlined.items() if path not in each.used and (read := ask())}
-        found.append(Inputs(anchors_of(each, outlines), answers_of(each, outlines, store)))
+        found.append(Inputs(anchors_of(each, outlines), answers_of(each, outlines, files.store)))
     return found
 
 
-def save(file: Path, key: str, inputs: Sequence[Inputs], result: object) -> None:
+def save(file: Path, key: str, inputs: Sequence[Inputs], result: object, secret: bytes = b"") -> bool:
+    """`secret` is that of another entry, if the result was also made from that one."""
     try:
         data = json.dumps([[each.answers for each in inputs], result], separators=(",", ":")).encode()
     except (TypeError, ValueError):  # the result holds a value that JSON has no form for
-        return
+        return False
     salt = os.urandom(_SALT_BYTES)
-    hidden = sealed(zlib.compress(data, 1), b"".join([salt, *(each.held.secret for each in inputs)]))
+    hidden = sealed(zlib.compress(data, 1), salt + secret + secret_of(each.held for each in inputs))
     anchors = [each.held.anchors for each in inputs]
     folder.save(file, key, {"anchors": anchors, "salt": salt.hex(), "sealed": b64encode(hidden).decode()})
+    return True
 
 
-def load(file: Path, key: str, layout: Layout) -> Opened | None:
+def load(file: Path, key: str, layout: Layout, secret: bytes = b"") -> Opened | None:
     """None unless the project gives all the answers that it gave."""
     if (entry := folder.load(file, key)) is None:
         return None
@@ -76,7 +78,7 @@ def load(file: Path, key: str, layout: Layout) -> Opened | None:
         if (held := held_now(anchors, files)) is None:
             return None
         holding.append(held)
-    secret = b"".join([bytes.fromhex(entry["salt"]), *(each.secret for each in holding)])
+    secret = bytes.fromhex(entry["salt"]) + secret + secret_of(holding)
     known, result = json.loads(zlib.decompress(sealed(b64decode(entry["sealed"]), secret)))
     opened = Opened(result, [], {})
     for held, answers in zip(holding, known, strict=True):
@@ -86,6 +88,10 @@ def load(file: Path, key: str, layout: Layout) -> Opened | None:
         opened.moves.update(alike[1])
     folder.note_use(file)
     return opened
+
+
+def secret_of(holding: Iterable[Held]) -> bytes:
+    return b"".join(each.secret for each in holding)
 
 
 def _with_parts(record: Record) -> Iterator[Record]:

@@ -73,11 +73,11 @@ class Slot:
     def save(self, report: Report, render: Callable[[Report], str]) -> None:
         from dataclasses import replace
 
-        survey, of_scopes = report.survey, self._cache.scopes.inputs
+        survey = report.survey
         if survey.file_count > 1:
             report = replace(report, survey=replace(survey, file_count=_COUNT))
         output, words = render(report), report.words_used and report.words_used()
-        own = entries.inputs_of(survey.files.record, survey.files.store)
+        of_scopes, own = self._cache.scopes.inputs, entries.inputs_of(survey.files)
         try:
             is_settled = survey.files.root == self._cache.root and _key(self._request) == self._key
         except OSError:

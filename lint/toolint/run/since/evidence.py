@@ -7,10 +7,12 @@ from contextlib import ExitStack, suppress
 from typing import TYPE_CHECKING
 
 from toolint.errors import ConfigError, ToolintError
-from toolint.model import Scope
+from toolint.model import Role, Scope
 from toolint.project.dropped_words import WordsUsed, dropped_words
 from toolint.project.store import Store
+from toolint.run.scope_reading import ReadScope
 from toolint.run.scopes import Run
+from toolint.run.since.suspects import Suspects
 
 if TYPE_CHECKING:
     from toolint.run.since.changes import Changes
@@ -20,33 +22,40 @@ class Evidence:
     def __init__(self, run: Run, ref: str, run_on: Callable[[Store], Run]) -> None:
         self._run, self._ref, self._run_on = run, ref, run_on
         self._dropped = dropped_words(run.files.root, ref)
-        self._scopes: list[Scope] = []
+        self._scopes: list[ReadScope] = []
+        self._keys: dict[Scope, list[str]] = {}  # of the words whose dropping matters to it
 
-    def added_to(self, scope: Scope) -> Scope:
-        self._scopes.append(scope)
-        if self._dropped.words:
+    def added_to(self, read: ReadScope) -> Scope:
+        scope, layout, version = read
+        self._scopes.append(read)
+        if version and scope.roles and (keys := version.load("words", None, layout)) is not None:
+            self._keys[scope] = keys
+        if self._dropped.among(set(self._keys[scope])).words if scope in self._keys else self._dropped.words:
             from toolint.run.since.lost_tools import with_lost_tools
-            from toolint.run.since.suspects import Suspects
 
-            files = self._run.files
             with self._run.guard.contained(f"the comparison with `{self._ref}`"), ExitStack() as open_commits:
-                suspects = Suspects(scope, self._dropped, files)
-                names = {role: suspects.of(role) for role in scope.roles}
+                names = self._suspects(read)
                 if any(names.values()) and (earlier := self._earlier(scope, open_commits)):
-                    return with_lost_tools(scope, names, *earlier, self._dropped, files)
+                    return with_lost_tools(scope, names, *earlier, self._dropped, self._run.files)
         return scope
 
     def words_used(self) -> WordsUsed:
-        from toolint.run.since.suspects import Suspects
-
-        keys: set[str] = set()
         with self._run.running():
-            for scope in self._scopes:
-                suspects = Suspects(scope, self._dropped, self._run.files)
-                for role in scope.roles:
-                    suspects.of(role)
-                keys |= suspects.keys
+            for read in self._scopes:
+                if read.scope not in self._keys:
+                    self._suspects(read)
+        keys = {key for each in self._keys.values() for key in each}
         return WordsUsed(sorted(keys), self._dropped.among(keys))
+
+    def _suspects(self, read: ReadScope) -> dict[Role, dict[str, list[str]]]:
+        files = self._run.files.view()
+        self._run.files.record.parts.append(files.record)
+        suspects = Suspects(read.scope, self._dropped, files)
+        names = {role: suspects.of(role) for role in read.scope.roles}
+        self._keys[read.scope] = sorted(suspects.keys)
+        if read.version and read.scope.roles:
+            read.version.save("words", None, files, self._keys[read.scope])
+        return names
 
     def _earlier(self, scope: Scope, open_commits: ExitStack) -> tuple[Scope, Changes] | None:
         """A commit that can't be checked, say for its config, gives no evidence."""

@@ -14,7 +14,7 @@ from toolint.analysis.mentions.scan import Candidate, scan
 from toolint.analysis.mentions.spelling import Shape, shape_of
 from toolint.analysis.mentions.vocabulary import Vocabulary
 from toolint.identifiers import words_of
-from toolint.model import Role, Scope, Tool, rough_span
+from toolint.model import Role, Scope, Text, Tool, rough_span
 from toolint.project.dropped_words import Dropped, key_of
 from toolint.project.files import Files, stem
 
@@ -22,10 +22,12 @@ _TOP_LEVEL = r"(?m)^(?:(?:async )?def |class )?(?P<name>\w+) *[(:=].*(?:\n(?![\w
 _MOST_WORDS = 12  # of a name whose parts are looked up
 
 
+def renderings_of(role: Role) -> list[Text]:
+    return [rendering for text, _ in texts_of(role) if text for rendering in text.renderings()]
+
+
 def candidates_of(role: Role) -> Iterator[Candidate]:
-    for text, _ in texts_of(role):
-        for rendering in text.renderings() if text else ():
-            yield from scan(rendering.flat).candidates
+    return (each for rendering in renderings_of(role) for each in scan(rendering.flat).candidates)
 
 
 class Suspects:
