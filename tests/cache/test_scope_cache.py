@@ -118,6 +118,13 @@ def test_a_folder_that_the_code_lists_depends_on_the_names_that_match(read):
     assert read({"parts/b.part": "Call the `pay_now` tool."}) == [""]
 
 
+def test_what_the_working_directory_holds_is_the_users(project, read):
+    agent = "import os" + AGENT.replace('tool first."', 'tool on " + " ".join(os.listdir("."))')
+    read(PROJECT | {"agent.py": agent})
+    assert read({"sums.py": "LIMIT = 3\n"}) == []
+    assert "kit.py" not in json.loads(run(project, "show", "--format", "json").stdout)["roles"][0]["prompt"]
+
+
 def test_only_the_project_that_changed_is_read_and_judged(project, read, monkeypatch):
     both = {f"{folder}/{path}": text for folder in "ab" for path, text in (PROJECT | {"pyproject.toml": ""}).items()}
     assert read(both) == ["a", "b"]

@@ -4,8 +4,10 @@ from textwrap import dedent
 
 import pytest
 
+from shops import shop
 from sources import reader, signatures
-from support import prompt
+from support import prompt, roles
+from toolint.readers.builder import reading
 
 pydantic_ai = reader("""
     import copy, os
@@ -34,6 +36,25 @@ def test_a_value_that_is_set_on_one_branch_keeps_the_earlier_one_on_the_other(tm
 
 def test_a_copy_carries_the_state(tmp_path):
     assert signatures(pydantic_ai(tmp_path, "Agent('m', tools=[copy.copy(Tool(find))])")) == "find(query*)"
+
+
+def test_a_tool_that_is_defined_for_each_agent_gets_a_trial_for_each_value_that_it_reads(tmp_path, monkeypatch):
+    trials, real = [], reading.try_call
+    monkeypatch.setattr(reading, "try_call", lambda it, callee: trials.append(callee) or real(it, callee))
+    source = """
+        def build(name, advice):
+            @function_tool
+            def look(thing: str):
+                return advice
+            return Agent(name=name, instructions="Help.", tools=[look])
+        WAIT, LEAVE = "Wait a while.", "Leave at once."
+        for name, advice in [("a", WAIT), ("b", WAIT), ("c", LEAVE)]:
+            build(name, advice)
+    """
+    found = roles(tmp_path, shop(source))
+    said = {role.name: [text.flat for text in role.offers[0].tool.results] for role in found}
+    assert said == {"a": ["Wait a while."], "b": ["Wait a while."], "c": ["Leave at once."]}
+    assert len(trials) == 2
 
 
 def test_a_trial_run_leaves_no_state_behind(tmp_path):

@@ -35,13 +35,13 @@ class Edited:
         self.bodies = list(find_bodies(source))
         self.skeleton = _skeleton(source, self.bodies, read)
         self._file, self._source = file, source
-        self.unread = _others(self.bodies, read)
+        self._unread = _others(self.bodies, read)
 
     def holds_nothing(self, names: Iterable[str], patterns: Iterable[str]) -> bool:
         """Whether the other bodies parse, and no search finds anything in them."""
         sought = [*_ALWAYS_SOUGHT, *map(re.compile, patterns)]
         offsets = [at for name in names for at in offsets_of(name, self._source)]
-        for body in self.unread:
+        for body in self._unread:
             if _matches(self._source, body, sought) or any(body.start <= at < body.end for at in offsets):
                 return False
         with suppress(SyntaxError, Unreadable):

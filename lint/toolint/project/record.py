@@ -47,8 +47,10 @@ class Record:
         self.descents: dict[Question, list[str]] = {}
         self.descended: set[str] = set()  # the folders that those have looked into
         self.walks: dict[tuple[str, ...], Sequence[ScopeFiles]] = {}  # by their named paths
-        self.scopes: dict[tuple[tuple[str, ...], str], Sequence[str]] = {}  # the paths of those that were searched
-        self.loadings: set[tuple[tuple[str, ...], str, str]] = set()  # the same, with a pattern of files all loaded
+        self.scopes: dict[tuple[tuple[str, ...], str], Sequence[str]] = {}  # their paths, by walk and folder
+        self.loadings: set[tuple[tuple[str, ...], str, str]] = (
+            set()
+        )  # a scope, and a pattern of which all files were loaded
         self.searches: dict[Search, Sequence[str]] = {}
         self.parts: list[Record] = []  # of shared work that this work has used
         self.is_whole = True  # False once the work depends on something that is not recorded here

@@ -68,10 +68,9 @@ def innermost(callee: Value) -> Function | None:
 def likeness_of(callee: Value, depth: int = _MAX_CLOSURE_DEPTH) -> Hashable:
     """The same for callees that must give the same trial, as when one `def` inside a function runs for each agent."""
     if isinstance(callee, Bound):
-        made = callee.receiver
-        return callee.function, (made.cls, made.span) if isinstance(made, Instance) and not made.model else identity_of(
-            made
-        )
+        if isinstance(made := callee.receiver, Instance) and not made.model:
+            return callee.function, made.cls, made.span
+        return callee.function, identity_of(made)
     if isinstance(callee, Function) and callee.env.parent is not None and depth:
         held = {**_captured(callee), "": callee.attrs.get("__wrapped__")}
         return callee.node, *((name, likeness_of(value, depth - 1)) for name, value in held.items())

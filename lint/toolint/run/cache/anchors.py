@@ -64,14 +64,15 @@ class Moves:
     def __init__(self, end_lines: list[int], now: Edited) -> None:
         self._old_ends = end_lines
         self._shifts = [0, *(body.end_line - old for body, old in zip(now.bodies, end_lines, strict=True))]
-        self._end_columns = dict(zip(end_lines, now.end_columns(), strict=True))
-        self._unread_ends = {old for body, old in zip(now.bodies, end_lines, strict=True) if body in now.unread}
+        self._endings = dict(zip(end_lines, zip(now.bodies, now.end_columns(), strict=True), strict=True))
         self.shape = [self._shifts, now.end_columns()]  # equal for edits that move the lines alike
 
     def of(self, span: Span) -> Span:
-        """A function or a class ends where its last body does."""
-        end_column = self._end_columns[span.end_line] if span.end_line in self._unread_ends else span.end_column
-        return Span(span.file, self._line(span.line), span.column, self._line(span.end_line), end_column)
+        line, end_column = self._line(span.line), span.end_column
+        body, body_end = self._endings.get(span.end_line, (None, 0))
+        if body and line <= body.def_line:  # a function or a class ends where its last body does
+            end_column = body_end
+        return Span(span.file, line, span.column, self._line(span.end_line), end_column)
 
     def _line(self, line: int) -> int:
         return line + self._shifts[bisect_right(self._old_ends, line)]

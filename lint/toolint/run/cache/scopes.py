@@ -29,9 +29,8 @@ class StoredScopes:
         for file in self._versions(key):
             if opened := entries.load(file, self._key(key), layout):
                 self.note(opened.inputs)
-                return opened, Version(
-                    self, file, opened.inputs, {path: each.shape for path, each in opened.moves.items()}
-                )
+                shapes = {path: moves.shape for path, moves in opened.moves.items()}
+                return opened, Version(self, file, opened.inputs, shapes)
         return None
 
     def save(self, key: object, files: Files, result: object) -> Version | None:

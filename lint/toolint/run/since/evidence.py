@@ -28,9 +28,10 @@ class Evidence:
     def added_to(self, read: ReadScope) -> Scope:
         scope, layout, version = read
         self._scopes.append(read)
+        dropped = self._dropped
         if version and scope.roles and (keys := version.load("words", None, layout)) is not None:
-            self._keys[scope] = keys
-        if self._dropped.among(set(self._keys[scope])).words if scope in self._keys else self._dropped.words:
+            self._keys[scope], dropped = keys, dropped.among(set(keys))
+        if dropped.words:
             from toolint.run.since.lost_tools import with_lost_tools
 
             with self._run.guard.contained(f"the comparison with `{self._ref}`"), ExitStack() as open_commits:

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 LIBRARY = Library()
 _PathMethod = Callable[["Interpreter", Text, Args], Value]
 _MAX_MATCHES = 100
+_EVERYTHING = ("*", "**", "**/*")
 
 
 def join_paths(it: Interpreter, parts: list[Value]) -> Text:
@@ -173,6 +174,8 @@ def decoding(args: Args, position: int) -> tuple[Value, Value]:
 
 def _listing(it: Interpreter, folder: Text, pattern: str | None, make: Callable[[Text, str], Value]) -> Value:
     def one(option: Value) -> Value:
+        if it.text(option).exact in (".", "./") and pattern in _EVERYTHING:
+            return it.unknown("files", "they are those of the folder that the program is started in")
         found = locate(it, it.text(option))
         if found is None and not it.probe and defaults.is_users_own(it, it.text(option)):
             defaults.note_extension(it, it.text(option).shown())
