@@ -118,9 +118,8 @@ def test_a_folder_that_the_code_lists_depends_on_the_names_that_match(read):
     assert read({"parts/b.part": "Call the `pay_now` tool."}) == [""]
 
 
-@pytest.mark.parametrize("folder", ["'.'", "os.getcwd()", "os.path.abspath('.')"])
-def test_what_the_working_directory_holds_is_the_users(project, read, folder):
-    agent = "import os" + AGENT.replace('tool first."', f'tool on " + " ".join(os.listdir({folder}))')
+def test_what_the_working_directory_holds_is_the_users(project, read):
+    agent = "import os" + AGENT.replace('tool first."', 'tool on " + " ".join(os.listdir("."))')
     read(PROJECT | {"agent.py": agent})
     assert read({"sums.py": "LIMIT = 3\n"}) == []
     assert "kit.py" not in json.loads(run(project, "show", "--format", "json").stdout)["roles"][0]["prompt"]

@@ -231,7 +231,7 @@ def _parents(it: Interpreter, path: Text) -> Value:
 
 
 def _resolved(it: Interpreter, path: Text) -> Text:
-    if path.exact is None or path.exact == ".":  # as `os.getcwd()` gives it
+    if path.exact is None:
         return path
     if not path.exact.startswith(("/", defaults.HOME)) and (found := locate(it, path)) is not None:
         return virtual_path(found)
