@@ -267,3 +267,9 @@ def update(it: Evaluator, mapping: Dict, source: Value) -> None:
                 store(it, mapping, nth(it, item.value, 0), nth(it, item.value, 1), item.when)
 
     it.each(source, take)
+
+
+def one_of(collection: Unknown) -> Unknown:
+    item = collection.derived("[…]", stable=False)
+    item.kind = Kind.ARGUMENT if collection.kind is Kind.ARGUMENT else Kind.UNCLEAR
+    return item

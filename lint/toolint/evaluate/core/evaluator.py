@@ -3,23 +3,41 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
 
+from toolint.config.dependencies import Dependencies
+from toolint.evaluate.core import plain
 from toolint.evaluate.core.choices import options
+from toolint.evaluate.core.library import Libraries, Library, LibraryClass
 from toolint.evaluate.core.machine import Machine
 from toolint.evaluate.core.splicing import as_string
-from toolint.evaluate.core.values import MISSING, Args, Dict, Instance, Item, Module, Unknown, Value
-from toolint.model import HOLE, Condition, Gap, Kind, Text
-from toolint.project.limits import Limits
+from toolint.evaluate.core.values import MISSING, Args, Dict, Function, Instance, Item, Module, Unknown, Value
+from toolint.model import HOLE, Condition, Fault, Gap, Kind, Span, Text
+from toolint.project.guard import Guard
+from toolint.project.layout import Layout
 
 if TYPE_CHECKING:
     from toolint.evaluate.core.failed_lookups import Round
-    from toolint.evaluate.core.library import LibraryClass
+    from toolint.evaluate.core.logic import Logic
 
 
 class Evaluator(Machine, ABC):
-    def __init__(self, limits: Limits) -> None:
-        super().__init__(Module("", None, ""), limits)
+    logic: Logic
+
+    def __init__(self, layout: Layout, scope: str, libraries: Iterable[Library], guard: Guard) -> None:
+        super().__init__(Module("", None, ""), guard.limits)
+        self.layout = layout
+        self.files = layout.files
+        self.scope = scope
+        self.guard = guard
+        self.dependencies = Dependencies(self.files, scope)
+        self.libraries = Libraries(libraries)
+        self.modules: dict[str, Module] = {}
+        self.broken_data: dict[str, Fault] = {}
+        self.doubted: set[str] = set()  # paths that the code looks for or writes, and so does not count on
+        self.settings_readers: set[Function] = set()  # those that have read the user's settings, however indirectly
+        self.extensions: dict[Span, str] = {}  # where a user may add something, with its key, folder or group
         self.instances: list[Instance] = []  # of modelled classes, in the order built
         self.holes: dict[str, Unknown] = {}  # what stands behind each hole in a Text
         self.gaps: dict[Gap, None] = {}
@@ -37,19 +55,47 @@ class Evaluator(Machine, ABC):
         """`default` stands in when the attribute is surely absent, or is a modelled class's and was never set."""
 
     @abstractmethod
-    def truth(self, value: Value) -> Condition: ...
-
-    @abstractmethod
-    def picks(self, unknown: Unknown, key: Value) -> Condition:
-        """That an unknown key into a known table is `key`."""
-
-    @abstractmethod
     def items(self, value: Value) -> list[Item]:
         """What iterating gives on the current path."""
 
     @abstractmethod
     def text(self, value: Value) -> Text:
         """What the language makes of it as a string."""
+
+    @abstractmethod
+    def error_names(self, error: Value) -> set[str]:
+        """The names of an exception's class and its bases."""
+
+    @abstractmethod
+    def missing_file_error(self) -> Value: ...
+
+    @abstractmethod
+    def stand_at(self, subject: Instance) -> None:
+        """Places whatever is evaluated next at the call that built `subject`."""
+
+    @abstractmethod
+    def keyword_span(self, subject: Instance, name: str) -> Span | None:
+        """Where the call that built `subject` spells the setting `name`."""
+
+    def truth(self, value: Value) -> Condition:
+        return self.logic.truth(value)
+
+    def picks(self, unknown: Unknown, key: Value) -> Condition:
+        """That an unknown key into a known table is `key`."""
+        return self.logic.picks(unknown, key)
+
+    def data(self, value: Value) -> Any:
+        """What an API is sent for it."""
+        return plain.to_data(self, value)
+
+    def used_by(self, files: Iterable[str]) -> frozenset[str]:
+        """These files, and all that they import or parse, however indirectly."""
+        found: set[str] = set()
+        fresh = set(files)
+        while fresh:
+            found |= fresh
+            fresh = {used for file in fresh if file in self.modules for used in self.modules[file].uses} - found
+        return frozenset(found)
 
     def call(self, callee: Value, *positional: Value, **keywords: Value) -> Value:
         return self.apply(callee, Args(list(positional), keywords, self.here))

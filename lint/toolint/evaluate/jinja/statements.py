@@ -12,13 +12,13 @@ from jinja2 import nodes
 
 from toolint.evaluate.core import containers
 from toolint.evaluate.core.choices import boolean
+from toolint.evaluate.core.containers import one_of
+from toolint.evaluate.core.disk import unreadable
 from toolint.evaluate.core.splicing import interpolated, joined
 from toolint.evaluate.core.values import MISSING, Args, Builtin, Item, Seq, Unknown, Value, or_default
 from toolint.evaluate.jinja.expressions import Evaluator
 from toolint.evaluate.jinja.parsing import Template, parse
 from toolint.evaluate.jinja.runtime import UNDEFINED, Scope, Setup, namespace, shown
-from toolint.evaluate.python.loops import one_of
-from toolint.evaluate.python.stdlib.paths import unreadable
 from toolint.model import EMPTY, FALSE, TRUE, Condition, Fault, Text
 from toolint.project.files import Unreadable
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from toolint.evaluate.core import containers
-from toolint.evaluate.core.choices import boolean, merge, merge_all
+from toolint.evaluate.core.choices import boolean, merge_all
+from toolint.evaluate.core.defaults import environment_variable
 from toolint.evaluate.core.library import LibraryClass
 from toolint.evaluate.core.values import (
     MISSING,
@@ -16,7 +17,6 @@ from toolint.evaluate.core.values import (
     Function,
     Instance,
     Seq,
-    Unknown,
     Value,
     or_default,
 )
@@ -150,11 +150,6 @@ def _setting(it: Interpreter, cls: Class, name: str, default: Value) -> Value:
     if default is MISSING and (survives := it.assumptions.holds & env_is_set(variable)) is not FALSE:
         it.assumptions.holds = survives
     return environment_variable(it, variable, default)
-
-
-def environment_variable(it: Interpreter, name: str, default: Value = None) -> Value:
-    value = Unknown(name, f"it comes from the environment variable {name}", it.here, Kind.ENV, name)
-    return value if default is None or default is MISSING else merge(it.narrow(env_is_set(name)), value, default)
 
 
 def _validate(it: Interpreter, made: Instance, cls: Class) -> None:

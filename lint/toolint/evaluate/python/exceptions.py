@@ -7,6 +7,7 @@ import builtins
 from typing import TYPE_CHECKING
 
 from toolint.evaluate.core.choices import merge_all, options
+from toolint.evaluate.core.trials import MISHAP
 from toolint.evaluate.core.values import Args, Class, External, Instance, Seq, Value, last_name
 from toolint.evaluate.python import names
 from toolint.model import FALSE, TRUE, Condition, Kind, Text, any_of
@@ -14,16 +15,19 @@ from toolint.model import FALSE, TRUE, Condition, Kind, Text, any_of
 if TYPE_CHECKING:
     from toolint.evaluate.python.interpreter import Interpreter
 
-MISHAP = "a call fails"  # the words of the atoms under which a probe takes each handler
 _OWN_DEPTH = 3  # a tool's function, under a wrapper or two
 _HANDLER_STEPS = 4_000
 _HANDLED = "<handled>"  # the variable that a bare `raise` reads
 
 
 def throw_builtin(it: Interpreter, name: str, message: Text | None = None) -> None:
+    it.throw(builtin_error(it, name, message))
+
+
+def builtin_error(it: Interpreter, name: str, message: Text | None = None) -> Instance:
     error = it.new(Instance(f"builtins.{name}"))
     error.call = Args([message] if message else [], {}, it.here)
-    it.throw(error)
+    return error
 
 
 def run_raise(it: Interpreter, node: ast.Raise) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from toolint.evaluate.core.choices import options
+from toolint.evaluate.core.reshaping import alternatives
 from toolint.evaluate.core.splicing import as_string, hole, interpolated, join, joined, operand, padded, substitute
 from toolint.evaluate.core.values import (
     MISSING,
@@ -25,7 +25,7 @@ from toolint.evaluate.core.values import (
     name_of,
 )
 from toolint.evaluate.python import volatility
-from toolint.model import EMPTY, FALSE, HOLE, TRUE, Kind, Origin, Piece, Quote, Text
+from toolint.model import Kind, Origin, Piece, Quote, Text
 from toolint.model.place import FIELD
 
 if TYPE_CHECKING:
@@ -44,7 +44,7 @@ def to_text(it: Interpreter, value: Value) -> Text:
     if isinstance(value, Text):
         return value
     if isinstance(value, Choice):
-        return _alternatives(it, value, lambda option: to_text(it, option))
+        return alternatives(it, value, lambda option: to_text(it, option))
     if isinstance(value, Unknown):
         return hole(it, value)
     if isinstance(value, FilePath):
@@ -58,11 +58,6 @@ def to_text(it: Interpreter, value: Value) -> Text:
     serialised = it.unknown(name_of(value))
     serialised.carries = (value,)
     return hole(it, serialised)
-
-
-def _alternatives(it: Interpreter, value: Choice, convert: Callable[[Value], Text]) -> Text:
-    live = [(when, option) for when, option in options(value) if option is not MISSING and it.narrow(when) is not FALSE]
-    return joined(it, [convert(option).only_when(when if len(live) > 1 else TRUE) for when, option in live])
 
 
 def _instance_text(it: Interpreter, value: Instance) -> Text | None:
@@ -87,7 +82,7 @@ def dump(it: Interpreter, value: Value, quote: str, depth: int = 0) -> Text:
     if depth > _MAX_DATA_DEPTH or it.is_spent:
         return hole(it, it.unknown("data", "it is too large to evaluate", Kind.UNCLEAR))
     if isinstance(value, Choice):
-        return _alternatives(it, value, lambda option: dump(it, option, quote, depth + 1))
+        return alternatives(it, value, lambda option: dump(it, option, quote, depth + 1))
     if (text := as_string(value)) is not None:
         mark = Text.plain('"' if "'" in text.flat and '"' not in text.flat else quote)
         return mark + text + mark
@@ -193,25 +188,3 @@ def dollars(it: Interpreter, template: Text, lookup: Callable[[str], Value]) -> 
         return operand(it, it.unknown(name) if value is MISSING else value)
 
     return substitute(it, template, _DOLLAR, fill)
-
-
-def dedent(text: Text, *, docstring: bool = False) -> Text:
-    """`textwrap.dedent`, or `inspect.cleandoc`."""
-    if "\n" not in text.flat:
-        return text.slice(len(text.flat) - len(text.flat.lstrip(" \t")))
-    indents = list(re.finditer(r"^[ \t]*(?=(\S)?)", text.flat, re.MULTILINE))
-    margins = [len(indent[0]) for indent in indents[docstring:] if indent[1] and (indent[0] or indent[1] != HOLE)]
-    margin = min(margins, default=0)
-    if margin == 0 and not docstring:
-        return text
-    parts, position = [], 0
-    for indent in indents:
-        whole = not indent[1] or (docstring and indent.start() == 0)
-        if not indent[0]:
-            continue
-        parts.append(text.slice(position, indent.start()))
-        position = indent.end() if whole else min(indent.start() + margin, indent.end())
-    result = Text.concat([*parts, text.slice(position)])
-    if not docstring:
-        return result
-    return result.slice(len(result.flat) - len(result.flat.lstrip("\n")), len(result.flat.rstrip("\n"))) or EMPTY

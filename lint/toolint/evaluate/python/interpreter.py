@@ -5,15 +5,15 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterable
 
-from toolint.config.dependencies import Dependencies
 from toolint.evaluate.core.evaluator import Evaluator
-from toolint.evaluate.core.library import Libraries, Library, LibraryClass
+from toolint.evaluate.core.library import Library, LibraryClass
 from toolint.evaluate.core.values import MISSING, Args, Class, Env, Function, Instance, Item, Module, Unknown, Value
 from toolint.evaluate.python import (
     attributes,
     calls,
     construction,
     definitions,
+    exceptions,
     expressions,
     formatting,
     schemas,
@@ -24,14 +24,14 @@ from toolint.evaluate.python.driver.global_writes import GlobalWrites
 from toolint.evaluate.python.driver.relevance import Part
 from toolint.evaluate.python.driver.skipping import skip
 from toolint.evaluate.python.driver.spending import Spending, returns_messages
-from toolint.evaluate.python.logic import Logic
+from toolint.evaluate.python.logic import PythonLogic
 from toolint.evaluate.python.modules import Importer
 from toolint.evaluate.python.stdlib import STANDARD_LIBRARIES, method_of
 from toolint.index.facts import Definition
 from toolint.index.lookups import Index
 from toolint.index.marks import Mark
 from toolint.index.routes import Routes
-from toolint.model import FALSE, Condition, Kind, Origin, Span, Text
+from toolint.model import FALSE, Kind, Origin, Span, Text
 from toolint.project.guard import Guard
 from toolint.project.layout import Layout
 from toolint.project.scans import has_match
@@ -47,18 +47,12 @@ class Interpreter(Evaluator):
     """Evaluates the modules of one scope over one heap, and runs none of their code."""
 
     def __init__(self, layout: Layout, scope: str, index: Index, libraries: Iterable[Library], guard: Guard) -> None:
-        super().__init__(guard.limits)
-        self.layout = layout
-        self.files = layout.files
-        self.scope = scope
-        self.guard = guard
-        self.dependencies = Dependencies(self.files, scope)
-        self.libraries = Libraries([*STANDARD_LIBRARIES, *libraries])
+        super().__init__(layout, scope, [*STANDARD_LIBRARIES, *libraries], guard)
         self.index = index
         self.index.imports.library_of = self.libraries.owner
         self.routes = Routes(index, {})
         self.importer: Importer = Importer(self)
-        self.logic: Logic = Logic(self)
+        self.logic: PythonLogic = PythonLogic(self)
         self.functions: list[Function] = []
         self.classes: list[Class] = []
         self.entered: set[tuple[ast.AST, Class | None]] = set()  # functions run, with the class of their `self`
@@ -72,8 +66,6 @@ class Interpreter(Evaluator):
         self.literals: dict[ast.AST, Text] = {}
         self.f_strings: dict[ast.AST, Origin] = {}
         self.later: list[tuple[Instance, Value]] = []  # what a library calls once the object has been set up
-        self.settings_readers: set[Function] = set()  # those that have read the user's settings, however indirectly
-        self.extensions: dict[Span, str] = {}  # where a user may add something, with its key, folder or group
         self.blind_imports: list[Unknown] = []  # imports whose name is known only at run time
 
     @property
@@ -190,17 +182,27 @@ class Interpreter(Evaluator):
     def external(self, dotted: str) -> Value:
         return self.libraries.resolve(self, dotted)
 
-    def truth(self, value: Value) -> Condition:
-        return self.logic.truth(value)
-
-    def picks(self, unknown: Unknown, key: Value) -> Condition:
-        return self.logic.picks(unknown, key)
-
     def items(self, value: Value) -> list[Item]:
         return subscripts.items_of(self, value)
 
     def text(self, value: Value) -> Text:
         return formatting.to_text(self, value)
+
+    def error_names(self, error: Value) -> set[str]:
+        return exceptions.type_names(error)
+
+    def missing_file_error(self) -> Value:
+        return exceptions.builtin_error(self, "FileNotFoundError")
+
+    def stand_at(self, subject: Instance | Class) -> None:
+        self.node = subject.node if isinstance(subject, Class) else subject.call.node if subject.call else None
+
+    def keyword_span(self, subject: Instance, name: str) -> Span | None:
+        call = subject.call
+        module = self.modules.get(call.span.file) if call else None
+        if call is None or call.node is None or module is None:
+            return None
+        return next((module.span_of(keyword) for keyword in call.node.keywords if keyword.arg == name), None)
 
     def json_schema(self, annotation: Value) -> schemas.Json:
         return schemas.of_type(self, annotation)

@@ -1,13 +1,11 @@
-"""Truth, equality and membership, as Conditions."""
+"""Python's own truth, equality and membership."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator
 from typing import TYPE_CHECKING
 
-from toolint.evaluate.core.choices import boolean
 from toolint.evaluate.core.keys import NO_KEY, key_of
-from toolint.evaluate.core.splicing import as_string
+from toolint.evaluate.core.logic import SCALARS, Logic
 from toolint.evaluate.core.values import (
     MISSING,
     Bound,
@@ -21,43 +19,17 @@ from toolint.evaluate.core.values import (
     Unknown,
     Value,
     last_name,
-    name_of,
 )
-from toolint.model import FALSE, TRUE, Atom, Condition, Kind, Text, all_of, any_of
-from toolint.model.condition import atom, env_is_set, literal
-from toolint.project.limits import MAX_ALTERNATIVES
+from toolint.model import FALSE, TRUE, Condition, Kind, Text, any_of
 
 if TYPE_CHECKING:
     from toolint.evaluate.python.interpreter import Interpreter
 
-_MAX_COMPARISONS = 3
-_SCALARS = (type(None), bool, int, float, bytes)
 
+class PythonLogic(Logic):
+    it: Interpreter
 
-class Logic:
-    def __init__(self, it: Interpreter) -> None:
-        self.it = it
-        self.tables: dict[str, dict[str, Condition]] = {}  # unknowns that picked from a table, and when each key is
-        self.file_pickers: set[str] = set()  # those of them whose table is a folder
-        self._tests: dict[Hashable, Condition] = {}
-        self._none_so_far: dict[str, Condition] = {}
-
-    def truth(self, value: Value) -> Condition:
-        if value is True or value is False:
-            return TRUE if value else FALSE
-        if isinstance(value, Choice):
-            if value.then is True and value.otherwise is False:
-                return value.when
-            return self._truth_of_choice(value, iter(range(MAX_ALTERNATIVES)))
-        if isinstance(value, Unknown):
-            return self._unknown_truth(value)
-        if isinstance(value, Text):
-            if value.exact is not None:
-                return TRUE if value.exact else FALSE
-            return any_of(
-                piece.when & (self.truth(self.it.holes.get(piece.hole.subject or "", True)) if piece.hole else TRUE)
-                for piece in value.pieces
-            )
+    def _truth_of_object(self, value: Value) -> Condition:
         if isinstance(value, (Seq, Dict)):
             if isinstance(value, Seq) and value.items and value.items[0][::2] == (TRUE, False):
                 return TRUE
@@ -67,102 +39,15 @@ class Logic:
             for name in ("__bool__", "__len__"):
                 if (method := value.cls.lookup(name)) is not MISSING:
                     return self.truth(self.it.call(Bound(method, value)))
-        if isinstance(value, External) and not value.name.rpartition(".")[2].istitle() and "." in value.name:
-            return self.test(value.name, Kind.OPAQUE, f"`{value.name}` is true", f"`{value.name}` is false")
-        return FALSE if value is MISSING or (isinstance(value, _SCALARS) and not value) else TRUE
-
-    def test(self, key: Hashable, kind: Kind, if_true: str, if_false: str) -> Condition:
-        """The atom for a test that we can't decide; the same `key` gives the same atom."""
-        if key not in self._tests:
-            self._tests[key] = self.it.fresh(self._kind(kind), if_true, if_false)
-        return self._tests[key]
-
-    def undecided(self, left: Value, operator: str, right: Value, kind: Kind | None = None) -> Condition:
-        kinds = [side.kind for side in (left, right) if isinstance(side, Unknown)]
-        kind = Kind.ARGUMENT if Kind.ARGUMENT in kinds else kind or (kinds[0] if len(kinds) == 1 else Kind.OPAQUE)
-        shown = f"`{_shown(left)} {operator} {_shown(right)}`"
-        key = (_identity(left), operator, _identity(right))
-        return self.test(key, Kind.OPAQUE if kind is Kind.ENV else kind, f"{shown} is true", f"{shown} is false")
-
-    def is_none(self, value: Value) -> Condition:
-        return self._for_each(value, self._is_none)
+        return TRUE
 
     def identical(self, left: Value, right: Value) -> Condition:
         if left is None or right is None:
             return self.is_none(right if left is None else left)
         return self._for_each(left, lambda one: self._for_each(right, lambda other: self._identical(one, other)))
 
-    def equal(self, left: Value, right: Value) -> Condition:
-        return self._for_each(left, lambda one: self._for_each(right, lambda other: self._equal(one, other)))
-
     def contains(self, container: Value, wanted: Value) -> Condition:
         return self._for_each(container, lambda one: self._for_each(wanted, lambda other: self._contains(one, other)))
-
-    def is_data(self, value: Value) -> bool:
-        """Whether it is run-time data, whose every possible value is not worth a case of its own."""
-        if key_of(value) is not NO_KEY:
-            return False
-        unknown = self.it.unknown_in(value)
-        return unknown is None or unknown.kind is Kind.UNCLEAR or self._kind(unknown.kind) is Kind.UNCLEAR
-
-    def equals(self, unknown: Unknown, known: Value) -> Condition:
-        """That an unknown is one known value, which rules out every other."""
-        key = (unknown.symbol, "==", key_of(known))
-        if key not in self._tests:
-            shown = _shown(known)
-            label = unknown.label if unknown.kind is Kind.ENV else f"`{unknown.label}`"
-            kind = self._kind(unknown.kind)
-            fact = atom(kind, unknown.symbol, f"{label} is {shown}", f"{label} is not {shown}", shown)
-            before = self._none_so_far.get(unknown.symbol, env_is_set(label) if kind is Kind.ENV else TRUE)
-            self._tests[key] = before & fact
-            if (
-                kind is not Kind.UNCLEAR
-            ):  # such tests prove nothing, and telling them apart would make every formula long
-                self._none_so_far[unknown.symbol] = before & ~fact
-        if self.it.probe and unknown.kind is Kind.ARGUMENT and isinstance(key[2], str):
-            self.it.probe.words.add(key[2])
-        return self._tests[key]
-
-    def picks(self, unknown: Unknown, key: Value) -> Condition:
-        when = self.equals(unknown, key)
-        if not self.it.probe and unknown.kind is not Kind.UNCLEAR:
-            self.tables.setdefault(unknown.symbol, {})[_shown(key).strip('"')] = when
-        return when
-
-    def any_key(self, symbol: str) -> Condition:
-        return any_of(self.tables[symbol].values())
-
-    def _kind(self, kind: Kind) -> Kind:
-        if kind in (Kind.OPAQUE, Kind.PARAMETER) and self.it.loops:
-            return Kind.UNCLEAR  # a test on each item of a loop is a filter, not a configuration
-        return kind
-
-    def _truth_of_choice(self, value: Value, spare: Iterator[int]) -> Condition:
-        """It leaves the path out, which would make each part as large as the path."""
-        if not isinstance(value := self.it.settle(value), Choice):
-            return self.truth(value)
-        if next(spare, None) is None:
-            return self.truth(self.it.unknown("value", "it has too many alternatives", Kind.UNCLEAR))
-        then, otherwise = self._truth_of_choice(value.then, spare), self._truth_of_choice(value.otherwise, spare)
-        return then if then is otherwise else ((value.when & then) | (~value.when & otherwise)).collapsed()
-
-    def _for_each(self, value: Value, test: Callable[[Value], Condition]) -> Condition:
-        if isinstance(value, Choice) or (isinstance(value, Text) and value.is_conditional):
-            return self.truth(self.it.each_spelling(value, lambda option: boolean(test(option))))
-        return test(value)
-
-    def _unknown_truth(self, value: Unknown) -> Condition:
-        if value.kind is Kind.ENV:
-            return env_is_set(value.label)
-        words = f"`{value.label}` is true", f"`{value.label}` is false"
-        if value.is_named_entry and value.kind is not self._kind(value.kind) and value.symbol not in self._tests:
-            self._tests[value.symbol] = literal(Atom(Kind.UNCLEAR, value.symbol, *words, is_switch=True))
-        return self.test(value.symbol, value.kind, *words)
-
-    def _is_none(self, value: Value) -> Condition:
-        if isinstance(value, Unknown):
-            return ~self._unknown_truth(value)
-        return TRUE if value is None else FALSE
 
     def _identical(self, left: Value, right: Value) -> Condition:
         both_objects = isinstance(left, Instance) and isinstance(right, Instance)
@@ -177,14 +62,8 @@ class Logic:
             return same
         if isinstance(left, Seq) and isinstance(right, Seq) and {left.kind, right.kind} == {"list", "tuple"}:
             return FALSE
-        one, other = key_of(left), key_of(right)
-        if one is not NO_KEY and other is not NO_KEY:
-            return TRUE if one == other else FALSE
-        for side, known, key in ((left, right, other), (right, left, one)):
-            if (unknown := self.it.unknown_in(side)) and key is not NO_KEY:
-                if key in (None, "", True, False) and not isinstance(key, float):
-                    return self._unknown_truth(unknown) if key else ~self._unknown_truth(unknown)
-                return self.equals(unknown, known)
+        if (same := self._equal_by_key(left, right)) is not None:
+            return same
         if isinstance(left, Dict) and isinstance(right, Dict):
             # Two schemas that differ in one known string differ, whatever else they hold.
             for key, entry in left.entries.items():
@@ -205,7 +84,7 @@ class Logic:
         pairs = [(key_of(left.attrs.get(name)), key_of(right.attrs.get(name))) for name in cls.all_fields()]
         if all(one is not NO_KEY and one == other for one, other in pairs):
             return TRUE
-        plain = (str, *_SCALARS)
+        plain = (str, *SCALARS)
         differs = any(isinstance(one, plain) and isinstance(other, plain) and one != other for one, other in pairs)
         return FALSE if differs else self.undecided(left, "==", right, Kind.UNCLEAR)
 
@@ -228,35 +107,4 @@ class Logic:
                 return FALSE
         if isinstance(container, (Text, Unknown, External)):
             return self.undecided(wanted, "in", container, Kind.UNCLEAR)
-        if isinstance(container, Dict) and (key := key_of(wanted)) is not NO_KEY:
-            present = entry.when if (entry := container.entries.get(key)) else FALSE
-            if container.open or container.strays or (it.is_stale(container) and not container.entries):
-                present |= self.undecided(wanted, "in", container, Kind.UNCLEAR)
-            return present
-        found, items = FALSE, it.items(container)
-        if self.is_data(wanted) and (len(items) > _MAX_COMPARISONS or any(self.is_data(i.value) for i in items)):
-            return self.undecided(wanted, "in", container, Kind.UNCLEAR)
-        for item in items:
-            it.steps += 1
-            test = (
-                self.undecided(wanted, "in", item.value, Kind.UNCLEAR) if item.many else self.equal(item.value, wanted)
-            )
-            found |= all_of((item.when, test))
-            if found is TRUE:
-                break
-        return found
-
-
-def _shown(value: Value) -> str:
-    if (text := as_string(value)) is not None:
-        return f'"{text.shown()[:40]}"'
-    if isinstance(value, Instance) and value.cls and value.cls.members:
-        return f"{value.cls.name}.{_shown(value.attrs.get('name')).strip(chr(34))}"
-    return repr(value)[:40] if isinstance(value, _SCALARS) else name_of(value)
-
-
-def _identity(value: Value) -> Hashable:
-    if isinstance(value, Unknown):
-        return value.symbol
-    key = key_of(value)
-    return value if key is NO_KEY else key
+        return self.is_among(container, wanted)

@@ -8,10 +8,11 @@ from functools import partial
 from itertools import count
 from typing import TYPE_CHECKING
 
+from toolint.evaluate.core.containers import one_of
 from toolint.evaluate.core.failed_lookups import Watch
 from toolint.evaluate.core.values import Item, Seq, Unknown, Value
 from toolint.evaluate.python.driver.skipping import skip
-from toolint.model import FALSE, TRUE, Condition, Kind, any_of
+from toolint.model import FALSE, TRUE, Condition, any_of
 
 if TYPE_CHECKING:
     from toolint.evaluate.python.interpreter import Interpreter
@@ -68,12 +69,6 @@ def _growing(it: Interpreter, source: Value, items: list[Item]) -> Iterator[Item
 def _goes_on(it: Interpreter, entry: Condition) -> bool:
     """Whether only the configuration has ended the loop elsewhere, so that its later rounds are worth running."""
     return not it.probe and it.is_foreseeable(entry)
-
-
-def one_of(collection: Unknown) -> Unknown:
-    item = collection.derived("[…]", stable=False)
-    item.kind = Kind.ARGUMENT if collection.kind is Kind.ARGUMENT else Kind.UNCLEAR
-    return item
 
 
 def run_for(it: Interpreter, node: ast.For | ast.AsyncFor) -> None:

@@ -5,31 +5,28 @@ from __future__ import annotations
 import ast
 import builtins
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import nullcontext
 from typing import TYPE_CHECKING
 
+from toolint.evaluate.core.disk import virtual_path
 from toolint.evaluate.core.values import MISSING, External, Module, Seq, Unknown, Value
 from toolint.evaluate.python import names
 from toolint.index.imports import Location
-from toolint.model import FALSE, TRUE, Fault, Gap, Kind, Text
+from toolint.model import FALSE, TRUE, Gap, Kind, Text
 from toolint.project.files import Unreadable, join, parent, stem
 
 if TYPE_CHECKING:
     from toolint.evaluate.python.interpreter import Interpreter
-
-VIRTUAL_ROOT = "/project"  # stands for the root in `__file__`, so that no result depends on where the checkout is
 
 
 class Importer:
     def __init__(self, it: Interpreter) -> None:
         self.it = it
         self.search_path = it.index.imports
-        self.modules: dict[str, Module] = {}
+        self.modules = it.modules
         self.main_blocks: dict[Module, list[list[ast.stmt]]] = {}
         self.depth = 0  # the imports under way
-        self.doubted: set[str] = set()  # paths that the code looks for or writes, and so does not count on
-        self.broken_data: dict[str, Fault] = {}
         self._asked: set[tuple[Module, str]] = set()  # of a module's `__getattr__`, which has yet to answer
 
     def load_file(self, file: str) -> Module:
@@ -80,15 +77,6 @@ class Importer:
                 lost.fault = module.fault
                 it.blind_imports.append(lost)  # it may have registered tools
         return module
-
-    def used_by(self, files: Iterable[str]) -> frozenset[str]:
-        """These files, and all that they import or parse, however indirectly."""
-        found: set[str] = set()
-        fresh = set(files)
-        while fresh:
-            found |= fresh
-            fresh = {used for file in fresh if file in self.modules for used in self.modules[file].uses} - found
-        return frozenset(found)
 
     def member(self, module: Module, name: str) -> Value:
         it = self.it
@@ -182,10 +170,6 @@ class Importer:
                     variables["__doc__"] = it.evaluate(first.value) if is_doc and isinstance(first, ast.Expr) else None
                     self.run_statements(module, tree.body)
         module.is_finished = True
-
-
-def virtual_path(path: str) -> Text:
-    return Text.plain(join(VIRTUAL_ROOT, path).rstrip("/"))
 
 
 def is_standard(dotted: str) -> bool:

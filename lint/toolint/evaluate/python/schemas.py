@@ -6,9 +6,9 @@ import ast
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from toolint.evaluate.core import plain
+from toolint.evaluate.core import plain, reshaping
 from toolint.evaluate.core.values import MISSING, Class, Env, Generic, Instance, Seq, Unknown, Value, last_name
-from toolint.evaluate.python import attributes, formatting
+from toolint.evaluate.python import attributes
 from toolint.evaluate.python.construction import FIELD
 from toolint.model import Text
 from toolint.syntax.documents import Unresolved, rendered
@@ -123,7 +123,7 @@ def of_class(it: Interpreter, cls: Class, inside: tuple[Class, ...] = ()) -> Jso
         return {"type": "object"}
     schema = of_parameters(it, fields_of(it, cls), inside=(*inside, cls))
     if isinstance(doc := attributes.docstring(it, cls.node, cls.module), Text):
-        schema["description"] = rendered(formatting.dedent(doc, docstring=True).strip())
+        schema["description"] = rendered(reshaping.dedent(doc, docstring=True).strip())
     if not cls.foreign_names <= {"BaseModel", "TypedDict", "NamedTuple", "object", "ABC", "Generic"}:
         schema["properties"][Unresolved(f"`{cls.name}` has a third-party base", cls.span)] = {}
     return schema

@@ -6,9 +6,9 @@ import ast
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from toolint.evaluate.core import containers
+from toolint.evaluate.core import containers, defaults
 from toolint.evaluate.core.values import MISSING, Bound, Dict, Instance, Seq, Value
-from toolint.evaluate.python import defaults, definitions, exceptions, imports, loops, names, operators, subscripts
+from toolint.evaluate.python import definitions, exceptions, imports, loops, names, operators, subscripts
 from toolint.index.python import dotted
 from toolint.index.tracing import library_name
 from toolint.model import FALSE, TRUE, Condition, Kind, Text, all_of, any_of

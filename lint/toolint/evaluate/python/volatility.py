@@ -75,7 +75,7 @@ def _serves_a_request(it: Interpreter, function: Function) -> bool:
 
 def _loop_sends(it: Interpreter, loop: ast.stmt, places: list[Span]) -> bool:
     """The loop may be in any of the calls under way, or in the module that made the first."""
-    files = (each.file for each in places if each.line in lines_of(loop) and each.file in it.importer.modules)
+    files = (each.file for each in places if each.line in lines_of(loop) and each.file in it.modules)
     return any(
         loop in nodes_of(site_at(it.index, file, loop.lineno).node) and _reaches(it, file, loop, _is_request)
         for file in files

@@ -7,15 +7,15 @@ from functools import partial
 from itertools import islice
 
 from toolint.evaluate.core import containers, plain
+from toolint.evaluate.core.trials import innermost
 from toolint.evaluate.core.values import Bound, Choice, Class, Dict, Function, Instance, Seq, Value, parts_of
 from toolint.evaluate.python import facts
-from toolint.evaluate.python.probe import innermost
 from toolint.model import Gap
 from toolint.project.limits import MAX_ALTERNATIVES
 from toolint.readers.builder import docstrings
+from toolint.readers.builder.heap_tools import TOOL, Style
 from toolint.readers.builder.own_tools import is_named
 from toolint.readers.builder.role_builder import RoleBuilder
-from toolint.readers.builder.tools import TOOL, Style
 from toolint.syntax.documents import rendered
 from toolint.wire import tools as wire
 from toolint.wire.definitions import ENTRY_KEYS

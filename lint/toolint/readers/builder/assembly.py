@@ -1,4 +1,4 @@
-"""Turns what a RoleBuilder has collected into finished Roles: names them, merges their offers and adds the request."""
+"""Turns what a Collector has collected into finished Roles: names them, merges their offers and adds the request."""
 
 from __future__ import annotations
 
@@ -9,7 +9,6 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from toolint.evaluate.core.values import Instance, Value
-from toolint.evaluate.python import facts
 from toolint.model import FALSE, TRUE, Condition, Exposure, Gap, Kind, Offer, Role, SearchPolicy, Text, all_of
 from toolint.model.condition import is_customised, literal
 from toolint.project.files import stem
@@ -18,16 +17,15 @@ from toolint.readers.builder.request_settings import read_request
 from toolint.readers.builder.toolless import allow_planned_calls
 from toolint.readers.builder.variants import Variant, has_unpaired_prompt_file, variant_text, variants
 from toolint.readers.code_facts.needs import with_needs_given
-from toolint.readers.code_facts.skipped_names import fallback_tool_names, skipped_tool_names
 
 if TYPE_CHECKING:
-    from toolint.evaluate.python.interpreter import Interpreter
-    from toolint.readers.builder.role_builder import RoleBuilder
+    from toolint.evaluate.core.evaluator import Evaluator
+    from toolint.readers.builder.collector import Collector
 
 _ADDS_TOOLS = r"(?i)mcp|server|plugin|extension|tool"  # the key of a setting, or the name of a folder
 
 
-def assemble_roles(builder: RoleBuilder, tools_keyword: str, model: Value) -> Iterator[Role]:
+def assemble_roles(builder: Collector, tools_keyword: str, model: Value) -> Iterator[Role]:
     it, known = builder.it, builder.subject.born
     for assumptions in builder.subject.assumptions:
         known = narrower if (narrower := known & assumptions.holds) is not FALSE else known
@@ -40,7 +38,7 @@ def assemble_roles(builder: RoleBuilder, tools_keyword: str, model: Value) -> It
             yield _role(builder, variant, tools_keyword, model)
 
 
-def _role(builder: RoleBuilder, variant: Variant, tools_keyword: str, model: Value) -> Role:
+def _role(builder: Collector, variant: Variant, tools_keyword: str, model: Value) -> Role:
     it, subject, (key, within) = builder.it, builder.subject, variant
     prompts = [replace(each, text=text) for each in builder.prompts if (text := variant_text(it, each.text, within))]
     told = {within & subject.born, *(within & piece.when for each in prompts for piece in each.text.pieces)}
@@ -54,11 +52,11 @@ def _role(builder: RoleBuilder, variant: Variant, tools_keyword: str, model: Val
         if prompt.kind == "system" and not prompt.text.files()
     ]
     caller = subject.callers[-2].function.name if len(subject.callers) > 1 else ""
-    reads = it.importer.used_by([subject.span.file, *(call.span.file for call in subject.callers)])
+    reads = it.used_by([subject.span.file, *(call.span.file for call in subject.callers)])
     if builder.offers or subject.attrs.get("tools") is not None:
         gaps += _extensions(it, reads, has_tools=bool(builder.offers))
     if gaps or any(offer.when.given(within) is not TRUE for offer in builder.offers):
-        builder.reading.faults += [fault for file, fault in it.importer.broken_data.items() if file in reads]
+        builder.reading.faults += [fault for file, fault in it.broken_data.items() if file in reads]
     model_id, request = read_request(it, model, builder.api, builder.request_settings)
     return Role(
         name=_name(builder, key),
@@ -69,7 +67,7 @@ def _role(builder: RoleBuilder, variant: Variant, tools_keyword: str, model: Val
         gaps=tuple(dict.fromkeys(gaps)),
         kind=builder.kind,
         route=(*(call.span for call in subject.callers), subject.span),
-        tools_span=facts.keyword_span(it, subject, tools_keyword),
+        tools_span=it.keyword_span(subject, tools_keyword),
         exists_when=within,
         variant=key or caller or (subject.callers[-1].function.name if subject.callers else ""),
         model=model_id,
@@ -88,7 +86,7 @@ def _role(builder: RoleBuilder, variant: Variant, tools_keyword: str, model: Val
         peers=frozenset(builder.peers),
         words=frozenset(builder.words),
         tool_names=_tool_names(builder, within),
-        meant_as_tools=fallback_tool_names(it, builder.offers),
+        meant_as_tools=builder.fallback_names(),
         reads=reads,
     )
 
@@ -104,7 +102,7 @@ def _by_default(gap: Gap, when: Condition, told: set[Condition]) -> Gap:
     return gap._replace(kind="extension")
 
 
-def _extensions(it: Interpreter, reads: frozenset[str], *, has_tools: bool) -> list[Gap]:
+def _extensions(it: Evaluator, reads: frozenset[str], *, has_tools: bool) -> list[Gap]:
     """The first place in a role's code where a user's settings may add tools.
 
     An agent with no other tools is not meant to be run so, and its default configuration proves nothing.
@@ -114,7 +112,7 @@ def _extensions(it: Interpreter, reads: frozenset[str], *, has_tools: bool) -> l
     return [Gap(span, reason, kind="extension" if has_tools else "blind") for span in islice(found, 1)]
 
 
-def _name(builder: RoleBuilder, key: str) -> str:
+def _name(builder: Collector, key: str) -> str:
     """The declared name; else the variant's key, or the class, variable, function or file that holds the role."""
     it, subject = builder.it, builder.subject
     name = it.settle(builder.name)
@@ -139,9 +137,9 @@ def _own_ranking(offers: Iterable[Offer]) -> SearchPolicy | None:
     return SearchPolicy("your ranking", matcher="ranking") if is_ranked else None
 
 
-def _tool_names(builder: RoleBuilder, within: Condition) -> tuple[Text, ...]:
+def _tool_names(builder: Collector, within: Condition) -> tuple[Text, ...]:
     """The names that the reader listed, and the names that a registry skipped."""
-    skipped = (name.given(within) for name in skipped_tool_names(builder.it, builder.skips, builder.offers))
+    skipped = (name.given(within) for name in builder.unfound_names())
     return tuple(dict.fromkeys([*builder.tool_names, *filter(None, skipped)]))
 
 

@@ -11,8 +11,8 @@ from typing import Any, Literal, NamedTuple
 from weakref import WeakKeyDictionary
 
 from toolint.config.environment import listed_as_required
+from toolint.evaluate.core.evaluator import Evaluator
 from toolint.evaluate.core.values import Instance, name_of
-from toolint.evaluate.python.interpreter import Interpreter
 from toolint.model.request import Api, ToolsTravel
 from toolint.project.scans import parts_among
 from toolint.project.shipped import shipped
@@ -20,7 +20,7 @@ from toolint.project.shipped import shipped
 # From this version on, LiteLLM no longer asks Ollama whether a model takes tools.
 _LITELLM_ALWAYS_SENDS_TOOLS = (1, 80, 17)
 
-_redirected: WeakKeyDictionary[Interpreter, frozenset[str]] = WeakKeyDictionary()
+_redirected: WeakKeyDictionary[Evaluator, frozenset[str]] = WeakKeyDictionary()
 
 
 class Client(NamedTuple):
@@ -46,7 +46,7 @@ def client_of(made: Instance) -> Client:
     return Client(**next(rows, {}))
 
 
-def litellm_tools(it: Interpreter, model: str) -> ToolsTravel:
+def litellm_tools(it: Evaluator, model: str) -> ToolsTravel:
     """How LiteLLM, whose spelling of ids this is, passes tools on to Ollama. Checked against 1.74.0 to 1.114.2."""
     route = re.match(r"(?:litellm[/:])?(ollama(?:_chat)?)/", model)
     if route and route[1] == "ollama":
@@ -55,12 +55,12 @@ def litellm_tools(it: Interpreter, model: str) -> ToolsTravel:
     return "prompt if refused" if is_old else "list"
 
 
-def is_redirected(it: Interpreter, api: Api | Literal["vertex"] | None) -> bool:
+def is_redirected(it: Evaluator, api: Api | Literal["vertex"] | None) -> bool:
     """Whether the code, a sample env file, a compose file or the README may send an API's requests elsewhere."""
     if it not in _redirected:
         table: dict[str, list[str]] = _data()["redirects"]
         names = tuple(sorted({name for listed in table.values() for name in listed}))
-        read = (module.file for module in it.importer.modules.values() if module.file and not module.fault)
+        read = (module.file for module in it.modules.values() if module.file and not module.fault)
         found = {name for file in read for name in it.files.scan(file, parts_among, names)}
         found |= listed_as_required(it.files, it.scope, names)
         _redirected[it] = frozenset(maker for maker, listed in table.items() if found.intersection(listed))

@@ -13,14 +13,14 @@ from functools import cache
 from typing import Any
 
 from toolint.evaluate.core import plain
+from toolint.evaluate.core.disk import VIRTUAL_ROOT
+from toolint.evaluate.core.evaluator import Evaluator
+from toolint.evaluate.core.trials import innermost
 from toolint.evaluate.core.values import Dict, External, FilePath, Instance, Seq, Unknown, Value
-from toolint.evaluate.python.interpreter import Interpreter
-from toolint.evaluate.python.modules import VIRTUAL_ROOT
-from toolint.evaluate.python.probe import innermost
 from toolint.model import FALSE, Condition, Exposure, Gap, Kind, Offer, Span, Tool
 from toolint.model.server import Connection, McpServer
 from toolint.project.files import normal, parent
-from toolint.readers.builder.reading import Reading
+from toolint.readers.builder.heap_reading import HeapReading
 from toolint.readers.mcp.config import read_server
 from toolint.wire.values import exact
 
@@ -61,7 +61,7 @@ def links_since(links: list[ServerLink], mark: int) -> list[ServerLink]:
 
 
 def connections(
-    reading: Reading, subject: Instance, links: Iterable[ServerLink], within: Condition
+    reading: HeapReading, subject: Instance, links: Iterable[ServerLink], within: Condition
 ) -> Iterator[Connection]:
     """The servers whose tools can be filled in later. One that shares its Gap with an unfollowed server is left out."""
     followed = {link: _is_followed(link, within) for link in links if link.path & within is not FALSE}
@@ -75,7 +75,7 @@ def _is_followed(link: ServerLink, within: Condition) -> bool:
     return link.is_followed and not is_picked and bool(link.server.command or link.server.url)
 
 
-def _connection(reading: Reading, subject: Instance, link: ServerLink, within: Condition) -> Connection:
+def _connection(reading: HeapReading, subject: Instance, link: ServerLink, within: Condition) -> Connection:
     """A server's tool names come from the lock file later, so `rename` replays the recorded changes on each name."""
     it, exposures = reading.it, {}
 
@@ -98,7 +98,7 @@ def _connection(reading: Reading, subject: Instance, link: ServerLink, within: C
     return Connection(link.server, link.gap, rename, exposure, link.path.given(within), link.forwards_instructions)
 
 
-def server_from(it: Interpreter, label: str | None, parameters: Value, at: Span) -> McpServer:
+def server_from(it: Evaluator, label: str | None, parameters: Value, at: Span) -> McpServer:
     """`parameters` is a dict, a parameters object, a client that holds one, a function that opens one, or a string."""
     data = _parameters(it, parameters, 0)
     cwd = data.get("cwd")
@@ -119,7 +119,7 @@ def server_from(it: Interpreter, label: str | None, parameters: Value, at: Span)
     return replace(server, command=server.command and portable(server.command), args=tuple(map(portable, server.args)))
 
 
-def _parameters(it: Interpreter, value: Value, depth: int) -> dict[str, Any]:
+def _parameters(it: Evaluator, value: Value, depth: int) -> dict[str, Any]:
     value = it.settle(value)
     if depth > _MAX_DEPTH:
         return {}
@@ -155,7 +155,7 @@ def _parameters(it: Interpreter, value: Value, depth: int) -> dict[str, Any]:
     return {"transport": "sse", **data} if data and re.search(r"Sse|SSE|sse_client", kind) else data
 
 
-def _data(it: Interpreter, value: Value) -> Any:
+def _data(it: Evaluator, value: Value) -> Any:
     settled = it.settle(value)
     if isinstance(settled, External) and settled.name == "sys.executable":
         return "python"
@@ -164,7 +164,7 @@ def _data(it: Interpreter, value: Value) -> Any:
     return _word(it, value)
 
 
-def _word(it: Interpreter, value: Value) -> Any:
+def _word(it: Evaluator, value: Value) -> Any:
     if isinstance(value, FilePath):
         value = it.text(value)
     return plain.to_data(it, value)

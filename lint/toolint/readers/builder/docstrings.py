@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 
-from toolint.evaluate.python.formatting import dedent
+from toolint.evaluate.core.reshaping import dedent
 from toolint.model import Text
 
 _BLOCK = r"[ \t]*\n[ \t]+\S"

@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING
 
 from toolint.evaluate.core.plain import to_data
 from toolint.evaluate.core.splicing import as_string
+from toolint.evaluate.core.trials import innermost
 from toolint.evaluate.core.values import MISSING, Bound, Class, Descriptor, Dict, Function, Instance, Unknown, Value
 from toolint.evaluate.python import facts
 from toolint.evaluate.python.interpreter import Interpreter
-from toolint.evaluate.python.probe import innermost
 from toolint.model import EMPTY, Span, Text, Tool
 from toolint.wire.definitions import SCHEMA_KEYS
 from toolint.wire.schemas import schema_tool

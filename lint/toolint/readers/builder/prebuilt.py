@@ -15,8 +15,8 @@ from toolint.evaluate.python.stdlib.environment import is_assigned
 from toolint.model import FALSE, TRUE, Condition, Kind, Span, Text, Tool, all_of, any_of
 from toolint.model.condition import env_is_set
 from toolint.model.gap import LISTED_BY_A_SERVER
+from toolint.readers.builder.heap_tools import outline_schema
 from toolint.readers.builder.prebuilt_table import Prebuilt, TableRow, look_up
-from toolint.readers.builder.tools import outline_schema
 
 if TYPE_CHECKING:
     from toolint.readers.builder.role_builder import RoleBuilder

@@ -1,81 +1,37 @@
-"""State that all framework readers of one scope share: the interpreter, and the Tools converted so far.
-
-A tool object is converted once, and its function gets one trial run, however many roles are offered it.
-"""
+"""The reading of a Python heap: its functions and classes as tools."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Hashable, Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Hashable
 from dataclasses import replace
+from typing import Any
 
-from toolint.evaluate.core.values import Bound, Class, Function, Instance, Value
+from toolint.evaluate.core.trials import Trial, innermost
+from toolint.evaluate.core.values import Bound, Function, Instance, Value
 from toolint.evaluate.python import facts
 from toolint.evaluate.python.interpreter import Interpreter
-from toolint.evaluate.python.probe import Outcome, Trial, innermost, likeness_of, try_call
-from toolint.model import EMPTY, TRUE, Fault, Kind, Span, Text, Tool
+from toolint.evaluate.python.probe import likeness_of, try_call
+from toolint.model import Tool
 from toolint.model.definition import Definition
-from toolint.model.server import McpServer
+from toolint.readers.builder.heap_reading import HeapReading
+from toolint.readers.builder.heap_tools import TOOL_FUNCTION, TOOL_STYLE, Style
 from toolint.readers.builder.own_tools import body_of, is_named, name_of_own, own_tool
-from toolint.readers.builder.tools import (
-    IS_BUILTIN,
-    TOOL,
-    TOOL_FUNCTION,
-    TOOL_SCHEMA,
-    TOOL_STYLE,
-    Style,
-    make_tool,
-    schema_of,
-    unlisted_keywords,
-)
-from toolint.readers.code_facts.needs import with_needs
-from toolint.wire.schemas import schema_tool
+from toolint.readers.builder.tools import make_tool, schema_of, unlisted_keywords
 
-# What a helper raises with these is meant for whoever wrote the harness, even if a framework passes it on.
-_DEVELOPER_ERRORS = frozenset({"AssertionError", "ImportError", "NotImplementedError", "RuntimeError", "TypeError"})
-_MAX_WORD_LENGTH = 60
 _MAX_OBJECTS = 200  # of one class
 
 
-class Reading:
+class Reading(HeapReading):
+    it: Interpreter
+
     def __init__(self, it: Interpreter) -> None:
-        self.it = it
-        self.faults: list[Fault] = []
-        self.host_tools: dict[str, Tool] = {}  # built-ins that a role is told of, but not given
-        self.mcp_servers: dict[Hashable, McpServer] = {}
-        self._tools: dict[Hashable, Tool] = {}
+        super().__init__(it)
         self._own_tools: dict[Instance, Tool | None] = {}
-        self._sources: dict[int, Instance] = {}
         self._wrapped: dict[Hashable, Instance] = {}
         self._implemented: dict[Hashable, Tool] = {}
         self._trials: dict[Hashable, Trial] = {}
-        self._seen: set[Instance] = set()
         self._functions: dict[str, list[Function]] | None = None
         self._objects: dict[str, Instance] | None = None
-        self._is_in_role = False
-
-    @contextmanager
-    def at(self, subject: Instance) -> Iterator[None]:
-        """Evaluates the block at the place, and under the conditions, where `subject` was built.
-
-        A crash in the outermost such block is recorded and ends only that block, so one role can't lose the others.
-        """
-        is_outermost, self._is_in_role = not self._is_in_role, True
-        contained = self.it.guard.contained("the role that is built here", subject.span)
-        try:
-            with contained if is_outermost else nullcontext(), self._placed(subject):
-                yield
-        finally:
-            self._is_in_role = not is_outermost
-
-    @contextmanager
-    def _placed(self, subject: Instance) -> Iterator[None]:
-        it = self.it
-        module = it.importer.modules.get(subject.span.file)
-        with it.unconditionally(module.env if module else None):
-            it.path = subject.born
-            facts.stand_at(it, subject)
-            yield
 
     def wrap(self, function: Value, style: Style) -> Instance:
         """The tool that a framework makes of a bare function."""
@@ -85,36 +41,12 @@ class Reading:
                 self._wrapped[key] = make_tool(self.it, function, style)
         return self._wrapped[key]
 
-    def tool(self, made: Instance, name: Text) -> Tool:
-        """The Tool for a heap tool, under one of the names that it can have."""
-        self._seen.add(made)
-        if (made, name.flat) not in self._tools:
-            with self._placed(made):
-                self._tools[made, name.flat] = self._convert(made, name)
-            self._sources[id(self._tools[made, name.flat])] = made
-        return self._tools[made, name.flat]
-
     def own_tool(self, made: Instance, forwards: frozenset[str] = frozenset()) -> Tool | None:
         """The Tool for an object of the project's own class, if it is one."""
         if made not in self._own_tools:
             with self._placed(made):
                 self._own_tools[made] = own_tool(self, made, forwards)
         return self._own_tools[made]
-
-    def source_of(self, tool: Tool) -> Instance | None:
-        """The heap tool that `tool` was made from."""
-        return self._sources.get(id(tool))
-
-    def with_results(self, tool: Tool, trial: Trial, style: Style, home: str) -> Tool:
-        """Adds what a trial run shows that the tool can answer. `home` is the file of the tool's function."""
-        texts: dict[Text, None] = {}
-        for outcome in trial.outcomes:
-            for text in outcome.texts if _reaches_model(outcome, style, home) else ():
-                if " " in text.flat or not text.flat.isascii():
-                    texts[_without_arguments(text)] = None
-        words = frozenset(word for word in trial.words if len(word) <= _MAX_WORD_LENGTH)
-        tool = with_needs(tool, trial, self.it.dependencies)
-        return replace(tool, results=tuple(texts), words=tool.words | words)
 
     def trial(self, function: Value) -> Trial:
         """A tool that is built anew for each agent gets one trial run."""
@@ -123,7 +55,6 @@ class Reading:
         return self._trials[key]
 
     def implemented(self, tool: Tool, function: Value = None, forwards: frozenset[str] = frozenset()) -> Tool:
-        """For a tool that is only a schema: adds the results of `function`, or of the project's one of its name."""
         if self._functions is None:
             self._functions = {}
             for each in self.it.functions:
@@ -141,11 +72,23 @@ class Reading:
         form = (written.wrapper, written.schema_key, written.is_sent_as_written, written.strict)
         key = (inner, forwards, tool.name, tool.place, tool.description.flat, repr(tool.schema), form)
         if key not in self._implemented or tool.description.is_conditional:
-            with_facts = _with_body_facts(self.it, tool, function)
+            with_facts = self._with_body_facts(tool, function)
             self._implemented[key] = self.with_results(
                 with_facts, self.trial(function), Style(forwards=forwards), inner.span.file
             )
         return self._implemented[key]
+
+    def schema_of(self, made: Instance) -> Any:
+        return schema_of(self.it, made, TOOL_STYLE.get(made))
+
+    def _with_signature(self, tool: Tool, made: Instance) -> Tool:
+        inner = innermost(TOOL_FUNCTION.get(made))
+        names = frozenset(facts.signature_of(inner).names if inner else ())
+        return replace(tool, signature=names, also_takes=unlisted_keywords(self.it, made))
+
+    def _with_body_facts(self, tool: Tool, function: Value) -> Tool:
+        body = facts.body_facts(self.it, function, tool.parameters)
+        return replace(tool, demands=body.demands, only_answer=body.only_answer) if body else tool
 
     def _objects_by_name(self) -> dict[str, Instance]:
         """The objects of the project's own tool classes."""
@@ -158,75 +101,6 @@ class Reading:
                             self._objects.setdefault(name.flat, made)
         return self._objects
 
-    def tools_made_in(self, files: Collection[str]) -> list[Tool]:
-        """Those of a framework, whether or not a role is offered them."""
-        found = []
-        for made in self.it.instances_of(TOOL):
-            place = _definition(made, TOOL_FUNCTION.get(made)) or made.span
-            with self._placed(made):
-                name = self.it.text(self.it.attribute(made, "name", EMPTY))
-                found += [self.tool(made, name)] if name.exact and place.file in files else []
-        return found
-
-    def defined_tools(self) -> Iterator[Tool]:
-        """The tools that no role was offered. Only their names matter, so their bodies are not read."""
-        yield from self.host_tools.values()
-        for made in self.it.instances_of(TOOL):
-            with self.it.guard.contained("the tool that is defined here", made.span), self._placed(made):
-                name = self.it.text(self.it.attribute(made, "name", EMPTY))
-                if made not in self._seen and name.exact and not IS_BUILTIN.get(made):
-                    yield self._convert(made, name, with_results=False)
-
-    def _convert(self, made: Instance, name: Text, *, with_results: bool = True) -> Tool:
-        it, function, style = self.it, TOOL_FUNCTION.get(made), TOOL_STYLE.get(made)
-        inner = innermost(function)
-        description = it.text(it.each(it.attribute(made, "description", None), lambda text: text or EMPTY))
-        tool = schema_tool(name, description.given(made.born), schema_of(it, made, style), made.span)
-        if tool.definition and style.all_required and style.closed and TOOL_SCHEMA.get(made) is None:
-            tool = replace(tool, definition=replace(tool.definition, strict=True))
-        spelt = style.rename(tool.name) if style.rename else tool.name
-        clues = [tool.name, *made.variables, *([inner.name, *inner.variables] if inner else [])]
-        tool = replace(
-            tool,
-            name=spelt,
-            place=_definition(made, function) or tool.place,
-            aliases=tuple(clue for clue in dict.fromkeys(clues) if clue != spelt and len(clue) > 2),
-            builtin=IS_BUILTIN.get(made),
-            function=inner.span if inner and inner is function and inner.env.parent is None else None,
-            signature=frozenset(facts.signature_of(inner).names if inner else ()),
-            also_takes=unlisted_keywords(it, made),
-        )
-        if inner is None or not with_results:
-            return tool
-        return self.with_results(_with_body_facts(it, tool, function), self.trial(function), style, inner.span.file)
-
-
-def _with_body_facts(it: Interpreter, tool: Tool, function: Value) -> Tool:
-    body = facts.body_facts(it, function, tool.parameters)
-    return replace(tool, demands=body.demands, only_answer=body.only_answer) if body else tool
-
-
-def _definition(made: Instance, function: Value) -> Span | None:
-    if isinstance(cls := made.cls or function, Class):
-        return cls.span
-    inner = innermost(function)
-    return inner.span if inner and inner.name.isidentifier() else None
-
 
 def _identity(function: Value) -> Hashable:
     return (id(function.function), id(function.receiver)) if isinstance(function, Bound) else function
-
-
-def _reaches_model(outcome: Outcome, style: Style, home: str) -> bool:
-    if outcome.raised is None or not outcome.raised.isdisjoint(style.forwards):
-        return True
-    is_from_helper = isinstance(outcome.value, Instance) and outcome.value.span.file != home
-    return "*" in style.forwards and not (is_from_helper and outcome.raised & _DEVELOPER_ERRORS)
-
-
-def _without_arguments(text: Text) -> Text:
-    """Drops tests of the tool's arguments, since the model can pass any. A text with alternative pieces is kept."""
-    conditions = {piece.when for piece in text.pieces}
-    if len(conditions) != 1 or TRUE in conditions:
-        return text
-    return text.map_conditions(lambda when: when.forget(lambda tested: tested.kind is Kind.ARGUMENT))

@@ -25,4 +25,4 @@ def tools_referenced(reading: Reading, file: str, spelling: str, at: Span) -> tu
         builder = RoleBuilder(reading, subject, "")
         if not isinstance(value, Unknown):
             offer_any(builder, value)
-    return it.importer.used_by([module.file]) - {""}, [*builder.offers, *(gap for _, gap in builder.gaps)]
+    return it.used_by([module.file]) - {""}, [*builder.offers, *(gap for _, gap in builder.gaps)]

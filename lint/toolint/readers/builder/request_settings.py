@@ -11,10 +11,10 @@ from dataclasses import replace
 from typing import Any
 
 from toolint.evaluate.core import plain
+from toolint.evaluate.core.evaluator import Evaluator
 from toolint.evaluate.core.splicing import as_string
 from toolint.evaluate.core.state import Slot
 from toolint.evaluate.core.values import Choice, Dict, External, Instance, Unknown, Value
-from toolint.evaluate.python.interpreter import Interpreter
 from toolint.model import Request, Role, Text
 from toolint.model.request import Api, ToolsTravel
 from toolint.readers.builder.clients import client_of, is_redirected, litellm_tools
@@ -38,9 +38,7 @@ _APIS: tuple[tuple[str, Api | None], ...] = (
 )
 
 
-def read_request(
-    it: Interpreter, model: Value, api: Api | None, settings: Iterable[Value]
-) -> tuple[str | None, Request]:
+def read_request(it: Evaluator, model: Value, api: Api | None, settings: Iterable[Value]) -> tuple[str | None, Request]:
     """`model` is an id or a framework's model object. `api` is what the framework uses unless that says otherwise."""
     carriers, is_fixed = list(settings), True
     clients = [CLIENT.get(each) for each in carriers if isinstance(each, Instance)]
@@ -91,7 +89,7 @@ def _model_in(made: Instance) -> Value:
     return next((made.attrs[name] for name in _MODEL_FIELDS if name in made.attrs), first or default)
 
 
-def _with_inner_clients(it: Interpreter, client: Value, depth: int = 0) -> Iterator[Value]:
+def _with_inner_clients(it: Evaluator, client: Value, depth: int = 0) -> Iterator[Value]:
     """A client and those that it holds or wraps, as in `OpenAIProvider(openai_client=...)` and `wrap_openai(...)`."""
     chosen = likely(it, client)[0]
     client = (
@@ -123,7 +121,7 @@ def _api_of_prefix(prefix: str, default: Api | None) -> Api | None:
     return default if default and prefix[:-1] == "openai" else _api_of(prefix, default)
 
 
-def likely(it: Interpreter, value: Value) -> tuple[Value, bool]:
+def likely(it: Evaluator, value: Value) -> tuple[Value, bool]:
     """The usual value, as `"gpt-5"` is for `os.getenv("MODEL", "gpt-5")`, and whether that is the only one."""
     value = it.settle(value)
     if not isinstance(value, Choice):
@@ -132,7 +130,7 @@ def likely(it: Interpreter, value: Value) -> tuple[Value, bool]:
     return (known[0] if known else None), False
 
 
-def _fields(it: Interpreter, carrier: Value, depth: int = 0) -> dict[Any, object]:
+def _fields(it: Evaluator, carrier: Value, depth: int = 0) -> dict[Any, object]:
     if isinstance(carrier, Unknown):
         return {Unresolved(carrier.reason, carrier.span): None}
     if isinstance(carrier, Dict):

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from toolint.model import Role
 
 if TYPE_CHECKING:
-    from toolint.readers.builder.role_builder import RoleBuilder
+    from toolint.readers.builder.collector import Collector
 
 _TEXT_PROTOCOL = (
     r"""Action(?: Input)? ?[:：]|</?(?:tool|function|invoke|action)"""
@@ -23,14 +23,14 @@ _LONG_PROMPT = 200  # characters; a shorter one may be in another by chance
 _TOOL_FIELD = r"(?i)(?:next_|selected_|chosen_)?(?:tool|function_?(?=name|call))(?:_?name|_?call)?s?"
 
 
-def allow_text_protocol(builder: RoleBuilder) -> None:
+def allow_text_protocol(builder: Collector) -> None:
     """A harness that has the model write its calls as text passes no tools, and still has some."""
     if not builder.offers and any(re.search(_TEXT_PROTOCOL, prompt.text.flat) for prompt in builder.prompts):
         builder.gap("it is sent no tools, but may be asked to write its calls as text")
         builder.writes_its_calls = True
 
 
-def allow_planned_calls(builder: RoleBuilder) -> None:
+def allow_planned_calls(builder: Collector) -> None:
     """A planner names tools in a field of its answer, and other code runs them."""
     only_answers = not builder.gaps and all(offer.tool.builtin for offer in builder.offers)
     if only_answers and any(re.fullmatch(_TOOL_FIELD, word) for word in builder.answer_words if word[:1].islower()):

@@ -1,54 +1,33 @@
-"""The heap object that every framework's tool is modelled as, and the making of one from a function.
+"""Makes a tool of a Python function.
 
 Frameworks differ in how a docstring becomes a description and which parameters the model sees. A `Style` says how.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
-from dataclasses import dataclass
-from typing import Any, Literal
+from collections.abc import Callable
+from typing import Any
 
 from toolint.evaluate.core import plain
-from toolint.evaluate.core.choices import merge
-from toolint.evaluate.core.library import Library
-from toolint.evaluate.core.state import Slot
+from toolint.evaluate.core.trials import innermost
 from toolint.evaluate.core.values import MISSING, Args, Bound, Builtin, Class, Instance, Value
 from toolint.evaluate.python import facts, schemas
 from toolint.evaluate.python.interpreter import Interpreter
-from toolint.evaluate.python.probe import innermost
 from toolint.evaluate.python.schemas import Parameter
-from toolint.model import EMPTY, TRUE, Text
+from toolint.model import EMPTY, Text
 from toolint.readers.builder import docstrings
+from toolint.readers.builder.heap_tools import (
+    IS_BUILTIN,
+    TOOL,
+    TOOL_FUNCTION,
+    TOOL_SCHEMA,
+    Schema,
+    Style,
+    or_else,
+    set_function,
+    tightened,
+)
 from toolint.syntax.documents import Unresolved
-
-ANY_ERROR = frozenset({"*"})
-
-
-@dataclass(frozen=True)
-class Style:
-    """A framework's way from a function to the tool that the model sees."""
-
-    describe: Callable[[Text], Text] = docstrings.whole
-    argument_texts: tuple[Literal["docstring", "annotated", "field"], ...] = ("field",)  # the first that has one wins
-    dropped_types: Collection[str] = ()
-    dropped_names: Collection[str] = ()
-    all_required: bool = False
-    closed: bool = False  # `additionalProperties: false`
-    forwards: Collection[str] = ()  # exception classes whose text reaches the model, or ANY_ERROR
-    rename: Callable[[str], str] | None = None
-    unwraps_model: bool = False  # a lone model parameter's fields become the arguments
-    lists_variadics: bool = False  # `*args` and `**kwargs` become required arguments of those names
-
-
-Schema = Value | schemas.Json | Unresolved
-
-# Every framework's tool class descends from this model. It has the attributes `name` and `description`, and this state:
-TOOL = Library().cls("Tool")
-TOOL_FUNCTION = Slot[Value](None)
-TOOL_STYLE = Slot(Style())
-TOOL_SCHEMA = Slot[Schema](None)  # a class, a dict or plain data; it replaces the schema that the signature gives
-IS_BUILTIN = Slot(False)  # the framework wrote its texts, so no rule judges them
 
 
 def make_tool(
@@ -75,16 +54,6 @@ def fill_tool(it: Interpreter, tool: Instance, function: Value, style: Style, na
     tool.attrs["name"] = or_else(it, name, lambda: facts.declared_name(it, function))
     tool.attrs["description"] = or_else(it, description, lambda: style.describe(facts.docstring_of(it, function)))
     set_function(tool, function, style)
-
-
-def set_function(tool: Instance, function: Value, style: Style) -> None:
-    TOOL_FUNCTION.set(tool, function)
-    TOOL_STYLE.set(tool, style)
-
-
-def or_else(it: Interpreter, value: Value, fallback: Callable[[], Value]) -> Value:
-    given = TRUE if it.unknown_in(value) else ~it.narrow(it.logic.is_none(value))
-    return value if given is TRUE else merge(given, value, fallback())
 
 
 def decorator(register: Callable[[Interpreter, Value, Args], Value]) -> Callable[[Interpreter, Args], Value]:
@@ -130,13 +99,13 @@ def signature_schema(it: Interpreter, function: Value, style: Style) -> Any:
         inner and facts.signature_of(inner).takes_any_keyword and not parameters
     ):  # a wrapper that takes whatever it is given
         schema["properties"][Unresolved("it takes any keyword", inner.span)] = {}
-    return _tightened(schema, style)
+    return tightened(schema, style)
 
 
 def class_schema(it: Interpreter, cls: Class, style: Style) -> Any:
     schema = schemas.of_class(it, cls)
     schema.pop("description", None)
-    return _tightened(schema, style)
+    return tightened(schema, style)
 
 
 def schema_of(it: Interpreter, tool: Instance, style: Style) -> Any:
@@ -167,28 +136,6 @@ def unlisted_keywords(it: Interpreter, tool: Instance) -> frozenset[str]:
     return frozenset(names)
 
 
-def outline_schema(parameters: str) -> dict[str, Any]:
-    """From `query* limit`, where a star marks a required parameter: for tools whose definition is a library's."""
-    required = [name.rstrip("*") for name in parameters.split() if name.endswith("*")]
-    properties: dict[str, Any] = {name.rstrip("*"): {} for name in parameters.split()}
-    return {"type": "object", "properties": properties} | ({"required": required} if required else {})
-
-
 def _is_dropped(parameter: Parameter, style: Style) -> bool:
     marker = parameter.default.type_name.rpartition(".")[2] if isinstance(parameter.default, Instance) else ""
     return parameter.name in style.dropped_names or not {*parameter.type_names, marker}.isdisjoint(style.dropped_types)
-
-
-def _tightened(schema: Any, style: Style) -> Any:
-    if style.closed:
-        schema["additionalProperties"] = False
-    pending = [schema] if style.all_required else []
-    while pending:
-        part = pending.pop()
-        if "properties" in part:
-            part["required"] = [name for name in part["properties"] if isinstance(name, str)]
-            if style.closed:
-                part["additionalProperties"] = False
-        inner = [*part.get("properties", {}).values(), *part.get("anyOf", ()), part.get("items")]
-        pending += [each for each in inner if isinstance(each, dict)]
-    return schema

@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from toolint.evaluate.python.interpreter import Interpreter
+from toolint.evaluate.core.evaluator import Evaluator
 from toolint.model import FALSE, TRUE, Condition, Offer, Prompt, Text
 
 _MAX_VARIANTS = 40
@@ -22,7 +22,7 @@ class Variant(NamedTuple):
     within: Condition  # where this variant is the one that gets built
 
 
-def variants(it: Interpreter, prompts: Sequence[Prompt], offers: Sequence[Offer], known: Condition) -> list[Variant]:
+def variants(it: Evaluator, prompts: Sequence[Prompt], offers: Sequence[Offer], known: Condition) -> list[Variant]:
     """`known` is what must hold for the role to exist at all."""
 
     def has_text(within: Condition) -> bool:
@@ -44,13 +44,13 @@ def variants(it: Interpreter, prompts: Sequence[Prompt], offers: Sequence[Offer]
 
 
 def has_unpaired_prompt_file(
-    it: Interpreter, prompts: Sequence[Prompt], offers: Sequence[Offer], known: Condition
+    it: Evaluator, prompts: Sequence[Prompt], offers: Sequence[Offer], known: Condition
 ) -> bool:
     """Whether a key picks the prompt's file, as in `open(f"{kind}.md")`, but does not pick the tools."""
     return bool(_prompt_pickers(prompts, known) & it.logic.file_pickers - _tool_pickers(offers, known))
 
 
-def variant_text(it: Interpreter, text: Text, within: Condition) -> Text:
+def variant_text(it: Evaluator, text: Text, within: Condition) -> Text:
     """The text as one variant has it. A hole that stands for the key itself is filled with that variant's key."""
     text = text.given(within)
     if within is TRUE or not text.holes:

@@ -9,9 +9,8 @@ import re
 from dataclasses import replace
 
 from toolint.config.dependencies import Dependencies
+from toolint.evaluate.core.trials import MISHAP, Outcome, Trial
 from toolint.evaluate.core.values import Dict, Instance, Unknown, Value
-from toolint.evaluate.python.exceptions import MISHAP
-from toolint.evaluate.python.probe import Outcome, Trial
 from toolint.model import FALSE, TRUE, Atom, Condition, Kind, Offer, Text, Tool, all_of, any_of
 from toolint.model.condition import literal
 

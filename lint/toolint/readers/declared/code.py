@@ -7,9 +7,9 @@ from contextlib import contextmanager
 
 from toolint.config.file import unknown_name
 from toolint.evaluate.core import containers, plain
+from toolint.evaluate.core.trials import innermost
 from toolint.evaluate.core.values import MISSING, Args, Dict, External, Instance, Module, Unknown, Value, name_of
 from toolint.evaluate.python import facts
-from toolint.evaluate.python.probe import innermost
 from toolint.model import Gap, Offer, Span, Text
 from toolint.project.files import Unreadable
 from toolint.readers.builder.any_tools import offer_any
@@ -32,7 +32,7 @@ class CodeReference:
 
     @property
     def files(self) -> frozenset[str]:
-        return self._it.importer.used_by([self._module.file]) - {""}
+        return self._it.used_by([self._module.file]) - {""}
 
     def text(self, variables: Mapping[str, object]) -> Text:
         """A function is called with the variables that it has parameters for."""

@@ -13,18 +13,10 @@ from toolint.evaluate.core.values import Args, Builtin, Dict, Instance, Seq, Val
 from toolint.evaluate.python.interpreter import Interpreter
 from toolint.model import Role
 from toolint.readers.builder import docstrings
+from toolint.readers.builder.heap_tools import ANY_ERROR, TOOL, TOOL_FUNCTION, TOOL_SCHEMA, Style, or_else
 from toolint.readers.builder.reading import Reading
 from toolint.readers.builder.role_builder import RoleBuilder
-from toolint.readers.builder.tools import (
-    ANY_ERROR,
-    TOOL,
-    TOOL_FUNCTION,
-    TOOL_SCHEMA,
-    Style,
-    fill_tool,
-    make_tool,
-    or_else,
-)
+from toolint.readers.builder.tools import fill_tool, make_tool
 from toolint.readers.frameworks.catalogue import Reader
 
 LIBRARY = Library("autogen", distributions=["ag2", "autogen", "pyautogen"])

@@ -11,20 +11,19 @@ from toolint.evaluate.core.values import MISSING, Args, Dict, Function, Instance
 from toolint.evaluate.python.interpreter import Interpreter
 from toolint.model import EMPTY, Offer, Role, Text
 from toolint.readers.builder import docstrings
-from toolint.readers.builder.reading import Reading
-from toolint.readers.builder.role_builder import RoleBuilder
-from toolint.readers.builder.tools import (
+from toolint.readers.builder.heap_tools import (
     ANY_ERROR,
     IS_BUILTIN,
     TOOL,
     TOOL_SCHEMA,
     Style,
-    fill_tool,
-    make_tool,
     or_else,
     outline_schema,
     set_function,
 )
+from toolint.readers.builder.reading import Reading
+from toolint.readers.builder.role_builder import RoleBuilder
+from toolint.readers.builder.tools import fill_tool, make_tool
 from toolint.readers.frameworks.catalogue import Reader
 from toolint.syntax.documents import Unresolved
 

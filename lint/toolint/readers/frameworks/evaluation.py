@@ -60,8 +60,8 @@ def read_python(context: Context) -> Scope:
 
 def _broken_entries(it: Interpreter, seeds: Sequence[str]) -> tuple[list[Fault], list[Gap]]:
     faults, gaps = [], []
-    for file in (each for each in seeds if each in it.importer.modules):
-        if fault := it.importer.modules[file].fault:
+    for file in (each for each in seeds if each in it.modules):
+        if fault := it.modules[file].fault:
             if file not in it.layout.named and _is_template(
                 file, it.files.read_bytes(file) if it.files.is_readable(file) else b""
             ):

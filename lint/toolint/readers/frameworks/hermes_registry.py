@@ -11,9 +11,10 @@ from toolint.evaluate.core.state import Slot
 from toolint.evaluate.core.values import Args, Instance, Value
 from toolint.evaluate.python.interpreter import Interpreter
 from toolint.model import TRUE, Kind, Role, RoleKind, Text
+from toolint.readers.builder.heap_tools import ANY_ERROR, TOOL, TOOL_SCHEMA, Style
 from toolint.readers.builder.reading import Reading
 from toolint.readers.builder.role_builder import RoleBuilder
-from toolint.readers.builder.tools import ANY_ERROR, TOOL, TOOL_SCHEMA, Style, make_tool
+from toolint.readers.builder.tools import make_tool
 from toolint.readers.frameworks.catalogue import Reader
 
 LIBRARY = Library()

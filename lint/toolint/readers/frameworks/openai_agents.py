@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from toolint.evaluate.core.library import Library
 from toolint.evaluate.core.state import Slot
+from toolint.evaluate.core.trials import innermost
 from toolint.evaluate.core.values import (
     MISSING,
     Args,
@@ -22,23 +23,21 @@ from toolint.evaluate.core.values import (
 )
 from toolint.evaluate.python import facts
 from toolint.evaluate.python.interpreter import Interpreter
-from toolint.evaluate.python.probe import innermost
 from toolint.evaluate.python.stdlib.data import copy_instance
 from toolint.model import FALSE, TRUE, Exposure, Role, Text
 from toolint.readers.builder import docstrings
-from toolint.readers.builder.reading import Reading
-from toolint.readers.builder.role_builder import RoleBuilder
-from toolint.readers.builder.tools import (
+from toolint.readers.builder.heap_tools import (
     IS_BUILTIN,
     TOOL,
     TOOL_FUNCTION,
     TOOL_SCHEMA,
     Style,
-    decorator,
-    make_tool,
     or_else,
     outline_schema,
 )
+from toolint.readers.builder.reading import Reading
+from toolint.readers.builder.role_builder import RoleBuilder
+from toolint.readers.builder.tools import decorator, make_tool
 from toolint.readers.frameworks.catalogue import Reader
 from toolint.wire.hosted import other_names, other_names_in
 

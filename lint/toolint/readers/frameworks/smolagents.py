@@ -17,10 +17,7 @@ from toolint.evaluate.core.values import MISSING, Args, Dict, Instance, Unknown,
 from toolint.evaluate.python.interpreter import Interpreter
 from toolint.model import FALSE, TRUE, Role, Text, any_of
 from toolint.readers.builder import docstrings
-from toolint.readers.builder.reading import Reading
-from toolint.readers.builder.request_settings import with_tools_travelling
-from toolint.readers.builder.role_builder import RoleBuilder
-from toolint.readers.builder.tools import (
+from toolint.readers.builder.heap_tools import (
     ANY_ERROR,
     IS_BUILTIN,
     TOOL,
@@ -28,13 +25,14 @@ from toolint.readers.builder.tools import (
     TOOL_SCHEMA,
     TOOL_STYLE,
     Style,
-    decorator,
-    make_tool,
     or_else,
     outline_schema,
     set_function,
-    signature_schema,
 )
+from toolint.readers.builder.reading import Reading
+from toolint.readers.builder.request_settings import with_tools_travelling
+from toolint.readers.builder.role_builder import RoleBuilder
+from toolint.readers.builder.tools import decorator, make_tool, signature_schema
 from toolint.readers.frameworks.catalogue import Reader
 from toolint.syntax.documents import Unresolved
 

@@ -11,6 +11,7 @@ from toolint.evaluate.core import containers
 from toolint.evaluate.core.library import Library
 from toolint.evaluate.core.splicing import lines_of
 from toolint.evaluate.core.state import ListSlot, Slot
+from toolint.evaluate.core.trials import innermost
 from toolint.evaluate.core.values import (
     Args,
     Bound,
@@ -25,26 +26,23 @@ from toolint.evaluate.core.values import (
     span_of,
 )
 from toolint.evaluate.python.interpreter import Interpreter
-from toolint.evaluate.python.probe import innermost
 from toolint.evaluate.python.stdlib.data import copy_instance
 from toolint.model import FALSE, Role, Text
 from toolint.project.files import join, normal, parent, stem
 from toolint.readers.builder import docstrings
-from toolint.readers.builder.reading import Reading
-from toolint.readers.builder.role_builder import RoleBuilder
-from toolint.readers.builder.tools import (
+from toolint.readers.builder.heap_tools import (
     ANY_ERROR,
     IS_BUILTIN,
     TOOL,
     TOOL_FUNCTION,
     TOOL_SCHEMA,
     Style,
-    decorator,
-    fill_tool,
-    make_tool,
     or_else,
     outline_schema,
 )
+from toolint.readers.builder.reading import Reading
+from toolint.readers.builder.role_builder import RoleBuilder
+from toolint.readers.builder.tools import decorator, fill_tool, make_tool
 from toolint.readers.frameworks.catalogue import Reader
 
 LIBRARY = Library("strands", distributions=["strands-agents"])

@@ -12,9 +12,9 @@ from dataclasses import replace
 
 from toolint.evaluate.core.plain import to_data
 from toolint.evaluate.core.splicing import as_string
+from toolint.evaluate.core.trials import innermost
 from toolint.evaluate.core.values import Args, Class, Dict, Function, Instance, Value, span_of
 from toolint.evaluate.python import facts
-from toolint.evaluate.python.probe import innermost
 from toolint.index.facts import Call, Definition, last_part
 from toolint.index.lookups import Index
 from toolint.index.role_inflow import functions_handed

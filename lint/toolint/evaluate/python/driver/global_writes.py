@@ -75,7 +75,7 @@ class GlobalWrites:
         return [symbol for each in found if not isinstance(each, Choice) for symbol in self._homes.get(each, ())]
 
     def _settle(self, symbol: Symbol) -> None:
-        it, variables = self.it, self.it.importer.modules[symbol.file].env.vars
+        it, variables = self.it, self.it.modules[symbol.file].env.vars
         if it.probe and symbol not in self._writers and not it.index.facts(symbol.file).writes_to(symbol.name):
             return  # for the texts of a tool, it is not worth a search of other files
         if symbol not in self._writers:
@@ -101,7 +101,7 @@ class GlobalWrites:
             definition.parameters
             or len(definition.enclosing) != 1
             or not writer.adds_itself
-            or writer.file not in it.importer.modules
+            or writer.file not in it.modules
         ):
             return False
         hook = next(
@@ -123,7 +123,7 @@ class GlobalWrites:
             return (writer.file, writer.definition.line) in it.entered_lines
         if writer.adds_itself:
             it.importer.load_file(writer.file)
-        return writer.file in it.importer.modules or not it.index.is_imported(writer.file)
+        return writer.file in it.modules or not it.index.is_imported(writer.file)
 
     def _may_come_next(self, writer: _Writer, symbol: Symbol) -> bool:
         """Whether the code under way leads to the writer, so that we will see what it adds."""

@@ -48,7 +48,7 @@ def attributes_written(it: Interpreter, cls: Class, method: str) -> list[str]:
 
 def open_registries(it: Interpreter, why: Unknown) -> None:
     """Opens what a module that we could not import may have added to, by calling a function that adds to it."""
-    for file, module in it.importer.modules.items():
+    for file, module in it.modules.items():
         for name, value in module.env.vars.items():
             if isinstance(value, (Seq, Dict)):
                 if module.file and any(

@@ -8,8 +8,6 @@ from toolint.evaluate.python.facts.bodies import BodyFacts, body_facts
 from toolint.evaluate.python.facts.call_sites import (
     called_method,
     has_fallback,
-    keyword_span,
-    stand_at,
     with_current_call,
 )
 from toolint.evaluate.python.facts.dispatch_calls import Dispatcher, bounds_of, dispatcher_here, errors_passed_on
@@ -48,7 +46,6 @@ __all__ = [
     "docstring_of",
     "errors_passed_on",
     "has_fallback",
-    "keyword_span",
     "names_called",
     "parameters_of",
     "printed_signature",
@@ -56,7 +53,6 @@ __all__ = [
     "refusal_of_evicted_tool",
     "signature_of",
     "spelt_name",
-    "stand_at",
     "unbounded_tool_loop",
     "unbuilt",
     "variables_used",

@@ -11,9 +11,9 @@ import re
 from collections.abc import Container, Iterator
 from typing import NamedTuple
 
+from toolint.evaluate.core.trials import innermost
 from toolint.evaluate.core.values import Function, Object, Seq, Value
 from toolint.evaluate.python.interpreter import Interpreter
-from toolint.evaluate.python.probe import innermost
 from toolint.index.lookups import Index
 from toolint.index.scopes import site_at, walk
 from toolint.model import TRUE, Text

@@ -6,19 +6,9 @@ import ast
 from collections.abc import Iterator
 from functools import lru_cache
 
-from toolint.evaluate.core.values import Args, Class, Instance
+from toolint.evaluate.core.values import Args
 from toolint.evaluate.python.interpreter import Interpreter
 from toolint.index.scopes import Site, argument_for, inputs_of, names_in, nodes_of, site_at
-from toolint.model import Span
-
-
-def keyword_span(it: Interpreter, subject: Instance, name: str) -> Span | None:
-    """Where the call that built `subject` spells the keyword argument `name`."""
-    call = subject.call
-    module = it.importer.modules.get(call.span.file) if call else None
-    if call is None or call.node is None or module is None:
-        return None
-    return next((module.span_of(keyword) for keyword in call.node.keywords if keyword.arg == name), None)
 
 
 def called_method(args: Args) -> str:
@@ -29,11 +19,6 @@ def called_method(args: Args) -> str:
 def with_current_call(it: Interpreter, args: Args) -> Args:
     """An operator, as in `prompt | model.bind_tools(tools=...)`, takes its keywords' places from the latest call."""
     return args if args.node else Args(args.positional, args.keywords, args.span, args.open, it.call_node)
-
-
-def stand_at(it: Interpreter, subject: Instance | Class) -> None:
-    """Places whatever is evaluated next at the call that built `subject`, or at its `class` statement."""
-    it.node = subject.node if isinstance(subject, Class) else subject.call.node if subject.call else None
 
 
 def has_fallback(it: Interpreter, args: Args) -> bool:
@@ -58,7 +43,7 @@ def _loop_picks_model(it: Interpreter, request: ast.Call) -> bool:
         names = inputs_of(site.node, names)
         if any(names & names_in(loop.target) for loop in loops if loop in nodes_of(site.node)):
             return True
-        if call is None or (module := it.importer.modules.get(call.span.file)) is None:
+        if call is None or (module := it.modules.get(call.span.file)) is None:
             break
         callee, site = site, site_at(it.index, module.file, call.span.line)
         made = (

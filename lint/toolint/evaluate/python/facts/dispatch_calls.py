@@ -6,10 +6,10 @@ import ast
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from toolint.evaluate.core.trials import innermost
 from toolint.evaluate.core.values import MISSING, Class, Function, Value
 from toolint.evaluate.python import names
 from toolint.evaluate.python.interpreter import Interpreter
-from toolint.evaluate.python.probe import innermost
 from toolint.index.facts import first_part, last_part
 from toolint.index.python import dotted
 from toolint.index.scopes import names_in, nodes_of

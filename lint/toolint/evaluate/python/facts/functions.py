@@ -6,10 +6,10 @@ import ast
 from collections.abc import Callable
 from typing import NamedTuple
 
+from toolint.evaluate.core.trials import innermost
 from toolint.evaluate.core.values import MISSING, Bound, Class, Function, Instance, Partial, Value
 from toolint.evaluate.python import schemas
 from toolint.evaluate.python.interpreter import Interpreter
-from toolint.evaluate.python.probe import innermost
 from toolint.evaluate.python.schemas import Parameter
 from toolint.model import EMPTY, Origin, Text
 

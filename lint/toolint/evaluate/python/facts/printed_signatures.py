@@ -6,12 +6,12 @@ import ast
 import copy
 from collections.abc import Collection
 
+from toolint.evaluate.core.trials import innermost
 from toolint.evaluate.core.values import MISSING, Class, Function, Instance, Value, name_of
 from toolint.evaluate.python import schemas
 from toolint.evaluate.python.construction import FIELD
 from toolint.evaluate.python.facts.functions import parameters_of
 from toolint.evaluate.python.interpreter import Interpreter
-from toolint.evaluate.python.probe import innermost
 from toolint.model import Text
 
 

@@ -41,7 +41,7 @@ def unbounded_tool_loop(it: Interpreter) -> Span | None:
     sites = [site_at(index, each.span.file, each.node.lineno) for each in functions]
     for node in reversed(loops):
         depth = next((n for n, each in reversed([*enumerate(functions)]) if node in ast.walk(each.node)), -1)
-        module = functions[depth].env.module if depth >= 0 else it.importer.modules.get(places[0].file, it.env.module)
+        module = functions[depth].env.module if depth >= 0 else it.modules.get(places[0].file, it.env.module)
         calls = (each for each in ast.walk(node) if isinstance(each, ast.Call))
         request = next((each for each in calls if module.span_of(each) == places[depth + 1]), None)
         loop = _Loop(index, site_at(index, module.file, node.lineno), node, request)

@@ -7,12 +7,12 @@ import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from toolint.evaluate.core import containers, failed_lookups
+from toolint.evaluate.core import containers, defaults, failed_lookups
 from toolint.evaluate.core.choices import boolean, merge
 from toolint.evaluate.core.keys import NO_KEY, key_of
 from toolint.evaluate.core.library import Library
 from toolint.evaluate.core.values import MISSING, Args, Choice, Dict, Item, Seq, Value
-from toolint.evaluate.python import defaults, operators, subscripts
+from toolint.evaluate.python import operators, subscripts
 from toolint.index.scopes import inputs_of, names_in, parameters
 from toolint.model import FALSE, TRUE, Kind, Text
 from toolint.syntax.nodes import Def

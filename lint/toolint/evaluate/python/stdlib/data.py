@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from toolint.evaluate.core import containers, plain
+from toolint.evaluate.core import containers, defaults, disk, plain
 from toolint.evaluate.core.library import Library
 from toolint.evaluate.core.values import (
     MISSING,
@@ -21,7 +21,7 @@ from toolint.evaluate.core.values import (
     Value,
     or_default,
 )
-from toolint.evaluate.python import construction, defaults, exceptions, formatting, schemas
+from toolint.evaluate.python import construction, exceptions, formatting, schemas
 from toolint.evaluate.python.stdlib import paths
 from toolint.model import TRUE, Text
 from toolint.project.files import Unreadable, suffix
@@ -55,8 +55,8 @@ def _loader(parse: Callable[[str, str], Any]) -> Handler:
                 exceptions.throw_builtin(it, "ValueError")
                 return None
             if not it.probe and not it.tries:
-                it.importer.broken_data[whole.span.file] = error.fault
-            return paths.unreadable(it, error.fault)
+                it.broken_data[whole.span.file] = error.fault
+            return disk.unreadable(it, error.fault)
         it.steps += len(text.exact) >> 7
         loaded = plain.from_data(it, data, None if whole else text)
         return defaults.as_users_copy(it, loaded) if whole and defaults.is_example(whole.span.file) else loaded
@@ -72,7 +72,7 @@ LIBRARY.cls("ruamel.yaml.YAML").method("load")(lambda it, _, args: _loader(parse
 
 def load_file(it: Interpreter, path: Value, parser: str) -> Value:
     """Parses the file at `path` with a modelled function, such as `yaml.safe_load`."""
-    return it.call(it.external(parser), paths.read(it, path))
+    return it.call(it.external(parser), disk.read(it, path))
 
 
 @LIBRARY.function("toml.load")

@@ -6,14 +6,13 @@ import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from toolint.evaluate.core import containers
+from toolint.evaluate.core import containers, disk
 from toolint.evaluate.core.choices import boolean, merge
+from toolint.evaluate.core.defaults import environment_variable
 from toolint.evaluate.core.library import Library
 from toolint.evaluate.core.state import Slot
 from toolint.evaluate.core.values import Args, Builtin, Function, Handler, Instance, Seq, Unknown, Value
 from toolint.evaluate.python import command_line, exceptions, volatility
-from toolint.evaluate.python.construction import environment_variable
-from toolint.evaluate.python.stdlib import paths
 from toolint.model import Kind, Text
 from toolint.model.condition import env_is_set, program_is_installed
 from toolint.model.text import CHANCE, CLOCK
@@ -123,7 +122,7 @@ def _exit(it: Interpreter, args: Args) -> Value:
 
 @LIBRARY.function("sys.path.insert", "sys.path.append")
 def _extend_path(it: Interpreter, args: Args) -> Value:
-    folder = paths.locate(it, it.text(args.positional[-1])) if args.positional else None
+    folder = disk.locate(it, it.text(args.positional[-1])) if args.positional else None
     if folder is not None and folder not in it.importer.search_path.added:
         it.importer.search_path.added.append(folder)
     return None

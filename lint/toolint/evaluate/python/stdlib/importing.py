@@ -5,12 +5,13 @@ from __future__ import annotations
 from functools import reduce
 from typing import TYPE_CHECKING
 
+from toolint.evaluate.core import defaults, disk
 from toolint.evaluate.core.choices import merge
+from toolint.evaluate.core.disk import virtual_path
 from toolint.evaluate.core.library import Library
 from toolint.evaluate.core.values import Args, FilePath, Instance, Module, Unknown, Value
-from toolint.evaluate.python import defaults, imports
+from toolint.evaluate.python import imports
 from toolint.evaluate.python.driver import unseen_writes
-from toolint.evaluate.python.modules import virtual_path
 from toolint.evaluate.python.stdlib import paths
 from toolint.model import EMPTY, Kind, Text
 from toolint.project.files import join, parent
@@ -82,7 +83,7 @@ LIBRARY.names["importlib.util.spec_from_file_location"] = _SPEC
 @LIBRARY.function("importlib.util.module_from_spec")
 def _module_from_spec(it: Interpreter, args: Args) -> Value:
     spec = args.get(0)
-    file = paths.locate(it, it.text(spec.attrs.get("origin"))) if isinstance(spec, Instance) else None
+    file = disk.locate(it, it.text(spec.attrs.get("origin"))) if isinstance(spec, Instance) else None
     return it.importer.load_file(file) if file and file.endswith(".py") else _blind(it)
 
 
@@ -97,7 +98,7 @@ def _iter_modules(it: Interpreter, args: Args, *, recursive: bool = False) -> Va
                 found += listed(join(folder, name), f"{prefix}{name}.")
         return found
 
-    folders = [paths.locate(it, it.text(item.value)) for item in it.items(args.get(0, "path"))]
+    folders = [disk.locate(it, it.text(item.value)) for item in it.items(args.get(0, "path"))]
     prefix = it.string(args.get(1, "prefix", EMPTY))
     if folders and all(defaults.is_users_own(it, it.text(item.value)) for item in it.items(args.get(0, "path"))):
         return it.seq()
@@ -146,12 +147,12 @@ def _files(it: Interpreter, args: Args) -> Value:
 
 @LIBRARY.function("importlib.resources.path", "pkg_resources.resource_filename")
 def _resource_path(it: Interpreter, args: Args) -> Value:
-    return FilePath(paths.join_paths(it, [_files(it, args), args.get(1, "resource")]))
+    return FilePath(disk.join_paths(it, [_files(it, args), args.get(1, "resource")]))
 
 
 @LIBRARY.function("importlib.resources.read_text")
 def _read_resource(it: Interpreter, args: Args) -> Value:
-    return paths.read(it, _resource_path(it, args), *paths.decoding(args, 2))
+    return disk.read(it, _resource_path(it, args), *paths.decoding(args, 2))
 
 
 @LIBRARY.function("importlib.resources.read_binary", "pkgutil.get_data")

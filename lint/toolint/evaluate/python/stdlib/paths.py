@@ -5,166 +5,34 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Callable
-from glob import escape
 from typing import TYPE_CHECKING
 
-from toolint.evaluate.core import splicing
+from toolint.evaluate.core import defaults, disk, splicing
 from toolint.evaluate.core.choices import boolean
+from toolint.evaluate.core.disk import join_paths, locate, read, virtual_path, with_file
 from toolint.evaluate.core.library import Library
-from toolint.evaluate.core.material import PROSE_WORTH
-from toolint.evaluate.core.values import MISSING, Args, Builtin, FilePath, Handler, Instance, Unknown, Value
-from toolint.evaluate.python import defaults, exceptions
-from toolint.evaluate.python.modules import VIRTUAL_ROOT, virtual_path
-from toolint.model import EMPTY, HOLE, Condition, Fault, Kind, Text
-from toolint.project.files import Encoding, Unreadable, ancestors, join, normal, parent
+from toolint.evaluate.core.values import MISSING, Args, Builtin, FilePath, Handler, Instance, Value
+from toolint.model import HOLE, Text
 
 if TYPE_CHECKING:
     from toolint.evaluate.python.interpreter import Interpreter
 
 LIBRARY = Library()
 _PathMethod = Callable[["Interpreter", Text, Args], Value]
-_MAX_MATCHES = 100
 _EVERYTHING = ("*", "**", "**/*")
 
 
-def join_paths(it: Interpreter, parts: list[Value]) -> Text:
-    result = EMPTY
-    for part in parts:
-        text = splicing.operand(it, part)
-        is_absolute = text.flat.startswith("/") and not (text.is_conditional and result)
-        separator = EMPTY if result.flat.endswith("/") else Text.plain("/")
-        result = text if is_absolute or not result else result + separator + text
-    return result
-
-
-def _candidates(it: Interpreter, path: str) -> list[str]:
-    """Where in the root a path may point; a relative one depends on the folder that the program is started in."""
-    path = path.replace("\\", "/")
-    if path.startswith(("/", "~")):
-        path = posixpath.normpath(path)
-        inside = path == VIRTUAL_ROOT or path.startswith(VIRTUAL_ROOT + "/")
-        return [path[len(VIRTUAL_ROOT) + 1 :]] if inside else []
-    starts = dict.fromkeys([it.scope, *ancestors(it.env.module.file)])
-    return [found for start in starts if not (found := normal(join(start, path))).startswith("..")]
-
-
-def locate(it: Interpreter, path: Text) -> str | None:
-    """The existing file or folder that a path means. A settings file's shipped example stands in for it."""
-    candidates = _candidates(it, path.exact) if path.exact else []
-    if (found := next(filter(it.files.kind, candidates), None)) is None:
-        examples = (each for candidate in candidates for each in defaults.examples_of(candidate))
-        if found := next(
-            (each for each in examples if posixpath.basename(each) in it.files.entries(parent(each))), None
-        ):
-            defaults.note_settings_read(it)
-    return found
-
-
-def with_file(it: Interpreter, path: Value, use: Callable[[str], Value]) -> Value:
-    """Applies `use` to the project's file at `path`, or to each file that it can be."""
-
-    def use_safely(file: str) -> Value:
-        try:
-            return use(file)
-        except Unreadable as error:
-            return unreadable(it, error.fault)
-
-    def one(option: Value) -> Value:
-        text = it.text(option)
-        if (file := locate(it, text)) is not None:
-            return use_safely(file)
-        if matches := matching_files(it, text):
-            return it.cases(matches, use_safely)
-        return _absent(it, text)
-
-    return it.each_spelling(path.text if isinstance(path, FilePath) else path, one)
-
-
-def unreadable(it: Interpreter, fault: Fault) -> Unknown:
-    result = it.unknown(posixpath.basename(fault.file), f"{fault.file} can't be read: {fault.reason}")
-    result.fault = fault
-    return result
-
-
-def matching_files(it: Interpreter, path: Text) -> list[tuple[Condition, str]]:
-    """For a path with one unknown name in it, the files that fit, each with the condition that picks it."""
-    unknown = it.holes.get(path.holes[0].subject or "") if len(path.holes) == 1 else None
-    before, _, after = path.flat.partition(HOLE)
-    if unknown is None or it.probe or "/" not in before.removeprefix(VIRTUAL_ROOT).lstrip("/") + after or not after:
-        return []
-    for candidate in _candidates(it, path.flat):
-        head, _, tail = candidate.partition(HOLE)
-        files = [file for file in it.files.glob("", f"{escape(head)}*{escape(tail)}") if it.files.is_file(file)]
-        if 0 < len(files) <= _MAX_MATCHES:
-            it.logic.file_pickers.add(unknown.symbol)
-            return [(it.logic.picks(unknown, Text.plain(f[len(head) : len(f) - len(tail)])), f) for f in files]
-    return []
-
-
-def _absent(it: Interpreter, path: Text) -> Value:
-    inside = _candidates(it, path.exact) if path.exact and path.exact.startswith("/") else []
-    if not inside or it.layout.git.would_ignore(inside[0]):
-        label = posixpath.basename(path.shown()) or "file"
-        absent = it.unknown(label, f"the file `{label}` is not in the project, or is chosen at run time")
-        absent.absent_file = "users" if defaults.is_users_own(it, path) else "projects" if path.exact else None
-        return absent
-    if it.tries and not it.probe:
-        exceptions.throw_builtin(it, "FileNotFoundError")
-    result = unreadable(it, Fault(it.here, inside[0], "there is no such file"))
-    if not it.importer.doubted.isdisjoint([inside[0], *ancestors(inside[0])]):
-        result.fault = None
-    return result
-
-
-def _doubt(it: Interpreter, path: Value) -> None:
-    if exact := it.text(path).exact:
-        it.importer.doubted.update(filter(None, _candidates(it, exact)))
-
-
-def _exists(it: Interpreter, path: Text, kind: str | None) -> Condition:
-    if (found := locate(it, path)) is not None:
-        return it.truth(kind is None or it.files.kind(found) == kind)
-    _doubt(it, path)
-    # A file that the repository lacks may still be there at run time.
-    name = posixpath.basename(path.shown())
-    return it.logic.test(("exists", path.shown()), Kind.UNCLEAR, f"{name} exists", f"{name} does not exist")
-
-
 def _test(kind: str | None) -> _PathMethod:
-    return lambda it, path, _: it.each_spelling(path, lambda one: boolean(_exists(it, it.text(one), kind)))
-
-
-def read(it: Interpreter, path: Value, encoding: Value = None, errors: Value = None) -> Value:
-    """A file's text, decoded as the code asks."""
-    name, handling = (it.string(each) if each not in (None, MISSING) else "" for each in (encoding, errors))
-
-    def text_of(file: str) -> Value:
-        if name is None and not _is_utf8(it, file):
-            return it.unknown(posixpath.basename(file), f"the encoding of {file} is known only at run time")
-        it.reward(file, PROSE_WORTH if not file.endswith((".json", ".toml", ".yaml", ".yml")) else 1)
-        text = it.files.read_text(file, _encoding(name or "utf-8", handling or "strict"))
-        return it.unknown(text.holes[0].label, text.holes[0].reason) if text.holes else text
-
-    return with_file(it, path, text_of)
+    return lambda it, path, _: it.each_spelling(path, lambda one: boolean(disk.exists(it, it.text(one), kind)))
 
 
 def read_bytes(it: Interpreter, path: Value) -> Value:
     """Bytes in UTF-8 stand for their text. Others wait for the code to say how they are decoded."""
-    return with_file(it, path, lambda file: (read if _is_utf8(it, file) else _undecoded)(it, virtual_path(file)))
+    return with_file(it, path, lambda file: (read if disk.is_utf8(it, file) else _undecoded)(it, virtual_path(file)))
 
 
 def _undecoded(it: Interpreter, path: Value) -> Value:
     return it.call(_BYTES, path)
-
-
-def _is_utf8(it: Interpreter, file: str) -> bool:
-    data = it.files.read_bytes(file)
-    return b"\0" not in data and data.decode(errors="ignore").encode() == data
-
-
-def _encoding(name: str, errors: str) -> Encoding | None:
-    """None for plain UTF-8."""
-    return None if errors == "strict" and re.fullmatch(r"(?i)utf.?8(?:.sig)?", name) else Encoding(name, errors)
 
 
 def decoding(args: Args, position: int) -> tuple[Value, Value]:
@@ -245,7 +113,7 @@ def _relative_to(it: Interpreter, path: Text, args: Args) -> Value:
 
 def _open(it: Interpreter, path: Value, mode: Value, encoding: Value = None, errors: Value = None) -> Value:
     if re.search("[wax]", it.string(mode) or ""):
-        _doubt(it, path)
+        disk.doubt(it, path)
         return it.unknown("file", "it is opened for writing")
     return it.call(FILE, path, encoding, errors, "b" in (it.string(mode) or "") and not it.string(encoding))
 

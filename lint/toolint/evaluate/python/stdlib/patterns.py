@@ -1,4 +1,4 @@
-"""`re`, on known text. The user's patterns run in the `regex` package, which can time out."""
+"""`re`, on known text."""
 
 from __future__ import annotations
 
@@ -6,12 +6,11 @@ import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from toolint.evaluate.core import splicing
+from toolint.evaluate.core import matching, splicing
 from toolint.evaluate.core.library import Library
 from toolint.evaluate.core.state import Slot
-from toolint.evaluate.core.values import Args, Handler, Instance, Unknown, Value
-from toolint.model import HOLE, Kind, Text
-from toolint.project.limits import MAX_ITEMS, REGEX_SECONDS
+from toolint.evaluate.core.values import Args, Handler, Instance, Value
+from toolint.model import HOLE, Text
 
 if TYPE_CHECKING:
     import regex
@@ -27,7 +26,6 @@ _MATCH = LIBRARY.cls("re.Match")
 _FOUND: Slot[regex.Match[str] | None] = Slot(None)
 _FLAGS = re.IGNORECASE | re.MULTILINE | re.DOTALL | re.VERBOSE  # the ones whose numbers `regex` shares
 _GROUP_REFERENCE = re.compile(r"\\g<(\w+)>|\\(\d{1,2})|\\([nt\\])")
-_HUGE_REPEAT = re.compile(r"\{\d*,?\d{3}|\}\)*\{.*\}\)*\{")  # compiling those can't be timed out
 
 
 def _find(it: Interpreter, how: str, args: Args, text: Value, flags: Value) -> list[Any] | None:
@@ -38,37 +36,7 @@ def _find(it: Interpreter, how: str, args: Args, text: Value, flags: Value) -> l
     source = it.string(pattern)
     if source is None or not isinstance(text, Text) or not isinstance(flags, int) or it.unknown_in(text):
         return None
-    if it.is_spent or _HUGE_REPEAT.search(source) or (text.exact is None and how != "finditer"):
-        return None
-    import regex
-
-    it.steps += 20 + (len(text.flat) >> 6)
-    try:
-        found = getattr(regex, how)(source, text.flat, flags=flags & _FLAGS, timeout=REGEX_SECONDS)
-        matches = list(found) if how == "finditer" else [found] if found else []
-    except TimeoutError:
-        it.files.record.is_whole = False  # a machine that is less busy may finish it
-        it.steps += it.limits.statement_steps
-        return None
-    except (regex.error, ValueError, OverflowError):
-        return None
-    return matches if len(matches) <= MAX_ITEMS else None
-
-
-def _unknown(it: Interpreter, text: Value) -> Value:
-    if (serialised := it.unknown_in(text)) and serialised.carries:
-        return serialised.derived("", stable=False)
-    return it.unknown(
-        "match", kind=text.kind if isinstance(text, Unknown) and text.kind is Kind.ARGUMENT else Kind.UNCLEAR
-    )
-
-
-def _group(match: Any, text: Text, key: int | str) -> Text | None:
-    try:
-        start, end = match.span(key)
-    except (IndexError, OverflowError):
-        return None
-    return text.slice(start, end) if start >= 0 else None
+    return matching.find(it, how, source, text, flags & _FLAGS)
 
 
 def _match_object(it: Interpreter, match: Any, text: Text) -> Value:
@@ -93,14 +61,15 @@ def _match_method(*names: str) -> Callable[[_MatchMethod], None]:
 @_match_method("group", "__getitem__")
 def _match_group(it: Interpreter, match: regex.Match[str], text: Text, args: Args) -> Value:
     found = [
-        _group(match, text, key if isinstance(key, int) else it.string(key) or 0) for key in args.positional or [0]
+        matching.group(match, text, key if isinstance(key, int) else it.string(key) or 0)
+        for key in args.positional or [0]
     ]
     return found[0] if len(found) == 1 else it.seq(found, "tuple")
 
 
 @_match_method("groups")
 def _match_groups(it: Interpreter, match: regex.Match[str], text: Text, args: Args) -> Value:
-    return it.seq([_group(match, text, number) for number in range(1, len(match.groups()) + 1)], "tuple")
+    return it.seq([matching.group(match, text, number) for number in range(1, len(match.groups()) + 1)], "tuple")
 
 
 _match_method("start")(lambda it, match, _, args: it.unknown("start") if args.positional else match.start())
@@ -111,7 +80,7 @@ def _searcher(how: str) -> Handler:
     def search(it: Interpreter, args: Args, text: Value) -> Value:
         matches = _find(it, how, args, text, args.get(2, "flags", 0))
         if matches is None or not isinstance(text, Text):
-            return _unknown(it, text)
+            return matching.unknown_match(it, text)
         found = [_match_object(it, match, text) for match in matches]
         return it.seq(found) if how == "finditer" else found[0] if found else None
 
@@ -129,14 +98,14 @@ def _sub(it: Interpreter, args: Args) -> Value:
             key = found[1] or found[2]
             if key is None:
                 return Text.plain({"n": "\n", "t": "\t"}.get(found[3], found[3]))
-            return _group(match, text, int(key) if key.isascii() and key.isdigit() else key) or Text()
+            return matching.group(match, text, int(key) if key.isascii() and key.isdigit() else key) or Text()
 
         return splicing.substitute(it, replacement, _GROUP_REFERENCE, reference)
 
     def substitute(text: Value) -> Value:
         matches = _find(it, "finditer", args, text, args.get(4, "flags", 0))
         if matches is None or not isinstance(text, Text):
-            return _unknown(it, text)
+            return matching.unknown_match(it, text)
         # What a pattern makes of a hole is another hole, so a match that is nothing but holes stays.
         matches = [match for match in matches if not match[0] or match[0].strip(HOLE)]
         wanted = matches[:count] if isinstance(count, int) and count else matches
@@ -150,8 +119,8 @@ def _find_all(it: Interpreter, args: Args) -> Value:
     text = args.get(1, "string")
     matches = _find(it, "finditer", args, text, args.get(2, "flags", 0))
     if matches is None or not isinstance(text, Text) or any(len(match.groups()) > 1 for match in matches):
-        return _unknown(it, text)
-    return it.seq(_group(match, text, len(match.groups())) or Text() for match in matches)
+        return matching.unknown_match(it, text)
+    return it.seq(matching.group(match, text, len(match.groups())) or Text() for match in matches)
 
 
 def _register(name: str, handler: Handler) -> None:

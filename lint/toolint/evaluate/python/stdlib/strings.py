@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from toolint.evaluate.core import containers, splicing
+from toolint.evaluate.core import containers, reshaping, splicing
 from toolint.evaluate.core.choices import boolean
 from toolint.evaluate.core.library import Library
 from toolint.evaluate.core.values import MISSING, Args, Builtin, Dict, Handler, Instance, Item, Seq, Unknown, Value
 from toolint.evaluate.python import formatting, subscripts, volatility
-from toolint.model import EMPTY, FALSE, HOLE, TRUE, Piece, Text, any_of
-from toolint.project.limits import MAX_ITEMS
+from toolint.model import EMPTY, FALSE, HOLE, TRUE, Text, any_of
 
 if TYPE_CHECKING:
     from toolint.evaluate.python.interpreter import Interpreter
@@ -42,25 +41,7 @@ def _strip(it: Interpreter, text: Text, args: Args, name: str) -> Value:
     characters = it.string(args.get(0))
     if characters is None and args.get(0) is not None:
         return it.unknown(f"{name}(…)")
-    if name != "rstrip":
-        text = Text(_trimmed(text.pieces, characters, at_start=True))
-    return text if name == "lstrip" else Text(_trimmed(text.pieces[::-1], characters, at_start=False)[::-1])
-
-
-def _trimmed(pieces: Sequence[Piece], characters: str | None, *, at_start: bool) -> list[Piece]:
-    """Pieces from the outside in. The margin of one stays only where something else lies further out."""
-    kept: list[Piece] = []
-    covered = FALSE
-    for index, piece in enumerate(pieces):
-        if covered is TRUE:
-            return [*kept, *pieces[index:]]
-        size = len(piece.text)
-        edge = size - len(piece.text.lstrip(characters)) if at_start else len(piece.text.rstrip(characters))
-        margin, core = (piece.cut(0, edge), piece.cut(edge, size))[:: 1 if at_start else -1]
-        kept += [piece] if piece.when.implies(covered) else [margin._replace(when=piece.when & covered), core]
-        if core.text:
-            covered |= piece.when
-    return kept
+    return reshaping.trimmed(text, characters, start=name != "rstrip", end=name != "lstrip")
 
 
 def _pad(it: Interpreter, text: Text, args: Args, name: str) -> Value:
@@ -72,14 +53,7 @@ def _pad(it: Interpreter, text: Text, args: Args, name: str) -> Value:
 
 
 def _change_case(it: Interpreter, text: Text, args: Args, name: str) -> Value:
-    changed: str = getattr(text.flat, name)()
-    if len(changed) != len(text.flat):
-        return Text(p._replace(text=getattr(p.text, name)(), origin=None) for p in text.pieces)
-    pieces, position = [], 0
-    for piece in text.pieces:
-        pieces.append(piece._replace(text=changed[position : position + len(piece.text)]))
-        position += len(piece.text)
-    return Text(pieces)
+    return reshaping.in_case(text, name)
 
 
 def _replace(it: Interpreter, text: Text, args: Args, name: str) -> Value:
@@ -92,19 +66,6 @@ def _replace(it: Interpreter, text: Text, args: Args, name: str) -> Value:
     return it.each(args.get(0), replace)
 
 
-def _parts(it: Interpreter, text: Text, spans: list[tuple[int, int]]) -> Seq:
-    items = []
-    it.steps += len(spans) >> 1
-    if len(spans) > MAX_ITEMS:
-        return containers.collect(it, [Item(TRUE, it.unknown("list", "it has too many items"), many=True)])
-    for start, end in spans:
-        part = text.slice(start, end)
-        unknown = it.unknown_in(part)
-        when = part.present() if part.is_conditional else TRUE
-        items.append(Item(when, unknown.derived(".split()"), True) if unknown else Item(when, part.given(when)))
-    return containers.collect(it, items)
-
-
 def _split(it: Interpreter, text: Text, args: Args, name: str) -> Value:
     separator, limit = args.get(0, "sep"), args.get(1, "maxsplit", -1)
     wanted = it.string(separator)
@@ -115,13 +76,13 @@ def _split(it: Interpreter, text: Text, args: Args, name: str) -> Value:
         start = text.flat.index(part, position) if wanted is None else position
         spans.append((start, start + len(part)))
         position = start + len(part) + len(wanted or "")
-    return _parts(it, text, spans)
+    return reshaping.parts(it, text, spans)
 
 
 def _split_lines(it: Interpreter, text: Text, args: Args, name: str) -> Value:
     keep = it.truth(args.get(0, "keepends", False)) is TRUE
     lines = re.finditer(r"([^\r\n]*)(?:\r\n?|\n)|([^\r\n]+)", text.flat)
-    return _parts(it, text, [line.span(0 if keep else line.lastindex or 0) for line in lines])
+    return reshaping.parts(it, text, [line.span(0 if keep else line.lastindex or 0) for line in lines])
 
 
 def _partition(it: Interpreter, text: Text, args: Args, name: str) -> Value:
@@ -216,8 +177,8 @@ def _indent(it: Interpreter, text: Text, args: Args) -> Text:
     return splicing.joined(it, parts)
 
 
-LIBRARY.function("textwrap.dedent")(_on_text(lambda _, text, __: formatting.dedent(text)))
-LIBRARY.function("inspect.cleandoc")(_on_text(lambda _, text, __: formatting.dedent(text, docstring=True)))
+LIBRARY.function("textwrap.dedent")(_on_text(lambda _, text, __: reshaping.dedent(text)))
+LIBRARY.function("inspect.cleandoc")(_on_text(lambda _, text, __: reshaping.dedent(text, docstring=True)))
 LIBRARY.function("textwrap.indent")(_on_text(_indent))
 # Wrapping and translation change no name.
 LIBRARY.function("textwrap.fill", "textwrap.shorten", "gettext.gettext")(_on_text(lambda _, text, __: text))

@@ -5,8 +5,9 @@ from __future__ import annotations
 import posixpath
 from typing import TYPE_CHECKING
 
-from toolint.evaluate.core import containers
+from toolint.evaluate.core import containers, disk
 from toolint.evaluate.core.choices import merge
+from toolint.evaluate.core.disk import virtual_path
 from toolint.evaluate.core.library import Library
 from toolint.evaluate.core.values import (
     MISSING,
@@ -20,8 +21,6 @@ from toolint.evaluate.core.values import (
     last_name,
     or_default,
 )
-from toolint.evaluate.python.modules import virtual_path
-from toolint.evaluate.python.stdlib import paths
 from toolint.model import Condition, Text
 from toolint.project.files import join, normal, parent
 
@@ -98,8 +97,8 @@ def _fitting_names(it: Interpreter, loader: Value, name: Value) -> list[tuple[Co
     top = it.text(
         containers.first(it, it.items(s), None) if isinstance(s := loader.attrs.get("searchpath"), Seq) else s
     )
-    folder = paths.locate(it, top)
-    found = [] if folder is None else paths.matching_files(it, paths.join_paths(it, [virtual_path(folder), name]))
+    folder = disk.locate(it, top)
+    found = [] if folder is None else disk.matching_files(it, disk.join_paths(it, [virtual_path(folder), name]))
     return [(when, Text.plain(file[len(folder or "") :].lstrip("/"))) for when, file in found]
 
 
@@ -164,7 +163,7 @@ def _load(it: Interpreter, loader: Value, name: str) -> Value:
         search = it.settle(given.get("searchpath"))
         tops = [item.value for item in it.items(search)] if isinstance(search, Seq) else [search]
         texts = [it.text(option).given(when) for top in tops for when, option in it.options(top)]
-        return _first([_read(it, paths.locate(it, text), name, unknown, loader) for text in texts])
+        return _first([_read(it, disk.locate(it, text), name, unknown, loader) for text in texts])
     if loader.is_a(PACKAGE_LOADER) and (package := it.string(given.get("package_name"))):
         module = it.call(it.external("importlib.import_module"), Text.plain(package))
         if isinstance(module, Module):
@@ -188,4 +187,4 @@ def _read(it: Interpreter, folder: str | None, name: str, unknown: Unknown, load
     if not it.files.is_file(file):
         return unknown if it.layout.git.would_ignore(file) else None
     it.env.module.uses.add(file)
-    return paths.read(it, virtual_path(file), loader.attrs.get("encoding"))
+    return disk.read(it, virtual_path(file), loader.attrs.get("encoding"))

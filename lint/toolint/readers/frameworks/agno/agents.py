@@ -8,9 +8,9 @@ from dataclasses import replace
 from functools import partial
 
 from toolint.evaluate.core import containers, splicing
+from toolint.evaluate.core.trials import innermost
 from toolint.evaluate.core.values import Args, Dict, External, Instance, Seq, Value, last_name
 from toolint.evaluate.python.interpreter import Interpreter
-from toolint.evaluate.python.probe import innermost
 from toolint.evaluate.python.stdlib.data import copy_instance
 from toolint.model import FALSE, TRUE, Condition, Offer, Role, Text
 from toolint.readers.builder.reading import Reading

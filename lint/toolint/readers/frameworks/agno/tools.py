@@ -9,25 +9,16 @@ from functools import partial
 
 from toolint.evaluate.core import containers
 from toolint.evaluate.core.library import Library
+from toolint.evaluate.core.trials import innermost
 from toolint.evaluate.core.values import MISSING, Args, Bound, Dict, Instance, Seq, Unknown, Value, name_of
 from toolint.evaluate.python import facts, subscripts
 from toolint.evaluate.python.interpreter import Interpreter
-from toolint.evaluate.python.probe import innermost
 from toolint.evaluate.python.stdlib.data import copy_instance
 from toolint.model import FALSE, TRUE, Condition, Text
 from toolint.readers.builder import docstrings
+from toolint.readers.builder.heap_tools import ANY_ERROR, TOOL, TOOL_FUNCTION, TOOL_SCHEMA, Style, or_else
 from toolint.readers.builder.role_builder import RoleBuilder
-from toolint.readers.builder.tools import (
-    ANY_ERROR,
-    TOOL,
-    TOOL_FUNCTION,
-    TOOL_SCHEMA,
-    Style,
-    decorator,
-    fill_tool,
-    make_tool,
-    or_else,
-)
+from toolint.readers.builder.tools import decorator, fill_tool, make_tool
 
 LIBRARY = Library("agno", distributions=["agno"])
 

@@ -6,15 +6,15 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from toolint.evaluate.core import containers
+from toolint.evaluate.core import containers, disk
 from toolint.evaluate.core.library import Library
 from toolint.evaluate.core.values import Args, Dict, Instance, Value
 from toolint.evaluate.python.interpreter import Interpreter
-from toolint.evaluate.python.stdlib import paths
 from toolint.model import FALSE, TRUE, Condition, Role, Text
-from toolint.readers.builder.reading import Reading
+from toolint.readers.builder.collector import Collector
+from toolint.readers.builder.heap_reading import HeapReading
+from toolint.readers.builder.heap_tools import or_else
 from toolint.readers.builder.role_builder import RoleBuilder
-from toolint.readers.builder.tools import or_else
 from toolint.readers.frameworks.catalogue import Reader
 from toolint.readers.frameworks.claude_sdk.lists import NameList, Selection, is_misnamed, note_slips
 from toolint.readers.frameworks.claude_sdk.tools import LIBRARY, add_servers, setting
@@ -53,25 +53,25 @@ def _client_query(it: Interpreter, client: Instance, args: Args) -> Value:
 _CLIENT.method("__aenter__")(lambda it, client, args: client)
 
 
-def read(reading: Reading) -> Iterator[Role]:
+def read(reading: HeapReading, collector: type[Collector] = RoleBuilder) -> Iterator[Role]:
     it = reading.it
     paired: set[Instance] = set()
     for options in it.instances_of(_OPTIONS):
         with reading.at(options):
-            builder = RoleBuilder(reading, options, _NAME)
+            builder = collector(reading, options, _NAME)
             subagents = _read_subagents(builder, paired)
             yield from _read_options(builder)
             yield from subagents
     for definition in it.instances_of(_SUBAGENT):
         if definition not in paired:
             with reading.at(definition):
-                builder = RoleBuilder(reading, definition, _NAME)
+                builder = collector(reading, definition, _NAME)
                 builder.prompt(builder.get("prompt"))
                 builder.gap("we can't tell which options it runs under")
                 yield from builder.roles()
 
 
-def _read_options(builder: RoleBuilder) -> list[Role]:
+def _read_options(builder: Collector) -> list[Role]:
     it, tokens = builder.it, claude_tools().tokens
     it.each(builder.get("system_prompt"), lambda prompt: _add_system_prompt(builder, prompt))
     builder.prompt(builder.subject.attrs.get("append_system_prompt"))
@@ -94,14 +94,14 @@ def _read_options(builder: RoleBuilder) -> list[Role]:
     return list(builder.roles(model=builder.get("model")))
 
 
-def _add_system_prompt(builder: RoleBuilder, prompt: Value) -> None:
+def _add_system_prompt(builder: Collector, prompt: Value) -> None:
     it = builder.it
     if not isinstance(prompt, Dict):
         builder.prompt(prompt)
         return
     kind = it.string(setting(it, prompt, "type"))
     if kind == "file":
-        builder.prompt(paths.read(it, setting(it, prompt, "path")))
+        builder.prompt(disk.read(it, setting(it, prompt, "path")))
     elif kind == "custom":
         builder.prompt(setting(it, prompt, "prompt"))
     else:
@@ -109,7 +109,7 @@ def _add_system_prompt(builder: RoleBuilder, prompt: Value) -> None:
         builder.prompt(setting(it, prompt, "append"))
 
 
-def _add_queries(builder: RoleBuilder) -> None:
+def _add_queries(builder: Collector) -> None:
     it, options = builder.it, builder.subject
     queries = [query for query in it.instances_of(_QUERY) if query.attrs["options"] is options]
     for index, query in enumerate(queries):
@@ -126,25 +126,25 @@ def _is_copy_with(options: Instance, prompt: Value) -> bool:
     return options.attrs.get("system_prompt") is prompt and "system_prompt" not in spelt
 
 
-def _beside(builder: RoleBuilder, name: str) -> Text | None:
+def _beside(builder: Collector, name: str) -> Text | None:
     """The path of a file in the working directory, if the project has it."""
     it, folder = builder.it, builder.get("cwd")
-    path = paths.join_paths(it, [*([] if folder is None else [folder]), Text.plain(name)])
-    return path if paths.locate(it, path) else None
+    path = disk.join_paths(it, [*([] if folder is None else [folder]), Text.plain(name)])
+    return path if disk.locate(it, path) else None
 
 
-def _add_project_file(builder: RoleBuilder) -> None:
+def _add_project_file(builder: Collector) -> None:
     """A CLAUDE.md that nobody asked for is written for those who work on the repository, so its names are not read."""
     it, sources = builder.it, NameList(builder, builder.get("setting_sources"))
     path = _beside(builder, "CLAUDE.md")
     asked = sources.has("project") | (sources.is_absent & ~it.logic.is_none(builder.get("cwd")))
     if path and asked is not FALSE:
-        builder.add_prompt(it.text(paths.read(it, path)).only_when(asked), "task")
+        builder.add_prompt(it.text(disk.read(it, path)).only_when(asked), "task")
     elif path and sources.is_absent is not FALSE:
-        builder.framework_tokens += len(it.text(paths.read(it, path)).flat) // 4
+        builder.framework_tokens += len(it.text(disk.read(it, path)).flat) // 4
 
 
-def _brought(options: RoleBuilder, allowed: NameList, denied: NameList) -> dict[str, Condition]:
+def _brought(options: Collector, allowed: NameList, denied: NameList) -> dict[str, Condition]:
     def is_set(name: str) -> Condition:
         return ~options.it.logic.is_none(options.get(name))
 
@@ -155,13 +155,13 @@ def _brought(options: RoleBuilder, allowed: NameList, denied: NameList) -> dict[
     }
 
 
-def _may_search(options: RoleBuilder) -> bool:
+def _may_search(options: Collector) -> bool:
     """`auto` defers only large tool sets."""
     switch = options.it.string(setting(options.it, options.get("env"), "ENABLE_TOOL_SEARCH")) or ""
     return switch.lower() not in ("false", "0") and not switch.startswith("auto")
 
 
-def _add_outside_sources(builder: RoleBuilder, options: RoleBuilder, listed: NameList) -> None:
+def _add_outside_sources(builder: Collector, options: Collector, listed: NameList) -> None:
     """Gaps for the servers that Claude Code finds by itself."""
     it, sources = builder.it, NameList(options, options.get("setting_sources"))
     for unknown in filter(None, (options.subject.open, options.subject.escaped)):
@@ -191,7 +191,7 @@ def _add_outside_sources(builder: RoleBuilder, options: RoleBuilder, listed: Nam
             builder.gap("it allows tools of an MCP server that is set up elsewhere", kind="outside")
 
 
-def _read_subagents(parent: RoleBuilder, paired: set[Instance]) -> list[Role]:
+def _read_subagents(parent: Collector, paired: set[Instance]) -> list[Role]:
     it, roles = parent.it, []
     parent.peers.add("general-purpose")
 
@@ -208,7 +208,7 @@ def _read_subagents(parent: RoleBuilder, paired: set[Instance]) -> list[Role]:
     return roles
 
 
-def _read_subagent(builder: RoleBuilder, parent: RoleBuilder) -> list[Role]:
+def _read_subagent(builder: Collector, parent: Collector) -> list[Role]:
     it, host = builder.it, claude_tools()
     builder.prompt(builder.get("prompt"))
     own, allowed = NameList(builder, builder.get("tools")), NameList(builder, parent.get("allowed_tools"))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from toolint.evaluate.core.values import Dict, Value
 from toolint.model import FALSE, TRUE, Condition, Exposure, Text
-from toolint.readers.builder.role_builder import RoleBuilder
+from toolint.readers.builder.collector import Collector
 from toolint.readers.frameworks.claude_sdk.tools import SDK_TOOL, SERVER
 from toolint.readers.hosts.claude_code.tools import SEARCH_TOOL, claude_tools, mcp_name, split_rules
 
@@ -24,7 +24,7 @@ class NameList:
     `is_absent` holds where the list is None or a preset. `unknown` has the entries that are known only at run time.
     """
 
-    def __init__(self, builder: RoleBuilder, *lists: Value) -> None:
+    def __init__(self, builder: Collector, *lists: Value) -> None:
         it = builder.it
         self.rules: list[ListedName] = []
         self.unknown: list[tuple[Condition, Value]] = []
@@ -65,7 +65,7 @@ class Selection:
     """The built-in tools of a role. `brought` says where each `comes_with` of the data file holds."""
 
     def __init__(
-        self, builder: RoleBuilder, chosen: NameList, denied: NameList, brought: dict[str, Condition], may_search: bool
+        self, builder: Collector, chosen: NameList, denied: NameList, brought: dict[str, Condition], may_search: bool
     ) -> None:
         self.builder, self.chosen, self.denied, self.brought = builder, chosen, denied, brought
         self.defers = may_search and builder.it.path.implies(self._selects(SEARCH_TOOL, TRUE))
@@ -104,7 +104,7 @@ class Selection:
             builder.search = host.search
 
 
-def note_slips(builder: RoleBuilder, chosen: NameList, allowed: NameList) -> None:
+def note_slips(builder: Collector, chosen: NameList, allowed: NameList) -> None:
     """Claude Code skips an entry that names nothing. One that is unlike any name may be a newer tool."""
     host, slips = claude_tools(), []
     names = {name.lower(): name for name in host.names}
@@ -123,7 +123,7 @@ def note_slips(builder: RoleBuilder, chosen: NameList, allowed: NameList) -> Non
         builder.reading.host_tools.setdefault(name, host.tool(name, builder.subject.span))
 
 
-def is_misnamed(builder: RoleBuilder, entry: str) -> bool:
+def is_misnamed(builder: Collector, entry: str) -> bool:
     """Whether `mcp__server__tool` misspells an in-process tool, or has the server's own name for its key."""
     it, offered = builder.it, [offer.tool.name for offer in builder.offers]
     if not entry.startswith("mcp__") or entry.count("__") != 2 or "*" in entry or entry in offered:

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 from toolint.evaluate.core import containers, plain
+from toolint.evaluate.core.evaluator import Evaluator
 from toolint.evaluate.core.library import Library
 from toolint.evaluate.core.values import (
     Args,
@@ -23,8 +24,8 @@ from toolint.evaluate.core.values import (
 from toolint.evaluate.python import schemas
 from toolint.evaluate.python.interpreter import Interpreter
 from toolint.model import TRUE, Exposure, Offer, Text
-from toolint.readers.builder.role_builder import RoleBuilder
-from toolint.readers.builder.tools import ANY_ERROR, TOOL, TOOL_SCHEMA, Style, set_function
+from toolint.readers.builder.collector import Collector
+from toolint.readers.builder.heap_tools import ANY_ERROR, TOOL, TOOL_SCHEMA, Style, set_function
 from toolint.readers.hosts.claude_code.tools import claude_tools, mcp_name
 from toolint.syntax.documents import Unresolved, rendered
 
@@ -96,7 +97,7 @@ def _of_type(it: Interpreter, annotation: Value, depth: int = 0) -> Any:
     return {"type": kind} | ({"items": _of_type(it, parts[0], depth + 1)} if parts and kind == "array" else {})
 
 
-def setting(it: Interpreter, holder: Value, key: str) -> Value:
+def setting(it: Evaluator, holder: Value, key: str) -> Value:
     """An entry of a dict, or None."""
 
     def entry(one: Value) -> Value:
@@ -107,7 +108,7 @@ def setting(it: Interpreter, holder: Value, key: str) -> Value:
     return it.each(holder, entry)
 
 
-def add_servers(builder: RoleBuilder, servers: Value, exposure: Exposure) -> None:
+def add_servers(builder: Collector, servers: Value, exposure: Exposure) -> None:
     it = builder.it
 
     def add_all(table: Value) -> None:
@@ -128,7 +129,7 @@ def add_servers(builder: RoleBuilder, servers: Value, exposure: Exposure) -> Non
     it.each(servers, add_all)
 
 
-def _add_server(builder: RoleBuilder, label: str | None, config: Value, exposure: Exposure) -> None:
+def _add_server(builder: Collector, label: str | None, config: Value, exposure: Exposure) -> None:
     it, mark = builder.it, builder.mark()
     server, span = it.settle(setting(it, config, "instance")), span_of(config)
     if config is None:

@@ -10,7 +10,6 @@ from typing import Literal, NamedTuple
 from toolint.evaluate.core import splicing
 from toolint.evaluate.core.library import LibraryClass
 from toolint.evaluate.core.values import MISSING, Dict, Instance, Value, name_of, span_of
-from toolint.evaluate.python import facts
 from toolint.evaluate.python.interpreter import Interpreter
 from toolint.model import FALSE, TRUE, Condition, Kind, Role, Text, any_of
 from toolint.model.request import ToolsTravel
@@ -154,7 +153,7 @@ def _read_job(builder: RoleBuilder, job: _Job) -> list[Role]:
         replace(
             role,
             span=home.span,
-            tools_span=role.tools_span or facts.keyword_span(it, home, "tools"),
+            tools_span=role.tools_span or it.keyword_span(home, "tools"),
             variant=",".join(dict.fromkeys(filter(None, (variant, role.variant)))),
         )
         for role in with_tools_travelling(builder.roles(model=model), _tools_travel(it, model))

@@ -8,8 +8,9 @@ import unicodedata
 from collections.abc import Callable
 from functools import partial
 
-from toolint.evaluate.core import containers
+from toolint.evaluate.core import containers, disk
 from toolint.evaluate.core.choices import merge
+from toolint.evaluate.core.disk import virtual_path
 from toolint.evaluate.core.library import Library
 from toolint.evaluate.core.state import Slot
 from toolint.evaluate.core.values import (
@@ -28,25 +29,14 @@ from toolint.evaluate.core.values import (
     Unknown,
     Value,
 )
-from toolint.evaluate.python import facts
 from toolint.evaluate.python.construction import initialise
 from toolint.evaluate.python.interpreter import Interpreter
-from toolint.evaluate.python.modules import virtual_path
-from toolint.evaluate.python.stdlib import paths
 from toolint.evaluate.python.stdlib.data import copy_instance, load_file
 from toolint.model import Text
 from toolint.project.files import parent
 from toolint.readers.builder import docstrings
-from toolint.readers.builder.tools import (
-    ANY_ERROR,
-    TOOL,
-    TOOL_SCHEMA,
-    Style,
-    decorator,
-    make_tool,
-    or_else,
-    set_function,
-)
+from toolint.readers.builder.heap_tools import ANY_ERROR, TOOL, TOOL_SCHEMA, Style, or_else, set_function
+from toolint.readers.builder.tools import decorator, make_tool
 
 LIBRARY = Library("crewai", "crewai_tools", distributions=["crewai", "crewai-tools"])
 _MAX_NAME = 64
@@ -171,7 +161,7 @@ def _crew_base(it: Interpreter, args: Args) -> Value:
         else:
             it.apply(own_init, args)
         with it.unconditionally(cls.module.env):
-            facts.stand_at(it, cls)
+            it.stand_at(cls)
             _configure(it, made, made.cls or cls)
 
     cls.attrs["__init__"] = Builtin("__init__", init)
@@ -244,7 +234,7 @@ def _load(it: Interpreter, cls: Class, kind: str) -> Value:
     def load(path: Value) -> Value:
         if not (it.is_string(path) or isinstance(path, FilePath)):
             return path
-        return load_file(it, paths.join_paths(it, [virtual_path(parent(cls.module.file)), path]), "yaml.safe_load")
+        return load_file(it, disk.join_paths(it, [virtual_path(parent(cls.module.file)), path]), "yaml.safe_load")
 
     declared = cls.lookup(f"{kind}_config")
     return it.each(Text.plain(f"config/{kind}.yaml") if declared is MISSING else declared, load)

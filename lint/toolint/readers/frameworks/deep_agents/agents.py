@@ -7,9 +7,9 @@ from functools import partial
 
 from toolint.evaluate.core import containers
 from toolint.evaluate.core.library import Library
+from toolint.evaluate.core.trials import innermost
 from toolint.evaluate.core.values import Args, Dict, Instance, Value, span_of
 from toolint.evaluate.python.interpreter import Interpreter
-from toolint.evaluate.python.probe import innermost
 from toolint.model import FALSE, TRUE, Condition, Role, Text, Tool
 from toolint.readers.builder.reading import Reading
 from toolint.readers.builder.request_settings import read_request

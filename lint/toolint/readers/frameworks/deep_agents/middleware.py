@@ -8,9 +8,9 @@ from typing import Any
 from toolint.evaluate.core import containers
 from toolint.evaluate.core.choices import boolean
 from toolint.evaluate.core.library import Library
+from toolint.evaluate.core.trials import innermost
 from toolint.evaluate.core.values import MISSING, Args, Dict, Instance, Unknown, Value, last_name
 from toolint.evaluate.python.interpreter import Interpreter
-from toolint.evaluate.python.probe import innermost
 from toolint.model import FALSE, TRUE, Condition, Kind, Text
 from toolint.project.shipped import shipped
 from toolint.readers.builder.role_builder import RoleBuilder

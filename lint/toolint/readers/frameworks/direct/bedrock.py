@@ -9,6 +9,7 @@ from toolint.evaluate.core.values import MISSING, Args, Unknown, Value
 from toolint.evaluate.python.interpreter import Interpreter
 from toolint.model import Role
 from toolint.model.request import Api
+from toolint.readers.builder import chat_format
 from toolint.readers.builder.reading import Reading
 from toolint.readers.builder.role_builder import RoleBuilder
 from toolint.readers.frameworks.catalogue import Reader
@@ -23,7 +24,7 @@ _METHODS = ("converse", "converse_stream")
 def _converse(it: Interpreter, callee: Unknown, args: Args) -> Value:
     if not ("modelId" in args.keywords or (args.open and it.spells("(?i)bedrock"))):
         return MISSING
-    tools = model_calls.field(it, args.get(None, "toolConfig", args.open), "tools")
+    tools = chat_format.field(it, args.get(None, "toolConfig", args.open), "tools")
     args = model_calls.by_keyword(args, model=args.get(None, "modelId", args.open), tools=tools)
     return model_calls.record_call(it, _CALL, None, args)
 
@@ -34,14 +35,14 @@ def read(reading: Reading) -> Iterator[Role]:
 
 def _fill(builder: RoleBuilder) -> Api:
     it = builder.it
-    model_calls.add_chat(builder)
+    chat_format.add_chat(builder)
     builder.each(builder.get("tools"), lambda tool: builder.wire_tool(tool, is_sent=True))
     # A model's own tools, such as Claude's `bash`, go around `toolConfig`.
     builder.each(
-        model_calls.field(it, builder.subject.attrs.get("additionalModelRequestFields"), "tools"), builder.wire_tool
+        chat_format.field(it, builder.subject.attrs.get("additionalModelRequestFields"), "tools"), builder.wire_tool
     )
     if "promptVariables" in builder.subject.attrs or ":prompt/" in it.text(builder.get("model")).flat:
-        builder.gap(model_calls.STORED_PROMPT)
+        builder.gap(chat_format.STORED_PROMPT)
     return "bedrock"
 
 

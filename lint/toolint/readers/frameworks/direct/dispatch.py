@@ -11,13 +11,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from toolint.evaluate.core.state import Slot
+from toolint.evaluate.core.trials import Trial, innermost
 from toolint.evaluate.core.values import Bound, Dict, Instance, Seq, Value
 from toolint.evaluate.python import facts
-from toolint.evaluate.python.probe import Trial, innermost, try_call
+from toolint.evaluate.python.probe import try_call
 from toolint.model import Exposure, Kind, SearchPolicy, Span, Text
 from toolint.readers.builder.any_tools import holds_tools, offer_any
+from toolint.readers.builder.heap_tools import ANY_ERROR
 from toolint.readers.builder.role_builder import RoleBuilder
-from toolint.readers.builder.tools import ANY_ERROR
 
 DISPATCHER = Slot[facts.Dispatcher | None](None)  # of a request
 _LOADS_TOOLS = r"(?i)search|find|load|discover"  # in a tool's name; only such a tool is given the trial

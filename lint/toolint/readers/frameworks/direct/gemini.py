@@ -9,21 +9,24 @@ from functools import partial
 from toolint.evaluate.core import containers
 from toolint.evaluate.core.library import Library, LibraryClass
 from toolint.evaluate.core.state import Slot
+from toolint.evaluate.core.trials import innermost
 from toolint.evaluate.core.values import MISSING, Args, Dict, Instance, Seq, Unknown, Value
 from toolint.evaluate.python import facts
 from toolint.evaluate.python.interpreter import Interpreter
-from toolint.evaluate.python.probe import innermost
 from toolint.identifiers import snake_case
 from toolint.model import FALSE, TRUE, Offer, Role, Text
 from toolint.model.request import Api
+from toolint.readers.builder import chat_format
+from toolint.readers.builder.chat_format import field
 from toolint.readers.builder.clients import is_redirected
+from toolint.readers.builder.heap_tools import ANY_ERROR, TOOL, Style, or_else
 from toolint.readers.builder.reading import Reading
 from toolint.readers.builder.request_settings import CLIENT
 from toolint.readers.builder.role_builder import RoleBuilder
-from toolint.readers.builder.tools import ANY_ERROR, TOOL, Style, make_tool, or_else
+from toolint.readers.builder.tools import make_tool
 from toolint.readers.frameworks.catalogue import Reader
 from toolint.readers.frameworks.direct import model_calls
-from toolint.readers.frameworks.direct.model_calls import by_keyword, field
+from toolint.readers.frameworks.direct.model_calls import by_keyword
 from toolint.wire.hosted import is_hosted, other_names
 
 GENAI = Library("google.genai", distributions=["google-genai"])
@@ -194,11 +197,11 @@ def _unused(it: Interpreter, kind: LibraryClass) -> list[Instance]:
 
 def _fill(builder: RoleBuilder) -> Api:
     it, call = builder.it, builder.subject
-    model_calls.add_content(builder, builder.get("system"), "system")
+    chat_format.add_content(builder, builder.get("system"), "system")
     it.each(builder.get("contents"), lambda contents: _add_contents(builder, contents))
     is_automatic = not _IS_OLDER.get(call) and it.truth(field(it, _AUTOMATIC_CALLING.get(call), "disable")) is FALSE
     _add_tools(builder, builder.get("tools"), _CALLED_BY_SDK if is_automatic else _DECLARED)
-    model_calls.gap_if_set(builder, "cached_content", "cached content may bring tools of its own")
+    chat_format.gap_if_set(builder, "cached_content", "cached content may bring tools of its own")
     if _IS_UNSEEN.get(call) and not builder.offers:
         builder.gap("we did not see it called, and a call may bring tools of its own")
     builder.fields_are_words(field(it, call.attrs.get("generation_config"), "response_schema"))
@@ -220,7 +223,7 @@ def _add_contents(builder: RoleBuilder, contents: Value) -> None:
     it = builder.it
     if not isinstance(contents, Seq):
         is_all = isinstance(contents, Unknown) and not builder.prompts
-        model_calls.add_content(builder, contents, "system" if is_all else "task")
+        chat_format.add_content(builder, contents, "system" if is_all else "task")
         return
 
     def add(content: Value) -> None:
@@ -228,7 +231,7 @@ def _add_contents(builder: RoleBuilder, contents: Value) -> None:
             return
         role = field(it, content, "role") if isinstance(content, (Dict, Instance)) else None
         if not isinstance(content, Unknown) and (role is None or it.string(role) == "user"):
-            model_calls.add_content(builder, content, "task")
+            chat_format.add_content(builder, content, "task")
 
     for item in it.items(contents):
         it.under(item.when, partial(it.each, item.value, add))

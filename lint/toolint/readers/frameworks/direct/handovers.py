@@ -12,15 +12,16 @@ from typing import TYPE_CHECKING
 from toolint.evaluate.core import containers
 from toolint.evaluate.core.library import Handover, Library, LibraryClass
 from toolint.evaluate.core.state import Slot
+from toolint.evaluate.core.trials import innermost
 from toolint.evaluate.core.values import Args, Builtin, Class, Dict, Instance, Seq, Unknown, Value, parts_of
 from toolint.evaluate.python.construction import instantiate
 from toolint.evaluate.python.interpreter import Interpreter
-from toolint.evaluate.python.probe import innermost
 from toolint.index.triggers import ANY_SHAPE
 from toolint.model import Role, Text
+from toolint.readers.builder import chat_format
 from toolint.readers.builder.any_tools import holds_tools, offer_any
+from toolint.readers.builder.heap_tools import TOOL
 from toolint.readers.builder.role_builder import RoleBuilder
-from toolint.readers.builder.tools import TOOL
 from toolint.readers.frameworks.catalogue import Reader
 from toolint.readers.frameworks.direct import model_calls
 from toolint.readers.frameworks.direct.chains import FILL, HANDED_BY, NOT_SENT, UNDER_WAY, chain_from
@@ -119,10 +120,10 @@ def fill(builder: RoleBuilder) -> None:
         if name in PROMPT_FIELDS:
             builder.it.each(value, lambda option: _add_prompt(builder, option))
         elif _is_conversation(value):
-            model_calls.add_messages(builder, value)
+            chat_format.add_messages(builder, value)
     for value in _OTHER_ARGUMENTS.get(made):
         if _is_conversation(value):
-            model_calls.add_messages(builder, value)
+            chat_format.add_messages(builder, value)
         elif isinstance(value, Text) and value.files() and " " in value.flat and _IS_REQUEST.get(made):
             builder.prompt(value, "task" if builder.prompts else "system")
     if not _IS_REQUEST.get(made) and not _WENT_FURTHER.get(made):
@@ -131,7 +132,7 @@ def fill(builder: RoleBuilder) -> None:
 
 def _add_prompt(builder: RoleBuilder, value: Value) -> None:
     if isinstance(value, (Text, Seq, Unknown)):
-        model_calls.add_content(builder, value, "system")
+        chat_format.add_content(builder, value, "system")
 
 
 def _is_conversation(value: Value, depth: int = 6) -> bool:
@@ -139,7 +140,7 @@ def _is_conversation(value: Value, depth: int = 6) -> bool:
     if isinstance(value, (Dict, Instance)):
         return False
     return any(
-        model_calls.is_message(part) or (depth and _is_conversation(part, depth - 1)) for part in parts_of(value)
+        chat_format.is_message(part) or (depth and _is_conversation(part, depth - 1)) for part in parts_of(value)
     )
 
 

@@ -10,6 +10,7 @@ from toolint.evaluate.core.values import Args, Instance, Value
 from toolint.evaluate.python.interpreter import Interpreter
 from toolint.model import Role
 from toolint.model.request import Api
+from toolint.readers.builder import chat_format
 from toolint.readers.builder.reading import Reading
 from toolint.readers.builder.request_settings import CLIENT, likely
 from toolint.readers.builder.role_builder import RoleBuilder
@@ -44,9 +45,9 @@ def read(reading: Reading) -> Iterator[Role]:
 
 def _fill(builder: RoleBuilder) -> Api | None:
     fields = builder.subject.attrs
-    model_calls.add_chat(builder)
-    model_calls.add_openai_tools(builder, lambda tool, _: builder.wire_tool(tool))
-    model_calls.gap_if_set(builder, "prompt_id", model_calls.STORED_PROMPT)
+    chat_format.add_chat(builder)
+    chat_format.add_openai_tools(builder, lambda tool, _: builder.wire_tool(tool))
+    chat_format.gap_if_set(builder, "prompt_id", chat_format.STORED_PROMPT)
     is_routed = CLIENT.get(builder.subject) is not None  # then the model is a name for a group of deployments
     # Unseen keywords may hold an `api_base`, and a Router's deployments have their own.
     if builder.subject.open or is_routed:

@@ -7,15 +7,16 @@ from collections.abc import Iterator
 from typing import Any
 
 from toolint.evaluate.core.library import Library
+from toolint.evaluate.core.trials import innermost
 from toolint.evaluate.core.values import MISSING, Args, External, Instance, Unknown, Value, last_name
 from toolint.evaluate.python.interpreter import Interpreter
-from toolint.evaluate.python.probe import innermost
 from toolint.model import Role, Text
 from toolint.model.request import Api
-from toolint.readers.builder import docstrings
+from toolint.readers.builder import chat_format, docstrings
+from toolint.readers.builder.heap_tools import TOOL, TOOL_FUNCTION, TOOL_SCHEMA, Style
 from toolint.readers.builder.reading import Reading
 from toolint.readers.builder.role_builder import RoleBuilder
-from toolint.readers.builder.tools import TOOL, TOOL_FUNCTION, TOOL_SCHEMA, Style, make_tool, signature_schema
+from toolint.readers.builder.tools import make_tool, signature_schema
 from toolint.readers.frameworks.catalogue import Reader
 from toolint.readers.frameworks.direct import model_calls
 
@@ -82,7 +83,7 @@ def read(reading: Reading) -> Iterator[Role]:
 
 
 def _fill(builder: RoleBuilder) -> Api:
-    model_calls.add_chat(builder)
+    chat_format.add_chat(builder)
     builder.each(builder.get("tools"), lambda tool: _add_tool(builder, tool))
     return "ollama"
 

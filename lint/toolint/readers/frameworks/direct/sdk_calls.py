@@ -5,15 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from toolint.evaluate.core.library import Library, LibraryClass, ShapeHandler
+from toolint.evaluate.core.trials import innermost
 from toolint.evaluate.core.values import MISSING, Args, Builtin, Handler, Instance, Unknown, Value
 from toolint.evaluate.python.interpreter import Interpreter
-from toolint.evaluate.python.probe import innermost
 from toolint.model import Role
 from toolint.model.request import Api
-from toolint.readers.builder import docstrings
+from toolint.readers.builder import chat_format, docstrings
+from toolint.readers.builder.heap_tools import ANY_ERROR, TOOL, TOOL_SCHEMA, Style
 from toolint.readers.builder.reading import Reading
 from toolint.readers.builder.role_builder import RoleBuilder
-from toolint.readers.builder.tools import ANY_ERROR, TOOL, TOOL_SCHEMA, Style, decorator, make_tool
+from toolint.readers.builder.tools import decorator, make_tool
 from toolint.readers.frameworks.catalogue import Reader
 from toolint.readers.frameworks.direct import model_calls
 
@@ -84,8 +85,8 @@ def read(reading: Reading) -> Iterator[Role]:
 
 
 def _fill(builder: RoleBuilder) -> Api:
-    model_calls.add_chat(builder)
-    model_calls.add_openai_tools(builder, lambda tool, is_sent: _add_tool(builder, tool, is_sent=is_sent))
+    chat_format.add_chat(builder)
+    chat_format.add_openai_tools(builder, lambda tool, is_sent: _add_tool(builder, tool, is_sent=is_sent))
     return next(api for api, kind in _CALLS.items() if builder.subject.is_a(kind))
 
 

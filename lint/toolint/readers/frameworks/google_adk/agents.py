@@ -10,6 +10,7 @@ from toolint.evaluate.core import splicing
 from toolint.evaluate.core.choices import boolean
 from toolint.evaluate.core.library import Library
 from toolint.evaluate.core.state import Slot
+from toolint.evaluate.core.trials import innermost
 from toolint.evaluate.core.values import (
     MISSING,
     Args,
@@ -24,12 +25,12 @@ from toolint.evaluate.core.values import (
     variables_of,
 )
 from toolint.evaluate.python.interpreter import Interpreter
-from toolint.evaluate.python.probe import innermost
 from toolint.model import FALSE, Hole, Role, Text
+from toolint.readers.builder.heap_tools import IS_BUILTIN, TOOL, TOOL_FUNCTION, TOOL_SCHEMA, Style, outline_schema
 from toolint.readers.builder.reading import Reading
 from toolint.readers.builder.request_settings import likely, with_tools_travelling
 from toolint.readers.builder.role_builder import RoleBuilder
-from toolint.readers.builder.tools import IS_BUILTIN, TOOL, TOOL_FUNCTION, TOOL_SCHEMA, Style, fill_tool, outline_schema
+from toolint.readers.builder.tools import fill_tool
 from toolint.readers.frameworks.catalogue import Reader
 from toolint.syntax.documents import Unresolved
 from toolint.wire.hosted import other_names

@@ -10,8 +10,8 @@ from dataclasses import replace
 from typing import Any
 
 from toolint.evaluate.core import plain
+from toolint.evaluate.core.trials import innermost
 from toolint.evaluate.core.values import MISSING, Args, Class, Instance, Unknown, Value
-from toolint.evaluate.python.probe import innermost
 from toolint.model import Kind, Span
 from toolint.project.files import Unreadable, join, normal, parent, stem, suffix
 from toolint.readers.builder.reading import Reading

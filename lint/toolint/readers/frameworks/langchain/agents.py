@@ -12,14 +12,14 @@ from functools import partial
 from toolint.evaluate.core import containers
 from toolint.evaluate.core.library import Library
 from toolint.evaluate.core.state import Slot
+from toolint.evaluate.core.trials import innermost
 from toolint.evaluate.core.values import Args, Dict, Generic, Instance, Seq, Value
 from toolint.evaluate.python.interpreter import Interpreter
-from toolint.evaluate.python.probe import innermost
 from toolint.model import Role, Text
+from toolint.readers.builder.heap_tools import IS_BUILTIN, or_else, outline_schema
 from toolint.readers.builder.reading import Reading
 from toolint.readers.builder.role_builder import RoleBuilder
 from toolint.readers.builder.toolless import without_closing_calls
-from toolint.readers.builder.tools import IS_BUILTIN, or_else, outline_schema
 from toolint.readers.frameworks.catalogue import Reader
 from toolint.readers.frameworks.langchain.calls import HAS_FALLBACK, SENDS, mark_used, parts_of, read_calls
 from toolint.readers.frameworks.langchain.library_middleware import ANTHROPIC

@@ -9,13 +9,13 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from toolint.evaluate.core.library import Library, LibraryClass
+from toolint.evaluate.core.trials import innermost
 from toolint.evaluate.core.values import (
     Dict,
     Instance,
     Value,
 )
 from toolint.evaluate.python.interpreter import Interpreter
-from toolint.evaluate.python.probe import innermost
 from toolint.model import FALSE, Exposure, Offer, SearchPolicy, Text
 from toolint.readers.builder.role_builder import RoleBuilder
 from toolint.readers.frameworks.langchain.middleware import (

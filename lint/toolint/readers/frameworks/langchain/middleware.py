@@ -11,6 +11,7 @@ from toolint.evaluate.core.choices import merge, merge_all
 from toolint.evaluate.core.library import LibraryClass
 from toolint.evaluate.core.material import has_material
 from toolint.evaluate.core.state import Slot
+from toolint.evaluate.core.trials import innermost
 from toolint.evaluate.core.values import (
     MISSING,
     Args,
@@ -26,7 +27,6 @@ from toolint.evaluate.core.values import (
     span_of,
 )
 from toolint.evaluate.python.interpreter import Interpreter
-from toolint.evaluate.python.probe import innermost
 from toolint.evaluate.python.stdlib.data import copy_instance
 from toolint.model import EMPTY, FALSE, TRUE, Condition, Kind, Offer, Prompt, Text
 from toolint.model.condition import atom

@@ -6,17 +6,16 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from toolint.evaluate.core import containers
+from toolint.evaluate.core import containers, reshaping
 from toolint.evaluate.core.library import Library
 from toolint.evaluate.core.state import Slot
+from toolint.evaluate.core.trials import innermost
 from toolint.evaluate.core.values import MISSING, Args, Builtin, Class, Dict, Instance, Item, Object, Unknown, Value
-from toolint.evaluate.python import facts, formatting, schemas
+from toolint.evaluate.python import facts, schemas
 from toolint.evaluate.python.interpreter import Interpreter
-from toolint.evaluate.python.probe import innermost
 from toolint.model import FALSE, TRUE, Offer, Text
 from toolint.readers.builder import docstrings
-from toolint.readers.builder.role_builder import RoleBuilder
-from toolint.readers.builder.tools import (
+from toolint.readers.builder.heap_tools import (
     ANY_ERROR,
     IS_BUILTIN,
     TOOL,
@@ -25,11 +24,11 @@ from toolint.readers.builder.tools import (
     TOOL_STYLE,
     Schema,
     Style,
-    class_schema,
-    fill_tool,
     or_else,
     set_function,
 )
+from toolint.readers.builder.role_builder import RoleBuilder
+from toolint.readers.builder.tools import class_schema, fill_tool
 from toolint.wire.hosted import other_names_in
 
 LIBRARY = Library(
@@ -57,7 +56,7 @@ def _before_arguments(doc: Text) -> Text:
 
 
 _PLAIN = Style(
-    describe=lambda doc: formatting.dedent(doc).strip(),
+    describe=lambda doc: reshaping.dedent(doc).strip(),
     argument_texts=("annotated", "field"),
     dropped_types=(*_INJECTED, "RunnableConfig"),
     dropped_names=("run_manager", "callbacks", "self"),

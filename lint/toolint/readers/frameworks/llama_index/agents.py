@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 from toolint.evaluate.core import containers
 from toolint.evaluate.core.library import LibraryClass
+from toolint.evaluate.core.trials import innermost
 from toolint.evaluate.core.values import MISSING, Args, Instance, Seq, Value
 from toolint.evaluate.python.interpreter import Interpreter
-from toolint.evaluate.python.probe import innermost
 from toolint.model import FALSE, Condition, Kind, Role
+from toolint.readers.builder.heap_tools import TOOL_FUNCTION
 from toolint.readers.builder.reading import Reading
 from toolint.readers.builder.request_settings import likely, read_request
 from toolint.readers.builder.role_builder import RoleBuilder
-from toolint.readers.builder.tools import TOOL_FUNCTION
 from toolint.readers.frameworks.catalogue import Reader
 from toolint.readers.frameworks.llama_index.tools import FUNCTION_TOOL, LIBRARY, STYLE, add_tool
 

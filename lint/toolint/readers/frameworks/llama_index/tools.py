@@ -8,13 +8,12 @@ from dataclasses import replace
 from toolint.evaluate.core import containers
 from toolint.evaluate.core.library import Library, LibraryClass
 from toolint.evaluate.core.state import Slot
+from toolint.evaluate.core.trials import innermost
 from toolint.evaluate.core.values import MISSING, Args, Dict, Instance, Item, Seq, Value
 from toolint.evaluate.python import facts
 from toolint.evaluate.python.interpreter import Interpreter
-from toolint.evaluate.python.probe import innermost
 from toolint.model import EMPTY, Text
-from toolint.readers.builder.role_builder import RoleBuilder
-from toolint.readers.builder.tools import (
+from toolint.readers.builder.heap_tools import (
     ANY_ERROR,
     IS_BUILTIN,
     TOOL,
@@ -23,11 +22,12 @@ from toolint.readers.builder.tools import (
     TOOL_STYLE,
     Schema,
     Style,
-    make_tool,
     or_else,
     outline_schema,
     set_function,
 )
+from toolint.readers.builder.role_builder import RoleBuilder
+from toolint.readers.builder.tools import make_tool
 from toolint.syntax.documents import Unresolved
 
 LIBRARY = Library("llama_index", distributions=["llama-index", "llama-index-core"])

@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from toolint.evaluate.core.state import BranchingSlot
+from toolint.evaluate.core.trials import innermost
 from toolint.evaluate.core.values import Args, Builtin, Instance, Value, or_default
 from toolint.evaluate.python.interpreter import Interpreter
-from toolint.evaluate.python.probe import innermost, try_call
+from toolint.evaluate.python.probe import try_call
 from toolint.model import Offer, Role, RoleKind, Text
+from toolint.readers.builder.heap_tools import ANY_ERROR, Style
 from toolint.readers.builder.reading import Reading
 from toolint.readers.builder.role_builder import RoleBuilder
-from toolint.readers.builder.tools import ANY_ERROR, Style
 from toolint.readers.frameworks.catalogue import Reader
 from toolint.readers.frameworks.mcp.registration import SDK
 

@@ -8,6 +8,7 @@ from typing import Any
 from toolint.evaluate.core import containers
 from toolint.evaluate.core.library import Library
 from toolint.evaluate.core.state import ListSlot, Slot
+from toolint.evaluate.core.trials import innermost
 from toolint.evaluate.core.values import (
     MISSING,
     Args,
@@ -23,21 +24,10 @@ from toolint.evaluate.core.values import (
     last_name,
 )
 from toolint.evaluate.python.interpreter import Interpreter
-from toolint.evaluate.python.probe import innermost
 from toolint.model import TRUE, Text
 from toolint.readers.builder import docstrings
-from toolint.readers.builder.tools import (
-    ANY_ERROR,
-    TOOL,
-    TOOL_FUNCTION,
-    TOOL_SCHEMA,
-    Style,
-    decorator,
-    make_tool,
-    or_else,
-    schema_of,
-    set_function,
-)
+from toolint.readers.builder.heap_tools import ANY_ERROR, TOOL, TOOL_FUNCTION, TOOL_SCHEMA, Style, or_else, set_function
+from toolint.readers.builder.tools import decorator, make_tool, schema_of
 from toolint.syntax.documents import rendered
 
 FASTMCP = Library("fastmcp", distributions=["fastmcp"])

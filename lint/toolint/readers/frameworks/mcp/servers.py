@@ -11,9 +11,9 @@ from toolint.evaluate.core.values import Dict, Function, Instance, Item, Value, 
 from toolint.evaluate.python import facts
 from toolint.evaluate.python.interpreter import Interpreter
 from toolint.model import FALSE, TRUE, Condition, Exposure, Kind, Role, RoleKind, SearchPolicy, Text, any_of
+from toolint.readers.builder.heap_tools import TOOL
 from toolint.readers.builder.reading import Reading
 from toolint.readers.builder.role_builder import RoleBuilder
-from toolint.readers.builder.tools import TOOL
 from toolint.readers.frameworks.catalogue import Reader
 from toolint.readers.frameworks.mcp.registration import (
     FASTMCP,

@@ -9,9 +9,9 @@ from dataclasses import replace
 from toolint.evaluate.core.values import Instance, Value
 from toolint.evaluate.python.interpreter import Interpreter
 from toolint.model import FALSE, Condition, Role, any_of
+from toolint.readers.builder.heap_tools import or_else
 from toolint.readers.builder.reading import Reading
 from toolint.readers.builder.role_builder import RoleBuilder
-from toolint.readers.builder.tools import or_else
 from toolint.readers.frameworks.pydantic_ai import library as lib
 from toolint.readers.frameworks.pydantic_ai import toolsets
 from toolint.readers.frameworks.pydantic_ai.capabilities import Capabilities

@@ -6,8 +6,8 @@ import re
 from dataclasses import replace
 
 from toolint.evaluate.core.choices import merge
+from toolint.evaluate.core.trials import innermost
 from toolint.evaluate.core.values import Instance, Value, span_of
-from toolint.evaluate.python.probe import innermost
 from toolint.model import FALSE, TRUE, Exposure, SearchPolicy, Tool, any_of
 from toolint.readers.builder.request_settings import read_request
 from toolint.readers.builder.role_builder import RoleBuilder

@@ -12,7 +12,8 @@ from toolint.evaluate.core.values import MISSING, Args, Class, Instance, Unknown
 from toolint.evaluate.python import facts
 from toolint.evaluate.python.interpreter import Interpreter
 from toolint.model import TRUE, Text
-from toolint.readers.builder.tools import TOOL, TOOL_SCHEMA, Style, decorator, fill_tool
+from toolint.readers.builder.heap_tools import TOOL, TOOL_SCHEMA, Style
+from toolint.readers.builder.tools import decorator, fill_tool
 from toolint.readers.frameworks.pydantic_ai.descriptions import describe
 
 LIBRARY = Library("pydantic_ai", distributions=["pydantic-ai", "pydantic-ai-slim"])

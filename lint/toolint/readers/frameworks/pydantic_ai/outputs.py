@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
+from toolint.evaluate.core.trials import innermost
 from toolint.evaluate.core.values import Class, External, Generic, Instance, Seq, Unknown, Value, last_name
 from toolint.evaluate.python import facts
-from toolint.evaluate.python.probe import innermost
 from toolint.model import Text
+from toolint.readers.builder.heap_tools import IS_BUILTIN, TOOL_SCHEMA, or_else
 from toolint.readers.builder.role_builder import RoleBuilder
-from toolint.readers.builder.tools import IS_BUILTIN, TOOL_SCHEMA, make_tool, or_else
+from toolint.readers.builder.tools import make_tool
 from toolint.readers.frameworks.pydantic_ai import library as lib
 
 _NO_TOOL = ("str", "DeferredToolRequests", "DeferredToolCalls", "BinaryImage")

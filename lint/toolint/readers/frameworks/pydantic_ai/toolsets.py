@@ -6,11 +6,12 @@ from dataclasses import replace
 
 from toolint.evaluate.core import containers
 from toolint.evaluate.core.state import Slot
+from toolint.evaluate.core.trials import innermost
 from toolint.evaluate.core.values import MISSING, Dict, Instance, Item, Seq, Value
-from toolint.evaluate.python.probe import innermost
 from toolint.model import FALSE, TRUE, Condition, Exposure, Kind, Offer, Text, Tool
+from toolint.readers.builder.heap_tools import TOOL, TOOL_SCHEMA
 from toolint.readers.builder.role_builder import RoleBuilder
-from toolint.readers.builder.tools import TOOL, TOOL_SCHEMA, make_tool
+from toolint.readers.builder.tools import make_tool
 from toolint.readers.frameworks.pydantic_ai import library as lib
 
 _POSITION = Slot[int | None](None)  # of a definition that a `prepare` function is given: which offer it stands for

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from toolint.model import Place, SearchPolicy, Tool
 from toolint.project.shipped import shipped
-from toolint.readers.builder.tools import outline_schema
+from toolint.readers.builder.heap_tools import outline_schema
 
 SEARCH_TOOL = "ToolSearch"
 

@@ -11,12 +11,14 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from toolint.evaluate.core.values import Dict, Seq, Unknown, Value, parts_of
+from toolint.evaluate.core.choices import merge
+from toolint.evaluate.core.values import MISSING, Dict, Seq, Unknown, Value, parts_of
 from toolint.identifiers import words_of
 from toolint.model import Kind, Text
+from toolint.model.condition import env_is_set
 
 if TYPE_CHECKING:
-    from toolint.evaluate.python.interpreter import Interpreter
+    from toolint.evaluate.core.evaluator import Evaluator
 
 HOME = "~"  # stands for the user's home folder
 _EXAMPLE_WORDS = ("example", "sample", "template", "dist", "default")
@@ -37,7 +39,7 @@ def is_example(file: str) -> bool:
     return not set(_EXAMPLE_WORDS[:-1]).isdisjoint(words_of(posixpath.basename(file)))
 
 
-def as_users_copy(it: Interpreter, settings: Value) -> Value:
+def as_users_copy(it: Evaluator, settings: Value) -> Value:
     """The user will have put their own keys where the example has placeholders."""
     for part in parts_of(settings):
         as_users_copy(it, part)
@@ -49,22 +51,22 @@ def as_users_copy(it: Interpreter, settings: Value) -> Value:
     return settings
 
 
-def is_users_own(it: Interpreter, path: Text) -> bool:
+def is_users_own(it: Evaluator, path: Text) -> bool:
     """Whether a path lies in the home folder, or wherever a variable or a flag says."""
     chosen = (it.holes.get(hole.subject or "") for hole in path.holes[:1] if path.pieces[0].hole)
     return path.flat.startswith(HOME) or any(each and each.kind in (Kind.ENV, Kind.SETTING) for each in chosen)
 
 
-def note_settings_read(it: Interpreter) -> None:
+def note_settings_read(it: Evaluator) -> None:
     it.settings_readers.update(call.function for call in it.calls)
 
 
-def is_meant_for_the_user(it: Interpreter) -> bool:
+def is_meant_for_the_user(it: Evaluator) -> bool:
     """Whether a refusal here asks the user to fill in a setting, such as a key, which they will then have done."""
     return bool(it.calls) and it.calls[-1].function in it.settings_readers and not it.probe
 
 
-def empty_settings(it: Interpreter, file: Unknown) -> Dict:
+def empty_settings(it: Evaluator, file: Unknown) -> Dict:
     """A file in the project's own folder may as well be a list that the program needs, so its keys stay unknown."""
     note_settings_read(it)
     made = it.new(Dict())
@@ -72,7 +74,7 @@ def empty_settings(it: Interpreter, file: Unknown) -> Dict:
     return made
 
 
-def default_for(it: Interpreter, key: str | None, default: Value) -> Value:
+def default_for(it: Evaluator, key: str | None, default: Value) -> Value:
     """Notes that a user may put something where the default is an empty list or table."""
     if (isinstance(default, Seq) and not default.items) or (isinstance(default, Dict) and not default.entries):
         note_extension(it, key or "")
@@ -81,6 +83,11 @@ def default_for(it: Interpreter, key: str | None, default: Value) -> Value:
     return default
 
 
-def note_extension(it: Interpreter, name: str) -> None:
+def note_extension(it: Evaluator, name: str) -> None:
     if not it.probe:
         it.extensions.setdefault(it.here, name)
+
+
+def environment_variable(it: Evaluator, name: str, default: Value = None) -> Value:
+    value = Unknown(name, f"it comes from the environment variable {name}", it.here, Kind.ENV, name)
+    return value if default is None or default is MISSING else merge(it.narrow(env_is_set(name)), value, default)
