@@ -1,9 +1,10 @@
 """Runs real frameworks against a mock on loopback, and compares what they send with what toolint works out.
 
-python conformance/check.py [NAME...] [--python PATH]
+python conformance/check.py [NAME...] [--python PATH] [--record]
 """
 
 import argparse
+import json
 import os
 import shutil
 import subprocess
@@ -32,6 +33,7 @@ QUIET = {
     "HF_HUB_OFFLINE": "1",
     "LANGSMITH_TRACING": "false",
     "LITELLM_LOCAL_MODEL_COST_MAP": "True",
+    "MASTRA_TELEMETRY_DISABLED": "1",
     "OPENAI_AGENTS_DISABLE_TRACING": "1",
     "OTEL_SDK_DISABLED": "true",
 }
@@ -45,14 +47,13 @@ def install(folder, scratch):
     return python
 
 
-def capture(folder, project, python):
+def capture(command, project):
     with Mock() as mock:
         threading.Thread(target=mock.serve_forever, daemon=True).start()
         roots = ("CONFORMANCE_MOCK", "ANTHROPIC_BASE_URL", "GOOGLE_GEMINI_BASE_URL", "OLLAMA_HOST", "AWS_ENDPOINT_URL")
         env = QUIET | dict.fromkeys(KEYS, "unused") | dict.fromkeys(roots, mock.url)
         env |= dict.fromkeys(("OPENAI_BASE_URL", "OPENAI_API_BASE"), mock.url + "/v1")
         env |= {"PATH": os.environ["PATH"], "HOME": str(project.parent), "PYTHONPATH": f"{project}{os.pathsep}{HERE}"}
-        command = [python, "-P", folder / "run.py"]
         done = subprocess.run(command, cwd=project, env=env, capture_output=True, text=True, timeout=300, input="")
         mock.shutdown()
         return mock.requests, done
@@ -78,14 +79,48 @@ def differences(role, body):
                     yield f"`{name}`: we say {key} {expected}, it sent {got}"
 
 
-def check(folder, python):
+def failure(requests, done):
+    if done.returncode or not requests:
+        output = done.stdout[-800:] + done.stderr[-1500:]
+        return f"{Path(done.args[-1]).name} exited {done.returncode} after {len(requests)} roles:\n{output}"
+    return None
+
+
+def record(folder):
+    """Runs a TypeScript project. If that succeeds, what it sent replaces its `recorded.json`."""
+    node, npm = shutil.which("node"), shutil.which("npm")
+    if not (node and npm):
+        sys.exit("--record needs node (22.18 or later) and npm on the PATH.")
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        copy = shutil.copytree(folder, scratch / folder.name)
+        # The packages go at the top, where the project, run.ts and the shared modules all find them.
+        for path in (folder / "project" / "package.json", *HERE.glob("*.ts")):
+            shutil.copy(path, scratch)
+        subprocess.run([npm, "install", "--ignore-scripts", "--loglevel=error"], cwd=scratch, check=True)
+        requests, done = capture([node, copy / "run.ts"], copy / "project")
+    if problem := failure(requests, done):
+        yield problem
+    else:
+        (folder / "recorded.json").write_text(json.dumps(requests, indent=2) + "\n", "utf-8")
+        print(f"{done.stdout}{folder.name}: recorded {len(requests)} roles")
+
+
+def check(folder, python, is_recording):
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         project = shutil.copytree(folder / "project", scratch / "project")
         roles = survey_paths(cwd=project).roles
-        requests, done = capture(folder, project, python or install(folder, scratch))
-    if done.returncode or not requests:
-        yield f"run.py exited {done.returncode} after {len(requests)} roles:\n{done.stdout[-800:]}{done.stderr[-1500:]}"
+        if (folder / "run.ts").exists():
+            yield from record(folder) if is_recording else ()
+            if not (folder / "recorded.json").exists():
+                yield "there is no recorded.json: --record writes it"
+                return
+            requests = json.loads((folder / "recorded.json").read_text("utf-8"))
+        else:
+            requests, done = capture([python or install(folder, scratch), "-P", folder / "run.py"], project)
+            if problem := failure(requests, done):
+                yield problem
     for role_name, body in requests.items():
         found = [list(differences(role, body)) for role in roles if role_name in (role.name, role.id)]
         yield from (f"{role_name}: {text}" for text in min(found, key=len, default=["we have no such role"]))
@@ -94,11 +129,13 @@ def check(folder, python):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", default=sorted(path.parent.name for path in HERE.glob("*/run.py")))
+    runners = [*HERE.glob("*/run.py"), *HERE.glob("*/run.ts")]
+    parser.add_argument("names", nargs="*", default=sorted(path.parent.name for path in runners))
     parser.add_argument("--python", help="an interpreter that has the framework, instead of a fresh install")
+    parser.add_argument("--record", action="store_true", help="run the TypeScript projects again, which needs Node")
     options = parser.parse_args()
     python = options.python and os.path.abspath(options.python)
-    problems = [f"{name}: {text}" for name in options.names for text in check(HERE / name, python)]
+    problems = [f"{name}: {text}" for name in options.names for text in check(HERE / name, python, options.record)]
     print("\n".join(problems) or "Everything agrees.")
     return bool(problems)
 
