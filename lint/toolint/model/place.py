@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Literal, NamedTuple
 
-Syntax = Literal["plain", "python", "quoted"]
+Syntax = Literal["plain", "python", "quoted", "script"]
 
 
 class Span(NamedTuple):
@@ -26,7 +26,8 @@ class Origin(NamedTuple):
     """A string as a file spells it: `span` holds the spelling and `value` what it decodes to.
 
     `plain` is spelt as it reads from the start of `span`, `quoted` is any literal with quotes, escapes or folding, and
-    `python` may also hold comments and f-string fields. Each field stands in `value` as one `FIELD` character.
+    `python` may also hold comments and f-string fields, as `script` may hold a template's. Each field stands in
+    `value` as one `FIELD` character.
     """
 
     span: Span

@@ -31,6 +31,10 @@ class Limits(NamedTuple):
     trial_steps: int = 200_000  # after these, each further tool gets fewer
     tracing_steps: int = 100_000  # for all that is traced in one scope, where evaluation lost track
     trace_steps: int = 12_000  # for what may flow into the prompt of one role; its tools get half as many
+    script_start_steps: int = 60_000  # in a script: for one top-level statement, or one function that starts a route
+    script_call_steps: int = 8_000  # for a call that is off every route; each call below it gets half of what is left
+    script_tool_steps: int = 2_500  # for reading what one tool returns
+    script_steps: int = 600_000  # for all starts of one scope; after these, each further one gets few
     call_depth: int = 40
     tool_depth: int = 5  # calls below a tool
     cheap_objects: int = 5_000  # of modelled classes, such as agents, in one scope; further ones use up the budget fast
@@ -38,6 +42,7 @@ class Limits(NamedTuple):
 
 MAX_FILE_BYTES = 16 * 2**20
 MAX_CODE_CHARACTERS = 2**20  # of one Python file, without strings, comments and spaces; its tree takes far more memory
+MAX_SCRIPT_CHARACTERS = 2 * 2**20  # of one TypeScript or JavaScript file
 MAX_TOKENIZER_BYTES = 128 * 2**20
 MAX_DOCUMENT_NODES = 2_000_000  # of one JSON, YAML or TOML file, with aliases expanded
 MAX_NESTING = 200

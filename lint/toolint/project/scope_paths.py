@@ -27,6 +27,7 @@ class ScopePaths:
     def __init__(self, files: Files, scope: ScopeFiles) -> None:
         self._files = files
         self._scope = scope
+        self.folder = scope.folder
         self._order = {path: at for at, path in enumerate(scope.paths)}
         self._matching: dict[str, list[str]] = {}
         self._contents: dict[str, dict[str, bytes]] = {}

@@ -1,4 +1,4 @@
-"""What every reader of one scope is handed: the files, the config, the table of claims and the Python evaluator."""
+"""What every reader of one scope is handed: the files, the config, the table of claims and the evaluators."""
 
 from __future__ import annotations
 
@@ -14,14 +14,18 @@ from toolint.project.guard import Guard
 from toolint.project.layout import Layout
 from toolint.project.scans import has_sign
 from toolint.project.scope_paths import PYTHON, ScopePaths
+from toolint.project.scripts import sources_in
 from toolint.project.walk import ScopeFiles
 from toolint.readers.claims import Claims
 from toolint.readers.frameworks.catalogue import EVERY_SIGN, LISTINGS, Listing, Reader
+from toolint.readers.script import catalogue as scripts
 
 if TYPE_CHECKING:
     from toolint.index.lookups import Index
+    from toolint.index.script.lookups import ScriptIndex
     from toolint.index.sources import FactsCache
     from toolint.readers.builder.reading import Reading
+    from toolint.readers.script.reading import ScriptReading
 
 
 class Shared(NamedTuple):
@@ -56,13 +60,14 @@ class Context:
 
     @property
     def is_evaluated(self) -> bool:
-        """Whether the evaluator was needed so far."""
+        """Whether Python's evaluator was needed so far."""
         return "reading" in self.__dict__
 
     @property
     def steps(self) -> int:
-        """How many steps the evaluator has taken; 0 if it was never needed."""
-        return self.reading.it.work if self.is_evaluated else 0
+        """How many steps the evaluators have taken; 0 if none was needed."""
+        in_scripts = self.script_reading.it.work if "script_reading" in self.__dict__ else 0
+        return in_scripts + (self.reading.it.work if self.is_evaluated else 0)
 
     def met_broken_body(self) -> bool:
         """Whether a function turned out not to parse after its file had been taken for sound."""
@@ -119,3 +124,45 @@ class Context:
 
         libraries = dict.fromkeys(library for reader in self.readers for library in reader.libraries)
         return Reading(Interpreter(self.layout, self.folder, self.index, [*libraries, prebuilt.LIBRARY], self.guard))
+
+    @cached_property
+    def has_scripts(self) -> bool:
+        return self.paths.has_readable(sources_in(self.folder))
+
+    @cached_property
+    def script_index(self) -> ScriptIndex:
+        from toolint.index.script.lookups import ScriptIndex
+
+        return ScriptIndex(self.files, self.paths)
+
+    @cached_property
+    def script_neighbours(self) -> dict[str, ScopePaths]:
+        """The other packages of the repository that this one depends on, by name."""
+        from toolint.index.script.packages import Packages
+
+        packages = Packages(self.files)
+        folders = {name: packages.local(self.folder, name) for name in packages.dependencies(self.folder)}
+        return {
+            name: ScopePaths(self.files, scope)
+            for name, folder in folders.items()
+            if folder and folder != self.folder
+            for scope in self.layout.at(folder).scopes()
+            if scope.folder == folder
+        }
+
+    @cached_property
+    def script_signs(self) -> dict[scripts.Listing, list[str]]:
+        """The script readers that this scope needs, each with its own files that show it."""
+        if not self.has_scripts:
+            return {}
+        nearby = (listing for paths in self.script_neighbours.values() for listing in scripts.signs_in(paths))
+        return {listing: [] for listing in nearby} | scripts.signs_in(self.paths)
+
+    @cached_property
+    def script_reading(self) -> ScriptReading:
+        """The heap of the scope's TypeScript and JavaScript."""
+        from toolint.evaluate.script.interpreter import ScriptInterpreter
+        from toolint.readers.script.reading import ScriptReading
+
+        libraries = [library for listing in self.script_signs for library in listing.load().libraries]
+        return ScriptReading(ScriptInterpreter(self.layout, self.script_index, libraries, self.guard))

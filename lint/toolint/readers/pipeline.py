@@ -30,6 +30,7 @@ from toolint.readers.hosts.docker.discovery import read_docker_agents
 from toolint.readers.hosts.hermes.discovery import read_hermes
 from toolint.readers.hosts.other_hosts import other_hosts_agents, read_other_hosts
 from toolint.readers.hosts.skills import read_loose_skills
+from toolint.readers.script.evaluation import read_scripts
 from toolint.readers.sweep.described_tools import with_described_tools
 from toolint.readers.sweep.reader import sweep
 from toolint.readers.sweep.unread_code import with_unread_code
@@ -73,6 +74,7 @@ ROUNDS = (
     Round(
         readers=(
             ScopeReader("python", "the Python code", lambda context, _: read_python(context)),
+            ScopeReader("script", "the TypeScript and JavaScript code", lambda context, _: read_scripts(context)),
             ScopeReader("claude-code", "Claude Code's set-up", read_claude_code, claude_skills),
             ScopeReader("docker-agent", "Docker Agent's set-up", read_docker_agents),
             ScopeReader("hermes", "Hermes's set-up", read_hermes),

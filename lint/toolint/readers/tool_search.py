@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
-from toolint.model import Exposure, Role, SearchPolicy
+from toolint.model import Exposure, Role, SearchPolicy, Tool
 from toolint.model.search import SearchField
 
 ALL_FIELDS: tuple[SearchField, ...] = ("name", "description", "parameter_names", "parameter_texts")
@@ -26,7 +26,11 @@ def with_host_search(role: Role) -> Role:
     for tool in visible:
         if tool.builtin and tool.name in _HOSTED:
             return replace(role, search=replace(_HOSTED[tool.name], tools=(tool.name,), place=tool.place))
-    # At Anthropic any tool may answer with `tool_reference` blocks.
-    own = [tool for tool in visible if re.search(_OWN_SEARCH, tool.name) or "tool_name" in tool.words]
+    own = list(filter(is_a_search, visible))
     names = tuple(tool.name for tool in own)
     return replace(role, search=SearchPolicy("your search", names, place=own[0].place)) if own else role
+
+
+def is_a_search(tool: Tool) -> bool:
+    """At Anthropic any tool may answer with `tool_reference` blocks."""
+    return re.search(_OWN_SEARCH, tool.name) is not None or "tool_name" in tool.words

@@ -86,6 +86,10 @@ def _starts(word: str, text: str) -> list[int]:
 def _decode(origin: Origin, spelling: str) -> Decoded:
     if origin.syntax == "python":
         return decode_python_literal(spelling)
+    if origin.syntax == "script":
+        from toolint.syntax.script.literals import decode_script_literal
+
+        return decode_script_literal(spelling)
     if not re.match(_DOUBLE_QUOTED, spelling):
         return spelling, [(index, index + 1) for index in range(len(spelling))]
     matches = list(re.finditer(_ESCAPE, spelling))

@@ -51,6 +51,7 @@ class LibraryClass:
         self.lists: tuple[str, ...] = (*(base.lists if base else ()), *lists)
         self.defaults: dict[str, Value] = {**(base.defaults if base else {}), **(defaults or {})}
         self.is_role: bool = base.is_role if base else False  # a subclass counts even if nothing builds it
+        self.is_request: bool = base.is_request if base else False  # each instance stands for one call to a model
         self.methods: dict[str, Method] = {}
         self.getters: dict[str, Getter] = {}
         self.statics: dict[str, Handler] = {}

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
         "bool | int | float | complex | bytes | EllipsisType | Text | FilePath"
         " | Seq | Dict | Object | Module | External | LibraryClass | Generic"
         " | Builtin | Bound | Partial | Descriptor | Super"
-        " | Unknown | Choice | Lazy | Missing | None"
+        " | Unknown | Choice | Lazy | Missing | Null | None"
     )
 else:
     Value = object  # some members of the union are defined in modules that import this one
@@ -41,6 +41,15 @@ class Missing:
 
 
 MISSING = Missing()  # no value at all: an unset name, an argument that was not passed
+
+
+class Null:
+    """JavaScript's `null`. Its `undefined` is None, since that is what a setting has until it is set."""
+
+    name = "null"
+
+
+NULL = Null()
 
 
 class Volatility(NamedTuple):
@@ -242,6 +251,9 @@ class Class(Object):
     def __init__(self, name: str, node: ClassNode, module: Module, bases: list[Value]) -> None:
         super().__init__()
         self.node = node
+        self.inherit(name, module, bases)
+
+    def inherit(self, name: str, module: Module, bases: list[Value]) -> None:
         self.name = name
         self.module = module
         self.fields: dict[str, Field] = {}

@@ -293,3 +293,13 @@ def _is_foreign(value: Value) -> bool:
     while isinstance(value, Unknown) and value.owner is not None:
         value = value.owner
     return isinstance(value, External) or (isinstance(value, Instance) and not value.cls and not value.model)
+
+
+def property_names(schema: Any) -> Iterator[str]:
+    if isinstance(schema, dict):
+        yield from (
+            str(name) for name in (*schema.get("properties", ()), *schema.get("enum", ())) if isinstance(name, str)
+        )
+        inner = (*schema.get("anyOf", ()), schema.get("items"), schema.get("additionalProperties"))
+        for part in (*schema.get("properties", {}).values(), *inner):
+            yield from property_names(part)

@@ -13,7 +13,7 @@ from typing import Any
 
 from toolint.evaluate.core.evaluator import Evaluator
 from toolint.evaluate.core.trials import Outcome, Trial, innermost
-from toolint.evaluate.core.values import Class, Instance, Value
+from toolint.evaluate.core.values import Instance, Value
 from toolint.model import EMPTY, TRUE, Fault, Kind, Span, Text, Tool
 from toolint.model.server import McpServer
 from toolint.readers.builder.heap_tools import IS_BUILTIN, TOOL, TOOL_FUNCTION, TOOL_SCHEMA, TOOL_STYLE, Style
@@ -46,6 +46,14 @@ class HeapReading(ABC):
     @abstractmethod
     def implemented(self, tool: Tool, function: Value = None, forwards: frozenset[str] = frozenset()) -> Tool:
         """For a tool that is only a schema: adds the results of `function`, or of the project's one of its name."""
+
+    @abstractmethod
+    def _place_of(self, made: Instance) -> Span | None:
+        """Where a heap tool is defined. None stands for where its name is spelt."""
+
+    @abstractmethod
+    def _clues_to(self, made: Instance) -> list[str]:
+        """What its code calls a heap tool."""
 
     @contextmanager
     def at(self, subject: Instance) -> Iterator[None]:
@@ -98,7 +106,7 @@ class HeapReading(ABC):
         """Those of a framework, whether or not a role is offered them."""
         found = []
         for made in self.it.instances_of(TOOL):
-            place = _definition(made, TOOL_FUNCTION.get(made)) or made.span
+            place = self._place_of(made) or made.span
             with self._placed(made):
                 name = self.it.text(self.it.attribute(made, "name", EMPTY))
                 found += [self.tool(made, name)] if name.exact and place.file in files else []
@@ -121,11 +129,11 @@ class HeapReading(ABC):
         if tool.definition and style.all_required and style.closed and TOOL_SCHEMA.get(made) is None:
             tool = replace(tool, definition=replace(tool.definition, strict=True))
         spelt = style.rename(tool.name) if style.rename else tool.name
-        clues = [tool.name, *made.variables, *([inner.name, *inner.variables] if inner else [])]
+        clues = [tool.name, *self._clues_to(made)]
         tool = replace(
             tool,
             name=spelt,
-            place=_definition(made, function) or tool.place,
+            place=self._place_of(made) or tool.place,
             aliases=tuple(clue for clue in dict.fromkeys(clues) if clue != spelt and len(clue) > 2),
             builtin=IS_BUILTIN.get(made),
             function=inner.span if inner and inner is function and inner.env.parent is None else None,
@@ -141,13 +149,6 @@ class HeapReading(ABC):
 
     def _with_body_facts(self, tool: Tool, function: Value) -> Tool:
         return tool
-
-
-def _definition(made: Instance, function: Value) -> Span | None:
-    if isinstance(cls := made.cls or function, Class):
-        return cls.span
-    inner = innermost(function)
-    return inner.span if inner and inner.name.isidentifier() else None
 
 
 def _reaches_model(outcome: Outcome, style: Style, home: str) -> bool:

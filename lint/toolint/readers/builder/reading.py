@@ -7,11 +7,11 @@ from dataclasses import replace
 from typing import Any
 
 from toolint.evaluate.core.trials import Trial, innermost
-from toolint.evaluate.core.values import Bound, Function, Instance, Value
+from toolint.evaluate.core.values import Bound, Class, Function, Instance, Value
 from toolint.evaluate.python import facts
 from toolint.evaluate.python.interpreter import Interpreter
 from toolint.evaluate.python.probe import likeness_of, try_call
-from toolint.model import Tool
+from toolint.model import Span, Tool
 from toolint.model.definition import Definition
 from toolint.readers.builder.heap_reading import HeapReading
 from toolint.readers.builder.heap_tools import TOOL_FUNCTION, TOOL_STYLE, Style
@@ -80,6 +80,17 @@ class Reading(HeapReading):
 
     def schema_of(self, made: Instance) -> Any:
         return schema_of(self.it, made, TOOL_STYLE.get(made))
+
+    def _place_of(self, made: Instance) -> Span | None:
+        function = TOOL_FUNCTION.get(made)
+        if isinstance(cls := made.cls or function, Class):
+            return cls.span
+        inner = innermost(function)
+        return inner.span if inner and inner.name.isidentifier() else None
+
+    def _clues_to(self, made: Instance) -> list[str]:
+        inner = innermost(TOOL_FUNCTION.get(made))
+        return [*made.variables, *([inner.name, *inner.variables] if inner else [])]
 
     def _with_signature(self, tool: Tool, made: Instance) -> Tool:
         inner = innermost(TOOL_FUNCTION.get(made))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any
 
 from toolint.evaluate.core.trials import innermost
 from toolint.evaluate.core.values import (
@@ -16,7 +15,7 @@ from toolint.evaluate.python.interpreter import Interpreter
 from toolint.model import (
     Text,
 )
-from toolint.readers.builder.collector import Collector
+from toolint.readers.builder.collector import Collector, property_names
 from toolint.readers.builder.heap_tools import TOOL, Style
 from toolint.readers.builder.prebuilt import offer_prebuilt
 from toolint.readers.builder.reading import Reading
@@ -41,7 +40,7 @@ class RoleBuilder(Collector):
         """Notes the names in an output type, so that a prompt may use them without their being taken for tools."""
         for _, option in self.it.options(value):
             if isinstance(option, (Class, Instance)):
-                self.answer_words.update(_property_names(self.it.json_schema(option)))
+                self.answer_words.update(property_names(self.it.json_schema(option)))
                 self.answer_words.update([option.name] if isinstance(option, Class) else [])
                 self.words |= self.answer_words
             elif isinstance(option, Generic) and depth < 3:
@@ -57,13 +56,3 @@ class RoleBuilder(Collector):
 
     def fallback_names(self) -> frozenset[str]:
         return fallback_tool_names(self.it, self.offers)
-
-
-def _property_names(schema: Any) -> Iterator[str]:
-    if isinstance(schema, dict):
-        yield from (
-            str(name) for name in (*schema.get("properties", ()), *schema.get("enum", ())) if isinstance(name, str)
-        )
-        inner = (*schema.get("anyOf", ()), schema.get("items"), schema.get("additionalProperties"))
-        for part in (*schema.get("properties", {}).values(), *inner):
-            yield from _property_names(part)

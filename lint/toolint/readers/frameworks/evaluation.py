@@ -51,7 +51,7 @@ def read_python(context: Context) -> Scope:
         from toolint.readers.frameworks.direct.chains import one_for_each_agent
 
         roles = one_for_each_agent(roles)
-    roles = _told_apart(roles)
+    roles = told_apart(roles)
     tools = dict.fromkeys([*(offer.tool for role in roles for offer in role.offers), *reading.defined_tools()])
     faults, templates = _broken_entries(it, seeds)
     found = Scope(context.folder, tuple(roles), tuple(tools), (*it.gaps, *templates), (*faults, *reading.faults))
@@ -78,7 +78,7 @@ def _is_template(file: str, data: bytes) -> bool:
     return "{{" in file or re.search(_TEMPLATE_TAG, without_strings(data.decode(errors="replace"))) is not None
 
 
-def _told_apart(roles: list[Role]) -> list[Role]:
+def told_apart(roles: list[Role]) -> list[Role]:
     """Drops repeats of one role, and keeps a caller's name only where namesakes need it."""
     described = cache(Condition.describe)
 

@@ -9,13 +9,14 @@ from dataclasses import replace
 from toolint.model import EMPTY, Fault, Gap, Offer, Prompt, Role, RoleKind, Scope, Span, Text, Tool, rough_span
 from toolint.model.gap import UNCONFIRMED
 from toolint.project.files import Unreadable, stem, suffix
+from toolint.project.scripts import is_script
 from toolint.readers.claims import Use
 from toolint.readers.context import Context
 from toolint.readers.sweep.in_settings import prompts_in_settings
 from toolint.readers.sweep.loose_prompts import loose_prompt_files
 from toolint.readers.sweep.loose_tools import complete_list, loose_tool_files
 from toolint.readers.sweep.shaped import tools_by_shape, without_read
-from toolint.readers.sweep.signs import with_signs_of_prompts
+from toolint.readers.sweep.signs import scripts_with_prompts, with_signs_of_prompts
 
 
 def sweep(context: Context, earlier: Scope) -> Scope:
@@ -98,7 +99,7 @@ def _role(
 
 def _is_unread(context: Context, file: str, tool_files: Collection[str]) -> bool:
     """Whether no reader of data files has taken a file since its tools were found."""
-    return suffix(file) == ".py" or not (file in tool_files or file in context.claims)
+    return suffix(file) == ".py" or is_script(file) or not (file in tool_files or file in context.claims)
 
 
 def _prompts(
@@ -118,6 +119,10 @@ def _prompts(
         from toolint.readers.sweep.constants import prompt_constants
 
         prompts += prompt_constants(context, paths, _shown_strings(roles))
+    if context.has_scripts and (paths := list(filter(is_selected, scripts_with_prompts(context.paths)))):
+        from toolint.readers.script.constants import prompts_in_scripts
+
+        prompts += prompts_in_scripts(context, paths, _shown_strings(roles))
     return [(path, text) for path, text in prompts if text.flat.strip()], faults
 
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from toolint.model import Span, Tool, rough_span
 from toolint.readers.context import Context
 from toolint.readers.sweep.in_settings import tools_in_settings
-from toolint.readers.sweep.signs import with_tool_shapes
+from toolint.readers.sweep.signs import scripts_with_tool_shapes, with_tool_shapes
 
 
 def tools_by_shape(context: Context, read: Sequence[Tool]) -> list[Tool]:
@@ -18,6 +18,10 @@ def tools_by_shape(context: Context, read: Sequence[Tool]) -> list[Tool]:
             from toolint.readers.sweep.inventory import tools_in_python
 
             context.shaped_tools += tools_in_python(context, paths, _lines_of(read))
+        if context.has_scripts and (paths := scripts_with_tool_shapes(context.paths)):
+            from toolint.readers.script.inventory import tools_in_scripts
+
+            context.shaped_tools += tools_in_scripts(context, paths)
     return without_read(context.shaped_tools, read)
 
 

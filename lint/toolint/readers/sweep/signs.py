@@ -1,4 +1,4 @@
-"""Quick tests of a Python file's bytes, which spare most files a parse."""
+"""Quick tests of a source file's bytes, which spare most files a parse."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import re
 
 from toolint.project.scans import has_match
 from toolint.project.scope_paths import PYTHON, ScopePaths
+from toolint.project.scripts import sources_in
 
 PROMPT_NAME = r"(?i:prompt|instruction|system_?(?:message|msg|template))"
 ADDRESS = r"You are (?:an? |the |[A-Z{])"  # how most system prompts open
@@ -29,6 +30,14 @@ _TOOL_SHAPES = (
     (r"def (?:get_)?name\(", "description"),
 )
 _PROMPT_CONSTANT = rf"""\w*{PROMPT_NAME}\w* *(?::[^=\n]+)?= *[\w.(\s\\]{{0,40}}["']"""
+_SCRIPT_TOOL_SHAPES = (
+    (r"(?:inputSchema|input_schema|parametersJsonSchema)\s*[,:}]", "description"),
+    (r"(?:parameters|schema|execute|handler)\s*[,:(}]", "description", "ool"),
+    (r"class (?:\w*Tool\b|[^{]{1,200}(?:extends|implements) \w*Tool)", "Tool"),
+)
+NAMED_PROMPT = r"""\w*(?:\s*:\s*string)?\s*=\s*(?:\w+(?:\.raw)?)?(?=["'`])"""  # follows one of these:
+PROMPT_WORDS = ("PROMPT", "INSTRUCTIONS", "systemPrompt", "SystemPrompt")
+_SCRIPT_PROMPTS = ((ADDRESS,), *((word + NAMED_PROMPT,) for word in PROMPT_WORDS))
 
 
 def with_tool_shapes(paths: ScopePaths) -> list[str]:
@@ -50,3 +59,13 @@ def with_signs_of_prompts(paths: ScopePaths) -> list[str]:
     signs = (ADDRESS, first_line + _PROMPT_CONSTANT, later_line + _PROMPT_CONSTANT)
     by_name = paths.passing(_MODULE_OF_PROMPTS, has_match, "")
     return paths.in_order(by_name, *(paths.passing(PYTHON, has_match, sign) for sign in signs))
+
+
+def scripts_with_tool_shapes(paths: ScopePaths) -> list[str]:
+    return paths.in_order(
+        *(paths.passing(sources_in(paths.folder), has_match, *shape) for shape in _SCRIPT_TOOL_SHAPES)
+    )
+
+
+def scripts_with_prompts(paths: ScopePaths) -> list[str]:
+    return paths.in_order(*(paths.passing(sources_in(paths.folder), has_match, *sign) for sign in _SCRIPT_PROMPTS))

@@ -21,22 +21,22 @@ from toolint.readers.frameworks.claude_sdk.tools import LIBRARY, add_servers, se
 from toolint.readers.hosts.claude_code.tools import claude_tools
 
 _NAME = "claude-agent-sdk"
-_OPTIONS = LIBRARY.cls(
+OPTIONS = LIBRARY.cls(
     "ClaudeAgentOptions ClaudeCodeOptions", lists="allowed_tools disallowed_tools plugins", is_role=True
 )
-_SUBAGENT = LIBRARY.cls("AgentDefinition", "description prompt tools disallowedTools model")
+SUBAGENT = LIBRARY.cls("AgentDefinition", "description prompt tools disallowedTools model")
 _CLIENT = LIBRARY.cls("ClaudeSDKClient", "options")
-_QUERY = Library().cls("Query", "options prompt")
+QUERY = Library().cls("Query", "options prompt")
 
 
-@_OPTIONS.method("__init__")
+@OPTIONS.method("__init__")
 def _init_options(it: Interpreter, options: Instance, args: Args) -> None:
     for name in () if options.open else ("mcp_servers", "env", "extra_args"):
         options.attrs.setdefault(name, it.record())
 
 
 def _note_query(it: Interpreter, options: Value, prompt: Value) -> Value:
-    it.each(or_else(it, options, lambda: it.call(_OPTIONS)), lambda one: it.call(_QUERY, one, prompt))
+    it.each(or_else(it, options, lambda: it.call(OPTIONS)), lambda one: it.call(QUERY, one, prompt))
     return it.unknown("messages", "it is the result of a run")
 
 
@@ -56,13 +56,13 @@ _CLIENT.method("__aenter__")(lambda it, client, args: client)
 def read(reading: HeapReading, collector: type[Collector] = RoleBuilder) -> Iterator[Role]:
     it = reading.it
     paired: set[Instance] = set()
-    for options in it.instances_of(_OPTIONS):
+    for options in it.instances_of(OPTIONS):
         with reading.at(options):
             builder = collector(reading, options, _NAME)
             subagents = _read_subagents(builder, paired)
             yield from _read_options(builder)
             yield from subagents
-    for definition in it.instances_of(_SUBAGENT):
+    for definition in it.instances_of(SUBAGENT):
         if definition not in paired:
             with reading.at(definition):
                 builder = collector(reading, definition, _NAME)
@@ -111,12 +111,12 @@ def _add_system_prompt(builder: Collector, prompt: Value) -> None:
 
 def _add_queries(builder: Collector) -> None:
     it, options = builder.it, builder.subject
-    queries = [query for query in it.instances_of(_QUERY) if query.attrs["options"] is options]
+    queries = [query for query in it.instances_of(QUERY) if query.attrs["options"] is options]
     for index, query in enumerate(queries):
         if it.is_string(prompt := query.attrs["prompt"]):
             builder.add_prompt(it.text(prompt).only_when(query.born), "occasional" if index else "task")
     prompt = options.attrs.get("system_prompt")
-    heirs = [other for other in it.instances_of(_OPTIONS) if other is not options and other.call is not None]
+    heirs = [other for other in it.instances_of(OPTIONS) if other is not options and other.call is not None]
     if prompt and not queries and any(_is_copy_with(other, prompt) for other in heirs):
         builder.gap("it seems to run only as a copy with other settings")
 
@@ -197,7 +197,7 @@ def _read_subagents(parent: Collector, paired: set[Instance]) -> list[Role]:
 
     def take(name: Value, definition: Value) -> None:
         parent.peers.add(it.string(name) or "")
-        if isinstance(definition, Instance) and definition.is_a(_SUBAGENT):
+        if isinstance(definition, Instance) and definition.is_a(SUBAGENT):
             paired.add(definition)
             roles.extend(_read_subagent(parent.subagent(definition, name), parent))
 

@@ -1,0 +1,1 @@
+"""The walker for TypeScript and JavaScript."""

@@ -1,0 +1,1 @@
+"""Decides which code of a project of scripts is evaluated."""

@@ -1,0 +1,162 @@
+"""The script evaluator's front: what readers and the models of libraries call."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from tree_sitter import Node
+
+from toolint.evaluate.core import plain
+from toolint.evaluate.core.evaluator import Evaluator
+from toolint.evaluate.core.library import Library, LibraryClass
+from toolint.evaluate.core.values import MISSING, Args, Dict, Env, Instance, Item, Seq, Value
+from toolint.evaluate.script import calls, classes, expressions, members, properties, statements, texts
+from toolint.evaluate.script.builtins import BUILT_IN_LIBRARIES, method_of
+from toolint.evaluate.script.logic import ScriptLogic
+from toolint.evaluate.script.modules import AT_TOP_LEVEL, Loader
+from toolint.evaluate.script.values import Block, Closure, Home, ScriptClass, ScriptModule
+from toolint.evaluate.script.writers import Writers
+from toolint.index.script.lookups import ScriptIndex
+from toolint.model import Span, Text
+from toolint.project.guard import Guard
+from toolint.project.layout import Layout
+
+_FEWEST_STEPS = 500
+
+
+class ScriptInterpreter(Evaluator):
+    """Evaluates the scripts of one scope over one heap, and runs none of their code.
+
+    Tables of nodes are keyed by `Node.id`, which is unique for as long as the index keeps the trees.
+    """
+
+    logic: ScriptLogic
+
+    def __init__(self, layout: Layout, index: ScriptIndex, libraries: Iterable[Library], guard: Guard) -> None:
+        super().__init__(layout, index.folder, [*libraries, *BUILT_IN_LIBRARIES], guard)
+        self.index = index
+        self.logic = ScriptLogic(self)
+        self.loader = Loader(self)
+        self.writers = Writers(self)
+        self.at: Node | Span = Span("")  # the call or statement being evaluated
+        self.route: set[int] = set()  # the functions and statements that lead to a role
+        self.reached: set[int] = set()  # the calls that were made
+        self.entered: set[tuple[int, Instance]] = set()  # the methods that were called on each object
+        self.finished: set[Hashable] = set()  # functions that ran whole, alone and with their `this`
+        self.wasted = Counter[int]()  # how often a function used up its steps and found nothing
+        self.omissions = 0  # how many calls or statements the call under way has left out
+        self.level = AT_TOP_LEVEL  # how many callers lie between the start under way and the role it is meant for
+        self.closures: dict[int, Closure] = {}  # the latest one of each function on a route
+        self.classes: dict[int, ScriptClass] = {}
+        self.homes: dict[Seq | Dict, list[Home]] = {}
+        self.described: list[Dict] = []  # the object literals that have a `description`
+        self.serialised: dict[Text, Value] = {}  # what `JSON.stringify` made each text of
+        self.facts: dict[int, Any] = {}  # what a node's own handler has worked out about it
+        self.stand_in_for: Callable[[str, Args], Value] = lambda *_: MISSING  # a method on a route, by its name
+
+    @property
+    def here(self) -> Span:
+        module = self.env.module
+        if isinstance(self.at, Span):
+            return self.at
+        return module.place(self.at) if isinstance(module, ScriptModule) else Span(module.file)
+
+    @property
+    def module(self) -> ScriptModule:
+        assert isinstance(self.env.module, ScriptModule)
+        return self.env.module
+
+    @contextmanager
+    def unconditionally(self, env: Env | None = None) -> Iterator[None]:
+        at, omissions, self.at = self.at, self.omissions, self.here if env is None else Span(env.module.file)
+        try:
+            with super().unconditionally(env):
+                yield
+        finally:
+            self.at, self.omissions = at, omissions
+
+    def start_steps(self) -> int:
+        """For a top-level statement or the start of a route. The more the scope has taken, the fewer."""
+        limits = self.limits
+        return max(int(limits.script_start_steps / max(self.work / limits.script_steps, 1) ** 8), _FEWEST_STEPS)
+
+    def is_on_a_route(self) -> bool:
+        """Whether the call under way, or else the statement, leads to a role."""
+        function = self.calls[-1].function if self.calls else None
+        return not isinstance(function, Closure) or function.syntax.id in self.route
+
+    def evaluate(self, node: Node | None) -> Value:
+        """A part that is missing, since the source does not parse, is unknown."""
+        self.steps += 1
+        if node is None:
+            return self.unknown("value", "the code here does not parse")
+        return expressions.EVALUATORS.get(node.type, expressions.unsupported)(self, node)
+
+    def evaluate_in(self, env: Env, node: Node) -> Value:
+        saved, self.env, self.at = (self.env, self.at), env, node
+        try:
+            return self.evaluate(node)
+        finally:
+            self.env, self.at = saved
+
+    def execute(self, statement: Node | None) -> None:
+        statements.execute(self, statement)
+
+    def block(self, syntax: Node, parent: Env) -> Block:
+        return Block(parent.module, parent, syntax, self.path, self.probe.epoch if self.probe else 0)
+
+    def apply(self, callee: Value, args: Args) -> Value:
+        return calls.call(self, callee, args)
+
+    def call_method(self, owner: Value, name: str, *given: Value) -> Value:
+        return calls.call_method(self, owner, name, Args(list(given), {}, self.here))
+
+    def construct(self, callee: Value, args: Args) -> Value:
+        return classes.construct(self, callee, args)
+
+    def create(self, model: LibraryClass, /, **attributes: Value) -> Instance:
+        made = classes.allocate(self, model, Args([], {}, self.here))
+        made.attrs.update(attributes)
+        return made
+
+    def attribute(self, owner: Value, name: str, default: Value = MISSING) -> Value:
+        return members.read(self, owner, name, default)
+
+    def method_of(self, owner: Value, name: str) -> Value:
+        return method_of(self, owner, name)
+
+    def items(self, value: Value) -> list[Item]:
+        return properties.items_of(self, value)
+
+    def text(self, value: Value) -> Text:
+        return value if isinstance(value, Text) else texts.to_text(self, value)
+
+    def data(self, value: Value) -> Any:
+        return plain.to_data(self, properties.as_json(self, value))
+
+    def error_names(self, error: Value) -> set[str]:
+        if not isinstance(error, Instance):
+            return {"Error"}
+        return {
+            "Error",
+            error.type_name.rpartition(".")[2],
+            *(cls.name for cls in (error.cls.mro if error.cls else ())),
+        }
+
+    def missing_file_error(self) -> Value:
+        made = self.new(Instance("Error"))
+        made.attrs["code"] = Text.plain("ENOENT")
+        return made
+
+    def stand_at(self, subject: Instance) -> None:
+        self.at = subject.span
+
+    def keyword_span(self, subject: Instance, name: str) -> Span | None:
+        for given in subject.call.positional if subject.call else ():
+            entry = given.entries.get(name) if isinstance(given, Dict) else None
+            if entry and isinstance(entry.key, Text) and (origin := entry.key.pieces[0].origin):
+                return origin.span
+        return None

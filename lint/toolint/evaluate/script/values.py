@@ -1,0 +1,119 @@
+"""The kinds of heap value that only scripts have. A plain object is a Dict, and `undefined` is None."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from typing import TYPE_CHECKING, NamedTuple
+
+from tree_sitter import Node
+
+from toolint.evaluate.core.values import MISSING, NULL, Class, Dict, Env, Function, Module, Object, Value
+from toolint.index.script.outline import Outline
+from toolint.model import TRUE, Condition, Span
+from toolint.syntax.script.parsing import Script
+
+if TYPE_CHECKING:
+    from toolint.evaluate.script.interpreter import ScriptInterpreter
+
+# Variables that no code can spell.
+THIS, OWNER, YIELDS = "this", "<class>", "<yields>"
+# How the reason of an Unknown ends if evaluating the callers, too, may make it known.
+UP_TO_CALLERS = "is given by code that we did not follow"
+
+
+class ScriptModule(Module):
+    has_started = False
+
+    def __init__(self, script: Script, outline: Outline) -> None:
+        super().__init__(script.path, None, script.path)
+        self.script = script
+        self.outline = outline
+        self.env = Block(self, None, script.root)
+        self._places: dict[int, Span] = {}
+
+    def place(self, node: Node) -> Span:
+        if (span := self._places.get(node.id)) is None:
+            span = self._places[node.id] = self.script.span(node)
+        return span
+
+
+class Block(Env):
+    """The variables of a module, a call or a pair of braces."""
+
+    is_call = False
+    rebindable: frozenset[str] = frozenset()  # those declared with `let` or `var`
+
+    def __init__(
+        self, module: Module, parent: Env | None, syntax: Node, born: Condition = TRUE, epoch: int = 0
+    ) -> None:
+        super().__init__(module, parent, born, epoch)
+        self.syntax = syntax
+
+
+class Closure(Function):
+    """It keeps its `syntax` where a Python function keeps its `node`."""
+
+    def __init__(self, name: str, syntax: Node, env: Env) -> None:
+        Object.__init__(self)
+        self.name = name
+        self.syntax = syntax
+        self.env = env
+
+
+class ScriptClass(Class):
+    def __init__(self, name: str, syntax: Node, env: Env, base: Value) -> None:
+        Object.__init__(self)
+        self.syntax = syntax
+        self.env = env
+        self.base = base
+        self.statics: dict[str, Value] = {}
+        self.initialisers: list[tuple[str, Node | None]] = []  # of its instances' fields
+        self.inherit(name, env.module, [] if base is None else [base])
+
+    @property
+    def lineage(self) -> list[ScriptClass]:
+        return [cls for cls in self.mro if isinstance(cls, ScriptClass)]
+
+    def static(self, name: str) -> Value:
+        return next((cls.statics[name] for cls in self.lineage if name in cls.statics), MISSING)
+
+
+class MapValue(Dict):
+    """A `Map`. Its entries are not its properties."""
+
+
+class Native(Object, ABC):
+    """A built-in object with members of its own making, such as `process.env` or a zod schema."""
+
+    name = "object"
+    class_names: tuple[str, ...] = ()  # for `instanceof`
+
+    @abstractmethod
+    def member(self, it: ScriptInterpreter, name: str) -> Value: ...
+
+    def as_json(self, it: ScriptInterpreter) -> Value:
+        return it.unknown(self.name, f"`{self.name}` is not plain data")
+
+    def as_string(self, it: ScriptInterpreter) -> Value:
+        return it.unknown(self.name)
+
+
+class Home(NamedTuple):
+    """A variable or a field. Code inside `scopes` can write to it."""
+
+    name: str
+    scopes: tuple[tuple[Script, Node], ...]
+    holder: Block | Object
+
+    @property
+    def is_field(self) -> bool:
+        return not isinstance(self.holder, Block)
+
+
+def is_nullish(value: Value) -> bool:
+    return value is None or value is NULL or value is MISSING
+
+
+def script_of(env: Env) -> Script:
+    assert isinstance(env.module, ScriptModule)
+    return env.module.script

@@ -1,0 +1,42 @@
+"""Which TypeScript and JavaScript files are a project's own source."""
+
+from __future__ import annotations
+
+import re
+
+from toolint.project.files import suffix
+
+SCRIPT_SUFFIXES = (".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs")
+BUILD_FOLDERS = ("build", "dist", "out")  # deeper than a package's own folder, only `dist` is surely output
+
+_GENERATED_FOLDERS = (
+    r"dist|node_modules|bower_components|storybook-static"
+    r"|\.(?:mastra|next|nuxt|output|svelte-kit|turbo|vercel|wrangler|yarn)"
+)
+_TEST_FOLDERS = r"__fixtures__|__mocks__|e2e|integration-tests|test-utils"
+_NO_SOURCE = r"[^/]*\.(?:bench|bundle|d|e2e|eval|min|stories|test-d)\.\w+\Z"
+_LONGEST_MEAN_LINE = 500  # characters; minified code is far above it, and a file of prompts below
+_SMALLEST_MINIFIED = 5_000
+
+
+def is_script(path: str) -> bool:
+    return suffix(path) in SCRIPT_SUFFIXES
+
+
+def sources_in(folder: str) -> str:
+    """A pattern for the paths of a package's source files."""
+    top = re.escape(f"{folder}/" if folder else "")
+    left_out = rf"(?:{'|'.join(BUILD_FOLDERS)})/|(?:.*/)?(?:(?:{_GENERATED_FOLDERS}|{_TEST_FOLDERS})/|{_NO_SOURCE})"
+    return rf"(?s)\A(?=.*\.(?i:[cm]?[jt]s|[jt]sx)\Z){top}(?!{left_out})"
+
+
+def is_generated(path: str) -> bool:
+    return re.search(rf"(?:\A|/)(?:{_GENERATED_FOLDERS})/|\.(?:bundle|min)\.\w+\Z", path) is not None
+
+
+def is_minified(source: str) -> bool:
+    """Prose on long lines has a space in every few characters, which minified code has not."""
+    size = len(source)
+    return (
+        size > _SMALLEST_MINIFIED and size > _LONGEST_MEAN_LINE * source.count("\n") and size > 12 * source.count(" ")
+    )

@@ -1,0 +1,56 @@
+"""Evaluates the code around a scope's roles in TypeScript and JavaScript, and has each reader take its Roles."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from toolint.model import Fault, Role, Scope
+from toolint.project.files import Unreadable
+from toolint.project.scripts import is_script
+from toolint.readers.context import Context
+from toolint.readers.frameworks.evaluation import told_apart
+
+
+def read_scripts(context: Context) -> Scope:
+    if not context.script_signs:
+        return Scope(context.folder, faults=tuple(_unreadable(context, ())))
+
+    from toolint.evaluate.script.driver.starts import Driver
+    from toolint.readers.script.lacking import needs_callers
+    from toolint.readers.script.sinks import find_sinks
+
+    reading = context.script_reading
+    it, readers = reading.it, {listing: listing.load() for listing in context.script_signs}
+    driver = Driver(it, lambda made: needs_callers(it, made))
+    driver.run(find_sinks(context, driver.routes, readers), context.progress)
+    reading.dependent = driver.dependent
+    roles: list[Role] = []
+    for listing, reader in readers.items():
+        with context.guard.contained(f"what the `{listing.module}` reader reads"):
+            roles += reader.read(reading)  # keeps those that came before a crash
+    roles = told_apart([role for role in roles if _is_its_own(context, role)])
+    tools = dict.fromkeys([*(offer.tool for role in roles for offer in role.offers), *reading.defined_tools()])
+    faults = _unreadable(context, [path for paths in context.script_signs.values() for path in paths])
+    servers = tuple(reading.mcp_servers.values())
+    return Scope(
+        context.folder, tuple(roles), tuple(tools), tuple(it.gaps), (*faults, *reading.faults), mcp_servers=servers
+    )
+
+
+def _is_its_own(context: Context, role: Role) -> bool:
+    """Importing from another package may run that one's own agents."""
+    return any(span.file in context.paths for span in role.route)
+
+
+def _unreadable(context: Context, signed: Sequence[str]) -> Iterator[Fault]:
+    """Of the files that show a library, and of those that the user named."""
+    for path in dict.fromkeys([*signed, *filter(is_script, context.named_files)]):
+        from toolint.index.script.lookups import Minified
+
+        try:
+            context.script_index.script(path)
+        except Minified as error:
+            if path in context.named_files:
+                context.leave_out(error.fault)
+        except Unreadable as error:
+            yield error.fault
