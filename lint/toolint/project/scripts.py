@@ -14,7 +14,7 @@ _GENERATED_FOLDERS = (
     r"|\.(?:mastra|next|nuxt|output|svelte-kit|turbo|vercel|wrangler|yarn)"
 )
 _TEST_FOLDERS = r"__fixtures__|__mocks__|e2e|integration-tests|test-utils"
-_NO_SOURCE = r"[^/]*\.(?:bench|bundle|d|e2e|eval|min|stories|test-d)\.\w+\Z"
+_NO_SOURCE = r"[^/]*(?:-bundle\.js\Z|\.(?:bench|bundle|d|e2e|eval|min|stories|test-d)\.\w+\Z)"
 _LONGEST_MEAN_LINE = 500  # characters; minified code is far above it, and a file of prompts below
 _SMALLEST_MINIFIED = 5_000
 

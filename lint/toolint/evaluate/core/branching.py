@@ -18,7 +18,7 @@ from toolint.evaluate.core.values import (
     Value,
 )
 from toolint.model import FALSE, TRUE, Condition, Kind, Span, Text, all_of
-from toolint.model.condition import VAGUE, atom
+from toolint.model.condition import VAGUE, Atom, literal
 from toolint.project.limits import Limits
 from toolint.syntax.nodes import Node
 
@@ -57,7 +57,10 @@ class Branching(Budget):
         self.undecided_tests += 1
         if kind in VAGUE:
             self._charge_for_a_guess()
-        return atom(kind, f"test {self.undecided_tests}", if_true, if_false)
+        return self.atom(Atom(kind, f"test {self.undecided_tests}", if_true, if_false))
+
+    def atom(self, tested: Atom) -> Condition:
+        return literal(tested)
 
     def narrow(self, when: Condition) -> Condition:
         """TRUE or FALSE if the path decides `when`, else `when`."""

@@ -171,6 +171,9 @@ class Libraries:
             self._resolved[dotted] = self._find(it, dotted)
         return self._resolved[dotted]
 
+    def has_shape(self, method: str) -> bool:
+        return any(len(parts) == 1 for parts, _ in self._shapes.get(method, ()))
+
     def call_by_shape(self, it: Evaluator, callee: Unknown, args: Args) -> Value:
         for parts, handler in self._shapes.get(callee.attribute or "", ()):
             link: Value = callee

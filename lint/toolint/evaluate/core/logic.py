@@ -20,7 +20,7 @@ from toolint.evaluate.core.values import (
     name_of,
 )
 from toolint.model import FALSE, TRUE, Atom, Condition, Kind, Text, all_of, any_of
-from toolint.model.condition import atom, env_is_set, literal
+from toolint.model.condition import env_is_set, literal
 from toolint.project.limits import MAX_ALTERNATIVES
 
 if TYPE_CHECKING:
@@ -98,7 +98,7 @@ class Logic(ABC):
             shown = _shown(known)
             label = unknown.label if unknown.kind is Kind.ENV else f"`{unknown.label}`"
             kind = self._kind(unknown.kind)
-            fact = atom(kind, unknown.symbol, f"{label} is {shown}", f"{label} is not {shown}", shown)
+            fact = self.it.atom(Atom(kind, unknown.symbol, f"{label} is {shown}", f"{label} is not {shown}", shown))
             before = self._none_so_far.get(unknown.symbol, env_is_set(label) if kind is Kind.ENV else TRUE)
             self._tests[key] = before & fact
             if (

@@ -62,7 +62,7 @@ def closure(it: ScriptInterpreter, node: Node) -> Closure:
         name = it.facts[node.id] = given_name(node)
     it.at = node
     made = it.new(Closure(name, node, it.env))
-    if node.id in it.route and not it.probe:
+    if not it.probe:
         it.closures[node.id] = made
     return made
 
@@ -182,6 +182,8 @@ def _run_or_skip(it: ScriptInterpreter, function: Closure, this: Value, args: Ar
     is_blind = any(isinstance(value, Unknown) for value in args.positional[:2])
     if depth >= _MAX_RECURSION or (depth and not is_tiny and (is_on_route or is_blind)):
         return _skipped(it, function, args, "keeps calling itself")
+    if is_on_route and node.id in it.settled:
+        return it.unknown("reply", "it is the model's reply")
     if is_on_route and it.steps < it.deadline + it.limits.script_start_steps:
         return _run(it, function, this, args)
     is_spent = it.is_spent and (not is_tiny or it.steps > it.deadline + it.limits.overdraft_steps)

@@ -20,7 +20,8 @@ from toolint.evaluate.script.modules import AT_TOP_LEVEL, Loader
 from toolint.evaluate.script.values import Block, Closure, Home, ScriptClass, ScriptModule
 from toolint.evaluate.script.writers import Writers
 from toolint.index.script.lookups import ScriptIndex
-from toolint.model import Span, Text
+from toolint.model import Atom, Condition, Kind, Span, Text
+from toolint.model.condition import literal
 from toolint.project.guard import Guard
 from toolint.project.layout import Layout
 
@@ -37,6 +38,7 @@ class ScriptInterpreter(Evaluator):
 
     def __init__(self, layout: Layout, index: ScriptIndex, libraries: Iterable[Library], guard: Guard) -> None:
         super().__init__(layout, index.folder, [*libraries, *BUILT_IN_LIBRARIES], guard)
+        self.limits = self.limits._replace(most_reward_steps=self.limits.script_start_steps * 2)
         self.index = index
         self.logic = ScriptLogic(self)
         self.loader = Loader(self)
@@ -46,10 +48,11 @@ class ScriptInterpreter(Evaluator):
         self.reached: set[int] = set()  # the calls that were made
         self.entered: set[tuple[int, Instance]] = set()  # the methods that were called on each object
         self.finished: set[Hashable] = set()  # functions that ran whole, alone and with their `this`
+        self.settled: set[int] = set()  # functions whose requests are the same whoever calls them, and are known
         self.wasted = Counter[int]()  # how often a function used up its steps and found nothing
         self.omissions = 0  # how many calls or statements the call under way has left out
         self.level = AT_TOP_LEVEL  # how many callers lie between the start under way and the role it is meant for
-        self.closures: dict[int, Closure] = {}  # the latest one of each function on a route
+        self.closures: dict[int, Closure] = {}  # the latest one of each function
         self.classes: dict[int, ScriptClass] = {}
         self.homes: dict[Seq | Dict, list[Home]] = {}
         self.described: list[Dict] = []  # the object literals that have a `description`
@@ -82,6 +85,10 @@ class ScriptInterpreter(Evaluator):
         """For a top-level statement or the start of a route. The more the scope has taken, the fewer."""
         limits = self.limits
         return max(int(limits.script_start_steps / max(self.work / limits.script_steps, 1) ** 8), _FEWEST_STEPS)
+
+    def atom(self, tested: Atom) -> Condition:
+        """A function is evaluated without its callers, which may never give it the value that hides a tool."""
+        return literal(tested._replace(is_switch=tested.kind in (Kind.OPAQUE, Kind.PARAMETER)))
 
     def is_on_a_route(self) -> bool:
         """Whether the call under way, or else the statement, leads to a role."""

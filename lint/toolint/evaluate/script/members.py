@@ -56,7 +56,7 @@ def key_in(it: ScriptInterpreter, access: Node) -> Value:
 def read(it: ScriptInterpreter, owner: Value, name: str, default: Value = MISSING) -> Value:
     """With a `default`, a reader asks: what a modelled object was never given is then that, and not unknown."""
     if isinstance(owner, Unknown):
-        return of_unknown(owner, name)
+        return _maybe_a_method(it, of_unknown(owner, name))
     if isinstance(owner, Choice):
         return it.each(owner, lambda option: read(it, option, name, default))
     if isinstance(owner, Dict) and not isinstance(owner, MapValue):
@@ -170,7 +170,16 @@ def _of_instance(it: ScriptInterpreter, owner: Instance, name: str, default: Val
     label = f"{name_of(owner)}.{name}"
     foreign = Unknown(label, f"`{label}` is third-party code", it.here, symbol=f"{owner.symbol}.{name}")
     foreign.owner, foreign.attribute = owner, name
-    return foreign
+    return _maybe_a_method(it, foreign)
+
+
+def _maybe_a_method(it: ScriptInterpreter, member: Unknown) -> Unknown:
+    """Code may ask whether a model has `bindTools` before it calls that. A method that we know is there, unless its
+    name is a plain word, which may as well be a flag.
+    """
+    if it.libraries.has_shape(member.attribute or "") and not (member.attribute or "").islower():
+        it.logic.take_as_true(member)
+    return member
 
 
 def _of_class(it: ScriptInterpreter, cls: ScriptClass, name: str) -> Value:

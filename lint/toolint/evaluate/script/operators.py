@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from tree_sitter import Node
 
-from toolint.evaluate.core.choices import boolean
+from toolint.evaluate.core.choices import boolean, merge
 from toolint.evaluate.core.library import LibraryClass
 from toolint.evaluate.core.splicing import joined
 from toolint.evaluate.core.values import (
@@ -118,7 +118,11 @@ def _logical(it: ScriptInterpreter, sign: str, left: Value, right: Callable[[], 
     keeps = ~it.logic.is_none(left) if sign == "??" else it.truth(left) if sign == "||" else ~it.truth(left)
     # All that is known of an unknown that is false is that it is false.
     kept = False if sign == "&&" and isinstance(left, (Unknown, External)) else left
-    return it.branch(keeps, lambda: it.settle(kept), right)
+    if not isinstance(left, Unknown) or sign == "&&" or it.narrow(keeps) in (TRUE, FALSE):
+        return it.branch(keeps, lambda: it.settle(kept), right)
+    # Merging two unknowns would lose that `a || b` is true where `a` is.
+    other = it.under(~keeps, right)
+    return Choice(keeps, left, other) if isinstance(other, Unknown) else merge(keeps, left, other)
 
 
 def _apply(it: ScriptInterpreter, sign: str, left: Value, right: Value) -> Value:

@@ -34,8 +34,8 @@ class Site(NamedTuple):
         return self.script.span(self.node)
 
 
-class Minified(Unreadable):
-    """It is a tool's output, so leaving it out loses nothing."""
+class Generated(Unreadable):
+    """A file is minified or huge, so it is some tool's output."""
 
 
 class ScriptIndex:
@@ -60,9 +60,9 @@ class ScriptIndex:
         if path not in self._scripts:
             source = self.files.read_source(path)
             if is_minified(source):
-                raise Minified(path, "it is minified")
+                raise Generated(path, "it is minified")
             if len(source) > MAX_SCRIPT_CHARACTERS:
-                raise Unreadable(path, f"it has more than {MAX_SCRIPT_CHARACTERS:,} characters")
+                raise Generated(path, f"it has more than {MAX_SCRIPT_CHARACTERS:,} characters")
             self._scripts[path] = Script(path, source)
         return self._scripts[path]
 

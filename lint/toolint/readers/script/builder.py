@@ -93,30 +93,30 @@ class ScriptBuilder(Collector):
         subject = self.subject
         if subject.variables and not (subject.model and subject.model.is_request):
             return subject.variables[0]
-        names = map(_name_in, reversed(subject.callers[: own_callers(self.reading, subject)]))
-        return next(filter(None, names), stem(subject.span.file))
+        return next(filter(None, map(_name_in, reversed(subject.callers))), stem(subject.span.file))
 
 
 def read_each(
     reading: ScriptReading, model: LibraryClass, reader: str, fill: Callable[[ScriptBuilder], Iterable[Role]]
 ) -> Iterator[Role]:
-    """The roles of each object of a model. A request that a helper sends is placed at the call of the helper."""
+    """The roles of each object of a model."""
     for subject in reading.it.instances_of(model):
-        own = own_callers(reading, subject)
-        if model.is_request and own < len(subject.callers):
-            subject.span = subject.callers[own].span
+        place_with_its_owner(reading, subject)
         with reading.at(subject):
             yield from list(fill(ScriptBuilder(reading, subject, reader, subject.attrs.get("name"))))
 
 
-def own_callers(reading: ScriptReading, subject: Instance) -> int:
-    """How many of the calls under way were no mere helpers, which pass on what they are given."""
-    functions = [call.function for call in subject.callers]
-    for count in range(len(functions), 1, -1):
-        last = functions[count - 1]
-        if isinstance(last, Closure) and last.name and last.syntax.id not in reading.dependent:
-            return count
-    return min(len(functions), 1)
+def place_with_its_owner(reading: ScriptReading, subject: Instance) -> None:
+    """A role that a helper builds from what it is given is placed at the call of the helper."""
+    callers = list(subject.callers)
+    while callers and isinstance(last := callers[-1].function, Closure) and callers[-1].span != last.span:
+        node = last.syntax.id
+        if last.name and node in reading.it.route and node not in reading.dependent:
+            break
+        call = callers.pop()
+        if node in reading.dependent:
+            subject.span = call.span
+    subject.callers = tuple(callers)
 
 
 def _name_in(call: Call) -> str:

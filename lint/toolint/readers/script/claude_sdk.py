@@ -18,7 +18,7 @@ from toolint.readers.frameworks.claude_sdk import agents, tools
 from toolint.readers.script import requests
 from toolint.readers.script.builder import ScriptBuilder
 from toolint.readers.script.catalogue import ScriptReader, Trigger
-from toolint.readers.script.mcp import STYLE
+from toolint.readers.script.mcp import STYLE, listed_schema
 from toolint.readers.script.reading import ScriptReading, fill_tool, setting
 
 LIBRARY = Library("@anthropic-ai/claude-agent-sdk", "@anthropic-ai/claude-code")
@@ -31,7 +31,7 @@ _UNFOLLOWED = ("agent", "tool_aliases")
 @LIBRARY.function("tool")
 def _tool(it: ScriptInterpreter, args: Args) -> Value:
     made = classes.allocate(it, tools.SDK_TOOL, args)
-    fill_tool(made, args.get(0), args.get(1), args.get(2), args.get(3), STYLE, "input")
+    fill_tool(made, args.get(0), args.get(1), listed_schema(it, args.get(2)), args.get(3), STYLE, "input")
     return made
 
 

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
-from toolint.model import Fault, Role, Scope
+from toolint.model import TRUE, Fault, Role, Scope
 from toolint.project.files import Unreadable
 from toolint.project.scripts import is_script
 from toolint.readers.context import Context
@@ -16,25 +17,38 @@ def read_scripts(context: Context) -> Scope:
         return Scope(context.folder, faults=tuple(_unreadable(context, ())))
 
     from toolint.evaluate.script.driver.starts import Driver
-    from toolint.readers.script.lacking import needs_callers
+    from toolint.readers.script.lacking import lacking_in
     from toolint.readers.script.sinks import find_sinks
 
     reading = context.script_reading
     it, readers = reading.it, {listing: listing.load() for listing in context.script_signs}
-    driver = Driver(it, lambda made: needs_callers(it, made))
+    driver = Driver(it, partial(lacking_in, it))
     driver.run(find_sinks(context, driver.routes, readers), context.progress)
     reading.dependent = driver.dependent
     roles: list[Role] = []
     for listing, reader in readers.items():
         with context.guard.contained(f"what the `{listing.module}` reader reads"):
             roles += reader.read(reading)  # keeps those that came before a crash
-    roles = told_apart([role for role in roles if _is_its_own(context, role)])
+    roles = told_apart(_without_repeats([role for role in roles if _is_its_own(context, role)]))
     tools = dict.fromkeys([*(offer.tool for role in roles for offer in role.offers), *reading.defined_tools()])
     faults = _unreadable(context, [path for paths in context.script_signs.values() for path in paths])
     servers = tuple(reading.mcp_servers.values())
     return Scope(
         context.folder, tuple(roles), tuple(tools), tuple(it.gaps), (*faults, *reading.faults), mcp_servers=servers
     )
+
+
+def _without_repeats(roles: list[Role]) -> list[Role]:
+    """One request is met again on each provider's branch and in each retry, with the same texts and tools."""
+    kept: dict[object, Role] = {}
+    for role in sorted(
+        roles, key=lambda role: (not role.is_complete, sum(each.when is not TRUE for each in role.offers))
+    ):
+        texts = frozenset(piece.origin for prompt in role.prompts for piece in prompt.text.pieces if piece.origin)
+        tools = frozenset((offer.tool.name, offer.exposure) for offer in role.offers)
+        kept.setdefault((role.span.file, role.name, texts, tools), role)
+    chosen = set(kept.values())
+    return [role for role in roles if role in chosen]
 
 
 def _is_its_own(context: Context, role: Role) -> bool:
@@ -45,11 +59,11 @@ def _is_its_own(context: Context, role: Role) -> bool:
 def _unreadable(context: Context, signed: Sequence[str]) -> Iterator[Fault]:
     """Of the files that show a library, and of those that the user named."""
     for path in dict.fromkeys([*signed, *filter(is_script, context.named_files)]):
-        from toolint.index.script.lookups import Minified
+        from toolint.index.script.lookups import Generated
 
         try:
             context.script_index.script(path)
-        except Minified as error:
+        except Generated as error:
             if path in context.named_files:
                 context.leave_out(error.fault)
         except Unreadable as error:

@@ -1,64 +1,62 @@
-"""Says whether a role on the heap lacks tools or a prompt that the callers of its function may give."""
+"""Finds the tools and the prompt that a role on the heap lacks, and that the callers of its code may give."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
-from toolint.evaluate.core.values import Choice, Dict, Instance, Seq, Unknown, Value, parts_of
+from toolint.evaluate.core.values import Dict, Instance, Seq, Unknown, Value, parts_of
 from toolint.evaluate.script.interpreter import ScriptInterpreter
 from toolint.evaluate.script.values import UP_TO_CALLERS
-from toolint.model import Text
+from toolint.model import Span, Text
 from toolint.readers.builder.heap_tools import TOOL
 
 # The attributes under which every reader's model keeps these.
 _TOOLS = ("tools", "handoffs", "server", "mcp_servers")
 _PROMPTS = ("system", "instructions", "system_prompt")
-_MAX_DEPTH = 8
+_MAX_DEPTH = 16
+_WHOLE_PROMPT = 200  # characters; beside so many, what a caller adds is a detail
 
 
-def needs_callers(it: ScriptInterpreter, made: Instance) -> bool:
+def lacking_in(it: ScriptInterpreter, made: Instance) -> set[Span]:
+    """Where each unknown comes from: the function that takes it, or the place that reads a doubtful variable."""
     if made.is_a(TOOL):
-        return "server" in made.attrs and _is_up_to_callers([made.attrs["name"], made.attrs["server"]], 1)
+        return _origins([made.attrs["name"], made.attrs["server"]]) if "server" in made.attrs else set()
     if not (made.model and made.model.is_role):
-        return False
+        return set()
     tools = [it.attribute(made, name, None) for name in _TOOLS]
-    if _is_up_to_callers(tools):
-        return True
     # Little can be wrong with a prompt that has no tools beside it.
     if all(each is None or (isinstance(each, Seq) and not each.items) for each in tools):
-        return False
-    prompts = [made.attrs.get(name) for name in _PROMPTS if made.attrs.get(name) is not None]
+        return set()
+    prompts = [made.attrs[name] for name in _PROMPTS if made.attrs.get(name) is not None]
     messages = [option for _, option in it.options(made.attrs.get("messages"))]
     prompts += (each for listed in messages for each in _system_texts(it, listed))
-    return _is_up_to_callers(prompts or messages)
+    texts = (each for each in _flattened(prompts) if isinstance(each, Text))
+    is_whole = sum(len(piece.text) for text in texts for piece in text.pieces if piece.origin) >= _WHOLE_PROMPT
+    return _origins(tools if is_whole else [*tools, *(prompts or messages)])
 
 
 def _system_texts(it: ScriptInterpreter, messages: Value) -> Iterator[Value]:
-    for message in parts_of(messages):
-        if isinstance(message, (Dict, Instance)) and it.string(it.attribute(message, "role", None)) in (
-            "system",
-            "developer",
-        ):
+    for message in (option for part in parts_of(messages) for _, option in it.options(part)):
+        role = it.string(it.attribute(message, "role", None)) if isinstance(message, (Dict, Instance)) else None
+        if role in ("system", "developer"):
             yield it.attribute(message, "content", None)
 
 
-def _is_up_to_callers(values: list[Value], depth: int = _MAX_DEPTH) -> bool:
+def _origins(values: list[Value]) -> set[Span]:
+    found = set()
+    for value in _flattened(values):
+        for each in value.holes if isinstance(value, Text) else [value] if isinstance(value, Unknown) else ():
+            if each.span and each.reason.endswith(UP_TO_CALLERS):
+                found.add(each.span)
+    return found
+
+
+def _flattened(values: list[Value]) -> Iterator[Value]:
     seen: set[int] = set()
-    for _ in range(depth):
-        if any(reason.endswith(UP_TO_CALLERS) for value in values for reason in _reasons(value)):
-            return True
-        values = [part for value in values for part in _inside(value) if id(part) not in seen]
+    for _ in range(_MAX_DEPTH):
+        yield from values
+        values = list({id(part): part for value in values for part in _inside(value) if id(part) not in seen}.values())
         seen.update(map(id, values))
-    return False
-
-
-def _reasons(value: Value) -> list[str]:
-    if isinstance(value, Text):
-        return [hole.reason for hole in value.holes]
-    if isinstance(value, Choice):
-        return [*_reasons(value.then), *_reasons(value.otherwise)] if value.plain_options else []
-    unknown = value.open if isinstance(value, Dict) else value
-    return [unknown.reason] if isinstance(unknown, Unknown) else []
 
 
 def _inside(value: Value) -> list[Value]:
@@ -68,5 +66,5 @@ def _inside(value: Value) -> list[Value]:
     if isinstance(value, Dict):
         if "description" in value.entries or "execute" in value.entries:
             return [value.entries["name"].value] if "name" in value.entries else []
-        return [*parts_of(value), *(entry.key for entry in value.strays)]
+        return [*parts_of(value), *(entry.key for entry in value.strays), value.open]
     return list(parts_of(value))

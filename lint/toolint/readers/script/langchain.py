@@ -43,6 +43,7 @@ _CHAIN = Library().cls("Chain")  # a model, with the `tools` that are bound to i
 _TEMPLATE = LIBRARY.cls("ChatPromptTemplate")
 _TOOL_NODE = LIBRARY.cls("ToolNode")
 _MIDDLEWARE = LIBRARY.cls("createMiddleware")
+_TOOL_STRATEGY = LIBRARY.cls("toolStrategy")
 _IS_USED = Slot(False)
 _STYLE = Style(forwards=ANY_ERROR)
 _SENDS = ("invoke", "stream", "streamEvents")
@@ -245,11 +246,24 @@ def _fill_agent(builder: ScriptBuilder) -> Iterable[Role]:
     )
     builder.each(tools, partial(_add_tool, builder))
     builder.each(given.get("middleware"), partial(_add_middleware, builder))
-    builder.answer_is(given.get("responseFormat"))
+    _add_answer(builder, it.settle(given.get("responseFormat")))
     for model in (it.settle(given.get(name)) for name in ("llm", "model")):
         if isinstance(model, Instance) and model.is_a(_CHAIN):
             _IS_USED.set(model, True)
     return builder.roles(model=given.get("model") or given.get("llm"))
+
+
+def _add_answer(builder: ScriptBuilder, answer: Value) -> None:
+    """With `toolStrategy`, each schema is a tool, named by its title."""
+    it = builder.it
+    if not (isinstance(answer, Instance) and answer.is_a(_TOOL_STRATEGY) and answer.call):
+        builder.answer_is(answer)
+        return
+    given = answer.call.get(0)
+    for number, item in enumerate(it.items(given if isinstance(given, Seq) else it.seq([given])), 1):
+        builder.answer_is(item.value)
+        title = item.value.keywords.get("title") if isinstance(item.value, Schema) else setting(it, item.value, "title")
+        builder.builtin(it.string(title) or f"extract-{number}")
 
 
 def _add_prompt(builder: ScriptBuilder, prompt: Value) -> None:

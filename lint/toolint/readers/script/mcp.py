@@ -13,9 +13,10 @@ from toolint.evaluate.core.state import BranchingSlot, ListSlot
 from toolint.evaluate.core.trials import innermost
 from toolint.evaluate.core.values import MISSING, Args, Dict, Instance, Unknown, Value, last_name, or_default
 from toolint.evaluate.script import classes, members
-from toolint.evaluate.script.builtins.zod import is_shape
+from toolint.evaluate.script.builtins.zod import Schema, is_shape, is_zod_3
 from toolint.evaluate.script.interpreter import ScriptInterpreter
 from toolint.model import TRUE, Kind, Offer, Role, RoleKind, Text
+from toolint.project.files import parent
 from toolint.readers.builder.heap_tools import ANY_ERROR, TOOL, Style
 from toolint.readers.script.builder import ScriptBuilder, read_each
 from toolint.readers.script.catalogue import ScriptReader, Trigger
@@ -71,12 +72,21 @@ def _register(
     it: ScriptInterpreter, server: Value, args: Args, name: Value, description: Value, schema: Value, function: Value
 ) -> Instance:
     made = classes.allocate(it, _REGISTERED, args)
-    fill_tool(made, name, description, schema, function, STYLE, "input")
+    fill_tool(made, name, description, listed_schema(it, schema, server), function, STYLE, "input")
     made.attrs["server"] = server
     if isinstance(server, Instance):
         _TOOLS.append(it, server, made)
         it.reward(made.span)
     return made
+
+
+def listed_schema(it: ScriptInterpreter, schema: Value, server: Value = None) -> Value:
+    """Version 1 of the SDK lists no properties for a schema that is more than an object."""
+    if not isinstance(schema, Schema) or (isinstance(server, Instance) and server.is_a(_FAST)):
+        return schema
+    is_first = it.index.packages.version(parent(it.here.file), "@modelcontextprotocol/server") is None
+    is_wrapped = schema.kind != "object" or schema.is_transformed or (schema.is_refined and is_zod_3(it, schema))
+    return None if is_first and is_wrapped and schema.kind != "any" else schema
 
 
 def _register_tool(it: ScriptInterpreter, server: Value, args: Args) -> Value:
@@ -174,10 +184,10 @@ def _create_handler(it: ScriptInterpreter, args: Args) -> Value:
 def read(reading: ScriptReading) -> Iterator[Role]:
     it = reading.it
     strays = [each for each in it.instances_of(_REGISTERED) if not isinstance(each.attrs["server"], Instance)]
-    return read_each(reading, _ANY_SERVER, "mcp", partial(_fill, strays))
+    return read_each(reading, _ANY_SERVER, "mcp", partial(_fill, set(it.instances), strays))
 
 
-def _fill(strays: list[Instance], builder: ScriptBuilder) -> Iterable[Role]:
+def _fill(kept: set[Instance], strays: list[Instance], builder: ScriptBuilder) -> Iterable[Role]:
     it, server = builder.it, builder.subject
     builder.kind = RoleKind.SERVER
     builder.sent_with("mcp")
@@ -188,7 +198,7 @@ def _fill(strays: list[Instance], builder: ScriptBuilder) -> Iterable[Role]:
     latest = {
         (item.value.span, it.text(item.value.attrs["name"]).flat, item.when): item
         for item in it.items(_TOOLS.get(server))
-        if isinstance(item.value, Instance)
+        if isinstance(item.value, Instance) and item.value in kept
     }
     for when, made, _ in latest.values():
         it.under(when, partial(_offer, builder, made))

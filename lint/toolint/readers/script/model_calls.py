@@ -30,6 +30,8 @@ ANTHROPIC = Library("@anthropic-ai/sdk")
 GOOGLE = Library("@google/genai", "@google/generative-ai")
 _CALL = Library().cls("SdkCall", base=requests.REQUEST)
 _API = Slot[Api | None](None)
+_IS_REPLACED = Slot(False)
+_CHAT = Library().cls("Chat")
 _IS_CONVERTED = Slot(False)  # something may change its tools on their way to the API
 
 _ENDPOINTS: dict[Api, tuple[str, ...]] = {
@@ -89,9 +91,23 @@ def _generate(it: ScriptInterpreter, callee: Unknown, args: Args) -> Value:
     is_on_sdk |= isinstance(callee.owner, Unknown) and callee.owner.attribute == "models"
     if not is_on_sdk and not (isinstance(body, Dict) and "config" in body.entries):
         return MISSING
-    config = body if is_old else setting(it, body, "config")
-    fields = {name: setting(it, config, key) for name, key in (("tools", "tools"), ("system", "systemInstruction"))}
-    _keep(it, "gemini", args, None, model=setting(it, body, "model"), contents=setting(it, body, "contents"), **fields)
+    made = _keep_gemini(it, args, body if is_old else setting(it, body, "config"), setting(it, body, "model"))
+    made.attrs["contents"] = setting(it, body, "contents")
+    return it.create(_CHAT, first=made) if callee.attribute == "create" else requests.reply(it)
+
+
+def _keep_gemini(it: ScriptInterpreter, args: Args, config: Value, model: Value) -> Instance:
+    tools, system = setting(it, config, "tools"), setting(it, config, "systemInstruction")
+    return _keep(it, "gemini", args, None, model=model, tools=tools, system=system)
+
+
+@_CHAT.method("sendMessage", "sendMessageStream")
+def _send_message(it: ScriptInterpreter, chat: Instance, args: Args) -> Value:
+    """A message's own `config` takes the place of the chat's."""
+    body, first = args.get(0), chat.attrs["first"]
+    if isinstance(body, Dict) and "config" in body.entries and isinstance(first, Instance) and not it.probe:
+        _keep_gemini(it, args, setting(it, body, "config"), first.attrs.get("model"))
+        _IS_REPLACED.set(first, True)
     return requests.reply(it)
 
 
@@ -144,6 +160,8 @@ def read(reading: ScriptReading) -> Iterator[Role]:
 
 def _fill(builder: ScriptBuilder) -> Iterable[Role]:
     it, call = builder.it, builder.subject
+    if _IS_REPLACED.get(call):
+        return ()
     api = _API.get(call)
     builder.reader = (api or "request").partition("-")[0]
     if api == "gemini":

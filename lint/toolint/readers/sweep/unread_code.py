@@ -9,6 +9,7 @@ from dataclasses import replace
 from toolint.model import Scope, Span
 from toolint.project.scans import has_match
 from toolint.project.scope_paths import ending_in
+from toolint.project.scripts import SCRIPT_SUFFIXES
 from toolint.readers.context import Context
 from toolint.readers.sweep.defined_names import CODE_SUFFIXES
 
@@ -30,7 +31,9 @@ def with_unread_code(context: Context, scope: Scope) -> Scope:
 
 def _definitions(context: Context, known: set[str]) -> Iterator[Span]:
     """A file that spells a known tool's name is left out: its tools were saved as data, or it only displays them."""
-    for path in context.paths.passing(ending_in(CODE_SUFFIXES - {".py"}), has_match, _DEFINES_A_TOOL, "ool"):
+    for path in context.paths.passing(
+        ending_in(CODE_SUFFIXES - {".py", *SCRIPT_SUFFIXES}), has_match, _DEFINES_A_TOOL, "ool"
+    ):
         text = context.files.read_for_signs(path).decode(errors="replace")
         if (found := re.search(_DEFINES_A_TOOL, text)) and known.isdisjoint(re.findall(_QUOTED, text)):
             line = text.count("\n", 0, found.start()) + 1

@@ -120,10 +120,7 @@ def _bun_file(it: ScriptInterpreter, args: Args) -> Value:
 @LIBRARY.function(*_in_fs("existsSync"))
 def _exists(it: ScriptInterpreter, args: Args) -> Value:
     def one(value: Value) -> Value:
-        path = it.text(value)
-        if not it.probe and defaults.is_users_own(it, path):
-            defaults.note_extension(it, path.shown())
-        return boolean(disk.exists(it, path, None))
+        return boolean(disk.exists(it, it.text(value), None))
 
     return it.each_spelling(_path(it, args.get(0)), one)
 

@@ -46,7 +46,9 @@ class Schema(Native):
     name = "schema"
     is_optional = False
     is_nullable = False
+    is_refined = False
     is_transformed = False
+    major: int | None = None  # of an object, if the import says which zod it is from
     default: Value = MISSING
     is_open: bool | None = None  # of an object: whether it takes further properties, if the code says so
 
@@ -125,29 +127,28 @@ def is_shape(it: ScriptInterpreter, value: Value) -> bool:
 def _object_json(it: ScriptInterpreter, schema: Schema, mode: Mode, inner: Callable[[Value], Value]) -> Dict:
     fields, rest = properties.properties_of(it, schema.inner)
     fields = [each for each in fields if not is_nullish(each.value)]
-    required = [Item(each.when, each.key) for each in fields if _is_required(it, each.value, mode)]
+    is_old = is_zod_3(it, schema)
+    required = [Item(each.when, each.key) for each in fields if _is_required(it, each.value, mode, is_old=is_old)]
     made = object_schema(it, [each._replace(value=inner(each.value)) for each in fields], required, rest)
-    is_closed = (
-        mode == "strict" or schema.is_open is False or (schema.is_open is None and (mode == "output" or _is_old(it)))
-    )
+    is_closed = mode == "strict" or schema.is_open is False or (schema.is_open is None and (mode == "output" or is_old))
     if is_closed:
         containers.store(it, made, Text.plain("additionalProperties"), False)
     return made
 
 
-def _is_required(it: ScriptInterpreter, field: Value, mode: Mode) -> bool:
+def _is_required(it: ScriptInterpreter, field: Value, mode: Mode, *, is_old: bool) -> bool:
     def is_so(one: Value) -> bool:
         if not isinstance(one, Schema):
             return False
         if one.default is not MISSING:
-            return mode == "output" and not _is_old(it) and not one.is_optional
-        return not one.is_optional and not (one.kind == "any" and _is_old(it))
+            return mode == "output" and not is_old and not one.is_optional
+        return not one.is_optional and not (one.kind == "any" and is_old)
 
     return mode == "strict" or all(is_so(option) for _, option in it.options(field))
 
 
-def _is_old(it: ScriptInterpreter) -> bool:
-    version = it.index.packages.version(parent(it.env.module.file), "zod")
+def is_zod_3(it: ScriptInterpreter, schema: Schema) -> bool:
+    version = (schema.major,) if schema.major else it.index.packages.version(parent(it.env.module.file), "zod")
     return version is not None and version[0] == 3
 
 
@@ -183,6 +184,10 @@ def _union(it: ScriptInterpreter, members: Value) -> Schema:
     return Schema("union", members).changed(is_optional=is_optional)
 
 
+def _object(major: int | None, it: ScriptInterpreter, args: Args) -> Value:
+    return Schema("object", args.get(0) or it.record()).changed(major=major)
+
+
 _maker(*_STRINGS)(lambda *_: Schema("string"))
 _maker("number")(lambda *_: Schema("number"))
 _maker("int", "int32", "bigint")(lambda *_: Schema("integer"))
@@ -197,7 +202,9 @@ _maker("tuple")(lambda *_: Schema("array", Schema("any")))
 _maker("record")(lambda _, args: Schema("record", args.get(1) if isinstance(args.get(1), Schema) else args.get(0)))
 _maker("union")(lambda it, args: _union(it, args.get(0)))
 _maker("discriminatedUnion")(lambda it, args: _union(it, args.get(1)))
-LIBRARY.function("object")(lambda it, args: Schema("object", args.get(0) or it.record()))
+LIBRARY.function("object")(partial(_object, None))
+for _major in (3, 4):
+    LIBRARY.function(f"v{_major}.object", f"v{_major}.z.object")(partial(_object, _major))
 LIBRARY.function("strictObject")(lambda _, args: Schema("object", args.get(0)).changed(is_open=False))
 LIBRARY.function("looseObject")(lambda _, args: Schema("object", args.get(0)).changed(is_open=True))
 LIBRARY.function("preprocess")(lambda it, args: it.call_method(args.get(1), "transform"))
@@ -229,7 +236,7 @@ def _with_shape(it: ScriptInterpreter, schema: Schema, *sources: Value) -> Schem
     shape = it.new(Dict())
     for source in sources:
         properties.assign(it, shape, source)
-    return Schema("object", shape).changed(is_open=schema.is_open)
+    return Schema("object", shape).changed(is_open=schema.is_open, major=schema.major)
 
 
 def _masked(it: ScriptInterpreter, schema: Schema, args: Args, *, keeps: bool) -> Value:
@@ -262,8 +269,8 @@ def _both(it: ScriptInterpreter, schema: Schema, args: Args) -> Value:
 
 
 def _meta(it: ScriptInterpreter, schema: Schema, args: Args) -> Value:
-    text = it.attribute(args.get(0), "description")
-    return schema.with_keywords(description=text) if isinstance(text, Text) else schema
+    given = {name: it.attribute(args.get(0), name) for name in ("description", "title")}
+    return schema.with_keywords(**{name: text for name, text in given.items() if isinstance(text, Text)})
 
 
 def _parse(it: ScriptInterpreter, schema: Value, given: Value) -> Value:
@@ -302,9 +309,10 @@ _METHODS: dict[str, _Method] = {
     **dict.fromkeys(("parse", "parseAsync"), lambda it, one, args: _parse(it, one, args.get(0))),
     **dict.fromkeys(("pipe", "transform"), lambda _, one, __: one.changed(is_transformed=True)),
     **dict.fromkeys(("safeParse", "safeParseAsync"), _safe_parse),
+    **dict.fromkeys(("refine", "superRefine"), lambda _, one, __: one.changed(is_refined=True)),
     "and": _both,
     "array": lambda _, one, __: Schema("array", one),
-    "catch": lambda it, one, _: one.changed(is_optional=one.is_optional or _is_old(it)),
+    "catch": lambda it, one, _: one.changed(is_optional=one.is_optional or is_zod_3(it, one)),
     "describe": lambda it, one, args: one if is_nullish(args.get(0)) else one.with_keywords(description=args.get(0)),
     "int": lambda _, one, __: one.changed(kind="integer"),
     "isOptional": lambda _, one, __: one.is_optional or one.default is not MISSING,

@@ -103,7 +103,7 @@ class Routes:
         for script in self._naming(unit, name) if name.isidentifier() else ():
             outline = self._index.outline(script)
             if script is unit.script or name not in outline.declarations:
-                found += [site for site in mentions(script, name) if _is_a_use(site.node, unit.node)]
+                found += [site for site in mentions(script, name) if _is_a_use(site, unit)]
         return found[:_MAX_CALLERS]
 
     def _calls_of_method(self, unit: Unit, name: str) -> list[Site]:
@@ -134,13 +134,14 @@ class Routes:
         return self._index.readable(list(paths)[:_MAX_FILES])
 
 
-def _is_a_use(name: Node, definition: Node) -> bool:
-    above = name.parent
+def _is_a_use(site: Site, unit: Unit) -> bool:
+    name, above = site.node, site.node.parent
     if above is None or above.type in _NO_USES or above.type == "export_statement":
         return False
-    is_inside = definition.start_byte <= name.start_byte < definition.end_byte and definition.type in FUNCTIONS
-    is_own_name = name in (field(above, "name"), field(above, "key"))
-    return not is_own_name and not (is_inside and given_name(definition) == spelling(name))
+    is_recursion = (
+        unit.node.type in FUNCTIONS and given_name(unit.node) == spelling(name) and unit.node in ancestors(name)
+    )
+    return name not in (field(above, "name"), field(above, "key")) and not is_recursion
 
 
 def _is_on_this(name: Node) -> bool:

@@ -37,11 +37,11 @@ class _Start(NamedTuple):
 
 
 class Driver:
-    def __init__(self, it: ScriptInterpreter, needs_callers: Callable[[Instance], bool]) -> None:
+    def __init__(self, it: ScriptInterpreter, lacking_in: Callable[[Instance], set[Span]]) -> None:
         self.it = it
         self.routes = Routes(it.index, it.route)
         self.dependent: set[int] = set()  # functions whose roles are made of what their callers give
-        self._needs_callers = needs_callers
+        self._lacking_in = lacking_in
         self._open: set[Instance] = set()
         self._alone: dict[Instance, Unit] = {}  # the roles of each start, with the start
         self._started: set[_Start] = set()
@@ -94,23 +94,32 @@ class Driver:
                 it.gaps[Gap(unit.script.span(unit.node), "this code nests too deep to evaluate", "file")] = None
             made = [each for each in it.instances[first:] if classes.LEVEL.get(each) == level]
             self._alone.update(dict.fromkeys(made, unit))
-            lacking = [each for each in made if self._needs_callers(each)]
+            lacking = {each: origins for each in made if (origins := self._lacking_in(each))}
         self._open.update(lacking)
+        if lacking:
+            self.dependent.add(unit.node.id)
+        elif not start.then and unit.cls is None and any(map(_is_request, made)) and not any(map(_is_lasting, made)):
+            it.settled.add(unit.node.id)
         is_lost = level > 0 and not made and not unit.is_top_level and bool(parameters_of(unit.node) or unit.cls)
         if not lacking and not (is_lost and level < _MARKED_LEVELS) and not (unit.is_top_level and level):
             return []
-        self.dependent.add(unit.node.id)
-        return self._above(start)
+        return self._above(start, set[Span]().union(*lacking.values()))
 
-    def _above(self, start: _Start) -> list[_Start]:
-        unit = start.unit
-        if start.then:
-            return [_Start(each, start.then) for each in self._marked(self.routes.callers(unit))]
-        callers = self._marked(self.routes.callers(unit))
-        if unit.cls is None or unit.node.type in CLASSES or any(each.cls == unit.cls for each in callers):
-            return list(map(_Start, callers))
-        makers = self._marked(self.routes.makers(unit))
-        return [*(_Start(each, unit) for each in makers), *(_Start(each) for each in callers if each not in makers)]
+    def _above(self, start: _Start, origins: set[Span]) -> list[_Start]:
+        """A method lacks what its callers give it, or else what those give who make its object."""
+        unit, then = start
+        method = then or unit
+        if method.cls is None or method.node.type in CLASSES or given_name(method.node) == "constructor":
+            return [_Start(each) for each in self._marked(self.routes.callers(unit))]
+        own = method.script.span(method.node)
+        found = []
+        if origins - {own}:
+            makers = self.routes.callers(unit) if then else self.routes.makers(unit)
+            inner = [] if then else [each for each in self._marked(self.routes.callers(unit)) if each.cls == unit.cls]
+            found = [_Start(each) for each in inner] or [_Start(each, method) for each in self._marked(makers)]
+        if own in origins or not found:
+            found += map(_Start, self._marked(self.routes.callers(method)))
+        return found
 
     def _call(self, start: _Start, module: ScriptModule) -> None:
         it, (unit, then) = self.it, start
@@ -195,14 +204,15 @@ class Driver:
             fuller = [
                 other
                 for other in by_place[one.span]
-                if classes.LEVEL.get(other) > level and chains[other][max(len(chains[other]) - len(own), 0) :] == own
+                if chains[other][max(len(chains[other]) - len(own), 0) :] == own
+                and (classes.LEVEL.get(other), len(chains[other])) > (level, len(own))
             ]
             return bool(fuller) and (one in self._open or self._has_met_all_callers(unit, one))
 
         return [each for each in self.it.instances if not is_replaced(each)]
 
     def _has_met_all_callers(self, unit: Unit, made: Instance) -> bool:
-        if not (made.model and made.model.is_request):
+        if not _is_request(made):
             return True
         found = (call_of(site.node) for site in self.routes.callers(unit))
         return all(call is not None and call.id in self.it.reached for call in found)
@@ -210,3 +220,12 @@ class Driver:
 
 def _chain(made: Instance) -> list[int]:
     return [call.function.syntax.id for call in made.callers if isinstance(call.function, Closure)]
+
+
+def _is_request(made: Instance) -> bool:
+    return made.model is not None and made.model.is_request
+
+
+def _is_lasting(made: Instance) -> bool:
+    """Whether it is a role that other code may go on to change, as a server is."""
+    return made.model is not None and made.model.is_role and not made.model.is_request
