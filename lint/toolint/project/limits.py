@@ -33,6 +33,8 @@ class Limits(NamedTuple):
     trace_steps: int = 12_000  # for what may flow into the prompt of one role; its tools get half as many
     script_start_steps: int = 60_000  # in a script: for one top-level statement, or one function that starts a route
     script_call_steps: int = 8_000  # for a call that is off every route; each call below it gets half of what is left
+    script_round_steps: int = 400  # on top of those, for each tool that a loop goes through
+    script_writer_steps: int = 40_000  # for all the functions that are run only to see what they put in a variable
     script_tool_steps: int = 2_500  # for reading what one tool returns
     script_steps: int = 600_000  # for all starts of one scope; after these, each further one gets few
     call_depth: int = 40

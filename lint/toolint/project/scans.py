@@ -51,7 +51,10 @@ def _longest_word(spelling: str) -> bytes:
 def has_match(data: bytes, pattern: str, *words: str) -> bool:
     """`words` must be there too, which is quicker to rule out."""
     data = for_signs(data)
-    return all(word.encode() in data for word in words) and re.search(pattern.encode(), data) is not None
+    for word in words:
+        if word.encode() not in data:
+            return False
+    return re.search(pattern.encode(), data) is not None
 
 
 def has_all(data: bytes, splitter: str, *words: str) -> bool:

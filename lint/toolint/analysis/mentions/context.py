@@ -31,6 +31,9 @@ def _explains(other: Candidate) -> bool:
     return text[other.start - 1 : other.start] in (".", "{", "$") or text.startswith(("=", "."), other.end)
 
 
+_ROUTING_REACH = 1_500  # characters
+
+
 class RoleContext:
     def __init__(self, role: Role, vocabulary: Vocabulary) -> None:
         self.role = role
@@ -99,6 +102,19 @@ class RoleContext:
             if real and 3 * real >= len(others):
                 return True
         return False
+
+    def is_routed_like_tools(self, candidate: Candidate) -> bool:
+        """As in "for prices → get_prices", beside other lines of that kind."""
+        found = candidate.run.scan
+
+        def is_pointed_to(each: Candidate) -> bool:
+            return each.shape is candidate.shape and found.cues.has("arrow_before", each.run.before)
+
+        if not is_pointed_to(candidate):
+            return False
+        nearby = (each for each in found.candidates if abs(each.left - candidate.left) < _ROUTING_REACH)
+        others = {each.name for each in nearby if is_pointed_to(each)} - {candidate.name}
+        return sum(name in self.own for name in others) >= max(len(others) / 2, 2)
 
     def is_argument_of_call(self, candidate: Candidate) -> bool:
         """As in "call manage_dns with list_records" and "in manage_dns, use list_records"."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import islice
 from typing import Any
 
 from tree_sitter import Node
@@ -12,7 +13,7 @@ from tree_sitter import Node
 from toolint.evaluate.core import plain
 from toolint.evaluate.core.evaluator import Evaluator
 from toolint.evaluate.core.library import Library, LibraryClass
-from toolint.evaluate.core.values import MISSING, Args, Dict, Env, Instance, Item, Seq, Value
+from toolint.evaluate.core.values import MISSING, Args, Dict, Env, Instance, Item, Seq, Value, parts_of
 from toolint.evaluate.script import calls, classes, expressions, members, properties, statements, texts
 from toolint.evaluate.script.builtins import BUILT_IN_LIBRARIES, method_of
 from toolint.evaluate.script.logic import ScriptLogic
@@ -52,6 +53,7 @@ class ScriptInterpreter(Evaluator):
         self.wasted = Counter[int]()  # how often a function used up its steps and found nothing
         self.omissions = 0  # how many calls or statements the call under way has left out
         self.level = AT_TOP_LEVEL  # how many callers lie between the start under way and the role it is meant for
+        self.last_request: int | None = None  # the byte of the start under way after which it sends none
         self.closures: dict[int, Closure] = {}  # the latest one of each function
         self.classes: dict[int, ScriptClass] = {}
         self.homes: dict[Seq | Dict, list[Home]] = {}
@@ -75,11 +77,12 @@ class ScriptInterpreter(Evaluator):
     @contextmanager
     def unconditionally(self, env: Env | None = None) -> Iterator[None]:
         at, omissions, self.at = self.at, self.omissions, self.here if env is None else Span(env.module.file)
+        last, self.last_request = self.last_request, None
         try:
             with super().unconditionally(env):
                 yield
         finally:
-            self.at, self.omissions = at, omissions
+            self.at, self.omissions, self.last_request = at, omissions, last
 
     def start_steps(self) -> int:
         """For a top-level statement or the start of a route. The more the scope has taken, the fewer."""
@@ -89,6 +92,18 @@ class ScriptInterpreter(Evaluator):
     def atom(self, tested: Atom) -> Condition:
         """A function is evaluated without its callers, which may never give it the value that hides a tool."""
         return literal(tested._replace(is_switch=tested.kind in (Kind.OPAQUE, Kind.PARAMETER)))
+
+    def allow_for(self, item: Value) -> None:
+        """A loop gets further steps for each tool that it goes through, and may guess about it freely."""
+        inner = islice(parts_of(item), 4) if isinstance(item, (Seq, Dict)) else ()
+        if not self.probe and self.work < self.limits.script_steps and any(map(_is_described, (item, *inner))):
+            self.deadline += self.limits.script_round_steps
+            self.rewards += 1
+            self._guesses_cost = False
+
+    def is_past_its_route(self, statement: Node) -> bool:
+        """Whether nothing from here on can matter, in a start that is only meant to reach its requests."""
+        return self.last_request is not None and len(self.calls) == 1 and statement.start_byte > self.last_request
 
     def is_on_a_route(self) -> bool:
         """Whether the call under way, or else the statement, leads to a role."""
@@ -167,3 +182,9 @@ class ScriptInterpreter(Evaluator):
             if entry and isinstance(entry.key, Text) and (origin := entry.key.pieces[0].origin):
                 return origin.span
         return None
+
+
+def _is_described(value: Value) -> bool:
+    return "description" in (
+        value.entries if isinstance(value, Dict) else value.attrs if isinstance(value, Instance) else ()
+    )

@@ -29,6 +29,7 @@ def each_item(it: ScriptInterpreter, items: list[Item], body: Callable[[Item, Va
     with it.filtering():
         for item in items:
             when, value, many = item
+            it.allow_for(value)
             if it.steps > it.deadline + it.limits.overdraft_steps // 2:
                 it.omissions += 1
                 cut = it.unknown("items", "this loop takes too long to evaluate", Kind.UNCLEAR)

@@ -51,6 +51,9 @@ def run_statements(it: ScriptInterpreter, block: Node) -> bool:
                 break
             leave_out(it, node)
             continue
+        if is_on_route and it.is_past_its_route(node):
+            it.omissions += 1
+            break
         entry, mark = it.path, len(it.exits)
         execute(it, node)
         # A guard that always throws before a role is built has met something that we got wrong.

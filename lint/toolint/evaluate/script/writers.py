@@ -7,8 +7,9 @@ writer takes no arguments, as `init()` does, it is run instead.
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from functools import cache
+from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from tree_sitter import Node
@@ -51,6 +52,9 @@ class Writers:
     def __init__(self, it: ScriptInterpreter) -> None:
         self.it = it
         self._found = cache(_writers_in)
+        self._is_running = False
+        self._steps_left = it.limits.script_writer_steps
+        self._sites: dict[Hashable, list[Site]] = {}
         self._tried: set[tuple[int, object]] = set()
         self._doubts: dict[tuple[str, object], Unknown] = {}
 
@@ -82,7 +86,7 @@ class Writers:
             if it.probe:
                 is_state = it.is_stale(home.holder) and (is_nullish(value) or isinstance(value, bool))
                 return it.chosen_value(home.name) if is_state else value
-            if self._may_yet_write(writer, home, may_run=is_initial):
+            if self._may_yet_write(writer, home, may_run=is_initial, is_collection=isinstance(value, (Seq, Dict))):
                 unknown = self._unknown(home)
                 words = f"`{home.name}` has been set anew", f"`{home.name}` is as it started"
                 return merge(it.logic.test(("set", unknown.symbol), Kind.UNCLEAR, *words), unknown, read_again())
@@ -113,7 +117,7 @@ class Writers:
             self._doubts[key] = self.it.unknown(home.name, f"some of `{home.name}` {UP_TO_CALLERS}", Kind.UNCLEAR)
         return self._doubts[key]
 
-    def _may_yet_write(self, writer: _Writer, home: Home, *, may_run: bool) -> bool:
+    def _may_yet_write(self, writer: _Writer, home: Home, *, may_run: bool, is_collection: bool = True) -> bool:
         it, node = self.it, writer.function
         if any(isinstance(call.function, Closure) and call.function.syntax == node for call in it.calls):
             return False
@@ -126,8 +130,10 @@ class Writers:
             if not has_run and may_run and self._run(writer, home):
                 return False
             if not parameters_of(node):
-                return not has_run and next(self._callers(writer, home), None) is not None
-        callers = list(self._callers(writer, home))
+                return not has_run and (not is_collection or bool(self._callers(writer, home)))
+        if not is_collection:  # for a mere flag, a search of the project is too dear
+            return not has_run
+        callers = self._callers(writer, home)
         # A tool that registers itself does so at the top level of its module.
         for site in callers:
             if function_around(site.node) is None:
@@ -137,31 +143,40 @@ class Writers:
 
     def _run(self, writer: _Writer, home: Home) -> bool:
         it, holder = self.it, home.holder
-        if (writer.function.id, holder) in self._tried or it.is_spent:
+        if (writer.function.id, holder) in self._tried or it.is_spent or self._is_running or self._steps_left < 0:
             return False
         self._tried.add((writer.function.id, holder))
-        with it.unconditionally():
-            it.path = holder.born
-            it.refill(it.limits.script_call_steps * 2)
-            if not isinstance(holder, Block):
-                it.call_method(holder, writer.name)
-            elif isinstance(holder.module, ScriptModule) and holder.parent is None:
-                it.call(it.loader.variable(holder.module, writer.name))
+        before, route, it.route, self._is_running = it.work, it.route, set(), True
+        try:
+            with it.unconditionally():
+                it.path = holder.born
+                it.refill(it.limits.script_call_steps * 2)
+                if not isinstance(holder, Block):
+                    it.call_method(holder, writer.name)
+                elif isinstance(holder.module, ScriptModule) and holder.parent is None:
+                    it.call(it.loader.variable(holder.module, writer.name))
+        finally:
+            it.route, self._is_running = route, False
+            self._steps_left -= it.work - before
         return writer.function.id in it.finished
 
-    def _callers(self, writer: _Writer, home: Home) -> Iterator[Site]:
+    def _callers(self, writer: _Writer, home: Home) -> list[Site]:
         """A method's name may be a common one, so only files that seem to know its object count."""
-        it, cls = self.it, class_of(writer.function)
-        is_member = cls is not None or writer.function.type == "method_definition"
-        clues = [given_name(cls) if cls else home.name, stem(writer.script.path), *_names_of(home)]
-        before, after = (r"\.", r"(?:<[^()]{0,80}>)?\(") if is_member else ("", "")
-        paths = dict.fromkeys([writer.script.path, *it.index.naming(writer.name, before, after)])
-        for script in it.index.readable(list(paths)[:_MAX_FILES]):
-            if is_member and not any(clue.lower().encode() in script.data.lower() for clue in clues if clue):
-                continue
-            for site in mentions(script, writer.name, before, after):
-                if site.node.parent != writer.function and not _is_in_a_clause(site.node):
-                    yield site
+        if writer.function.id not in self._sites:
+            it, cls = self.it, class_of(writer.function)
+            is_member = cls is not None or writer.function.type == "method_definition"
+            clues = [given_name(cls) if cls else home.name, stem(writer.script.path), *_names_of(home)]
+            knows = re.compile("|".join(re.escape(clue[1:]) for clue in clues if clue[2:]).encode())  # in either case
+            before, after = (r"\.", r"(?:<[^()]{0,80}>)?\(") if is_member else ("", "")
+            paths = dict.fromkeys([writer.script.path, *it.index.naming(writer.name, before, after)])
+            scripts = (each for each in it.index.readable(paths) if not is_member or knows.search(each.data))
+            found = (
+                site for script in islice(scripts, _MAX_FILES) for site in mentions(script, writer.name, before, after)
+            )
+            self._sites[writer.function.id] = [
+                site for site in found if site.node.parent != writer.function and not _is_in_a_clause(site.node)
+            ]
+        return self._sites[writer.function.id]
 
     def _is_pending(self, site: Site) -> bool:
         it = self.it

@@ -56,7 +56,9 @@ class ScriptBuilder(Collector):
         elif isinstance(value, Dict) or (isinstance(value, Instance) and value.cls):
             inner = value.entries["function"].value if isinstance(value, Dict) and "function" in value.entries else None
             self.reading.objects_read.update(each.span for each in (value, inner) if isinstance(each, (Dict, Instance)))
-            self.wire_tool(value, body_of(it, value), is_sent=is_sent)
+            # A field that is `undefined` here is more likely one that we failed to follow.
+            is_whole = isinstance(value, Dict) and all(entry.value is not None for entry in value.entries.values())
+            self.wire_tool(value, body_of(it, value), is_sent=is_sent and is_whole)
         elif not is_nullish(value) and value is not False:
             self.unresolved(value)
 

@@ -24,6 +24,7 @@ class Trigger(NamedTuple):
     before: str = ""  # a pattern of fixed length
     after: str = ""
     is_common: bool = False  # other code has such calls too, so it counts only in a file that shows the sign
+    fewest_arguments: int = 0
 
 
 class ScriptReader(NamedTuple):

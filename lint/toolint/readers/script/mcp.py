@@ -183,11 +183,23 @@ def _create_handler(it: ScriptInterpreter, args: Args) -> Value:
 
 def read(reading: ScriptReading) -> Iterator[Role]:
     it = reading.it
-    strays = [each for each in it.instances_of(_REGISTERED) if not isinstance(each.attrs["server"], Instance)]
-    return read_each(reading, _ANY_SERVER, "mcp", partial(_fill, set(it.instances), strays))
+    registered, servers = it.instances_of(_REGISTERED), it.instances_of(_ANY_SERVER)
+    placed = {it.string(each.attrs["name"]) for each in registered if isinstance(each.attrs["server"], Instance)}
+    strays = [each for each in registered if not isinstance(each.attrs["server"], Instance)]
+    strays = [each for each in strays if (name := it.string(each.attrs["name"])) is None or name not in placed]
+    if not servers and any(it.string(each.attrs["name"]) for each in strays):
+        with reading.at(strays[0]):  # another package makes the server, and may add to it
+            server = classes.allocate(it, _SERVER, Args([], {}, strays[0].span))
+            server.born, server.escaped = (
+                TRUE,
+                it.unknown("server", "we could not follow the code that makes its server"),
+            )
+    is_alone = len({it.string(each.attrs.get("name")) for each in servers}) <= 1
+    return read_each(reading, _ANY_SERVER, "mcp", partial(_fill, set(registered), strays, is_alone))
 
 
-def _fill(kept: set[Instance], strays: list[Instance], builder: ScriptBuilder) -> Iterable[Role]:
+def _fill(kept: set[Instance], strays: list[Instance], is_alone: bool, builder: ScriptBuilder) -> Iterable[Role]:
+    """`strays` are the tools whose server we lost track of. Where there is only one server, they may be its."""
     it, server = builder.it, builder.subject
     builder.kind = RoleKind.SERVER
     builder.sent_with("mcp")
@@ -204,9 +216,11 @@ def _fill(kept: set[Instance], strays: list[Instance], builder: ScriptBuilder) -
         it.under(when, partial(_offer, builder, made))
     for when, function, _ in it.items(_PROMPTS.get(server)):
         it.under(when, partial(_add_prompt_texts, builder, function))
+    for made in {it.string(each.attrs["name"]): each for each in strays}.values() if is_alone else ():
+        it.under(it.fresh(Kind.UNCLEAR, "it is registered", "it is not registered"), partial(_offer, builder, made))
     if server.escaped:
         builder.unresolved(server.escaped)
-    elif strays:
+    elif strays and not is_alone:
         builder.gap("a tool is registered here with a server that we could not follow", strays[0].span)
     elif not builder.offers and not builder.gaps:
         builder.gap("we found no tools of this server")
@@ -247,8 +261,8 @@ READER = ScriptReader(
         *map(Trigger, ("EdgeFastMCP", "FastMCP", "McpServer", "createMcpHandler", "registerAppTool")),
         Trigger("Server", is_common=True),
         Trigger("setRequestHandler", r"\.", r"\(\s*(?:[\w.]*(?:ListTools|CallTool)|.tools/)"),
-        Trigger("registerTool", r"\."),
-        Trigger("tool", r"\.", r"\s*[(<]"),
+        Trigger("registerTool", r"\.", fewest_arguments=2),
+        Trigger("tool", r"\.", r"\s*[(<]", fewest_arguments=2),
         *(Trigger(name, r"\.") for name in ("addTool", "addTools")),
     ),
     read,

@@ -46,6 +46,7 @@ _URLS: dict[str, Api] = {
     "/responses": "openai-responses",
     "/api/chat": "ollama",
 }
+_OTHER_ENDPOINTS = (b"/count_tokens", b"/embeddings", b"/input_tokens", b"/moderations")
 GOOGLE.names |= {
     f"{holder}.{name}": Text.plain(name if holder == "Type" else name.lower())
     for holder in ("Type", "SchemaType")
@@ -130,6 +131,8 @@ def _posted(it: ScriptInterpreter, args: Args, body: Value, *, must_have_url: bo
     if it.probe or not isinstance(body, Dict) or not it.is_on_a_route():
         return
     api = next((api for ending, api in _URLS.items() if ending.encode() in it.module.script.data), None)
+    if any(ending in it.module.script.data for ending in _OTHER_ENDPOINTS) and "tools" not in body.entries:
+        return
     converses = "messages" in body.entries or (api == "openai-responses" and "input" in body.entries)
     if converses and "model" in body.entries and (api if must_have_url else "tools" in body.entries):
         made = _keep(it, api, args, body)

@@ -9,7 +9,7 @@ from toolint.evaluate.script.driver.routes import Routes, call_of, unit_around
 from toolint.index.script.lookups import ScriptIndex, Site, mentions
 from toolint.readers.context import Context
 from toolint.readers.script.catalogue import Listing, ScriptReader, Trigger, signs_in
-from toolint.syntax.script.trees import ancestors, given_name
+from toolint.syntax.script.trees import ancestors, field, given_name, parts
 
 
 def find_sinks(context: Context, routes: Routes, readers: Mapping[Listing, ScriptReader]) -> list[Site]:
@@ -38,19 +38,21 @@ def _in_package(
 
 
 def _sites(index: ScriptIndex, trigger: Trigger, signed: Collection[str]) -> Iterator[Site]:
-    name, before, after, is_common = trigger
+    name, before, after, is_common, fewest = trigger
     paths = index.naming(name, before, after if before else r"(?:\s*[(<{]| as \w+\s*[,}]|\.create)" + after)
     for script in index.readable(path for path in paths if path in signed or not is_common):
         aliases = [] if before else re.findall(rf"\b{name} as (\w+)\s*[,}}]".encode(), script.data)
         for spelt in (name, *(alias.decode() for alias in aliases)):
-            yield from filter(_builds, mentions(script, spelt, before, after))
+            yield from (site for site in mentions(script, spelt, before, after) if _builds(site, fewest))
 
 
-def _builds(site: Site) -> bool:
+def _builds(site: Site, fewest_arguments: int) -> bool:
     """Whether the name is called or extended, or is the `tools` of something like a request's body."""
     holders = [above for above, _ in zip(ancestors(site.node), range(2), strict=False)]
     if site.node.text == b"tools":
         body = next((each for each in holders if each.type == "object"), None)
         return body is not None and b"messages" in (body.text or b"")
+    if (call := call_of(site.node)) is not None:
+        return len(parts(field(call, "arguments"))) >= fewest_arguments
     # A name may also be the `completions` of `.completions.create(...)`, or the `Agent` of `Agent.create(...)`.
-    return call_of(site.node) is not None or holders[0].type in ("extends_clause", "member_expression")
+    return holders[0].type in ("extends_clause", "member_expression")

@@ -57,6 +57,13 @@ WORDS = Section(
             "it is a built-in, is only quoted, or is said to be something else",
             lambda c: hasattr(builtins, c.name) or not c.is_set_as_code or c.context.is_explained(c.name),
         ),
+        no(
+            "word-as-function",
+            'as in "a query with the count() function", it belongs to some language',
+            lambda c: (
+                c.is_call and c.after("function_after") and not (c.before("called_before") or c.before("use_before"))
+            ),
+        ),
         yes("word-to-call", "the text says to call it", lambda c: c.is_called and not c.context.runs_programs),
         yes(
             "word-call-like-tool",
@@ -186,6 +193,11 @@ COMPOUNDS = Section(
             "named-elsewhere",
             "another text of the role orders it as a tool",
             lambda c: not c.is_cued and c.is_action and c.context.is_called_a_tool(c.name),
+        ),
+        yes(
+            "routed-like-tools",
+            "an arrow points to it, and most arrows of its text point to real tools",
+            lambda c: c.is_action and c.is_in_style and c.context.is_routed_like_tools(c.candidate),
         ),
         no("in-passing", "nothing says to use it", lambda c: not c.is_cued),
         yes(

@@ -68,11 +68,13 @@ class Routes:
     def __init__(self, index: ScriptIndex, marked: set[int]) -> None:
         self._index = index
         self._marked = marked
+        self.sites: dict[Unit, list[Node]] = {}  # those that were marked in each
         self.callers = cache(self._callers)
         self.makers = cache(self._makers)
 
     def mark(self, site: Site) -> None:
         """Everything around it is on a route."""
+        self.sites.setdefault(unit_around(site), []).append(site.node)
         for node in (site.node, *ancestors(site.node)):
             if node.id in self._marked:
                 break

@@ -29,6 +29,7 @@ _MAX_LEVEL = 7
 _MARKED_LEVELS = 2  # of callers that are known to be on a route before anything runs
 _MAX_STARTS = 60  # at one level above the first
 _MAX_STAND_INS = 2
+_LOOPS = ("do_statement", "for_in_statement", "for_statement", "while_statement")
 
 
 class _Start(NamedTuple):
@@ -46,6 +47,7 @@ class Driver:
         self._alone: dict[Instance, Unit] = {}  # the roles of each start, with the start
         self._started: set[_Start] = set()
         self._objects: dict[int, Value] = {}  # those made here, by class, for want of any that the code makes
+        self._senders: set[Unit] = set()  # those that lead to requests, and to nothing that lasts
         self._methods: dict[str, list[Unit]] = {}
         it.stand_in_for = self._call_namesake
 
@@ -103,7 +105,10 @@ class Driver:
         is_lost = level > 0 and not made and not unit.is_top_level and bool(parameters_of(unit.node) or unit.cls)
         if not lacking and not (is_lost and level < _MARKED_LEVELS) and not (unit.is_top_level and level):
             return []
-        return self._above(start, set[Span]().union(*lacking.values()))
+        above = self._above(start, set[Span]().union(*lacking.values()))
+        if lacking and all(map(_is_request, lacking)):
+            self._senders.update(each.unit for each in above)
+        return above
 
     def _above(self, start: _Start, origins: set[Span]) -> list[_Start]:
         """A method lacks what its callers give it, or else what those give who make its object."""
@@ -121,6 +126,15 @@ class Driver:
             found += map(_Start, self._marked(self.routes.callers(method)))
         return found
 
+    def _last_request(self, unit: Unit) -> int | None:
+        """None if what follows may matter: it may add to a server, or to the tools of a loop's next round."""
+        sites = self.routes.sites.get(unit, ())
+        if not sites or unit not in self._senders:
+            return None
+        around = (above for site in sites for above in ancestors(site) if above.start_byte > unit.node.start_byte)
+        ends = [above.end_byte for above in around if above.type in _LOOPS and b"ools.push(" in (above.text or b"")]
+        return max(*(site.end_byte for site in sites), *ends, 0)
+
     def _call(self, start: _Start, module: ScriptModule) -> None:
         it, (unit, then) = self.it, start
         cls = self._class(then) if then else None
@@ -133,11 +147,14 @@ class Driver:
         else:
             function, this = self._function(unit, module)
             if isinstance(function, Closure):
+                it.last_request = None if then or start not in self._started else self._last_request(unit)
                 it.under(function.born, partial(calls.call_with_strangers, it, function, this))
+                it.last_request = None
         for made in cls.instances[known:][:_MAX_STARTS] if cls else ():
             method = it.attribute(made, given_name((then or unit).node))
             if isinstance(method, Closure) and (method.syntax.id, made) not in it.entered:
                 it.refill(it.start_steps())
+                it.last_request = self._last_request(then) if then and method.syntax == then.node else None
                 it.under(made.born, partial(calls.call_with_strangers, it, method, made))
 
     def _function(self, unit: Unit, module: ScriptModule) -> tuple[Value, Value]:
