@@ -78,15 +78,28 @@ class ScriptIndex:
         return self._paths.passing(self._sources, has_match, pattern, *words)
 
     def naming(self, name: str, before: str = "", after: str = "") -> Sequence[str]:
-        """The files in which `name` stands as a whole word, with these patterns around it."""
+        """The files in which `name` is a whole word, with these patterns around it. `before` has a fixed length."""
         return self.matching(_whole_word(name, before, after), name)
 
 
 def offsets(script: Script, name: str, before: str = "", after: str = "", within: Node | None = None) -> Iterator[int]:
-    """Where `name` stands as a whole word. `before` must be of fixed length."""
+    """Where `name` stands as a whole word. Compiling a pattern for each name would cost more than the search."""
     start, end = (within.start_byte, within.end_byte) if within else (0, len(script.data))
-    pattern = re.compile(_whole_word(name, before, after).encode())
-    return (match.start() for match in pattern.finditer(script.data, start, end))
+    data, word, opens, closes = script.data, name.encode(), _opening(before), _closing(after)
+    while word and (at := data.find(word, start, end)) >= 0:
+        start = at + len(word)
+        if opens.match(data, at) and closes.match(data, start):
+            yield at
+
+
+@cache
+def _opening(before: str) -> re.Pattern[bytes]:
+    return re.compile(rf"(?<![\w$]){f'(?<={before})' if before else ''}".encode())
+
+
+@cache
+def _closing(after: str) -> re.Pattern[bytes]:
+    return re.compile(rf"(?![\w$]){after}".encode())
 
 
 def mentions(script: Script, name: str, before: str = "", after: str = "", within: Node | None = None) -> list[Site]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -14,11 +14,12 @@ from toolint.evaluate.script.builtins.zod import Schema
 from toolint.evaluate.script.interpreter import ScriptInterpreter
 from toolint.evaluate.script.logic import NOT_YET
 from toolint.evaluate.script.values import Closure, ScriptClass, is_nullish
-from toolint.model import FALSE, Exposure, Offer, Role, Text, all_of
+from toolint.model import FALSE, Exposure, Offer, Role, Text, all_of, rough_span
 from toolint.model.condition import literal
 from toolint.project.files import stem
 from toolint.readers.builder.collector import Collector, property_names
 from toolint.readers.builder.heap_tools import TOOL
+from toolint.readers.script.lacking import made_of
 from toolint.readers.script.reading import ScriptReading, body_of, setting
 from toolint.readers.tool_search import is_a_search
 from toolint.syntax.script.trees import CLASSES, FUNCTIONS, ancestors, class_of, function_around, given_name, holder_of
@@ -89,6 +90,9 @@ class ScriptBuilder(Collector):
             return replace(offer, when=loaded, exposure=Exposure.DEFERRED) if has_search else offer
 
         self.offers[:] = map(settle, self.offers) if later else self.offers
+        search = next((offer.tool for offer in self.offers if offer.tool.is_own and is_a_search(offer.tool)), None)
+        if search and all(offer.exposure is Exposure.VISIBLE for offer in self.offers):
+            self.gap(f"`{search.name}` may find further tools", rough_span(search.place))
 
     def _name(self) -> str:
         """Its variable; else the class or function that gives it its tools and its prompt; else its file."""
@@ -102,10 +106,17 @@ def read_each(
     reading: ScriptReading, model: LibraryClass, reader: str, fill: Callable[[ScriptBuilder], Iterable[Role]]
 ) -> Iterator[Role]:
     """The roles of each object of a model."""
+    seen: set[object] = set()
     for subject in reading.it.instances_of(model):
         place_with_its_owner(reading, subject)
-        with reading.at(subject):
-            yield from list(fill(ScriptBuilder(reading, subject, reader, subject.attrs.get("name"))))
+        # One request is met again on each provider's branch and in each retry, with the same texts and tools.
+        key = (
+            (subject.span.file, *map(_name_in, subject.callers[-1:]), made_of(subject)) if model.is_request else subject
+        )
+        if key not in seen:
+            seen.add(key)
+            with reading.at(subject):
+                yield from list(fill(ScriptBuilder(reading, subject, reader, subject.attrs.get("name"))))
 
 
 def place_with_its_owner(reading: ScriptReading, subject: Instance) -> None:

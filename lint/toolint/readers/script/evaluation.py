@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from toolint.model import TRUE, Fault, Role, Scope
+from toolint.model import Fault, Role, Scope
 from toolint.project.files import Unreadable
 from toolint.project.scripts import is_script
 from toolint.readers.context import Context
@@ -29,26 +29,13 @@ def read_scripts(context: Context) -> Scope:
     for listing, reader in readers.items():
         with context.guard.contained(f"what the `{listing.module}` reader reads"):
             roles += reader.read(reading)  # keeps those that came before a crash
-    roles = told_apart(_without_repeats([role for role in roles if _is_its_own(context, role)]))
+    roles = told_apart([role for role in roles if _is_its_own(context, role)])
     tools = dict.fromkeys([*(offer.tool for role in roles for offer in role.offers), *reading.defined_tools()])
     faults = _unreadable(context, [path for paths in context.script_signs.values() for path in paths])
     servers = tuple(reading.mcp_servers.values())
     return Scope(
         context.folder, tuple(roles), tuple(tools), tuple(it.gaps), (*faults, *reading.faults), mcp_servers=servers
     )
-
-
-def _without_repeats(roles: list[Role]) -> list[Role]:
-    """One request is met again on each provider's branch and in each retry, with the same texts and tools."""
-    kept: dict[object, Role] = {}
-    for role in sorted(
-        roles, key=lambda role: (not role.is_complete, sum(each.when is not TRUE for each in role.offers))
-    ):
-        texts = frozenset(piece.origin for prompt in role.prompts for piece in prompt.text.pieces if piece.origin)
-        tools = frozenset((offer.tool.name, offer.exposure) for offer in role.offers)
-        kept.setdefault((role.span.file, role.name, texts, tools), role)
-    chosen = set(kept.values())
-    return [role for role in roles if role in chosen]
 
 
 def _is_its_own(context: Context, role: Role) -> bool:

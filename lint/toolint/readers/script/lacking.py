@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 
+from toolint.evaluate.core.choices import options
 from toolint.evaluate.core.values import Dict, Instance, Seq, Unknown, Value, parts_of
 from toolint.evaluate.script.interpreter import ScriptInterpreter
 from toolint.evaluate.script.values import UP_TO_CALLERS
-from toolint.model import Span, Text
+from toolint.model import HOLE, Span, Text
 from toolint.readers.builder.heap_tools import TOOL
 
 # The attributes under which every reader's model keeps these.
 _TOOLS = ("tools", "handoffs", "server", "mcp_servers")
 _PROMPTS = ("system", "instructions", "system_prompt")
+_FURTHER = ("messages", "input", "contents", "prompt", "activeTools", "experimental_activeTools")
+_ROLES = ("system", "user", "human", "text", "ephemeral", HOLE)  # the words of a message's wrapping
 _MAX_DEPTH = 16
 _WHOLE_PROMPT = 200  # characters; beside so many, what a caller adds is a detail
 
@@ -33,6 +36,19 @@ def lacking_in(it: ScriptInterpreter, made: Instance) -> set[Span]:
     texts = (each for each in _flattened(prompts) if isinstance(each, Text))
     is_whole = sum(len(piece.text) for text in texts for piece in text.pieces if piece.origin) >= _WHOLE_PROMPT
     return _origins(tools if is_whole else [*tools, *(prompts or messages)])
+
+
+def made_of(request: Instance) -> frozenset[Hashable]:
+    """The texts, tools and unknowns in a request, whatever their Conditions."""
+    found: set[Hashable] = set()
+    for value in _flattened([request.attrs.get(name) for name in (*_TOOLS, *_PROMPTS, *_FURTHER)]):
+        if isinstance(value, Text):
+            found.update(piece.origin or piece.text for piece in value.pieces if piece.text not in _ROLES)
+        elif isinstance(value, Instance) or (isinstance(value, Dict) and "description" in value.entries):
+            found.add(value.span)
+    for table in (option for _, option in options(request.attrs.get("tools"))):
+        found.update(table.entries if isinstance(table, Dict) else [isinstance(table, Unknown)])
+    return frozenset(found)
 
 
 def _system_texts(it: ScriptInterpreter, messages: Value) -> Iterator[Value]:

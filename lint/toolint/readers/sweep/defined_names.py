@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import cache
 
 from toolint.config.dependencies import workspace_members
+from toolint.index.script.packages import Packages
 from toolint.model import Role, RoleKind, Scope
 from toolint.project.files import ancestors, parent, stem
 from toolint.project.scans import defined_names, has_match
@@ -63,11 +64,11 @@ def _projects(context: Context, scope: Scope) -> list[tuple[ScopePaths, Mapping[
     """
     files, own = context.files, scope.folder
     homes = {scope_of(files, role.span.file) for role in scope.roles}
-    homes.update(each for each in (own, *ancestors(own)) if workspace_members(files, each))
+    packages = Packages(files)
+    tops = {each for each in (own, *ancestors(own)) if workspace_members(files, each) or packages.workspace(each)}
     others = {
         each.folder: ScopePaths(files, each)
-        for home in sorted(homes)
-        if home != own or workspace_members(files, own)
+        for home in sorted(homes - {own} | tops)
         for each in context.layout.at(home).scopes()
         if each.folder != own
     }
