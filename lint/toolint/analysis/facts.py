@@ -15,6 +15,7 @@ from toolint.config.file import Config
 from toolint.model import TRUE, Condition, Offer, Role, RoleKind, Scope, Text, any_of
 from toolint.model.lost_tool import LostTool
 from toolint.model.settings import Settings
+from toolint.project.scripts import is_source
 
 _MAX_STRANGERS = 2
 
@@ -123,7 +124,7 @@ class RoleFacts:
         role, defines = self.role, self.shared.scope.defines
         has_own = any(offer.tool.is_own for offer in role.offers)
         has_outside = any(gap.kind == "outside" and gap.hides_tools for gap in role.gaps)
-        is_code = role.span.file.endswith(".py") and any(tool.is_own for tool in self.shared.scope.tools)
+        is_code = is_source(role.span.file) and any(tool.is_own for tool in self.shared.scope.tools)
         if (
             role.host
             or role.kind is RoleKind.SKILL

@@ -22,7 +22,7 @@ __all__ = ["KEYS", "VERSION", "Config", "ConfigError", "Configs", "unknown_name"
 
 VERSION = 1
 
-_REFERENCE = r"mcp:.*|(?:\w[\w.]*|[^:*]+\.py):[^\W\d][\w.]*"
+_REFERENCE = r"mcp:.*|(?:\w[\w.]*|[^:*]+\.(?:py|[cm]?[jt]s|[jt]sx)):[^\W\d][\w.]*"
 
 
 def is_reference(entry: str) -> bool:

@@ -11,6 +11,7 @@ from collections.abc import Sequence
 
 from toolint.fix.renames import Rename
 from toolint.project.files import Files, suffix
+from toolint.project.scripts import SCRIPT_SUFFIXES, is_script
 from toolint.project.walk import LOCK_NAME
 from toolint.syntax.positions import Lines
 
@@ -21,7 +22,13 @@ BOM = "\ufeff"
 
 
 def is_editable(file: str) -> bool:
-    return file.rpartition("/")[2] != LOCK_NAME and suffix(file) in (".py", *_DATA, *_PROSE, *_TEMPLATES)
+    return file.rpartition("/")[2] != LOCK_NAME and suffix(file) in (
+        ".py",
+        *SCRIPT_SUFFIXES,
+        *_DATA,
+        *_PROSE,
+        *_TEMPLATES,
+    )
 
 
 def encoding_of(files: Files, file: str) -> str:
@@ -62,6 +69,8 @@ def _can_make(rename: Rename, source: str, lines: Lines) -> bool:
     start, end = lines.offset(span.line, span.column), lines.offset(span.end_line, span.end_column)
     if source[start:end] != rename.wrong or source.endswith("\\", 0, start):  # a new first letter could be an escape
         return False
+    if is_script(span.file):  # the source map has told a literal's own text from its `${...}` fields
+        return rename.origin.syntax == "script"
     if suffix(span.file) != ".py":
         return True
     from toolint.fix.python_strings import replaced_in_literal

@@ -14,9 +14,10 @@ from toolint.project.files import Files, ancestors, join, lies_in, parent, stem,
 from toolint.project.layout import Layout
 from toolint.project.scans import has_match
 from toolint.project.scope_paths import ScopePaths
+from toolint.project.scripts import SCRIPT_SUFFIXES, is_source
 from toolint.project.walk import ScopeFiles, scope_of
 
-_MAY_NAME_A_PATH = frozenset({".py", ".json", ".yaml", ".yml", ".toml", ".j2", ".jinja", ".jinja2"})
+_MAY_NAME_A_PATH = frozenset({".py", *SCRIPT_SUFFIXES, ".json", ".yaml", ".yml", ".toml", ".j2", ".jinja", ".jinja2"})
 _LISTS_A_FOLDER = r"""glob\(|iterdir\(|listdir\(|scandir\(|\bos\.walk\(|["' /]\*/"""
 _STARTS_IN_THE_PROJECT = (
     r"""\(__file__\)|(?:(?<![\w)])glob\.i?glob\(|[=:] \[?)["']?[./]*\*/|(?:Path|dir|walk)\(["']\.+["']"""
@@ -27,6 +28,7 @@ _AS_A_PATH = (
     r"""|(?:join\w*|Path|Loader)\(.{0,200}["']%(w)s["']|[:-] %(w)s\r?$"""
 )
 _AS_A_MODULE = r"""^[ \t]*(?:from +\.*|import +(?:[\w. ]{1,200}+, *)?)%(w)s\b|(?:["']|: )%(w)s[.:]\w|\(["']%(w)s["']"""
+_AS_A_MODULE += r"""|\bfrom +["']%(w)s["'/]"""
 
 
 def neighbours(whole: Layout, own: Sequence[ScopeFiles], targets: Collection[str]) -> list[ScopeFiles]:
@@ -39,7 +41,7 @@ def neighbours(whole: Layout, own: Sequence[ScopeFiles], targets: Collection[str
         ScopePaths(files, scope).named("")  # any file that comes or goes may change the answer
     readers = {scope: [*_readers(files, scope, targets)] for scope in (*own, *others)}
     # A helper module may do the reading for whoever imports it.
-    code = {path for found in readers.values() for path in found if suffix(path) == ".py"}
+    code = {path for found in readers.values() for path in found if is_source(path)}
     modules = {name for path in (*targets, *code) for name in _import_names(files, path)}
     return [scope for scope in others if readers[scope] or _imports_any(files, scope, modules)]
 
@@ -73,6 +75,8 @@ def _import_names(files: Files, path: str) -> set[str]:
     scope = scope_of(files, path)
     tops = ("", scope, join(scope, "src"))
     names = {stem(path[len(top) :].lstrip("/").partition("/")[0]) for top in tops if lies_in(path, top)}
+    if files.is_readable(manifest := join(scope, "package.json")):
+        names.update(re.findall(r'"name"\s*:\s*"([^"]+)"', files.read_bytes(manifest).decode(errors="replace"))[:1])
     for top in tops[1:]:
         if lies_in(top, path):
             names.update(name for name in files.entries(top) if "__init__.py" in files.entries(join(top, name)))

@@ -23,6 +23,11 @@ def is_script(path: str) -> bool:
     return suffix(path) in SCRIPT_SUFFIXES
 
 
+def is_source(path: str) -> bool:
+    """Whether it is code in a language that we evaluate."""
+    return suffix(path) == ".py" or is_script(path)
+
+
 def sources_in(folder: str) -> str:
     """A pattern for the paths of a package's source files."""
     top = re.escape(f"{folder}/" if folder else "")

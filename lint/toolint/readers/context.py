@@ -129,6 +129,10 @@ class Context:
     def has_scripts(self) -> bool:
         return self.paths.has_readable(sources_in(self.folder))
 
+    @property
+    def has_code(self) -> bool:
+        return self.has_python or bool(self.script_signs)
+
     @cached_property
     def script_index(self) -> ScriptIndex:
         from toolint.index.script.lookups import ScriptIndex

@@ -13,6 +13,7 @@ from toolint.analysis.coverage import coverage_of
 from toolint.config.file import VERSION
 from toolint.model import Role, RoleKind, rough_span
 from toolint.project.files import join, parent, suffix
+from toolint.project.scripts import is_source
 from toolint.run.result import Project
 from toolint.safety.escapes import safe
 
@@ -91,14 +92,13 @@ def starter(project: Project) -> Starter:
 
 
 def _unclaimed_sources(project: Project) -> str:
-    """A TOML list of the Python files that define tools, if no role has most of those. Else it is empty."""
+    """A TOML list of the source files that define tools, if no role has most of those. Else it is empty."""
     held, unheld = coverage_of(project.roles, project.tools)
     files = {rough_span(tool.place).file for tool in (*held, *unheld)} if len(unheld) > len(held) else set()
-    folders = Counter(parent(path) for path in files if suffix(path) == ".py")
-    paths = sorted(
-        {join(parent(path), "*.py") if folders[parent(path)] > 2 else path for path in files if suffix(path) == ".py"}
-    )
-    return path_list(paths, project.folder).replace("[*].py", "*.py") if paths else ""
+    patterns = {path: join(parent(path), f"*{suffix(path)}") for path in files if is_source(path)}
+    sizes = Counter(patterns.values())
+    paths = sorted({pattern if sizes[pattern] > 2 else path for path, pattern in patterns.items()})
+    return path_list(paths, project.folder).replace("/[*].", "/*.").replace('"[*].', '"*.') if paths else ""
 
 
 def _is_guess(role: Role, project: Project) -> bool:

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from toolint.project.files import suffix
+from toolint.project.scripts import is_script
 from toolint.syntax.positions import Lines
 
 _PROSE_SUFFIXES = frozenset({".md", ".mdx", ".markdown", ".txt", ".j2", ".jinja", ".jinja2", ".html", ".xml"})
@@ -69,6 +70,8 @@ def _outline(file: str, source: str) -> _Outline:
     outline, ending = _Outline(source), suffix(file)
     if ending == ".py":
         _python(outline, Lines(file, source))
+    elif is_script(file):
+        _script(outline, file)
     elif ending in (".yaml", ".yml"):
         _yaml(outline, 0, len(source))
     elif ending == ".toml":
@@ -107,6 +110,22 @@ def _python(outline: _Outline, lines: Lines) -> None:
                     outline.headed += [(head, end if is_string else heads[-1] + 1) for head in heads]
                     heads = []
             after_string, starts_statement = is_string, kind == "NEWLINE"
+
+
+def _script(outline: _Outline, file: str) -> None:
+    from toolint.syntax.script.parsing import Script
+
+    script, lines = Script(file, outline.source), Lines(file, outline.source)
+    kinds = {"comment": outline.comments, "string": outline.strings, "template_string": outline.strings}
+    kinds |= dict.fromkeys(("arguments", "array", "object"), outline.blocks)
+    pending = [script.root]
+    while pending:
+        node = pending.pop()
+        pending += node.named_children
+        is_joined = node.type == "binary_expression" and any(each.type.endswith("string") for each in node.children)
+        if (found := outline.strings if is_joined else kinds.get(node.type)) is not None:
+            _, line, column, end_line, end_column = script.span(node)
+            found.append((lines.offset(line, column), lines.offset(end_line, end_column)))
 
 
 def _yaml(outline: _Outline, first: int, last: int) -> None:

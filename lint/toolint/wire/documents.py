@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from toolint.identifiers import snake_case
 from toolint.model import Gap, Offer, Span
+from toolint.project.files import Unreadable
 from toolint.syntax.documents import span_of
 from toolint.wire.definitions import may_be_definition, name_of
 from toolint.wire.request_tools import requested_tools
 from toolint.wire.requests import REQUEST_FIELDS, is_request
+from toolint.wire.schemas import is_zod_dump
 from toolint.wire.tool_lists import is_tool_list, list_holder, listed_tools, tool_lists
 from toolint.wire.tools import read_tool
 from toolint.wire.values import field
@@ -54,7 +56,20 @@ def holds_tools(document: object) -> bool:
 
 
 def tools_in_document(document: Any, path: str) -> list[Offer | Gap] | None:
-    """For a document that is known to hold tools. None if it has no shape that can."""
+    """For a document that is known to hold tools. None if it has no shape that can. Raises Unreadable."""
+    found = _tools_in(document, path)
+    refuse_zod_dumps(found or (), path)
+    return found
+
+
+def refuse_zod_dumps(found: Iterable[Offer | Gap], path: str) -> None:
+    for tool in (each.tool for each in found if isinstance(each, Offer)):
+        if tool.definition and is_zod_dump(tool.definition.schema):
+            advice = "Convert it with `z.toJSONSchema` before saving it, or name the source file instead"
+            raise Unreadable(path, f"the schema of `{tool.name}` is zod's own data, and no JSON Schema. {advice}")
+
+
+def _tools_in(document: Any, path: str) -> list[Offer | Gap] | None:
     at = Span(path)
     if isinstance(document, list):
         entries = [{"name": entry} if isinstance(entry, str) else entry for entry in document]
@@ -66,7 +81,7 @@ def tools_in_document(document: Any, path: str) -> list[Offer | Gap] | None:
     for key in ("tools", "functions"):
         inner = document.get(key)
         if isinstance(inner, Mapping) or (isinstance(inner, list) and any(isinstance(each, str) for each in inner)):
-            return tools_in_document(inner, path)
+            return _tools_in(inner, path)
     if tool_lists(holder := list_holder(document)):
         return listed_tools(holder, at)
     if _is_one_entry(document):

@@ -18,12 +18,20 @@ _SAMPLE_VALUES = ("default", "example", "examples", "enum", "const")
 def schema_tool(name: Text, description: Text, schema: object, at: Span) -> Tool:
     """A tool from its JSON Schema. It is placed at its name where a file spells that, else `at`."""
     place = name.spelling_at(0, len(name.flat)) or at
-    if not isinstance(schema, Mapping):
+    if not isinstance(schema, Mapping) or is_zod_dump(schema):
         return Tool(name.shown(), place, description, schema_is_complete=schema is None)
     dropped: list[object] = []
     plain = _plain(schema, dropped)
     texts = tuple(_descriptions(schema))
     return Tool(name.shown(), place, description, plain, not dropped, texts, definition=Definition(schema))
+
+
+def is_zod_dump(schema: object) -> bool:
+    """Whether it is what `JSON.stringify` makes of a zod schema: zod's own fields, and no JSON Schema."""
+    if not isinstance(schema, Mapping) or "properties" in schema:
+        return False
+    inner = schema.get("_def", schema.get("def"))
+    return isinstance(inner, Mapping) and ("typeName" in inner or "shape" in inner)
 
 
 def _plain(data: object, dropped: list[object], key: str | None = None) -> Any:

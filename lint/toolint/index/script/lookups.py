@@ -13,14 +13,15 @@ from tree_sitter import Node
 from toolint.index.script.outline import Outline
 from toolint.index.script.resolution import Resolver
 from toolint.model import Span
-from toolint.project.files import Files, Unreadable
+from toolint.project.files import Files, Unreadable, parent
 from toolint.project.limits import MAX_SCRIPT_CHARACTERS
 from toolint.project.scans import has_match
 from toolint.project.scope_paths import ScopePaths
-from toolint.project.scripts import is_minified, sources_in
+from toolint.project.scripts import is_minified, is_script, sources_in
 from toolint.syntax.script.parsing import Script
 
 _NAMES = ("identifier", "private_property_identifier", "property_identifier", "shorthand_property_identifier")
+_IMPORTED = rb"""(?:from|import|require)\s*\(?\s*["']([^"'\n]+)["']"""
 
 
 class Site(NamedTuple):
@@ -72,6 +73,17 @@ class ScriptIndex:
                 yield self.script(path)
             except Unreadable:
                 continue
+
+    def reachable_from(self, path: str) -> set[str]:
+        """The file, and those that it may import, however indirectly."""
+        found, pending = {path}, [path]
+        while pending:
+            for script in self.readable([pending.pop()]):
+                specifiers = (each.decode() for each in re.findall(_IMPORTED, script.data))
+                targets = {self.resolver.resolve(parent(script.path), each) or path for each in specifiers}
+                pending += filter(is_script, targets - found)
+                found |= targets
+        return found
 
     def matching(self, pattern: str, *words: str) -> Sequence[str]:
         """The scope's source files that have a match. `words` must be there too, which is quicker to rule out."""

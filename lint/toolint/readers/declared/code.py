@@ -16,9 +16,8 @@ from toolint.readers.builder.any_tools import offer_any
 from toolint.readers.builder.request_settings import likely
 from toolint.readers.builder.role_builder import RoleBuilder
 from toolint.readers.context import Context
+from toolint.readers.declared.references import CONTEXT_FIELDS
 from toolint.syntax.documents import span_of
-
-_CONTEXT_FIELDS = ("context", "context_length", "context_size", "context_window", "num_ctx", "n_ctx", "ctx")
 
 
 class CodeReference:
@@ -70,7 +69,7 @@ class CodeReference:
             value = likely(it, value)[0]
             if isinstance(value, (Dict, Instance)):
                 fields = plain.to_data(it, value) if isinstance(value, Dict) else value.attrs
-                value = likely(it, next((fields[name] for name in _CONTEXT_FIELDS if name in fields), None))[0]
+                value = likely(it, next((fields[name] for name in CONTEXT_FIELDS if name in fields), None))[0]
             return value if type(value) is int and value > 0 else None
 
     def _why_lost(self, value: Value) -> str | None:

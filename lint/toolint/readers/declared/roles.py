@@ -11,14 +11,15 @@ from toolint.config.roles import RoleConfig
 from toolint.errors import ConfigError
 from toolint.model import Fault, Gap, Offer, Prompt, Role, Scope, Span, Tool
 from toolint.model.condition import all_of, env_is_set
-from toolint.project.files import parent, stem, suffix
+from toolint.project.files import parent, stem
+from toolint.project.scripts import is_source
 from toolint.readers.context import Context
 from toolint.readers.declared.search import with_declared_search
 from toolint.readers.declared.settings import with_own_settings
 from toolint.readers.declared.sources import SourceReader
-from toolint.readers.declared.tool_sources import python_tools
+from toolint.readers.declared.tool_sources import python_tools, script_tools
 from toolint.readers.mcp.links import McpLinks
-from toolint.readers.sweep.signs import with_tool_shapes
+from toolint.readers.sweep.signs import scripts_with_tool_shapes, with_tool_shapes
 from toolint.syntax.documents import span_of
 
 
@@ -129,11 +130,10 @@ class _Declarations:
 
     def _with_found_tools(self, role: Role) -> Role:
         """What a search hides is in no request, so it is taken to find each tool that no other role has."""
-        paths = with_tool_shapes(self._context.paths)
-        held = {offer.tool.name for each in self._roles for offer in each.offers}
-        found = (
-            {tool.name: tool for tool in python_tools(self._context, paths) if tool.name not in held} if paths else {}
-        )
+        context, held = self._context, {offer.tool.name for each in self._roles for offer in each.offers}
+        paths, scripts = with_tool_shapes(context.paths), scripts_with_tool_shapes(context.paths)
+        tools = [*(python_tools(context, paths) if paths else ()), *(script_tools(context, scripts) if scripts else ())]
+        found = {tool.name: tool for tool in tools if tool.name not in held}
         self._tools += found.values()
         return replace(role, offers=(*role.offers, *map(Offer, found.values())))
 
@@ -142,7 +142,7 @@ class _Declarations:
         read = [each for source in sources for each in self._sources.tools(source)]
         declared = [each for each in read if isinstance(each, Offer)]
         self._tools += [offer.tool for offer in declared]
-        if not read and sources and all(suffix(source) == ".py" for source in sources):
+        if not read and sources and all(is_source(source) for source in sources):
             self._sources.faults.append(
                 Fault(Span(sources[0]), sources[0], "it is listed under `tools`, but defines none that we can read")
             )

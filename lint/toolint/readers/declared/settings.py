@@ -13,6 +13,7 @@ from toolint.model import Role, RoleKind, Scope, Span
 from toolint.model.settings import Settings
 from toolint.project.files import Unreadable
 from toolint.readers.context import Context
+from toolint.readers.declared.references import reference_to
 
 
 def with_settings(context: Context, scope: Scope) -> Scope:
@@ -49,10 +50,8 @@ def _settings(context: Context, table: BudgetTable, model: str | None) -> Settin
         keys = [key for key in given if model and (key == model or fnmatchcase(model.lower(), key.lower()))]
         best = max(keys, key=lambda key: (key == model, len(key)), default=None)
         return settings if best is None else replace(settings, context=given[best], context_place=place)
-    from toolint.readers.declared.code import CodeReference
-
     try:
-        tokens = CodeReference(context, given).context_size(model)
+        tokens = reference_to(context, given).context_size(model)
     except Unreadable as error:
         raise ConfigError(error.fault.span, f"`{given}` can't be read: {error.fault.reason}.") from error
     reason = None if tokens else f"`{given}` gives no fixed number" + (f" for `{model}`" if model else "")

@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING
 from toolint.config.file import is_reference
 from toolint.model import Fault, Gap, Offer, Span, Text
 from toolint.project.files import Unreadable, suffix
+from toolint.project.scripts import is_script
 from toolint.readers.context import Context
+from toolint.readers.declared.references import faults_for, reference_to
 from toolint.readers.declared.tool_sources import declared_tools
 from toolint.readers.files.loaders import JINJA_SUFFIXES, file_prompt, inline_prompt
 from toolint.readers.mcp.links import McpLinks
@@ -18,6 +20,7 @@ from toolint.syntax.frontmatter import read_frontmatter
 
 if TYPE_CHECKING:
     from toolint.readers.declared.code import CodeReference
+    from toolint.readers.declared.script_code import ScriptReference
 
 _PROSE_SUFFIXES = JINJA_SUFFIXES | {".md", ".mdx", ".txt", ".rst", ".prompt", ".hbs", ".mustache", ".tmpl", ".liquid"}
 
@@ -73,6 +76,10 @@ class SourceReader:
         return [Gap(self.faults[-1].span, f"{self.faults[-1].file} can't be read")]
 
     def _file_prompt(self, path: str, variables: Mapping[str, object]) -> Text:
+        if is_script(path):
+            example = f"{path.rpartition('/')[2]}:SYSTEM_PROMPT"
+            advice = f"Name the prompt in it, as in `{example}`, or list the file under `messages`"
+            raise Unreadable(path, f"it is listed under `prompts`, but is source code. {advice}")
         if suffix(path) == ".md" and (parts := read_frontmatter(self._context.files, path)).data:
             return inline_prompt(self._context, parts.body, variables)
         return file_prompt(self._context, path, variables)
@@ -86,17 +93,15 @@ class SourceReader:
             return [inline_prompt(self._context, text) for text in texts]
         return string_literals(path, files.read_source(path))
 
-    def _reference(self, spelling: str) -> CodeReference:
-        from toolint.readers.declared.code import CodeReference
-
-        reference = CodeReference(self._context, spelling)
+    def _reference(self, spelling: str) -> CodeReference | ScriptReference:
+        reference = reference_to(self._context, spelling)
         self.reads |= reference.files
         return reference
 
     @contextmanager
     def _reading(self, source: str) -> Iterator[None]:
         """An unreadable file is a finding, and does not stop the rest."""
-        known = self._context.reading.faults if is_reference(source) else []
+        known = faults_for(self._context, source) if is_reference(source) else []
         mark = len(known)
         if not is_reference(source):
             self.reads.add(source)

@@ -1,20 +1,23 @@
-"""Reads one entry of a config's `tools`: a data file, a Python file, or a `module:name` reference."""
+"""Reads one entry of a config's `tools`: a data file, a source file, or a `module:name` reference."""
 
 from __future__ import annotations
 
 from toolint.config.file import is_reference
 from toolint.model import Gap, Offer, Tool, rough_span
 from toolint.project.files import Unreadable, suffix
+from toolint.project.scripts import is_script
 from toolint.readers.context import Context
+from toolint.readers.declared.references import reference_to
 from toolint.readers.files.loaders import tools_in_file
 
 
 def declared_tools(context: Context, source: str) -> list[Offer | Gap]:
-    """Raises Unreadable. A Python file may define none, since a pattern also matches `__init__.py` and helpers."""
+    """Raises Unreadable. A source file may define none, since a pattern also matches `__init__.py` and helpers."""
     if is_reference(source):
-        from toolint.readers.declared.code import CodeReference
-
-        return CodeReference(context, source).tools()
+        return reference_to(context, source).tools()
+    if is_script(source):
+        context.script_index.script(source)
+        return [Offer(tool) for tool in script_tools(context, [source])]
     if suffix(source) != ".py":
         return tools_in_file(context, source)
     if fault := context.index.fault_in(source):
@@ -31,3 +34,14 @@ def python_tools(context: Context, paths: list[str]) -> list[Tool]:
     made = context.reading.tools_made_in(paths)
     names = {name for tool in made for name in (tool.name, *tool.aliases)}
     return [*made, *(tool for tool in tools_in_python(context, paths, ()) if tool.name not in names)]
+
+
+def script_tools(context: Context, paths: list[str]) -> list[Tool]:
+    """The same for TypeScript and JavaScript."""
+    from toolint.readers.script.inventory import tools_in_scripts
+
+    reading = context.script_reading
+    for path in paths:
+        reading.it.loader.run(reading.it.loader.load(path))
+    found = (*reading.tools_made_in(paths), *tools_in_scripts(context, paths))
+    return list({tool.name: tool for tool in found}.values())

@@ -10,6 +10,7 @@ from toolint.project.files import Files, Unreadable, suffix
 from toolint.project.root import PROJECT_MARKERS
 from toolint.project.scans import has_sign
 from toolint.project.scope_paths import ending_in
+from toolint.project.scripts import is_script, is_source, sources_in
 from toolint.project.walk import LOCK_NAME
 from toolint.readers.context import Context
 from toolint.readers.files.agent_shapes import may_hold_agents
@@ -49,7 +50,7 @@ def _why_unused(files: Files, path: str) -> str:
         list(parse_yaml_stream(source, path))
     elif ending in PARSERS:
         load_document(files, path)
-    elif ending not in (".md", ".txt", ""):
+    elif ending not in (".md", ".txt", "") and not is_script(path):
         return f"no role reads it, and toolint finds no roles in `{ending}` files"
     return "no role is defined in it or reads it"
 
@@ -57,10 +58,11 @@ def _why_unused(files: Files, path: str) -> str:
 def _never_opened(context: Context) -> Iterator[Gap]:
     files, paths = context.files, context.paths
     notebooks = paths.passing(ending_in([".ipynb"]), has_sign, *EVERY_SIGN)
-    for path in paths.in_order(notebooks, paths.unreadable(ending_in([".py", ".ipynb", *PARSERS]))):
+    refused = (paths.unreadable(each) for each in (ending_in([".py", ".ipynb", *PARSERS]), sources_in(context.folder)))
+    for path in paths.in_order(notebooks, *refused):
         if not (refusal := files.refusal(path)):
             yield Gap(Span(path), "this notebook may build an agent, but toolint does not read notebooks", "file")
-        elif suffix(path) == ".py" or _may_be_agents(path, refusal.opening):
+        elif is_source(path) or _may_be_agents(path, refusal.opening):
             yield Gap(Span(path), f"it was left out, since {refusal.reason}", "file")
 
 

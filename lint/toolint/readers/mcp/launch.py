@@ -1,4 +1,4 @@
-"""Which Python file of the repository a server's command line starts."""
+"""Which source file of the repository a server's command line starts."""
 
 from __future__ import annotations
 
@@ -8,8 +8,10 @@ from typing import NamedTuple
 
 from toolint.config.dependencies import manifest_setting, workspace_members
 from toolint.index.lookups import Index
+from toolint.index.script.resolution import Resolver
 from toolint.model.server import McpServer
-from toolint.project.files import ancestors, join, normal
+from toolint.project.files import ancestors, join, normal, parent
+from toolint.project.scripts import is_script
 
 # Variables that hosts set to the folder of the plugin or the project.
 _HOME = re.compile(
@@ -18,6 +20,7 @@ _HOME = re.compile(
 _DEFAULTED = re.compile(r"\$\{\w+:-([^}]*)\}")
 _PYTHON = re.compile(r"py|pythonw?[\d.]*")
 _RUNNERS = frozenset({"uv", "poetry", "pdm", "pipenv", "hatch", "fastmcp", "mcp"})
+_SCRIPT_RUNNERS = frozenset({"bun", "bunx", "deno", "node", "npm", "npx", "pnpm", "ts-node", "tsx", "yarn"})
 _FOLDER_OPTIONS = frozenset({"--directory", "--project", "-C"})
 _VALUE_OPTIONS = _FOLDER_OPTIONS | {
     "--from", "--with", "--with-editable", "--with-requirements", "--python", "-p", "--extra", "--group", "--package",
@@ -44,6 +47,7 @@ class _CommandLine:
     def __init__(self, index: Index, folders: list[str], homes: list[str]) -> None:
         self._files = index.files
         self._imports = index.imports
+        self._resolver = Resolver(index.files)
         self._folders = folders
         self._homes = homes
 
@@ -55,6 +59,10 @@ class _CommandLine:
         if script := re.fullmatch(r"(.+\.py)(?::(\w+))?", words[0]):
             file = next(filter(self._files.is_file, self._paths(script[1])), None)
             return Launch(file, script[2]) if file else None
+        if is_script(words[0]):
+            return self._script(words[0])
+        if program in _SCRIPT_RUNNERS:
+            return self._script_after_options(rest)
         if program == "cmd" and rest and rest[0].lower() == "/c":
             return self.read(rest[1:])
         if program == "uvx" or _PYTHON.fullmatch(program) or program in _RUNNERS:
@@ -83,6 +91,27 @@ class _CommandLine:
                 self._folders = [*found, *self._folders] if option in ("--project", "--from") else found
                 is_local |= option == "--from"
             words.pop(0)
+        return None
+
+    def _script_after_options(self, words: list[str], depth: int = 0) -> Launch | None:
+        """The first script on the line, or else in the line that a package's `scripts` gives for a word."""
+        if spelt := next((word for word in words if is_script(word) and not word.startswith("-")), None):
+            return self._script(spelt)
+        packages = self._resolver.packages
+        for folder in (each for each in self._folders if packages.manifest(each) and not depth):
+            table = packages.manifest(folder).get("scripts")
+            lines = (table.get(word) for word in words) if isinstance(table, dict) else ()
+            if line := next((each for each in lines if isinstance(each, str)), None):
+                self._folders = [folder]
+                return self._script_after_options(line.rpartition("&&")[2].split(), depth + 1)
+        return None
+
+    def _script(self, spelt: str) -> Launch | None:
+        """A built file, which the repository may well lack, stands for its source."""
+        for path in self._paths(spelt):
+            home = self._resolver.packages.home_of(parent(path))
+            if source := self._resolver.source_for(home, path[len(home) :].lstrip("/")):
+                return Launch(source)
         return None
 
     def _paths(self, spelt: str) -> Iterator[str]:

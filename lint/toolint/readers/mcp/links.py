@@ -12,9 +12,11 @@ from typing import TYPE_CHECKING
 from toolint.model import FALSE, TRUE, Exposure, Fault, Gap, Kind, Offer, Prompt, Role, RoleKind, Scope, Span, Tool
 from toolint.model.server import Connection, McpServer
 from toolint.project.files import Unreadable
+from toolint.project.scripts import is_script, is_source
 from toolint.project.walk import scope_of
 from toolint.readers.context import Context
 from toolint.readers.frameworks.evaluation import read_python
+from toolint.readers.script.evaluation import read_scripts
 from toolint.readers.tool_search import with_host_search
 from toolint.syntax.documents import span_of, text_of
 from toolint.wire.tools import read_tool
@@ -157,7 +159,8 @@ class McpLinks:
             return None
         folder = scope_of(files, launch.file)
         servers = _servers_in(self._scope) if folder == self._scope.folder else self._servers_elsewhere(folder)
-        reached = index.reachable_from(launch.file) if servers else set()
+        reach = self._context.script_index.reachable_from if is_script(launch.file) else index.reachable_from
+        reached = reach(launch.file) if servers else set()
         found = [role for role in servers if role.span.file in reached]
         if len(found) > 1 and launch.variable:
             return next((role for role in found if self._is_assigned_to(launch.variable, role)), None)
@@ -178,7 +181,7 @@ class McpLinks:
             known[folder] = layout.files, servers
             for scope in (each for each in layout.scopes() if each.folder == folder):
                 other = Context(layout, scope, context.config, context.shared)
-                servers += _servers_in(read_python(other))
+                servers += [*_servers_in(read_python(other)), *_servers_in(read_scripts(other))]
                 context.guard.steps += other.steps
         view, servers = known[folder]
         context.files.record.parts.append(view.record)
@@ -217,7 +220,7 @@ def _servers_in(scope: Scope) -> list[Role]:
     return [
         role
         for role in scope.roles
-        if role.kind is RoleKind.SERVER and not role.connections and role.span.file.endswith(".py")
+        if role.kind is RoleKind.SERVER and not role.connections and is_source(role.span.file)
     ]
 
 

@@ -35,7 +35,7 @@ def loose_prompt_files(context: Context) -> list[str]:
     if not paths:
         return []
     skills = set(map(parent, context.paths.named(SKILL)))
-    skills -= {context.folder} if context.has_python else set()  # an application may offer itself as a skill
+    skills -= {context.folder} if context.has_code else set()  # an application may offer itself as a skill
     sources = {path: _source(context, path) for path in paths if skills.isdisjoint(ancestors(path))}
     included = {re.sub(r"^(?:\.*/)+", "", name) for source in sources.values() for name in re.findall(_INCLUDE, source)}
     return [
@@ -65,7 +65,7 @@ def _candidates(context: Context) -> list[str]:
     by_name = paths.named(prose if is_all_wanted else rf"(?s)\A(?=.*{_PROMPT_WORD}).*{prose}")
     other = rf"(?:.*/)?(?i:(?:{_OTHER_FOLDER})/|(?=[^/]*\Z)(?:{_OTHER_FILE})\Z)"
     apart = rf"(?s)\A{re.escape(context.folder)}(?!{other}).*{prose}"
-    addressing = paths.passing(apart, has_match, ADDRESS) if context.has_python else ()
+    addressing = paths.passing(apart, has_match, ADDRESS) if context.has_code else ()
     return paths.in_order(paths.named(ending_in(_TEMPLATES)), by_name, addressing)
 
 
@@ -91,7 +91,7 @@ def _is_named_as_prompt(context: Context, path: str) -> bool:
     if any(lies_in(path, named) and not lies_in(home, named) for named in context.layout.named):
         return True
     files = context.files
-    has_address = context.has_python and files.is_readable(path) and files.scan(path, has_match, ADDRESS)
+    has_address = context.has_code and files.is_readable(path) and files.scan(path, has_match, ADDRESS)
     return has_address and opens_as_prompt(_source(context, path))
 
 

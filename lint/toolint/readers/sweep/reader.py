@@ -8,8 +8,8 @@ from dataclasses import replace
 
 from toolint.model import EMPTY, Fault, Gap, Offer, Prompt, Role, RoleKind, Scope, Span, Text, Tool, rough_span
 from toolint.model.gap import UNCONFIRMED
-from toolint.project.files import Unreadable, stem, suffix
-from toolint.project.scripts import is_script
+from toolint.project.files import Unreadable, stem
+from toolint.project.scripts import is_source
 from toolint.readers.claims import Use
 from toolint.readers.context import Context
 from toolint.readers.sweep.in_settings import prompts_in_settings
@@ -99,7 +99,7 @@ def _role(
 
 def _is_unread(context: Context, file: str, tool_files: Collection[str]) -> bool:
     """Whether no reader of data files has taken a file since its tools were found."""
-    return suffix(file) == ".py" or is_script(file) or not (file in tool_files or file in context.claims)
+    return is_source(file) or not (file in tool_files or file in context.claims)
 
 
 def _prompts(

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 
 from toolint.model import TRUE, Finding, Related, Role, Span, any_of, rough_span
+from toolint.project.scripts import is_source
 from toolint.run.result import Survey
 from toolint.run.since.changes import Changes
 from toolint.wording import listed
@@ -48,7 +49,7 @@ class Causes:
         if at := self._change_in(listing, dropping=tool) or self._change_in(listing):
             return at
         # The list may be built elsewhere, or the tool itself may be renamed or gone.
-        code = sorted(file for file in self._now.files.loaded if file.endswith(".py"))
+        code = sorted(file for file in self._now.files.loaded if is_source(file))
         for file in dict.fromkeys((listing.file, rough_span(had[0].tool.place).file, *sorted(role.reads), *code)):
             if self._now.files.is_file(file) and (drops := [*self._changes.drops(file, tool)]):
                 # A list stands above its use, and below the import or the definition that went with the entry.

@@ -17,8 +17,12 @@ from toolint.identifiers import words_of
 from toolint.model import Role, Scope, Text, Tool, rough_span
 from toolint.project.dropped_words import Dropped, key_of
 from toolint.project.files import Files, stem
+from toolint.project.scripts import is_source
 
-_TOP_LEVEL = r"(?m)^(?:(?:async )?def |class )?(?P<name>\w+) *[(:=].*(?:\n(?![\w@]).*)*"
+_TOP_LEVEL = (
+    r"(?m)^(?:export )?(?:(?:async )?(?:def|function) |(?:class|const) )?"
+    r"(?P<name>\w+)(?: extends| *[(:={<]).*(?:\n(?![\w@]).*)*"
+)
 _MOST_WORDS = 12  # of a name whose parts are looked up
 
 
@@ -64,7 +68,7 @@ class Suspects:
         names = (tool.name, *tool.aliases)
         for name in names:
             yield from self._words.get(self._key(words_of(name)), ())
-        if tool.is_own and file.endswith(".py") and self._files.is_readable(file):
+        if tool.is_own and is_source(file) and self._files.is_readable(file):
             source = self._files.read_bytes(file).decode(errors="replace")
             statements = re.finditer(_TOP_LEVEL, source)
             holders = (each["name"] for each in statements if any(name in each[0] for name in names))
