@@ -1,4 +1,4 @@
-"""Readers learn about source code from `evaluate.python.facts`, so that they can serve another language too."""
+"""Readers learn about source code from the evaluators and the index, and never look at a tree themselves."""
 
 import ast
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 from toolint import readers
 
 # The attributes through which the evaluator's objects hold syntax trees.
-SYNTAX = {"node", "call_node", "evaluate", "evaluate_in", "execute"}
+SYNTAX = {"node", "syntax", "call_node", "evaluate", "evaluate_in", "execute"}
 
 
 def syntax_uses(source):

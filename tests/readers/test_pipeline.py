@@ -33,6 +33,7 @@ LOADS_TOOLS = """
     anthropic.Anthropic().messages.create(model="m", system="Be kind.", messages=[], tools=tools)
 """
 EVERY_READER = {
+    "chat.ts": 'import { generateText } from "ai";\ngenerateText({ model, system: "Be brief." });\n',
     "app.py": "from agents import Agent\nAgent(name='clerk', instructions='You file letters.')",
     ".claude/agents/scout.md": MARKDOWN_AGENT,
     "team.yaml": DOCKER,
@@ -133,7 +134,12 @@ def test_a_crash_in_a_reader_is_named_and_leaves_the_other_roles(tmp_path, monke
     scope, context = read(tmp_path, EVERY_READER)
     assert [failure.subject for failure in context.guard.failures] == [broken.subject]
     lost = {role.reader for role in whole.roles} - {role.reader for role in scope.roles}
-    own = {"python": {"openai-agents"}, "saved-request": {"saved-request", "tool-list"}, "other-hosts": {"gemini-cli"}}
+    own = {
+        "script": {"ai-sdk"},
+        "python": {"openai-agents"},
+        "saved-request": {"saved-request", "tool-list"},
+        "other-hosts": {"gemini-cli"},
+    }
     assert lost == (own | {"left-out": set()}).get(broken.name, {broken.name})
 
 

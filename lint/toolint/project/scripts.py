@@ -15,7 +15,7 @@ _GENERATED_FOLDERS = (
 )
 _TEST_FOLDERS = r"__fixtures__|__mocks__|e2e|integration-tests|test-utils"
 _NO_SOURCE = r"[^/]*(?:-bundle\.js\Z|\.(?:bench|bundle|d|e2e|eval|min|stories|test-d)\.\w+\Z)"
-_LONGEST_MEAN_LINE = 500  # characters; minified code is far above it, and a file of prompts below
+_LONGEST_MEAN_LINE = 500  # characters
 _SMALLEST_MINIFIED = 5_000
 
 
@@ -40,8 +40,7 @@ def is_generated(path: str) -> bool:
 
 
 def is_minified(source: str) -> bool:
-    """Prose on long lines has a space in every few characters, which minified code has not."""
+    """A file of prompts may have long lines too, but has few brackets."""
     size = len(source)
-    return (
-        size > _SMALLEST_MINIFIED and size > _LONGEST_MEAN_LINE * source.count("\n") and size > 12 * source.count(" ")
-    )
+    is_packed = size > _SMALLEST_MINIFIED and size > _LONGEST_MEAN_LINE * source.count("\n")
+    return is_packed and sum(map(source.count, "({;")) > size // 50

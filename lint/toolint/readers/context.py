@@ -14,7 +14,6 @@ from toolint.project.guard import Guard
 from toolint.project.layout import Layout
 from toolint.project.scans import has_sign
 from toolint.project.scope_paths import PYTHON, ScopePaths
-from toolint.project.scripts import sources_in
 from toolint.project.walk import ScopeFiles
 from toolint.readers.claims import Claims
 from toolint.readers.frameworks.catalogue import EVERY_SIGN, LISTINGS, Listing, Reader
@@ -125,10 +124,6 @@ class Context:
         libraries = dict.fromkeys(library for reader in self.readers for library in reader.libraries)
         return Reading(Interpreter(self.layout, self.folder, self.index, [*libraries, prebuilt.LIBRARY], self.guard))
 
-    @cached_property
-    def has_scripts(self) -> bool:
-        return self.paths.has_readable(sources_in(self.folder))
-
     @property
     def has_code(self) -> bool:
         return self.has_python or bool(self.script_signs)
@@ -157,8 +152,6 @@ class Context:
     @cached_property
     def script_signs(self) -> dict[scripts.Listing, list[str]]:
         """The script readers that this scope needs, each with its own files that show it."""
-        if not self.has_scripts:
-            return {}
         nearby = (listing for paths in self.script_neighbours.values() for listing in scripts.signs_in(paths))
         return {listing: [] for listing in nearby} | scripts.signs_in(self.paths)
 

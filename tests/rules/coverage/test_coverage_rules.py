@@ -97,7 +97,7 @@ GO = 'package main\n\nvar brew = mcp.NewTool("brew_tea", mcp.WithDescription("Ma
     [
         ("main.go", GO),
         ("main.rs", 'impl Shop {\n\n#[tool(description = "Make one pot of tea")]\nfn brew_tea() {}\n}\n'),
-        ("main.ts", 'const tools = [\n\n{ name: "brew_tea", description: "Make one pot of tea", inputSchema: {} }];\n'),
+        ("main.rb", 'TOOLS = [\n\n{ name: "brew_tea", description: "Make one pot of tea", input_schema: {} }]\n'),
     ],
 )
 def test_tools_in_a_language_that_is_not_read_are_no_all_clear(tmp_path, file, code):

@@ -49,6 +49,7 @@ class ScriptInterpreter(Evaluator):
         self.reached: set[int] = set()  # the calls that were made
         self.entered: set[tuple[int, Instance]] = set()  # the methods that were called on each object
         self.finished: set[Hashable] = set()  # functions that ran whole, alone and with their `this`
+        self.dependent: set[int] = set()  # functions whose roles are made of what their callers give
         self.settled: set[int] = set()  # functions whose requests are the same whoever calls them, and are known
         self.wasted = Counter[int]()  # how often a function used up its steps and found nothing
         self.omissions = 0  # how many calls or statements the call under way has left out

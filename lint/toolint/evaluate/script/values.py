@@ -11,6 +11,7 @@ from toolint.evaluate.core.values import MISSING, NULL, Class, Dict, Env, Functi
 from toolint.index.script.outline import Outline
 from toolint.model import TRUE, Condition, Span
 from toolint.syntax.script.parsing import Script
+from toolint.syntax.script.trees import field, parameters_of, spelling
 
 if TYPE_CHECKING:
     from toolint.evaluate.script.interpreter import ScriptInterpreter
@@ -58,6 +59,15 @@ class Closure(Function):
         self.name = name
         self.syntax = syntax
         self.env = env
+
+    @property
+    def parameter_names(self) -> list[str | None]:
+        """None stands for a destructuring pattern."""
+        patterns = (field(each, "pattern") or each for each in parameters_of(self.syntax))
+        return [spelling(each) if each.type == "identifier" else None for each in patterns]
+
+    def spells(self, word: str) -> bool:
+        return word in spelling(self.syntax)
 
 
 class ScriptClass(Class):

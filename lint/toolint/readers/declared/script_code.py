@@ -21,7 +21,6 @@ from toolint.readers.declared.references import CONTEXT_FIELDS
 from toolint.readers.script.builder import ScriptBuilder
 from toolint.readers.script.reading import setting
 from toolint.syntax.documents import span_of
-from toolint.syntax.script.trees import field, parameters_of, spelling
 from toolint.wire.definitions import ENTRY_KEYS
 
 
@@ -95,8 +94,7 @@ class ScriptReference:
         it = self._it
         known = it.record(**{str(name): plain.from_data(it, each) for name, each in variables.items()})
         known.open = it.request_value("request")
-        patterns = (field(each, "pattern") or each for each in parameters_of(function.syntax))
-        given = [it.attribute(known, spelling(each)) if each.type == "identifier" else known for each in patterns]
+        given = [it.attribute(known, name) if name else known for name in function.parameter_names]
         return Args(given, {}, it.here)
 
     @contextmanager

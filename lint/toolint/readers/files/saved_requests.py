@@ -15,7 +15,7 @@ from toolint.readers.claims import Claim, Use
 from toolint.readers.context import Context
 from toolint.syntax.documents import load_document, span_of
 from toolint.wire.chat import chat_messages
-from toolint.wire.documents import SAVED_KEY, was_meant_as_saved
+from toolint.wire.documents import SAVED_KEY, refuse_zod_dumps, was_meant_as_saved
 from toolint.wire.hosted import other_names_in
 from toolint.wire.request_fields import request_from
 from toolint.wire.request_tools import requested_tools
@@ -83,7 +83,7 @@ def request_role(body: Mapping[str, Any], path: str) -> Role:
 
 def _tool_list(document: Any, path: str) -> Role:
     body = list_holder(document)
-    found = listed_tools(body, Span(path))
+    refuse_zod_dumps(found := listed_tools(body, Span(path)), path)
     return replace(_role(body, found, path, "tool-list"), kind=RoleKind.SERVER)
 
 

@@ -13,6 +13,7 @@ from toolint.evaluate.script import classes
 from toolint.evaluate.script.builtins.zod import Mode
 from toolint.evaluate.script.interpreter import ScriptInterpreter
 from toolint.identifiers import snake_case
+from toolint.index.script.triggers import Trigger
 from toolint.model import TRUE, Condition, Exposure, Kind, Role, Text, Tool
 from toolint.project.files import parent
 from toolint.readers.builder import chat_format
@@ -20,7 +21,7 @@ from toolint.readers.builder.heap_tools import ANY_ERROR, Style
 from toolint.readers.builder.toolless import without_closing_calls
 from toolint.readers.script import requests
 from toolint.readers.script.builder import ScriptBuilder, read_each
-from toolint.readers.script.catalogue import ScriptReader, Trigger
+from toolint.readers.script.catalogue import ScriptReader
 from toolint.readers.script.reading import ScriptReading, setting
 from toolint.wire.hosted import other_names
 

@@ -8,12 +8,13 @@ from functools import partial
 
 from toolint.evaluate.core.library import LibraryClass
 from toolint.evaluate.core.trials import innermost
-from toolint.evaluate.core.values import Call, Choice, Dict, Instance, Unknown, Value
+from toolint.evaluate.core.values import Choice, Dict, Instance, Unknown, Value
 from toolint.evaluate.script import properties
 from toolint.evaluate.script.builtins.zod import Schema
+from toolint.evaluate.script.driver.owners import name_in, place_with_its_owner
 from toolint.evaluate.script.interpreter import ScriptInterpreter
 from toolint.evaluate.script.logic import NOT_YET
-from toolint.evaluate.script.values import Closure, ScriptClass, is_nullish
+from toolint.evaluate.script.values import is_nullish
 from toolint.model import FALSE, Exposure, Offer, Role, Text, all_of, rough_span
 from toolint.model.condition import literal
 from toolint.project.files import stem
@@ -22,7 +23,6 @@ from toolint.readers.builder.heap_tools import TOOL
 from toolint.readers.script.lacking import made_of
 from toolint.readers.script.reading import ScriptReading, body_of, setting
 from toolint.readers.tool_search import is_a_search
-from toolint.syntax.script.trees import CLASSES, FUNCTIONS, ancestors, class_of, function_around, given_name, holder_of
 
 
 class ScriptBuilder(Collector):
@@ -99,7 +99,7 @@ class ScriptBuilder(Collector):
         subject = self.subject
         if subject.variables and not (subject.model and subject.model.is_request):
             return subject.variables[0]
-        return next(filter(None, map(_name_in, reversed(subject.callers))), stem(subject.span.file))
+        return next(filter(None, map(name_in, reversed(subject.callers))), stem(subject.span.file))
 
 
 def read_each(
@@ -108,45 +108,15 @@ def read_each(
     """The roles of each object of a model."""
     seen: set[object] = set()
     for subject in reading.it.instances_of(model):
-        place_with_its_owner(reading, subject)
+        place_with_its_owner(reading.it, subject)
         # One request is met again on each provider's branch and in each retry, with the same texts and tools.
         key = (
-            (subject.span.file, *map(_name_in, subject.callers[-1:]), made_of(subject)) if model.is_request else subject
+            (subject.span.file, *map(name_in, subject.callers[-1:]), made_of(subject)) if model.is_request else subject
         )
         if key not in seen:
             seen.add(key)
             with reading.at(subject):
                 yield from list(fill(ScriptBuilder(reading, subject, reader, subject.attrs.get("name"))))
-
-
-def place_with_its_owner(reading: ScriptReading, subject: Instance) -> None:
-    """A role that a helper builds from what it is given is placed at the call of the helper."""
-    callers = list(subject.callers)
-    while callers and isinstance(last := callers[-1].function, Closure) and callers[-1].span != last.span:
-        node = last.syntax.id
-        if last.name and node in reading.it.route and node not in reading.dependent:
-            break
-        call = callers.pop()
-        if node in reading.dependent:
-            subject.span = call.span
-    subject.callers = tuple(callers)
-
-
-def _name_in(call: Call) -> str:
-    owner = call.receiver.cls if isinstance(call.receiver, Instance) else call.receiver
-    if isinstance(owner, ScriptClass) and call.function.owner:
-        return owner.name
-    if not isinstance(call.function, Closure):
-        return ""
-    for node in (call.function.syntax, *ancestors(call.function.syntax)):
-        holder = holder_of(node)
-        is_a_property = node.type == "method_definition" or (holder is not None and holder.type == "pair")
-        if node.type in CLASSES or (node.type in FUNCTIONS and not is_a_property and not class_of(node)):
-            if name := given_name(node):
-                return name
-        elif node.type == "variable_declarator" and function_around(node) is None:
-            return given_name(node)
-    return ""
 
 
 def _model_id(it: ScriptInterpreter, model: Value) -> Value:

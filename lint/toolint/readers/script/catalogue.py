@@ -13,18 +13,9 @@ from toolint.project.scripts import sources_in
 
 if TYPE_CHECKING:
     from toolint.evaluate.core.library import Library
+    from toolint.index.script.triggers import Trigger
     from toolint.model import Role
     from toolint.readers.script.reading import ScriptReading
-
-
-class Trigger(NamedTuple):
-    """A call that builds a role or registers a tool, by the last name of its callee."""
-
-    name: str
-    before: str = ""  # a pattern of fixed length
-    after: str = ""
-    is_common: bool = False  # other code has such calls too, so it counts only in a file that shows the sign
-    fewest_arguments: int = 0
 
 
 class ScriptReader(NamedTuple):
@@ -77,8 +68,6 @@ LISTINGS = (
 def signs_in(paths: ScopePaths) -> dict[Listing, list[str]]:
     """The readers that a package needs, each with the files that show it."""
     sources = sources_in(paths.folder)
-    if not paths.has_readable(sources):
-        return {}
     found = {
         each: paths.in_order(*(paths.passing(sources, has_match, *sign) for sign in each.signs)) for each in LISTINGS
     }

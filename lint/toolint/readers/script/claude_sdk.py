@@ -13,11 +13,12 @@ from toolint.evaluate.core.library import Library
 from toolint.evaluate.core.values import Args, Dict, Value
 from toolint.evaluate.script import classes, properties
 from toolint.evaluate.script.interpreter import ScriptInterpreter
+from toolint.index.script.triggers import Trigger
 from toolint.model import Role, Text
 from toolint.readers.frameworks.claude_sdk import agents, tools
 from toolint.readers.script import requests
 from toolint.readers.script.builder import ScriptBuilder
-from toolint.readers.script.catalogue import ScriptReader, Trigger
+from toolint.readers.script.catalogue import ScriptReader
 from toolint.readers.script.mcp import STYLE, listed_schema
 from toolint.readers.script.reading import ScriptReading, fill_tool, setting
 

@@ -24,7 +24,6 @@ def read_scripts(context: Context) -> Scope:
     it, readers = reading.it, {listing: listing.load() for listing in context.script_signs}
     driver = Driver(it, partial(lacking_in, it))
     driver.run(find_sinks(context, driver.routes, readers), context.progress)
-    reading.dependent = driver.dependent
     roles: list[Role] = []
     for listing, reader in readers.items():
         with context.guard.contained(f"what the `{listing.module}` reader reads"):

@@ -26,13 +26,14 @@ from toolint.evaluate.script import classes
 from toolint.evaluate.script.builtins.zod import Schema
 from toolint.evaluate.script.interpreter import ScriptInterpreter
 from toolint.evaluate.script.values import Closure
+from toolint.index.script.triggers import Trigger
 from toolint.model import Role, Text
 from toolint.readers.builder import chat_format
 from toolint.readers.builder.heap_tools import ANY_ERROR, TOOL, TOOL_SCHEMA, Style, or_else
 from toolint.readers.builder.toolless import without_closing_calls
 from toolint.readers.script import requests
 from toolint.readers.script.builder import ScriptBuilder, read_each
-from toolint.readers.script.catalogue import ScriptReader, Trigger
+from toolint.readers.script.catalogue import ScriptReader
 from toolint.readers.script.reading import ScriptReading, fill_tool, setting
 
 LIBRARY = Library("langchain", "@langchain/core", "@langchain/langgraph", "@langchain/classic")
@@ -295,7 +296,7 @@ def _add_middleware(builder: ScriptBuilder, entry: Value) -> None:
     elif isinstance(entry, Dict) or (isinstance(entry, Instance) and entry.is_a(_MIDDLEWARE)):
         builder.each(setting(it, entry, "tools"), partial(_add_tool, builder))
         wrapper = innermost(it.settle(setting(it, entry, "wrapModelCall")))
-        if isinstance(wrapper, Closure) and b"tools" in (wrapper.syntax.text or b""):
+        if isinstance(wrapper, Closure) and wrapper.spells("tools"):
             builder.gap("its middleware may change its tools for each call", entry.span)
     else:
         builder.unresolved(entry)

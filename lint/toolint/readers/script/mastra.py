@@ -9,13 +9,14 @@ from functools import partial
 from toolint.evaluate.core.library import Library
 from toolint.evaluate.core.values import Dict, Instance, Unknown, Value
 from toolint.evaluate.script import classes
+from toolint.index.script.triggers import Trigger
 from toolint.model import Role, Text
 from toolint.project.files import parent
 from toolint.readers.builder import chat_format
 from toolint.readers.builder.heap_tools import ANY_ERROR, Style
 from toolint.readers.script.ai_sdk import keep_active, offer_under_key
 from toolint.readers.script.builder import ScriptBuilder, read_each
-from toolint.readers.script.catalogue import ScriptReader, Trigger
+from toolint.readers.script.catalogue import ScriptReader
 from toolint.readers.script.reading import ScriptReading, setting
 from toolint.wire.hosted import other_names_in
 

@@ -15,11 +15,12 @@ from toolint.evaluate.core.values import MISSING, Args, Dict, Instance, Unknown,
 from toolint.evaluate.script import classes, members
 from toolint.evaluate.script.builtins.zod import Schema, is_shape, is_zod_3
 from toolint.evaluate.script.interpreter import ScriptInterpreter
+from toolint.index.script.triggers import Trigger
 from toolint.model import TRUE, Kind, Offer, Role, RoleKind, Text
 from toolint.project.files import parent
 from toolint.readers.builder.heap_tools import ANY_ERROR, TOOL, Style
 from toolint.readers.script.builder import ScriptBuilder, read_each
-from toolint.readers.script.catalogue import ScriptReader, Trigger
+from toolint.readers.script.catalogue import ScriptReader
 from toolint.readers.script.reading import ScriptReading, body_of, fill_tool, setting
 
 SDK = Library("@modelcontextprotocol/sdk", "@modelcontextprotocol/server")

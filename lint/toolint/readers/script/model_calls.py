@@ -14,6 +14,7 @@ from toolint.evaluate.core.state import Slot
 from toolint.evaluate.core.values import MISSING, Args, Dict, External, Instance, Unknown, Value
 from toolint.evaluate.script.builtins.zod import Mode
 from toolint.evaluate.script.interpreter import ScriptInterpreter
+from toolint.index.script.triggers import Trigger
 from toolint.model import Role, Text
 from toolint.model.request import Api
 from toolint.readers.builder import chat_format
@@ -22,7 +23,7 @@ from toolint.readers.builder.request_settings import CLIENT
 from toolint.readers.builder.toolless import without_closing_calls
 from toolint.readers.script import requests
 from toolint.readers.script.builder import ScriptBuilder, read_each
-from toolint.readers.script.catalogue import ScriptReader, Trigger
+from toolint.readers.script.catalogue import ScriptReader
 from toolint.readers.script.reading import ScriptReading, body_of, make_tool, setting
 
 OPENAI = Library("openai")

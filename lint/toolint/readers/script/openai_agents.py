@@ -12,12 +12,13 @@ from toolint.evaluate.core.state import Slot
 from toolint.evaluate.core.values import Args, Dict, Instance, Value, span_of, variables_of
 from toolint.evaluate.script import classes
 from toolint.evaluate.script.interpreter import ScriptInterpreter
+from toolint.index.script.triggers import Trigger
 from toolint.model import TRUE, Exposure, Role, Text
 from toolint.project.files import parent
 from toolint.readers.builder.chat_format import STORED_PROMPT
 from toolint.readers.builder.heap_tools import ANY_ERROR, IS_BUILTIN, TOOL, TOOL_SCHEMA, Style, or_else
 from toolint.readers.script.builder import ScriptBuilder, read_each
-from toolint.readers.script.catalogue import ScriptReader, Trigger
+from toolint.readers.script.catalogue import ScriptReader
 from toolint.readers.script.reading import ScriptReading, make_tool, setting
 from toolint.wire.hosted import other_names, other_names_in
 

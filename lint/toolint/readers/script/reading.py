@@ -11,6 +11,7 @@ from toolint.evaluate.core.values import MISSING, NULL, Args, Bound, Dict, Insta
 from toolint.evaluate.script.builtins.zod import Mode, to_json
 from toolint.evaluate.script.interpreter import ScriptInterpreter
 from toolint.evaluate.script.values import Closure, MapValue
+from toolint.index.script.shapes import BODIES, SCHEMAS
 from toolint.model import Span, Tool
 from toolint.readers.builder.heap_reading import HeapReading
 from toolint.readers.builder.heap_tools import (
@@ -24,9 +25,6 @@ from toolint.readers.builder.heap_tools import (
 from toolint.syntax.documents import Unresolved
 
 SCHEMA_MODE = Slot[Mode]("input")
-# The keys under which tools of a project's own making keep their function and their schema.
-BODIES = ("execute", "handler", "func", "run", "_call", "call", "invoke", "callback", "fn", "cb")
-SCHEMAS = ("inputSchema", "parameters", "schema", "input_schema", "parametersJsonSchema", "parameterSchema", "args")
 
 
 class ScriptReading(HeapReading):
@@ -34,7 +32,6 @@ class ScriptReading(HeapReading):
 
     def __init__(self, it: ScriptInterpreter) -> None:
         super().__init__(it)
-        self.dependent: set[int] = set()  # as `Driver.dependent`
         self.objects_read: set[Span] = set()  # where the definitions are that some reader has made a tool of
         self._made: dict[Hashable, Instance] = {}
         self._trials: dict[Hashable, Trial] = {}
@@ -153,6 +150,6 @@ def setting(it: ScriptInterpreter, holder: Value, *names: str) -> Value:
 
 def body_of(it: ScriptInterpreter, source: Value) -> Value:
     function = it.settle(setting(it, source, *BODIES))
-    if not isinstance(function, Closure):
-        return function if innermost(function) else None
-    return function if function.syntax.type == "arrow_function" else Bound(function, source)
+    if isinstance(function, Closure) and function.spells("this"):
+        return Bound(function, source)
+    return function if innermost(function) else None

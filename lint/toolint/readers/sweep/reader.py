@@ -119,7 +119,7 @@ def _prompts(
         from toolint.readers.sweep.constants import prompt_constants
 
         prompts += prompt_constants(context, paths, _shown_strings(roles))
-    if context.has_scripts and (paths := list(filter(is_selected, scripts_with_prompts(context.paths)))):
+    if paths := list(filter(is_selected, scripts_with_prompts(context.paths))):
         from toolint.readers.script.constants import prompts_in_scripts
 
         prompts += prompts_in_scripts(context, paths, _shown_strings(roles))

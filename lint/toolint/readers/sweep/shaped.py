@@ -18,7 +18,7 @@ def tools_by_shape(context: Context, read: Sequence[Tool]) -> list[Tool]:
             from toolint.readers.sweep.inventory import tools_in_python
 
             context.shaped_tools += tools_in_python(context, paths, _lines_of(read))
-        if context.has_scripts and (paths := scripts_with_tool_shapes(context.paths)):
+        if paths := scripts_with_tool_shapes(context.paths):
             from toolint.readers.script.inventory import tools_in_scripts
 
             context.shaped_tools += tools_in_scripts(context, paths)

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 from toolint.evaluate.core import defaults, disk
 from toolint.evaluate.core.choices import boolean
 from toolint.evaluate.core.library import Library
-from toolint.evaluate.core.values import MISSING, Args, Builtin, Handler, Value
-from toolint.evaluate.script.values import Native
+from toolint.evaluate.core.values import MISSING, Args, Builtin, Handler, Unknown, Value
+from toolint.evaluate.script.values import UP_TO_CALLERS, Native
 from toolint.model import FALSE, Kind, Text
 
 if TYPE_CHECKING:
@@ -107,7 +107,10 @@ def _read(it: ScriptInterpreter, args: Args) -> Value:
     """The code runs from its build folder, so a path that leads nowhere from the source may still be right."""
     path = _path(it, args.get(0))
     disk.doubt(it, path)
-    return disk.read(it, path)
+    text = disk.read(it, path)
+    chosen = (it.holes.get(hole.subject or "") for hole in path.holes if hole.reason.endswith(UP_TO_CALLERS))
+    name = next(chosen, None) if isinstance(text, Unknown) else None
+    return name.derived("'s file") if name else text
 
 
 @LIBRARY.function("Bun.file")

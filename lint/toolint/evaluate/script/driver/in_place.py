@@ -11,7 +11,7 @@ from toolint.evaluate.core.values import Env, Lazy, Unknown, Value
 from toolint.evaluate.script import calls, statements
 from toolint.evaluate.script.values import THIS, UP_TO_CALLERS, Block, ScriptModule
 from toolint.index.script.lookups import Site
-from toolint.model import Kind
+from toolint.model import Kind, Origin, Text
 from toolint.syntax.script.trees import (
     CLASSES,
     FUNCTIONS,
@@ -40,6 +40,14 @@ def value_at(it: ScriptInterpreter, site: Site, steps: int) -> Value:
         it.refill(steps)
         it.at = site.node
         return calls.closure(it, site.node) if site.node.type in FUNCTIONS else it.evaluate(site.node)
+
+
+def name_at(it: ScriptInterpreter, site: Site) -> Value:
+    """The same for a property's key."""
+    if site.node.type == "property_identifier":
+        return Text.written(Origin(site.span, "plain", spelling(site.node)))
+    inner = parts(site.node)[0] if site.node.type == "computed_property_name" else site.node
+    return value_at(it, Site(site.script, inner), it.limits.least_steps)
 
 
 def _variables_of(it: ScriptInterpreter, node: Node, outer: Env, module: ScriptModule) -> Env:

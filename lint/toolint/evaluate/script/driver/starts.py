@@ -16,9 +16,9 @@ from toolint.evaluate.core.material import has_material
 from toolint.evaluate.core.values import MISSING, Args, Descriptor, Instance, Value
 from toolint.evaluate.script import calls, classes
 from toolint.evaluate.script.driver.in_place import value_at
-from toolint.evaluate.script.driver.routes import Routes, Unit, call_of, unit_around
 from toolint.evaluate.script.values import Closure, ScriptClass, ScriptModule
 from toolint.index.script.lookups import Site
+from toolint.index.script.routes import Routes, Unit, call_of, unit_around
 from toolint.model import TRUE, Gap, Span
 from toolint.syntax.script.trees import CLASSES, FUNCTIONS, ancestors, given_name, parameters_of
 
@@ -41,7 +41,6 @@ class Driver:
     def __init__(self, it: ScriptInterpreter, lacking_in: Callable[[Instance], set[Span]]) -> None:
         self.it = it
         self.routes = Routes(it.index, it.route)
-        self.dependent: set[int] = set()  # functions whose roles are made of what their callers give
         self._lacking_in = lacking_in
         self._open: set[Instance] = set()
         self._alone: dict[Instance, Unit] = {}  # the roles of each start, with the start
@@ -99,7 +98,7 @@ class Driver:
             lacking = {each: origins for each in made if (origins := self._lacking_in(each))}
         self._open.update(lacking)
         if lacking:
-            self.dependent.add(unit.node.id)
+            it.dependent.add(unit.node.id)
         elif not start.then and unit.cls is None and any(map(_is_request, made)) and not any(map(_is_lasting, made)):
             it.settled.add(unit.node.id)
         is_lost = level > 0 and not made and not unit.is_top_level and bool(parameters_of(unit.node) or unit.cls)
@@ -197,7 +196,7 @@ class Driver:
         """For `provider.chat(...)` on an object that we don't know: a method on a route that has that name."""
         it, result = self.it, MISSING
         under_way = {call.function.syntax.id for call in it.calls if isinstance(call.function, Closure)}
-        units = [unit for unit in self._methods.get(name, ()) if unit.node.id in self.dependent and name]
+        units = [unit for unit in self._methods.get(name, ()) if unit.node.id in it.dependent and name]
         if not units or not isinstance(it.at, Node) or it.at.id not in it.route or not has_material(args.positional):
             return result
         for unit in [each for each in units if each.node.id not in under_way][:_MAX_STAND_INS]:
