@@ -13,6 +13,7 @@ from random import Random
 from typing import Any
 
 import yaml
+from script_mutations import by_script_nodes
 
 _TOKEN = re.compile(rb"\w+|\s+|.", re.DOTALL)
 _SCRAPS = (
@@ -182,6 +183,8 @@ def _by_frontmatter(random: Random, data: bytes, donor: bytes) -> bytes:
 
 _BY_STRUCTURE: dict[str, Mutation] = {
     ".py": _by_nodes,
+    ".ts": by_script_nodes,
+    ".js": by_script_nodes,
     ".json": _by_values(json.loads, lambda data: json.dumps(data, indent=1)),
     ".yaml": _by_yaml,
     ".yml": _by_yaml,

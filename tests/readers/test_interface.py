@@ -6,7 +6,7 @@ from pathlib import Path
 from toolint import readers
 
 # The attributes through which the evaluator's objects hold syntax trees.
-SYNTAX = {"node", "syntax", "call_node", "evaluate", "evaluate_in", "execute"}
+SYNTAX = {"node", "call_node", "evaluate", "evaluate_in", "execute"}
 
 
 def syntax_uses(source):

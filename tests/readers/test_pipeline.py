@@ -68,6 +68,7 @@ def test_the_table_says_who_has_each_file_and_how(tmp_path):
     claims = read(tmp_path, EVERY_READER)[1].claims
     assert {path: {claim[:2] for claim in claims.of(path)} for path in EVERY_READER} == {
         "app.py": {("openai-agents", Use.ROLE)},
+        "chat.ts": {("ai-sdk", Use.ROLE)},
         ".claude/agents/scout.md": {("claude-code", Use.ROLE)},
         "team.yaml": {("docker-agent", Use.ROLE), ("docker-agent", Use.HOST_FILE)},
         "prompts/root.md": {("docker-agent", Use.PROMPT)},

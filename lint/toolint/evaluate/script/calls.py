@@ -37,6 +37,7 @@ from toolint.evaluate.script.values import (
     UP_TO_CALLERS,
     YIELDS,
     Closure,
+    is_described,
     is_nullish,
     script_of,
 )
@@ -100,7 +101,9 @@ def call_on(it: ScriptInterpreter, callee: Value, this: Value, args: Args) -> Va
         *_, owner, stand_in.attribute = ["", *callee.name.split(".")]
         stand_in.label = f"{owner}.{stand_in.attribute}".lstrip(".")
         return _call_unknown(it, stand_in, args)
-    return None if is_nullish(callee) else it.unknown(f"{name_of(callee)}()")
+    if is_nullish(callee) and isinstance(it.at, Node) and has_keyword(it.at, "?."):
+        return None
+    return it.unknown(f"{name_of(callee)}()", "we could not follow what is called here")
 
 
 def given_items(it: ScriptInterpreter, args: Args, start: int = 0) -> list[Item]:
@@ -151,6 +154,7 @@ def hand_over(it: ScriptInterpreter, args: Args, why: Unknown, *, is_ours: bool)
 
 def call_with_strangers(it: ScriptInterpreter, function: Closure, this: Value = None) -> Value:
     """Calls as a caller that we don't know would."""
+    it.met_strangers.add(function)
     return call_on(it, function, this, strangers_for(it, function))
 
 
@@ -187,7 +191,8 @@ def _run_or_skip(it: ScriptInterpreter, function: Closure, this: Value, args: Ar
     if is_on_route and it.steps < it.deadline + it.limits.script_start_steps:
         return _run(it, function, this, args)
     is_spent = it.is_spent and (not is_tiny or it.steps > it.deadline + it.limits.overdraft_steps)
-    if is_spent or (it.wasted[node.id] >= _MAX_WASTES and not it.probe):
+    is_futile = it.wasted[node.id] >= _MAX_WASTES and not it.probe and not any(map(is_described, args.positional))
+    if is_spent or is_futile:
         return _skipped(it, function, args, _TOO_LONG)
     if (
         is_tiny

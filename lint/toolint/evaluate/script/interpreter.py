@@ -18,7 +18,7 @@ from toolint.evaluate.script import calls, classes, expressions, members, proper
 from toolint.evaluate.script.builtins import BUILT_IN_LIBRARIES, method_of
 from toolint.evaluate.script.logic import ScriptLogic
 from toolint.evaluate.script.modules import AT_TOP_LEVEL, Loader
-from toolint.evaluate.script.values import Block, Closure, Home, ScriptClass, ScriptModule
+from toolint.evaluate.script.values import Block, Closure, Home, ScriptClass, ScriptModule, is_described
 from toolint.evaluate.script.writers import Writers
 from toolint.index.script.lookups import ScriptIndex
 from toolint.model import Atom, Condition, Kind, Span, Text
@@ -27,6 +27,7 @@ from toolint.project.guard import Guard
 from toolint.project.layout import Layout
 
 _FEWEST_STEPS = 500
+_NEAR_A_ROUTE = 3  # calls
 
 
 class ScriptInterpreter(Evaluator):
@@ -49,6 +50,7 @@ class ScriptInterpreter(Evaluator):
         self.reached: set[int] = set()  # the calls that were made
         self.entered: set[tuple[int, Instance]] = set()  # the methods that were called on each object
         self.finished: set[Hashable] = set()  # functions that ran whole, alone and with their `this`
+        self.met_strangers: set[Closure] = set()  # those that were called with unknowns
         self.dependent: set[int] = set()  # functions whose roles are made of what their callers give
         self.settled: set[int] = set()  # functions whose requests are the same whoever calls them, and are known
         self.wasted = Counter[int]()  # how often a function used up its steps and found nothing
@@ -97,7 +99,7 @@ class ScriptInterpreter(Evaluator):
     def allow_for(self, item: Value) -> None:
         """A loop gets further steps for each tool that it goes through, and may guess about it freely."""
         inner = islice(parts_of(item), 4) if isinstance(item, (Seq, Dict)) else ()
-        if not self.probe and self.work < self.limits.script_steps and any(map(_is_described, (item, *inner))):
+        if not self.probe and self.work < self.limits.script_steps and any(map(is_described, (item, *inner))):
             self.deadline += self.limits.script_round_steps
             self.rewards += 1
             self._guesses_cost = False
@@ -106,10 +108,13 @@ class ScriptInterpreter(Evaluator):
         """Whether nothing from here on can matter, in a start that is only meant to reach its requests."""
         return self.last_request is not None and len(self.calls) == 1 and statement.start_byte > self.last_request
 
+    def is_at_a_sink(self) -> bool:
+        return not isinstance(self.at, Span) and self.at.id in self.route
+
     def is_on_a_route(self) -> bool:
-        """Whether the call under way, or else the statement, leads to a role."""
-        function = self.calls[-1].function if self.calls else None
-        return not isinstance(function, Closure) or function.syntax.id in self.route
+        """Whether one of the latest calls under way, or else the statement, leads to a role."""
+        functions = (call.function for call in self.calls[-_NEAR_A_ROUTE:])
+        return not self.calls or any(isinstance(each, Closure) and each.syntax.id in self.route for each in functions)
 
     def evaluate(self, node: Node | None) -> Value:
         """A part that is missing, since the source does not parse, is unknown."""
@@ -183,9 +188,3 @@ class ScriptInterpreter(Evaluator):
             if entry and isinstance(entry.key, Text) and (origin := entry.key.pieces[0].origin):
                 return origin.span
         return None
-
-
-def _is_described(value: Value) -> bool:
-    return "description" in (
-        value.entries if isinstance(value, Dict) else value.attrs if isinstance(value, Instance) else ()
-    )

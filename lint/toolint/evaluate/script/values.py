@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from tree_sitter import Node
 
-from toolint.evaluate.core.values import MISSING, NULL, Class, Dict, Env, Function, Module, Object, Value
+from toolint.evaluate.core.values import MISSING, NULL, Class, Dict, Env, Function, Instance, Module, Object, Value
 from toolint.index.script.outline import Outline
 from toolint.model import TRUE, Condition, Span
 from toolint.syntax.script.parsing import Script
@@ -127,3 +127,10 @@ def is_nullish(value: Value) -> bool:
 def script_of(env: Env) -> Script:
     assert isinstance(env.module, ScriptModule)
     return env.module.script
+
+
+def is_described(value: Value) -> bool:
+    """Whether it has a `description`, as a tool has."""
+    return "description" in (
+        value.entries if isinstance(value, Dict) else value.attrs if isinstance(value, Instance) else ()
+    )

@@ -35,7 +35,7 @@ def _builds(site: Site, fewest_arguments: int) -> bool:
     holders = [above for above, _ in zip(ancestors(site.node), range(2), strict=False)]
     if site.node.text == b"tools":
         body = next((each for each in holders if each.type == "object"), None)
-        return body is not None and b"messages" in (body.text or b"")
+        return body is not None and re.search(rb"\b(?:messages|input)\b", body.text or b"") is not None
     if (call := call_of(site.node)) is not None:
         return len(parts(field(call, "arguments"))) >= fewest_arguments
     # A name may also be the `completions` of `.completions.create(...)`, or the `Agent` of `Agent.create(...)`.

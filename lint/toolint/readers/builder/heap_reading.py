@@ -87,6 +87,11 @@ class HeapReading(ABC):
             self._sources[id(self._tools[made, name.flat])] = made
         return self._tools[made, name.flat]
 
+    @property
+    def converted_tools(self) -> list[Tool]:
+        """Those that some role was offered, also if a filter then took them away."""
+        return list(self._tools.values())
+
     def source_of(self, tool: Tool) -> Instance | None:
         """The heap tool that `tool` was made from."""
         return self._sources.get(id(tool))

@@ -78,12 +78,12 @@ def _is_template(file: str, data: bytes) -> bool:
     return "{{" in file or re.search(_TEMPLATE_TAG, without_strings(data.decode(errors="replace"))) is not None
 
 
-def told_apart(roles: list[Role]) -> list[Role]:
+def told_apart(roles: list[Role], *, by_conditions: bool = True) -> list[Role]:
     """Drops repeats of one role, and keeps a caller's name only where namesakes need it."""
     described = cache(Condition.describe)
 
     def is_offered_alike(one: Offer, other: Offer) -> bool:
-        return one.when is other.when or described(one.when) == described(other.when)
+        return not by_conditions or one.when is other.when or described(one.when) == described(other.when)
 
     distinct, similar = [], dict[object, list[Role]]()
     for role in roles:

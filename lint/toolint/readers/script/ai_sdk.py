@@ -9,7 +9,7 @@ from toolint.evaluate.core import containers
 from toolint.evaluate.core.library import Library
 from toolint.evaluate.core.trials import innermost
 from toolint.evaluate.core.values import Args, Dict, Instance, Seq, Unknown, Value
-from toolint.evaluate.script import classes
+from toolint.evaluate.script import classes, properties
 from toolint.evaluate.script.builtins.zod import Mode
 from toolint.evaluate.script.interpreter import ScriptInterpreter
 from toolint.identifiers import snake_case
@@ -34,6 +34,14 @@ _SEARCH = LIBRARY.cls("toolSearch")
 LIBRARY.function("dynamicTool", "jsonSchema", "tool", "zodSchema")(lambda _, args: args.get(0))
 LIBRARY.function("convertToCoreMessages", "convertToModelMessages")(lambda _, args: args.get(0))
 _AGENT.method("constructor")(lambda it, agent, args: classes.take_options(it, agent, args.get(0)))
+
+
+@_AGENT.method("generate", "stream")
+def _run_agent(it: ScriptInterpreter, agent: Instance, args: Args) -> Value:
+    """An agent with no prompt of its own is given one among its messages."""
+    if not it.probe and agent.attrs.keys().isdisjoint(("instructions", "messages", "system")):
+        agent.attrs["messages"] = properties.snapshot(it, setting(it, args.get(0), "messages"), 2)
+    return requests.reply(it)
 
 
 @LIBRARY.function(*_CALLS)

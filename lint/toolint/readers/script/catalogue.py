@@ -59,7 +59,7 @@ LISTINGS = (
             *_spells("completions", "responses.", "/v1/responses", "/v1/messages", "generateContent", "chats.create"),
             *_spells("getGenerativeModel"),
             (r"messages\s*\.(?:create|stream|parse|toolRunner)\(", "model"),
-            (r"\btools\s*[,:}]", "messages", "model"),
+            *((r"tools\s*[,:}]", "model", word) for word in ("messages", "/responses")),
         ),
     ),
 )

@@ -4,12 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import TYPE_CHECKING
 
-from toolint.model import Fault, Role, Scope
+from toolint.model import Fault, Gap, Role, Scope, Tool
 from toolint.project.files import Unreadable
 from toolint.project.scripts import is_script
 from toolint.readers.context import Context
 from toolint.readers.frameworks.evaluation import told_apart
+
+if TYPE_CHECKING:
+    from toolint.readers.builder.heap_reading import HeapReading
 
 
 def read_scripts(context: Context) -> Scope:
@@ -23,18 +27,29 @@ def read_scripts(context: Context) -> Scope:
     reading = context.script_reading
     it, readers = reading.it, {listing: listing.load() for listing in context.script_signs}
     driver = Driver(it, partial(lacking_in, it))
-    driver.run(find_sinks(context, driver.routes, readers), context.progress)
+    driver.run(find_sinks(context, driver, readers), context.progress)
     roles: list[Role] = []
     for listing, reader in readers.items():
         with context.guard.contained(f"what the `{listing.module}` reader reads"):
             roles += reader.read(reading)  # keeps those that came before a crash
-    roles = told_apart([role for role in roles if _is_its_own(context, role)])
-    tools = dict.fromkeys([*(offer.tool for role in roles for offer in role.offers), *reading.defined_tools()])
+    roles = told_apart([role for role in roles if _is_its_own(context, role)], by_conditions=False)
+    tools = dict.fromkeys(
+        [
+            *(offer.tool for role in roles for offer in role.offers),
+            *_filtered_out(reading, roles),
+            *reading.defined_tools(),
+        ]
+    )
     faults = _unreadable(context, [path for paths in context.script_signs.values() for path in paths])
     servers = tuple(reading.mcp_servers.values())
     return Scope(
         context.folder, tuple(roles), tuple(tools), tuple(it.gaps), (*faults, *reading.faults), mcp_servers=servers
     )
+
+
+def _filtered_out(reading: HeapReading, roles: Sequence[Role]) -> list[Tool]:
+    offered = {name for role in roles for offer in role.offers for name in (offer.tool.name, *offer.tool.aliases)}
+    return [tool for tool in reading.converted_tools if tool.name not in offered]
 
 
 def _is_its_own(context: Context, role: Role) -> bool:
@@ -48,7 +63,8 @@ def _unreadable(context: Context, signed: Sequence[str]) -> Iterator[Fault]:
         from toolint.index.script.lookups import Generated
 
         try:
-            context.script_index.script(path)
+            if span := context.script_index.script(path).first_broken_lines():
+                context.left_out.append(Gap(span, "these lines do not parse, so what they define was left out", "file"))
         except Generated as error:
             if path in context.named_files:
                 context.leave_out(error.fault)

@@ -213,11 +213,14 @@ def _fill(kept: set[Instance], strays: list[Instance], is_alone: bool, builder: 
         for item in it.items(_TOOLS.get(server))
         if isinstance(item.value, Instance) and item.value in kept
     }
+    is_unlisted = it.logic.is_none(or_default(_LISTER.get(server), None))  # a handler of its own has the last word
     for when, made, _ in latest.values():
-        it.under(when, partial(_offer, builder, made))
+        it.under(when & is_unlisted, partial(_offer, builder, made))
     for when, function, _ in it.items(_PROMPTS.get(server)):
         it.under(when, partial(_add_prompt_texts, builder, function))
-    for made in {it.string(each.attrs["name"]): each for each in strays}.values() if is_alone else ():
+    for made in (
+        {it.string(each.attrs["name"]): each for each in strays}.values() if is_alone and is_unlisted is TRUE else ()
+    ):
         it.under(it.fresh(Kind.UNCLEAR, "it is registered", "it is not registered"), partial(_offer, builder, made))
     if server.escaped:
         builder.unresolved(server.escaped)

@@ -14,6 +14,7 @@ from toolint.evaluate.core.state import Slot
 from toolint.evaluate.core.values import MISSING, Args, Dict, External, Instance, Unknown, Value
 from toolint.evaluate.script.builtins.zod import Mode
 from toolint.evaluate.script.interpreter import ScriptInterpreter
+from toolint.evaluate.script.values import UP_TO_CALLERS
 from toolint.index.script.triggers import Trigger
 from toolint.model import Role, Text
 from toolint.model.request import Api
@@ -31,7 +32,7 @@ ANTHROPIC = Library("@anthropic-ai/sdk")
 GOOGLE = Library("@google/genai", "@google/generative-ai")
 _CALL = Library().cls("SdkCall", base=requests.REQUEST)
 _API = Slot[Api | None](None)
-_IS_REPLACED = Slot(False)
+_IS_REPLACED = Slot(False)  # other requests stand for it
 _CHAT = Library().cls("Chat")
 _IS_CONVERTED = Slot(False)  # something may change its tools on their way to the API
 
@@ -129,7 +130,11 @@ def _handed_on(it: ScriptInterpreter, args: Args) -> None:
 
 
 def _posted(it: ScriptInterpreter, args: Args, body: Value, *, must_have_url: bool, is_ours: bool = False) -> None:
-    if it.probe or not isinstance(body, Dict) or not it.is_on_a_route():
+    if it.probe or not it.is_on_a_route():
+        return
+    if isinstance(body, Unknown) and must_have_url and body.reason.endswith(UP_TO_CALLERS) and it.is_at_a_sink():
+        _IS_REPLACED.set(_keep(it, None, args, body), True)  # it only leads on to the callers, who make the bodies
+    if not isinstance(body, Dict):
         return
     api = next((api for ending, api in _URLS.items() if ending.encode() in it.module.script.data), None)
     if any(ending in it.module.script.data for ending in _OTHER_ENDPOINTS) and "tools" not in body.entries:

@@ -5,14 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterator, Mapping
 
+from toolint.evaluate.script.driver.starts import Driver
 from toolint.index.script.lookups import ScriptIndex, Site
-from toolint.index.script.routes import Routes
 from toolint.index.script.triggers import Trigger, exported_around, sites_of
 from toolint.readers.context import Context
 from toolint.readers.script.catalogue import Listing, ScriptReader, signs_in
 
 
-def find_sinks(context: Context, routes: Routes, readers: Mapping[Listing, ScriptReader]) -> list[Site]:
+def find_sinks(context: Context, driver: Driver, readers: Mapping[Listing, ScriptReader]) -> list[Site]:
     index = context.script_index
     found = list(_in_package(index, readers, context.script_signs))
     for package, paths in context.script_neighbours.items():
@@ -21,7 +21,7 @@ def find_sinks(context: Context, routes: Routes, readers: Mapping[Listing, Scrip
         for site in _in_package(other, readers, signs_in(paths)):
             if (name := exported_around(other, site)) and index.naming(name):
                 names[name] = None
-                routes.mark(site)
+                driver.note_wrapped(site)
         importers = index.matching(re.escape(package)) if names else ()
         found += (site for name in names for site in sites_of(index, Trigger(name, is_common=True), importers))
     return sorted(dict.fromkeys(found), key=lambda site: site.span)

@@ -34,6 +34,16 @@ class Script:
         columns = column_at(self._lines[line], start), column_at(self._lines[end_line], end)
         return Span(self.path, line + 1, columns[0], end_line + 1, columns[1])
 
+    def first_broken_lines(self) -> Span | None:
+        """An error within one line is mostly new syntax that the grammar lacks, and costs next to nothing."""
+        pending = [self.root]
+        while pending:
+            node = pending.pop()
+            if node.is_error and node.end_point.row > node.start_point.row:
+                return self.span(node)
+            pending += (child for child in reversed(node.children) if child.has_error)
+        return None
+
     def node_at(self, offset: int) -> Node:
         """The smallest named node that holds this byte."""
         return self.root.named_descendant_for_byte_range(offset, offset + 1) or self.root

@@ -177,7 +177,7 @@ _MATH: dict[str, Callable[..., float]] = {
     "floor": math.floor,
     "max": lambda *numbers: max(map(float, numbers)),
     "min": lambda *numbers: min(map(float, numbers)),
-    "round": lambda number: math.floor(number + 0.5),
+    "round": lambda number: math.floor(float(number) + 0.5),
 }
 for _name, _compute in _MATH.items():
     LIBRARY.function(f"Math.{_name}")(_arithmetic(_compute))

@@ -21,7 +21,7 @@ def place_with_its_owner(it: ScriptInterpreter, subject: Instance) -> None:
             break
         call = callers.pop()
         if node in it.dependent:
-            subject.span = call.span
+            subject.span, subject.variables = call.span, subject.variables[1:]
     subject.callers = tuple(callers)
 
 

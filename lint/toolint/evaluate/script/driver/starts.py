@@ -66,6 +66,11 @@ class Driver:
             starts = [start for start in following if start not in self._started][:_MAX_STARTS]
         it.instances = self._best()
 
+    def note_wrapped(self, sink: Site) -> None:
+        """For one in another package, which is evaluated only as this one calls it."""
+        self.routes.mark(sink)
+        self.it.dependent.add(unit_around(sink).node.id)
+
     def _marked(self, sites: Iterable[Site]) -> list[Unit]:
         units: dict[Unit, None] = {}
         for site in sites:
@@ -144,8 +149,10 @@ class Driver:
             self._objects.pop(unit.node.id, None)
             self._object(unit)
         else:
+            earlier = set(it.met_strangers)
             function, this = self._function(unit, module)
-            if isinstance(function, Closure):
+            # A callback has been called already, if the function around it was run just now.
+            if isinstance(function, Closure) and (function in earlier or function not in it.met_strangers):
                 it.last_request = None if then or start not in self._started else self._last_request(unit)
                 it.under(function.born, partial(calls.call_with_strangers, it, function, this))
                 it.last_request = None
@@ -210,7 +217,7 @@ class Driver:
         """Drops a role that evaluating its callers has given again."""
         by_place: dict[Span, list[Instance]] = {}
         for each in self.it.instances:
-            by_place.setdefault(each.span, []).append(each)
+            by_place.setdefault(_place_of(each), []).append(each)
         chains = {each: _chain(each) for each in self.it.instances}
 
         def is_replaced(one: Instance) -> bool:
@@ -219,19 +226,25 @@ class Driver:
             level, own = classes.LEVEL.get(one), chains[one]
             fuller = [
                 other
-                for other in by_place[one.span]
+                for other in by_place[_place_of(one)]
                 if chains[other][max(len(chains[other]) - len(own), 0) :] == own
                 and (classes.LEVEL.get(other), len(chains[other])) > (level, len(own))
             ]
-            return bool(fuller) and (one in self._open or self._has_met_all_callers(unit, one))
+            if one in self._open:
+                return bool(fuller) or (
+                    one.model is not None and not one.model.is_role and self._has_met_all_callers(unit)
+                )
+            return bool(fuller) and (not _is_request(one) or self._has_met_all_callers(unit))
 
         return [each for each in self.it.instances if not is_replaced(each)]
 
-    def _has_met_all_callers(self, unit: Unit, made: Instance) -> bool:
-        if not _is_request(made):
-            return True
-        found = (call_of(site.node) for site in self.routes.callers(unit))
-        return all(call is not None and call.id in self.it.reached for call in found)
+    def _has_met_all_callers(self, unit: Unit) -> bool:
+        found = [call_of(site.node) for site in self.routes.callers(unit)]
+        return bool(found) and all(call is not None and call.id in self.it.reached for call in found)
+
+
+def _place_of(made: Instance) -> Span:
+    return made.call.span if made.call else made.span
 
 
 def _chain(made: Instance) -> list[int]:

@@ -1,0 +1,163 @@
+"""Which code is evaluated for a role, what the role is called, and when its tools count as all known."""
+
+import pytest
+
+from support import findings, flagged, prompt, role, roles, tool_names
+from toolint.model import Exposure, Severity
+
+SDK = 'import OpenAI from "openai";\nconst client = new OpenAI();\n'
+TOOL = 'const tool = (name) => ({ type: "function", function: { name, description: `Opens ${name}.` } });\n'
+SEND = 'client.chat.completions.create({ model: "gpt-4.1", messages: [{ role: "system", content: SYSTEM }], tools: TOOLS })'
+
+
+def send(system, tools):
+    return SEND.replace("SYSTEM", system).replace("TOOLS", tools)
+
+
+def app(code):
+    return {"app.ts": SDK + TOOL + code}
+
+
+def test_a_helper_gives_one_role_for_each_caller(tmp_path):
+    files = {
+        "llm.ts": SDK + f"export const ask = (system, tools) => retry(() => {send('system', 'tools')});\n"
+        "function retry(send) { try { return send(); } catch { return send(); } }",
+        "agents.ts": 'import { ask } from "./llm.js";\n'
+        + TOOL
+        + 'export function clerk() { return ask("Count.", [tool("count_stock")]); }\n'
+        'export const buyer = async () => ask("Buy.", [tool("place_order")]);',
+    }
+    found = {each.id: (prompt(each), tool_names(each), each.is_complete) for each in roles(tmp_path, files)}
+    assert found == {
+        "agents.ts:clerk": ("Count.", ["count_stock"], True),
+        "agents.ts:buyer": ("Buy.", ["place_order"], True),
+    }
+
+
+def test_a_class_gets_its_tools_from_whoever_makes_it(tmp_path):
+    code = f"""
+    export class Clerk {{
+      private constructor(private system: string, private tools: object[]) {{}}
+      static async create() {{ return new Clerk("Count.", [tool("count_stock")]); }}
+      async *run(question: string) {{ while (true) {{ yield await this.#turn(); }} }}
+      #turn() {{ return {send("this.system", "this.tools")}; }}
+    }}"""
+    found = role(tmp_path, app(code), "Clerk")
+    assert (prompt(found), tool_names(found), found.is_complete) == ("Count.", ["count_stock"], True)
+
+
+def test_a_callback_that_a_library_is_handed_is_evaluated(tmp_path):
+    code = f"""export function POST() {{
+      const tools = [tool("count_stock")];
+      return stream({{ execute: async ({{ writer }}) => {send('"Count."', "tools")} }});
+    }}"""
+    assert tool_names(role(tmp_path, app(code), "POST")) == ["count_stock"]
+
+
+def test_a_helper_that_nothing_calls_has_a_gap(tmp_path):
+    found = role(tmp_path, app(f"export const ask = (tools) => {send(repr('Call `count_stock`.'), 'tools')};"))
+    assert not found.is_complete
+
+
+REGISTRY = """
+export class Registry {
+  private tools = new Map();
+  add(made) { this.tools.set(made.function.name, made); }
+  list() { return [...this.tools.values()]; }
+}
+export const registry = new Registry();
+"""
+MAIN = SDK + TOOL + 'import { registry } from "./registry";\nregistry.add(tool("count_stock"));\n'
+MAIN += f"export const clerk = () => {send(repr('Call the `place_order` tool.'), 'registry.list()')};"
+PLUGIN = 'import { registry } from "./registry";\n' + TOOL
+
+
+def test_a_registry_that_nothing_else_fills_is_complete(tmp_path):
+    assert flagged(tmp_path, {"registry.ts": REGISTRY, "main.ts": MAIN}) == [("unknown-tool", "place_order")]
+
+
+def test_a_tool_that_registers_itself_is_found(tmp_path):
+    files = {"registry.ts": REGISTRY, "main.ts": MAIN, "orders.ts": PLUGIN + 'registry.add(tool("place_order"));'}
+    found = role(tmp_path, files)
+    assert (tool_names(found), found.is_complete) == (["count_stock", "place_order"], True)
+
+
+def test_a_registration_that_was_not_reached_leaves_a_gap(tmp_path):
+    plugin = PLUGIN + "export function install(names) { for (const name of names) registry.add(tool(name)); }"
+    assert not role(tmp_path, {"registry.ts": REGISTRY, "main.ts": MAIN, "plugin.ts": plugin}).is_complete
+
+
+@pytest.mark.parametrize("start", ["[]", "undefined"])
+def test_a_field_that_a_method_without_arguments_sets_is_known(tmp_path, start):
+    code = f"""export class Clerk {{
+      tools = {start};
+      async init() {{ this.tools = [tool("count_stock")]; }}
+      ask() {{ return {send('"Count."', "this.tools")}; }}
+    }}"""
+    found = role(tmp_path, app(code))
+    assert (tool_names(found), found.is_complete) == (["count_stock"], True)
+
+
+@pytest.mark.parametrize(
+    "tools",
+    [
+        "[...known, ...(await other.listTools())]",
+        "known.concat(JSON.parse(process.env.MORE))",
+        "(await other.listTools()).map((each) => tool(each.name))",
+        "[...known, ...wrap().map(more).orElse([])]",
+        "(other.each((name) => known.push(tool(name))), known)",
+        "(other.names.forEach((name) => known.push(tool(name))), known)",
+        "(fill(known), known)",
+        "[...known, ...(await import(process.env.PLUGIN)).tools]",
+        "[...known, ...missing.tools]",
+    ],
+)
+def test_tools_from_code_that_we_cannot_follow_leave_a_gap(tmp_path, tools):
+    code = f"""import {{ other, wrap }} from "elsewhere";
+    import * as missing from "./missing.js";
+    function fill(list) {{ for (let n = 0; n < 1e9; n++) if (n > 1e8) list.push(tool("late")); }}
+    export async function clerk() {{ const known = [tool("count_stock")]; return {send('"Count."', tools)}; }}"""
+    assert not role(tmp_path, app(code)).is_complete
+
+
+def test_a_tool_behind_a_key_is_an_error_and_one_behind_a_parameter_a_warning(tmp_path):
+    def severity(test):
+        tools = f'[tool("count_stock"), ...({test} ? [tool("place_order")] : [])]'
+        [found] = findings(tmp_path, app(f"export const clerk = (may) => {send(repr('Call `place_order`.'), tools)};"))
+        return found.rule, found.severity
+
+    assert severity("process.env.SHOP_KEY") == ("hidden-tool", Severity.ERROR)
+    assert severity("may") == ("hidden-tool", Severity.WARNING)
+
+
+def test_one_test_on_both_the_prompt_and_the_tools_is_no_fault(tmp_path):
+    system = '(model.includes("a") || model.includes("b") ? "Answer." : "Call `place_order`.")'
+    code = f"""export function clerk(model) {{
+      const isPlain = model.includes("a") || model.includes("b");
+      return {send(system, 'isPlain ? [] : [tool("place_order")]')};
+    }}"""
+    assert flagged(tmp_path, app(code)) == []
+
+
+@pytest.mark.parametrize(("first", "exposure"), [("find_tools", Exposure.DEFERRED), ("count_stock", Exposure.VISIBLE)])
+def test_a_tool_that_waits_to_be_loaded_is_deferred_only_beside_a_search(tmp_path, first, exposure):
+    tools = f'[tool("{first}"), ...[tool("place_order")].filter((each) => loaded.has(each.function.name))]'
+    found = role(tmp_path, app(f"const loaded = new Set();\nexport const clerk = () => {send(repr('Go.'), tools)};"))
+    assert [offer.exposure for offer in found.offers] == [Exposure.VISIBLE, exposure]
+
+
+def test_a_server_that_another_package_of_the_workspace_wraps_is_found(tmp_path):
+    files = {
+        "package.json": '{"workspaces": ["packages/*"]}',
+        "packages/kit/package.json": '{"name": "kit", "main": "dist/index.js"}',
+        "packages/kit/src/index.ts": """
+            import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+            export function serve(name, tools) {
+              const server = new McpServer({ name });
+              for (const [key, each] of Object.entries(tools)) server.registerTool(key, each, each.run);
+            }""",
+        "packages/shop/package.json": '{"name": "shop", "dependencies": {"kit": "workspace:*"}}',
+        "packages/shop/main.ts": 'import { serve } from "kit";\nserve("shop", { count_stock: {} });',
+    }
+    found = role(tmp_path, files, "shop")
+    assert (found.span.file, tool_names(found), found.is_complete) == ("packages/shop/main.ts", ["count_stock"], True)
