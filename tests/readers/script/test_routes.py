@@ -7,7 +7,7 @@ from toolint.model import Exposure, Severity
 
 SDK = 'import OpenAI from "openai";\nconst client = new OpenAI();\n'
 TOOL = 'const tool = (name) => ({ type: "function", function: { name, description: `Opens ${name}.` } });\n'
-SEND = 'client.chat.completions.create({ model: "gpt-4.1", messages: [{ role: "system", content: SYSTEM }], tools: TOOLS })'
+SEND = 'client.chat.completions.create({ model: "m", messages: [{ role: "system", content: SYSTEM }], tools: TOOLS })'
 
 
 def send(system, tools):

@@ -7,9 +7,11 @@ from collections.abc import Iterator, Sequence
 
 from toolint.evaluate.core.values import Dict, Instance, Value
 from toolint.evaluate.script import classes
+from toolint.evaluate.script.builtins.zod import Schema, is_shape
 from toolint.evaluate.script.driver.in_place import name_at, value_at
+from toolint.evaluate.script.interpreter import ScriptInterpreter
 from toolint.evaluate.script.values import ScriptClass, ScriptModule
-from toolint.index.script.shapes import tool_classes, tool_literals
+from toolint.index.script.shapes import SCHEMAS, tool_classes, tool_literals
 from toolint.model import Text, Tool
 from toolint.readers.builder.heap_tools import Style
 from toolint.readers.context import Context
@@ -65,4 +67,14 @@ def _tool(reading: ScriptReading, source: Value, name: Value) -> Tool | None:
         return None
     with it.unconditionally():
         it.at = source.span
-        return reading.tool(reading.tool_of(source, name, _STYLE), name)
+        return reading.tool(reading.tool_of(source, name, _STYLE, schema=_schema_in(it, source)), name)
+
+
+def _schema_in(it: ScriptInterpreter, source: Value) -> Value:
+    """Unknown unless it is plainly a schema, since a project may describe its parameters in a way of its own."""
+    schema = it.settle(setting(it, source, *SCHEMAS))
+    if isinstance(schema, Dict) and "name" in schema.entries and "description" in schema.entries:  # a whole definition
+        schema = it.settle(setting(it, schema, *SCHEMAS))
+    is_json = isinstance(schema, Dict) and "properties" in schema.entries
+    is_zod = isinstance(schema, Schema) or (isinstance(schema, Dict) and bool(schema.entries) and is_shape(it, schema))
+    return schema if is_json or is_zod else it.unknown("schema", "we can't tell which parameters it has")

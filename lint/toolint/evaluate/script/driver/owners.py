@@ -14,14 +14,15 @@ if TYPE_CHECKING:
 
 def place_with_its_owner(it: ScriptInterpreter, subject: Instance) -> None:
     """A role that a helper builds from what it is given is placed at the call of the helper."""
-    callers = list(subject.callers)
+    callers, is_helped = list(subject.callers), False
     while callers and isinstance(last := callers[-1].function, Closure) and callers[-1].span != last.span:
         node = last.syntax.id
         if last.name and node in it.route and node not in it.dependent:
             break
         call = callers.pop()
-        if node in it.dependent:
-            subject.span, subject.variables = call.span, subject.variables[1:]
+        if is_helped := is_helped or node in it.dependent:
+            subject.span = call.span
+    subject.variables = subject.variables[is_helped:]  # the first is the helper's own
     subject.callers = tuple(callers)
 
 
