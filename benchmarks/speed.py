@@ -16,6 +16,7 @@ import time
 import zipfile
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -29,6 +30,17 @@ import ast, contextlib, pathlib
 for path in pathlib.Path().rglob("*.py"):
     with contextlib.suppress(SyntaxError):
         ast.parse(path.read_bytes())
+"""
+PARSE_SCRIPTS = """
+import pathlib, tree_sitter, tree_sitter_typescript as grammars
+languages = (grammars.language_typescript(), grammars.language_tsx())
+plain, jsx = (tree_sitter.Parser(tree_sitter.Language(each)) for each in languages)
+for path in pathlib.Path().rglob("*"):
+    if path.suffix in (".ts", ".mts", ".cts", ".tsx", ".js", ".jsx", ".mjs", ".cjs") and path.is_file():
+        (plain if path.suffix.endswith("ts") else jsx).parse(path.read_bytes())
+"""
+ONE_SCRIPT = """import { generateText, tool } from "ai";
+generateText({ system: "Call the `send_mail` tool.", tools: { count_stock: tool({ description: "Count a shelf." }) } });
 """
 SPARE_MODULE = """
 class Gauge:
@@ -113,6 +125,23 @@ class Bench:
         shutil.rmtree(tree)
         print(checkout.name, *(f"{each.wall:.2f} s" for each in medians(rounds)), file=sys.stderr)
         return medians(rounds)
+
+    def scripts(self, folder: Path) -> None:
+        """Each application against the larger of three parses of it, and a one-file check with 1.5 s more."""
+        one_file = self.scratch / "one-script"
+        one_file.mkdir()
+        (one_file / "agent.ts").write_text(ONE_SCRIPT, encoding="utf-8")
+        for checkout in sorted(each for each in folder.iterdir() if each.is_dir()):
+            tree, command = self.copy(checkout), [sys.executable, "-c", PARSE_SCRIPTS]
+            jobs = (
+                partial(self.check_cold, tree),
+                partial(self.measure, command, tree),
+                partial(self.check_cold, one_file),
+            )
+            cold, parse, least = medians([[job() for job in jobs] for _ in range(self.rounds)])
+            allowed = (max(3 * parse[at], least[at] + 1.5) for at in (0, 1))
+            row(f"{checkout.name} / its allowance", "1x", cold, Cost(next(allowed), next(allowed), least.megabytes))
+            shutil.rmtree(tree)
 
     def copy(self, checkout: Path) -> Path:
         tree = shutil.copytree(checkout, self.scratch / checkout.name, symlinks=True)
@@ -220,9 +249,10 @@ def row(work: str, target: str, cost: Cost, base: Cost) -> None:
 
 
 def main() -> None:
-    parts = ("apps", "tree", "one-file", "growth")
+    parts = ("apps", "scripts", "tree", "one-file", "growth")
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--apps", type=Path, help="a folder of checkouts of applications")
+    parser.add_argument("--scripts", type=Path, help="a folder of checkouts of TypeScript applications")
     parser.add_argument("--tree", type=Path, help=f"a large project; the default is to download {WHEEL}")
     parser.add_argument("--lintlang", default="lintlang", help="the path of the lintlang command")
     parser.add_argument("--rounds", type=int, default=3, help="each figure is the median of this many")
@@ -234,7 +264,9 @@ def main() -> None:
         parser.error(f"there is no command {options.lintlang}; give its path with --lintlang")
     if "apps" in parts and not options.apps:
         parser.error("name a folder of applications with --apps, or choose other parts with --only")
-    for folder in filter(None, (options.apps, options.tree)):
+    if "scripts" in parts and not options.scripts:
+        parser.error("name a folder of TypeScript applications with --scripts, or choose other parts with --only")
+    for folder in filter(None, (options.apps, options.scripts, options.tree)):
         if not folder.is_dir():
             parser.error(f"there is no folder {folder}")
     if options.rounds < 1:
@@ -245,6 +277,8 @@ def main() -> None:
         print("| Work | Target | Wall time | CPU time | Peak memory |\n|---|---|---|---|---|", flush=True)
         if "apps" in parts:
             bench.applications(options.apps)
+        if "scripts" in parts:
+            bench.scripts(options.scripts)
         if "tree" in parts:
             bench.big_tree(options.tree)
         if "one-file" in parts and lintlang:

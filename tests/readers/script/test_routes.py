@@ -87,6 +87,28 @@ def test_a_registration_that_was_not_reached_leaves_a_gap(tmp_path):
     assert not role(tmp_path, {"registry.ts": REGISTRY, "main.ts": MAIN, "plugin.ts": plugin}).is_complete
 
 
+@pytest.mark.parametrize(
+    "more",
+    [
+        "export function start(plugin) { plugin.fill(tools); }\napp.use(start);",
+        "export function start(more) { Object.assign(tools, more); }\napp.use(start);",
+        "app.on('tool', (each) => tools.push(each));",
+        "export function start(all) { tools = all; }\napp.use(start);",
+    ],
+)
+def test_a_list_that_code_which_has_not_run_may_fill_leaves_a_gap(tmp_path, more):
+    code = f"let tools = [];\nexport const clerk = () => {send(repr('Count.'), 'tools')};\n{more}"
+    assert not role(tmp_path, app(code)).is_complete
+
+
+def test_a_field_that_another_file_may_add_to_leaves_a_gap(tmp_path):
+    code = (
+        f"export class Clerk {{ tools = [tool('count_stock')]; ask() {{ return {send(repr('Go.'), 'this.tools')}; }} }}"
+    )
+    assert role(tmp_path, app(code)).is_complete
+    assert not role(tmp_path, app(code) | {"b.ts": "export const equip = (c, t) => c.tools.push(t);"}).is_complete
+
+
 @pytest.mark.parametrize("start", ["[]", "undefined"])
 def test_a_field_that_a_method_without_arguments_sets_is_known(tmp_path, start):
     code = f"""export class Clerk {{
@@ -108,6 +130,7 @@ def test_a_field_that_a_method_without_arguments_sets_is_known(tmp_path, start):
         "(other.each((name) => known.push(tool(name))), known)",
         "(other.names.forEach((name) => known.push(tool(name))), known)",
         "(fill(known), known)",
+        "(other.registerAll(known), known)",
         "[...known, ...(await import(process.env.PLUGIN)).tools]",
         "[...known, ...missing.tools]",
     ],

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -37,6 +38,7 @@ from toolint.evaluate.script.values import (
     UP_TO_CALLERS,
     YIELDS,
     Closure,
+    MapValue,
     is_described,
     is_nullish,
     script_of,
@@ -50,6 +52,7 @@ if TYPE_CHECKING:
 
 _KEEPS_VALUE = frozenset({"toLowerCase", "toString", "toUpperCase", "trim", "trimEnd", "trimStart", "catch", "finally"})
 _GOES_THROUGH_ITEMS = frozenset({"concat", "flatMap", "forEach", "map", "reduce"})
+_FILLS = re.compile(r"(?i)regist|install|populate|extend|add\w*tools")  # how a function that adds to a list is named
 _MAX_RECURSION = 6
 _MAX_WASTES = 2
 _FEWEST_STEPS = 500
@@ -138,6 +141,9 @@ def _call_unknown(it: ScriptInterpreter, callee: Unknown, args: Args) -> Value:
     result.call = args
     if any(isinstance(value, Unknown) and value.kind is Kind.ARGUMENT for value in args.positional):
         result.kind = Kind.ARGUMENT
+    for value in args.positional if _FILLS.search(name) and not it.probe else ():
+        if isinstance(value, (Seq, MapValue)):
+            it.escape(value, result, depth=0)
     hand_over(it, args, result, is_ours=callee.reason.endswith(UP_TO_CALLERS))
     return result
 

@@ -130,7 +130,6 @@ def script_of(env: Env) -> Script:
 
 
 def is_described(value: Value) -> bool:
-    """Whether it has a `description`, as a tool has."""
-    return "description" in (
-        value.entries if isinstance(value, Dict) else value.attrs if isinstance(value, Instance) else ()
-    )
+    """Whether it has a `description`, or the `function` that holds one, as a tool has."""
+    keys = value.entries if isinstance(value, Dict) else value.attrs if isinstance(value, Instance) else ()
+    return "description" in keys or "function" in keys

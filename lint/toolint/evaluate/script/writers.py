@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from tree_sitter import Node
 
 from toolint.evaluate.core.choices import merge
-from toolint.evaluate.core.values import Dict, Instance, Seq, Unknown, Value, name_of, variables_of
+from toolint.evaluate.core.values import Dict, Instance, Seq, Unknown, Value, name_of, parts_of, variables_of
 from toolint.evaluate.script import variables
 from toolint.evaluate.script.values import (
     UP_TO_CALLERS,
@@ -23,13 +23,23 @@ from toolint.evaluate.script.values import (
     Closure,
     Home,
     ScriptModule,
+    is_described,
     is_nullish,
 )
 from toolint.index.script.lookups import Site, mentions, offsets
 from toolint.model import Kind, Text
 from toolint.project.files import stem
 from toolint.syntax.script.parsing import Script
-from toolint.syntax.script.trees import CALLS, ancestors, class_of, field, function_around, given_name, parameters_of
+from toolint.syntax.script.trees import (
+    CALLS,
+    ancestors,
+    class_of,
+    field,
+    function_around,
+    given_name,
+    parameters_of,
+    spelling,
+)
 
 if TYPE_CHECKING:
     from toolint.evaluate.script.interpreter import ScriptInterpreter
@@ -37,7 +47,9 @@ if TYPE_CHECKING:
 _ADDS = r"[!?]?(?:\.(?:add|push|set|splice|unshift)\(|(?:\[[^\]\n]{1,80}\]|\.[\w$]+)\s*(?:\?\?|\|\|)?=(?![=>]))"
 _EMPTY = r"(?:\[\]|\{\}|null\b|undefined\b|new (?:Map|Set)\(\))"
 _REBINDS = rf"\s*(?:\?\?|\|\||\+)?=(?![=>])(?!\s*{_EMPTY})"
-_CHANGED = re.compile(rf"([\w$]+)(?:{_ADDS}|{_REBINDS})|\(([\w$]+)[,)]".encode())
+_REGISTERS = r"\.\w*[tT]ool\w*\("  # on a server
+_HANDED_ON = r"\s*[,)]"
+_CHANGED = re.compile(rf"([\w$]+)(?:{_ADDS}|{_REBINDS}|{_REGISTERS})|\(([\w$]+)[,)]".encode())
 _MAX_HOMES = 3
 _MAX_FILES = 40  # that may call one writer
 
@@ -46,6 +58,7 @@ class _Writer(NamedTuple):
     script: Script
     function: Node
     name: str  # "" for a callback
+    adds: bool  # it surely changes it, and does not just pass it to a call
 
 
 class Writers:
@@ -68,10 +81,11 @@ class Writers:
         it = self.it
         for home in () if it.probe else list(it.homes.get(container, ())):
             is_empty = not (container.items if isinstance(container, Seq) else container.entries)
-            for writer in self._writers(home, _ADDS):
-                if self._may_yet_write(writer, home, may_run=is_empty):
+            for writer in self._writers(home, f"(?:{_ADDS}|{_HANDED_ON})"):
+                if (writer.adds or is_empty) and self._may_yet_write(writer, home, may_run=is_empty and writer.adds):
                     return self._unknown(home)
-            if self._is_added_to_elsewhere(home):
+            may_hold_tools = is_empty or any(map(is_described, islice(parts_of(container), 1)))
+            if self._is_added_to_elsewhere(home, also_as_field=may_hold_tools):
                 return self._unknown(home)
         return None
 
@@ -186,18 +200,24 @@ class Writers:
         function = function_around(site.node)
         return function is not None and _named_around(function).id not in it.finished
 
-    def _is_added_to_elsewhere(self, home: Home) -> bool:
-        """Whether another file adds to an exported list or table."""
+    def _is_added_to_elsewhere(self, home: Home, *, also_as_field: bool) -> bool:
+        """Whether another file adds to an exported list or table, or to an object's."""
         it, holder = self.it, home.holder
-        if not (isinstance(holder, Block) and holder.parent is None and isinstance(holder.module, ScriptModule)):
+        if isinstance(holder, Block):
+            module = holder.module
+            if holder.parent or not isinstance(module, ScriptModule) or home.name not in module.outline.exports:
+                return False
+        elif not also_as_field:
             return False
-        if not home.scopes or home.name not in holder.module.outline.exports:
-            return False
-        paths = (path for path in it.index.naming(home.name, after=_ADDS) if path != holder.module.file)
-        for script in it.index.readable(paths):
-            if home.name in it.index.outline(script).imports:
-                it.loader.run(it.loader.load(script.path))
-                if any(map(self._is_pending, mentions(script, home.name, after=_ADDS))):
+        before = r"(?<!this)\." if home.is_field else ""
+        own = {script.path for script, _ in home.scopes}
+        paths = it.index.naming(home.name, before, _ADDS) if own else ()
+        for script in it.index.readable(path for path in paths if home.is_field or path not in own):
+            if home.is_field or home.name in it.index.outline(script).imports:
+                sites = mentions(script, home.name, before, _ADDS)
+                if any(function_around(site.node) is None for site in sites):
+                    it.loader.run(it.loader.load(script.path))
+                if any(map(self._is_pending, sites)):
                     return True
         return False
 
@@ -205,7 +225,7 @@ class Writers:
 def may_change(script: Script, function: Node, name: str, *, by_handing_on: bool) -> bool:
     """Whether a function writes to what one of its parameters holds, or also passes it to another."""
     body = field(function, "body")
-    after = rf"(?:{_ADDS}|\s*[,)]|\.\w*[tT]ool\w*\()" if by_handing_on else _ADDS
+    after = f"(?:{_ADDS}|{_HANDED_ON}|{_REGISTERS})" if by_handing_on else _ADDS
     return next(offsets(script, name, after=after, within=body), None) is not None
 
 
@@ -213,15 +233,31 @@ def _writers_in(script: Script, scope: Node, name: str, pattern: str, is_field: 
     """The functions inside `scope` that write to it, but for the one that sets it up."""
     found: dict[int, _Writer] = {}
     for _, node in mentions(script, name, r"\." if is_field else r"[^.]", pattern, scope):
-        function = function_around(node)
-        if function is None or function.start_byte <= scope.start_byte or _declares(node):
+        function, is_passed = function_around(node), re.match(_HANDED_ON.encode(), script.data[node.end_byte :][:9])
+        callee = _callee_given(node) if is_passed else None
+        if function is None or function.start_byte <= scope.start_byte or _declares(node) or (is_passed and not callee):
             continue
         named = _named_around(function)
         if named.start_byte > scope.start_byte:
             function = named
         if (label := given_name(function)) != "constructor":
-            found[function.id] = _Writer(script, function, label)
+            adds = not is_passed or callee == "Object.assign" or (function.id in found and found[function.id].adds)
+            found[function.id] = _Writer(script, function, label, adds)
     return list(found.values())
+
+
+def _callee_given(name: Node) -> str | None:
+    """The function to which a variable, or `this.field`, is an argument."""
+    value = name.parent if name.type.endswith("property_identifier") else name
+    given = value.parent if value is not None else None
+    if given is None or given.type != "arguments" or given.parent is None:
+        return None
+    callee = spelling(field(given.parent, "function"))
+    # Built-ins only read what they are given, but for the first argument of `Object.assign`.
+    is_reader = re.match(r"(?:Array|JSON|Object|console)\.", callee) and (
+        callee != "Object.assign" or given.named_child(0) != value
+    )
+    return None if is_reader else callee
 
 
 def _named_around(function: Node) -> Node:
