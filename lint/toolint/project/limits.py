@@ -36,7 +36,7 @@ class Limits(NamedTuple):
     script_round_steps: int = 400  # on top of those, for each tool that a loop goes through
     script_writer_steps: int = 40_000  # for all the functions that are run only to see what they put in a variable
     script_tool_steps: int = 2_500  # for reading what one tool returns
-    script_steps: int = 600_000  # for all starts of one scope; after these, each further one gets few
+    script_steps: int = 400_000  # for all starts of one scope; after these, each further one gets few
     call_depth: int = 40
     tool_depth: int = 5  # calls below a tool
     cheap_objects: int = 5_000  # of modelled classes, such as agents, in one scope; further ones use up the budget fast

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from typing import Literal, NamedTuple
 
 from toolint.project.limits import MAX_FILE_BYTES, MAX_FOLDER_DEPTH
@@ -23,6 +24,7 @@ class Refusal(NamedTuple):
 class MemoStore:
     def __init__(self, store: Store) -> None:
         self.unlisted: dict[str, str] = {}  # folders, with the reason
+        self.searches: dict[tuple[str, ...], dict[Hashable, list[str]]] = {}  # by the paths that were searched
         self._store = store
         self._kinds: dict[str, EntryKind | None] = {}
         self._listings: dict[str, dict[str, FolderEntry]] = {}

@@ -29,6 +29,7 @@ class ScopePaths:
         self._scope = scope
         self.folder = scope.folder
         self._order = {path: at for at, path in enumerate(scope.paths)}
+        self._shared = files.store.searches.setdefault(scope.paths, {})
         self._matching: dict[str, list[str]] = {}
         self._contents: dict[str, dict[str, bytes]] = {}
         self._holders: dict[tuple[str, Splitter], dict[str, list[str]]] = {}
@@ -57,7 +58,11 @@ class ScopePaths:
         """The readable files for which one of `scans.SCANS` gives a true answer."""
         search = Search(self._scope.named, self._scope.folder, pattern, (question.__name__, arguments))
         if search not in (known := self._files.record.searches):
-            known[search] = [path for path, data in self._readable(pattern).items() if question(data, *arguments)]
+            # Each package of a workspace asks the same of those that it depends on.
+            readable, shared = self._readable(pattern), self._shared
+            if search not in shared:
+                shared[search] = [path for path, data in readable.items() if question(data, *arguments)]
+            known[search] = shared[search]
         return known[search]
 
     def holding(self, pattern: str, splitter: Splitter, *words: str, within: str = "") -> Sequence[str]:

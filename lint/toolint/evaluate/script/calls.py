@@ -12,6 +12,7 @@ from toolint.evaluate.core import containers
 from toolint.evaluate.core.choices import merge_all
 from toolint.evaluate.core.keys import key_of
 from toolint.evaluate.core.library import LibraryClass
+from toolint.evaluate.core.material import has_material
 from toolint.evaluate.core.values import (
     MISSING,
     Args,
@@ -45,7 +46,7 @@ from toolint.evaluate.script.values import (
 )
 from toolint.evaluate.script.writers import may_change
 from toolint.model import FALSE, TRUE, Kind, Text
-from toolint.syntax.script.trees import bound_names, field, given_name, has_keyword, parameters_of, spelling
+from toolint.syntax.script.trees import bound_names, field, given_name, has_keyword, holder_of, parameters_of, spelling
 
 if TYPE_CHECKING:
     from toolint.evaluate.script.interpreter import ScriptInterpreter
@@ -53,6 +54,9 @@ if TYPE_CHECKING:
 _KEEPS_VALUE = frozenset({"toLowerCase", "toString", "toUpperCase", "trim", "trimEnd", "trimStart", "catch", "finally"})
 _GOES_THROUGH_ITEMS = frozenset({"concat", "flatMap", "forEach", "map", "reduce"})
 _FILLS = re.compile(r"(?i)regist|install|populate|extend|add\w*tools")  # how a function that adds to a list is named
+_SENTENCE_OR_HAND_OVER = re.compile(
+    rb"""["'`][^"'`\n;=]*?[^\W\d]{2} \w+ \w|[\x80-\xff]{6}|\breturn (?:await )?[\w.]+\(|process\.env"""
+)
 _MAX_RECURSION = 6
 _MAX_WASTES = 2
 _FEWEST_STEPS = 500
@@ -188,13 +192,15 @@ def _run_or_skip(it: ScriptInterpreter, function: Closure, this: Value, args: Ar
     is_tiny = node.end_byte - node.start_byte < _TINY
     if len(it.calls) > (it.limits.tool_depth + is_tiny if it.probe else it.limits.call_depth):
         return _skipped(it, function, args, "is called too deep")
+    if it.probe and it.calls and not is_tiny and not _may_word_an_answer(it, function, args):
+        return it.chosen_value(f"{function.name}()")
     depth = _is_under_way(it, function)
     is_blind = any(isinstance(value, Unknown) for value in args.positional[:2])
     if depth >= _MAX_RECURSION or (depth and not is_tiny and (is_on_route or is_blind)):
         return _skipped(it, function, args, "keeps calling itself")
     if is_on_route and node.id in it.settled:
         return it.unknown("reply", "it is the model's reply")
-    if is_on_route and it.steps < it.deadline + it.limits.script_start_steps:
+    if is_on_route and it.steps < it.deadline + it.start_steps():
         return _run(it, function, this, args)
     is_spent = it.is_spent and (not is_tiny or it.steps > it.deadline + it.limits.overdraft_steps)
     is_futile = it.wasted[node.id] >= _MAX_WASTES and not it.probe and not any(map(is_described, args.positional))
@@ -214,6 +220,16 @@ def _run_or_skip(it: ScriptInterpreter, function: Closure, this: Value, args: Ar
     # Guesses count against the call that makes them, and not against its callers.
     it.steps, it.surcharge = it.steps - charged, it.surcharge - charged
     return result
+
+
+def _may_word_an_answer(it: ScriptInterpreter, function: Closure, args: Args) -> bool:
+    """A trial run looks for sentences, so it leaves out a helper that has none, is given none and hands on to none."""
+    source, holder = function.syntax.text or b"", holder_of(it.at) if isinstance(it.at, Node) else None
+    if holder is not None and holder.type == "expression_statement":  # its result is dropped, as a logger's is
+        return b"throw " in source or any(isinstance(value, Seq) for value in args.positional)
+    if function.syntax.id not in it.wordy:
+        it.wordy[function.syntax.id] = _SENTENCE_OR_HAND_OVER.search(source) is not None
+    return len(it.calls) == 1 or it.wordy[function.syntax.id] or has_material(args.positional)
 
 
 def _skipped(it: ScriptInterpreter, function: Closure, args: Args, reason: str) -> Unknown:
@@ -240,7 +256,7 @@ def _run(it: ScriptInterpreter, function: Closure, this: Value, args: Args) -> V
     it.at, env.is_call, it.omissions = node, True, 0
     if node.type != "arrow_function":
         env.vars[THIS], env.vars[OWNER] = this, function.owner
-        if has_keyword(node, "*"):
+        if node.type.startswith("generator") or (node.type == "method_definition" and has_keyword(node, "*")):
             env.vars[YIELDS] = it.seq()
     it.calls.append(Call(function, args.span, this))
     if isinstance(this, Instance) and not it.probe:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING, NamedTuple
 
 from tree_sitter import Node
@@ -92,14 +91,14 @@ class MapValue(Dict):
     """A `Map`. Its entries are not its properties."""
 
 
-class Native(Object, ABC):
+class Native(Object):
     """A built-in object with members of its own making, such as `process.env` or a zod schema."""
 
     name = "object"
     class_names: tuple[str, ...] = ()  # for `instanceof`
 
-    @abstractmethod
-    def member(self, it: ScriptInterpreter, name: str) -> Value: ...
+    def member(self, it: ScriptInterpreter, name: str) -> Value:
+        return MISSING
 
     def as_json(self, it: ScriptInterpreter) -> Value:
         return it.unknown(self.name, f"`{self.name}` is not plain data")

@@ -160,7 +160,10 @@ class Writers:
         if (writer.function.id, holder) in self._tried or it.is_spent or self._is_running or self._steps_left < 0:
             return False
         self._tried.add((writer.function.id, holder))
-        before, route, it.route, self._is_running = it.work, it.route, set(), True
+        before, outer, self._is_running = it.work, (it.route, it.limits), True
+        # It leads to no role, and the tools that it gathers earn it no more than what is left.
+        it.route = set()
+        it.limits = it.limits._replace(most_reward_steps=self._steps_left // 2, script_steps=before + self._steps_left)
         try:
             with it.unconditionally():
                 it.path = holder.born
@@ -170,7 +173,7 @@ class Writers:
                 elif isinstance(holder.module, ScriptModule) and holder.parent is None:
                     it.call(it.loader.variable(holder.module, writer.name))
         finally:
-            it.route, self._is_running = route, False
+            (it.route, it.limits), self._is_running = outer, False
             self._steps_left -= it.work - before
         return writer.function.id in it.finished
 

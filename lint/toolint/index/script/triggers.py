@@ -6,9 +6,11 @@ import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from toolint.index.script.lookups import ScriptIndex, Site, mentions
+from toolint.index.script.lookups import ScriptIndex, Site, mentions, offsets
 from toolint.index.script.routes import call_of, unit_around
 from toolint.syntax.script.trees import ancestors, field, given_name, parts
+
+_NEARBY = 1_500  # bytes
 
 
 class Trigger(NamedTuple):
@@ -19,12 +21,16 @@ class Trigger(NamedTuple):
     after: str = ""
     is_common: bool = False  # other code has such calls too, so it counts only in a file that shows the sign
     fewest_arguments: int = 0
+    nearby: str = ""  # a pattern that must match close by, which spares most files a parse
 
 
 def sites_of(index: ScriptIndex, trigger: Trigger, signed: Collection[str]) -> Iterator[Site]:
-    name, before, after, is_common, fewest = trigger
+    name, before, after, is_common, fewest, nearby = trigger
     paths = index.naming(name, before, after if before else r"(?:\s*[(<{]| as \w+\s*[,}]|\.create)" + after)
     for script in index.readable(path for path in paths if path in signed or not is_common):
+        windows = (script.data[max(at - _NEARBY, 0) : at + _NEARBY] for at in offsets(script, name, before, after))
+        if nearby and not any(re.search(nearby.encode(), window) for window in windows):
+            continue
         aliases = [] if before else re.findall(rf"\b{name} as (\w+)\s*[,}}]".encode(), script.data)
         for spelt in (name, *(alias.decode() for alias in aliases)):
             yield from (site for site in mentions(script, spelt, before, after) if _builds(site, fewest))

@@ -210,7 +210,7 @@ READER = ScriptReader(
     (OPENAI, ANTHROPIC, GOOGLE),
     (
         *(_trigger(ending) for endings in (*_ENDPOINTS.values(), _GEMINI) for ending in endings),
-        Trigger("tools", r"[\s{,]", r"\s*[,:}]", is_common=True),
+        Trigger("tools", r"[\s{,]", r"\s*[,:}]", is_common=True, nearby=r"[\s{,](?:messages|input)\s*[,:}]"),
         Trigger("stringify", r"\.", r"\((?:\{[^;]{0,300}\bmodel\b|\w*(?i:body|payload|request)\))", is_common=True),
     ),
     read,

@@ -60,6 +60,8 @@ class Driver:
         for level in range(_MAX_LEVEL):
             following: dict[_Start, None] = {}
             for start in starts:
+                if level > 1 and it.work > it.limits.script_steps:
+                    break
                 progress(start.unit.script.path)
                 with it.guard.contained("the code here", start.unit.script.span(start.unit.node)):
                     following |= dict.fromkeys(self._evaluate(start, level))
@@ -215,26 +217,21 @@ class Driver:
 
     def _best(self) -> list[Instance]:
         """Drops a role that evaluating its callers has given again."""
-        by_place: dict[Span, list[Instance]] = {}
+        by_place: dict[Span, set[tuple[int, tuple[int, ...]]]] = {}
         for each in self.it.instances:
-            by_place.setdefault(_place_of(each), []).append(each)
-        chains = {each: _chain(each) for each in self.it.instances}
+            by_place.setdefault(_place_of(each), set()).add((classes.LEVEL.get(each), _chain(each)))
 
         def is_replaced(one: Instance) -> bool:
             if (unit := self._alone.get(one)) is None:
                 return False
-            level, own = classes.LEVEL.get(one), chains[one]
-            fuller = [
-                other
-                for other in by_place[_place_of(one)]
-                if chains[other][max(len(chains[other]) - len(own), 0) :] == own
-                and (classes.LEVEL.get(other), len(chains[other])) > (level, len(own))
-            ]
+            level, own = classes.LEVEL.get(one), _chain(one)
+            fuller = any(
+                (higher, len(chain)) > (level, len(own)) and chain[max(len(chain) - len(own), 0) :] == own
+                for higher, chain in by_place[_place_of(one)]
+            )
             if one in self._open:
-                return bool(fuller) or (
-                    one.model is not None and not one.model.is_role and self._has_met_all_callers(unit)
-                )
-            return bool(fuller) and (not _is_request(one) or self._has_met_all_callers(unit))
+                return fuller or (one.model is not None and not one.model.is_role and self._has_met_all_callers(unit))
+            return fuller and (not _is_request(one) or self._has_met_all_callers(unit))
 
         return [each for each in self.it.instances if not is_replaced(each)]
 
@@ -247,8 +244,8 @@ def _place_of(made: Instance) -> Span:
     return made.call.span if made.call else made.span
 
 
-def _chain(made: Instance) -> list[int]:
-    return [call.function.syntax.id for call in made.callers if isinstance(call.function, Closure)]
+def _chain(made: Instance) -> tuple[int, ...]:
+    return tuple(call.function.syntax.id for call in made.callers if isinstance(call.function, Closure))
 
 
 def _is_request(made: Instance) -> bool:
