@@ -138,3 +138,15 @@ def test_tools_that_are_only_described_in_a_prompt_need_no_name_that_an_api_take
     """
     assert len(agent(tmp_path, {"app.py": app}, Limits()).offers) == 3
     assert findings(tmp_path, {"app.py": app}) == []
+
+
+def test_a_role_in_a_script_is_not_traced(tmp_path):
+    script = f"""import OpenAI from "openai";
+const messages = [{{ role: "system", content: "{TOLD} Reply in JSON." }}];
+export const ask = () => new OpenAI().chat.completions.create({{ model: "gpt-4.1", messages }});
+"""
+    unused = "".join(CLEANING.replace("WIPE", each.upper()).replace("table", each) for each in ("tray", "sink"))
+    files = shop(**{"web.ts": script, "cleaning.py": unused})
+    found = {each.name: each for each in roles(tmp_path, files, limits=STARVED)}
+    assert sorted(tool_names(found["Counter"])) == OWN
+    assert found["ask"].writes_its_calls and not found["ask"].offers

@@ -16,6 +16,10 @@ _HOSTED = {
     "tool_search": SearchPolicy("OpenAI", fields=ALL_FIELDS),
 }
 _OWN_SEARCH = r"(?i)(?:search|find|load|discover|lookup|enable|activate|get).{0,12}tool|tool.{0,2}(?:search|load|find)"
+_PLAIN_SEARCH = (
+    r"(?i)(?:search|find|discover|lookup|get).{0,12}tool(?:s|sets?)$"
+    r"|(?:load|enable|activate).?tool|tool.{0,2}(?:search|load|find)"
+)
 
 
 def with_host_search(role: Role) -> Role:
@@ -29,6 +33,11 @@ def with_host_search(role: Role) -> Role:
     own = list(filter(is_a_search, visible))
     names = tuple(tool.name for tool in own)
     return replace(role, search=SearchPolicy("your search", names, place=own[0].place)) if own else role
+
+
+def is_plainly_a_search(tool: Tool) -> bool:
+    """Its name says that tools are what it finds. In `webSearchTool`, the last word only says what it is."""
+    return re.search(_PLAIN_SEARCH, tool.name) is not None
 
 
 def is_a_search(tool: Tool) -> bool:

@@ -157,3 +157,37 @@ def test_claude_options_mean_what_they_do_in_python(tmp_path):
         "scout": ["Read"],
     }
     assert flagged(tmp_path, {"a.ts": code}) == [("hidden-tool", "Bash")]
+
+
+@pytest.mark.parametrize(
+    ("name", "is_complete"),
+    [("search_shop_tools", False), ("toolSearch", False), ("load_tool", False), ("webSearchTool", True)],
+)
+def test_a_search_for_tools_may_find_further_ones(tmp_path, name, is_complete):
+    code = MCP + f'server.registerTool("{name}", {{ description: "Looks for it." }}, () => 1);'
+    assert role(tmp_path, {"a.ts": code}).is_complete is is_complete
+
+
+def padding(variable, lines):
+    return f"{variable} = {variable} + 1;\n" * lines
+
+
+def test_a_long_dispatcher_leaves_steps_for_the_tool_itself(tmp_path):
+    names = [f"count_{each}" for each in "abcde"]
+    code = f"""
+import {{ Server }} from "@modelcontextprotocol/sdk/server/index.js";
+const server = new Server({{ name: "shop" }});
+server.setRequestHandler("tools/list", () => ({{ tools: {names}.map((name) => ({{ name, inputSchema: {{}} }})) }}));
+function count() {{
+  let total = 0;
+  {padding("total", 200)}
+  return {{ content: [{{ type: "text", text: "The shelf is empty today." }}] }};
+}}
+server.setRequestHandler("tools/call", (request) => {{
+  let calls = 0;
+  {padding("calls", 600)}
+  switch (request.params.name) {{ {"".join(f'case "{name}": return count();' for name in names)} }}
+}});
+"""
+    results = role(tmp_path, {"a.ts": code}).offers[0].tool.results
+    assert "The shelf is empty today." in [each.flat for each in results]

@@ -145,6 +145,11 @@ class Scan:
         return Cues(self.text)
 
     @cached_property
+    def declared(self) -> frozenset[str]:
+        """The functions that its code declares, as in `declare function size(path)`."""
+        return frozenset(re.findall(r"(?m)^[ \t]*(?:\w+ ){0,2}(?:function|def) (\w+)[(<]", self.text))
+
+    @cached_property
     def by_name(self) -> dict[str, list[Candidate]]:
         named: dict[str, list[Candidate]] = {}
         for candidate in self.candidates:

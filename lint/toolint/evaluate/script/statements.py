@@ -15,7 +15,7 @@ from toolint.evaluate.core.values import Dict, Value
 from toolint.evaluate.script import calls, classes, loops, variables
 from toolint.evaluate.script.variables import Binding
 from toolint.index.script.outline import DEFAULT
-from toolint.model import FALSE, Condition, Kind, Text, any_of
+from toolint.model import FALSE, TRUE, Condition, Kind, Text, any_of
 from toolint.syntax.script.trees import CLASSES, declared_names, field, parts, spelling
 
 if TYPE_CHECKING:
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 HOISTED = ("function_declaration", "generator_function_declaration")
 _HANDLER_STEPS = 500
+_FEWEST_DISPATCHED = 5
 
 
 def execute(it: ScriptInterpreter, node: Node | None) -> None:
@@ -109,6 +110,9 @@ def _switch(it: ScriptInterpreter, node: Node) -> None:
         if case.type == "switch_case" and it.narrow(~matched) is not FALSE:
             tests[case.id] = it.logic.equal(subject, it.evaluate(field(case, "value"))) & ~matched
             matched |= tests[case.id]
+    if it.probe and it.probe.spare_rounds > 0 and matched is TRUE and len(cases) >= _FEWEST_DISPATCHED:
+        it.probe.spare_rounds -= 1  # the tool's own code starts here, whatever came before it in the dispatcher
+        it.deadline = max(it.deadline, it.steps + it.limits.script_tool_steps)
     it.env, it.path = it.block(node, outer), FALSE
     try:
         for case in cases:  # a case that does not break runs on into the next

@@ -22,7 +22,7 @@ from toolint.readers.builder.collector import Collector, property_names
 from toolint.readers.builder.heap_tools import TOOL
 from toolint.readers.script.lacking import made_of
 from toolint.readers.script.reading import ScriptReading, body_of, setting
-from toolint.readers.tool_search import is_a_search
+from toolint.readers.tool_search import is_a_search, is_plainly_a_search
 
 
 class ScriptBuilder(Collector):
@@ -90,7 +90,7 @@ class ScriptBuilder(Collector):
             return replace(offer, when=loaded, exposure=Exposure.DEFERRED) if has_search else offer
 
         self.offers[:] = map(settle, self.offers) if later else self.offers
-        search = next((offer.tool for offer in self.offers if offer.tool.is_own and is_a_search(offer.tool)), None)
+        search = next((o.tool for o in self.offers if o.tool.is_own and is_plainly_a_search(o.tool)), None)
         if search and all(offer.exposure is Exposure.VISIBLE for offer in self.offers):
             self.gap(f"`{search.name}` may find further tools", rough_span(search.place))
 

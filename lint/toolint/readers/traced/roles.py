@@ -10,8 +10,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from toolint.model import Gap, Kind, Offer, Prompt, Role, RoleKind, Scope, Span, Text, Tool
+from toolint.model import Gap, Kind, Offer, Prompt, Role, RoleKind, Scope, Span, Text, Tool, rough_span
 from toolint.model.condition import atom
+from toolint.project.scripts import is_script
 from toolint.readers.context import Context
 from toolint.readers.sweep.shaped import tools_by_shape
 
@@ -28,7 +29,7 @@ _SHORTEST_PROMPT = 100  # characters
 def with_traced_roles(context: Context, scope: Scope) -> Scope:
     if not context.is_evaluated or not context.reading.it.routes.lines:
         return scope
-    tools = [each for each in (*scope.tools, *tools_by_shape(context, scope.tools)) if each.is_own]
+    tools = [each for each in (*scope.tools, *tools_by_shape(context, scope.tools)) if _may_flow(each)]
     if len(tools) < _FEWEST_TOOLS:
         return scope
     from toolint.readers.traced.tracer import Tracer
@@ -38,10 +39,16 @@ def with_traced_roles(context: Context, scope: Scope) -> Scope:
         roles = _with_agent(name, lines, tracer, roles)
     held = {name for role in filter(_is_told, roles) for name in _names(role)}
     if len({each.name for each in tools} - held) >= _FEWEST_TOOLS:
-        for role in sorted(filter(_lacks_tools, roles), key=_prompt_size, reverse=True):
+        in_python = (role for role in roles if not is_script(role.span.file))
+        for role in sorted(filter(_lacks_tools, in_python), key=_prompt_size, reverse=True):
             roles[roles.index(role)] = _with_tools(role, tracer.tools_of(role))
     offered = (offer.tool for role in roles for offer in role.offers)
     return replace(scope, roles=tuple(roles), tools=tuple(dict.fromkeys((*scope.tools, *offered))))
+
+
+def _may_flow(tool: Tool) -> bool:
+    """Only Python is traced."""
+    return tool.is_own and not is_script(rough_span(tool.place).file)
 
 
 def _with_agent(name: str, lines: Sequence[Line], tracer: Tracer, roles: list[Role]) -> list[Role]:

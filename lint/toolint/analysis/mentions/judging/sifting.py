@@ -42,6 +42,10 @@ def _is_function_of_script(c: Case) -> bool:
     return not arguments_of([c.source.tool]).isdisjoint(("script", "code"))
 
 
+def _is_declared_by_tool(c: Case) -> bool:
+    return c.source.tool is not None and not c.role.calls_as_code and c.name in c.run.scan.declared
+
+
 def _is_spelt_as_prose(c: Case) -> bool:
     """Prose is full of words like "GitHub", "read-only" and "API_KEY"."""
     if c.shape in (Shape.SNAKE, Shape.CAMEL):
@@ -90,6 +94,7 @@ SIFTING = Section(
         no("key", "it is an output field or a key of the role's state", lambda c: c.role.has_word(c.name)),
         no("no-sign", "neither its spelling nor its sentence suggests a tool", _has_no_sign_of_a_tool),
         no("function-of-script", "a tool that takes a script says what the script can call", _is_function_of_script),
+        no("declared-function", "a tool's text declares it as a function for code to call", _is_declared_by_tool),
         no("prose", "it is spelt as prose is, and not as the project's tools are", _is_spelt_as_prose),
         arguable(
             "spelt-out",
