@@ -158,6 +158,11 @@ class RoleFacts:
         return [(text, source, scanned) for text, source, scanned, _ in self._judge.context.texts]
 
     @property
+    def runs_code(self) -> bool:
+        """Whether one of its tools runs code that the model writes."""
+        return self._judge.context.runs_code
+
+    @property
     def names(self) -> NameIndex:
         """Suggests among the role's own tools."""
         return self._judge.context.index

@@ -30,7 +30,8 @@ def unknown_argument(facts: RoleFacts) -> Iterator[Problem]:
     else. The usual cause is a renamed parameter, or a name taken from the API behind the tool.
 
     It reads `tool(arg=...)`, `tool({...})`, `tool arg=value`, JSON calls and ReAct's `Action Input`. It is silent when
-    the tool's schema is open or not fully known, and about placeholders and examples that are marked as wrong.
+    the tool's schema is open or not fully known, and about placeholders and examples that are marked as wrong. A call
+    in a code block is a warning if the role can run code, since its sandbox may have another function of that name.
 
     ## Bad
 
@@ -66,6 +67,7 @@ def unknown_argument(facts: RoleFacts) -> Iterator[Problem]:
         names = list(dict.fromkeys(name for parameters in known for name in parameters))
         if not _is_meant(example, names, known):
             continue
+        is_doubtful = example.call.form == "signature" or example.may_be_sandboxed
         for start, end, claim, remedy, suggestion in _faults(example, tools, names):
             if places := places_of(example.text, start, end):
                 yield Problem(
@@ -73,7 +75,7 @@ def unknown_argument(facts: RoleFacts) -> Iterator[Problem]:
                     places[0],
                     f"Did you mean `{suggestion}`?" if suggestion else remedy,
                     tool=example.call.name,
-                    severity=Severity.WARNING if example.call.form == "signature" else severity,
+                    severity=Severity.WARNING if is_doubtful else severity,
                     suggestion=suggestion,
                     related=(*places[1], Note(tools[0].place, "the tool is defined here")),
                 )

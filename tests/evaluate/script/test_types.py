@@ -9,6 +9,10 @@ from scripts import evaluated
     ("snippet", "expected"),
     [
         ('const o = { a: "x" } as const satisfies object ;; (<any>o)!.a', "x"),
+        ('const v = { C: "no" } as unknown as A.B.C | undefined ;; v.C + " known as a.b.c"', "no known as a.b.c"),
+        ("const f = (t) => t satisfies A.B.C.D['e'] ;; f('x')", "x"),
+        ("const o = { a: { b: 'x' } } ;; 'Go! ' + o!.a!.b + !o!.c + (1 + 2! * 3)", "Go! xtrue7"),
+        ("const o = { a: 'x', get<T>(end: T) { return this.a + end; } } ;; await o.get<string>('y')", "xy"),
         ("const id = <T,>(value: T): T => value ;; id<string>('x')", "x"),
         ("const id = async <T,>(value: T) => value ;; await id<string>('x')", "x"),
         ("enum E { A, B = 5, C } ;; [E.A, E.C, E[5]]", "0,6,B"),

@@ -158,3 +158,9 @@ def test_any_jumble_is_read_and_only_spelt_words_are_blamed():
         blamed |= {text[problem.place.start : problem.place.end] for problem in check(text)}
     assert "town" in blamed
     assert all(word.isidentifier() or word == "name" for word in blamed)
+
+
+@pytest.mark.parametrize(("other", "severity"), [("eval", Severity.WARNING), ("send_mail", None)])
+def test_code_that_the_role_runs_may_have_another_function_of_that_name(other, severity):
+    [found] = check('```js\nconst way = await find_route({ cityName: "Oslo" });\n```', ROUTE, tool(other))
+    assert found.severity is severity

@@ -24,6 +24,9 @@ class Example(NamedTuple):
     source: Source
     call: Call
     sure: bool  # False for an ordinary word, which may as well be a program or a library's function
+    may_be_sandboxed: (
+        bool  # it is in code that the role may run, where a function of that name can differ from the tool
+    )
 
 
 def example_calls(facts: RoleFacts) -> Iterator[Example]:
@@ -44,12 +47,14 @@ def example_calls(facts: RoleFacts) -> Iterator[Example]:
                 continue
             if (mention and mention.stance in _NOT_TO_COPY) or _is_counter_example(scanned, call):
                 continue
-            if call.form == "signature" and scanned.layout.line_at(call.start).kind == "code":
+            in_code = scanned.layout.line_at(call.start).kind == "code"
+            if call.form == "signature" and in_code:
                 continue  # there its arguments are variables
             sure = shape_of(call.name) is not Shape.WORD or call.form == "json"
             if not sure and mention and call.form != "command" and not hasattr(builtins, call.name):
                 sure = not mention.candidate.in_code or (source.tool is not None and source.tool.name == call.name)
-            yield Example(text, source, call, sure)
+            is_function = in_code and text.flat.startswith("(", call.start + len(call.name))
+            yield Example(text, source, call, sure, is_function and facts.runs_code and not facts.role.calls_as_code)
 
 
 def _defined(text: str) -> set[str]:

@@ -32,7 +32,7 @@ from toolint.evaluate.core.values import (
     or_default,
     parts_of,
 )
-from toolint.evaluate.script import classes, members, properties, statements, variables
+from toolint.evaluate.script import classes, members, properties, statements, tidying, variables
 from toolint.evaluate.script.values import (
     OWNER,
     THIS,
@@ -194,6 +194,8 @@ def _run_or_skip(it: ScriptInterpreter, function: Closure, this: Value, args: Ar
         return _skipped(it, function, args, "is called too deep")
     if it.probe and it.calls and not is_tiny and not _may_word_an_answer(it, function, args):
         return it.chosen_value(f"{function.name}()")
+    if (tidied := tidying.skipped_for(it, function, args)) is not None:
+        return tidied
     depth = _is_under_way(it, function)
     is_blind = any(isinstance(value, Unknown) for value in args.positional[:2])
     if depth >= _MAX_RECURSION or (depth and not is_tiny and (is_on_route or is_blind)):

@@ -60,7 +60,7 @@ class ScriptBuilder(Collector):
             # A field that is `undefined` here is more likely one that we failed to follow.
             is_whole = isinstance(value, Dict) and all(entry.value is not None for entry in value.entries.values())
             self.wire_tool(value, body_of(it, value), is_sent=is_sent and is_whole)
-        elif not is_nullish(value) and value is not False:
+        elif is_sent or not (is_nullish(value) or value is False):  # no API takes an empty entry
             self.unresolved(value)
 
     def answer_is(self, schema: Value) -> None:
