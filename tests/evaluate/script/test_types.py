@@ -3,6 +3,7 @@
 import pytest
 
 from scripts import evaluated
+from toolint.syntax.script.parsing import Script
 
 
 @pytest.mark.parametrize(
@@ -41,3 +42,8 @@ def test_jsx_is_unknown_and_the_rest_counts(tmp_path):
 def test_a_part_that_does_not_parse_is_unknown_and_the_rest_counts(tmp_path):
     text = evaluated(tmp_path, 'const a = "before";\nconst b = { x: 1, @@ };\nconst c = "after";\n[a, b.y, c]')
     assert (text.flat.split(",")[::2], len(text.holes)) == (["before", "after"], 1)
+
+
+def test_an_imported_type_with_arguments_parses():
+    script = Script("a.ts", "interface A {\n  b?: import('react').Ref<\n    Record<string, string>\n  >;\n}\n")
+    assert not script.root.has_error

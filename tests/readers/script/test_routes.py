@@ -184,3 +184,14 @@ def test_a_server_that_another_package_of_the_workspace_wraps_is_found(tmp_path)
     }
     found = role(tmp_path, files, "shop")
     assert (found.span.file, tool_names(found), found.is_complete) == ("packages/shop/main.ts", ["count_stock"], True)
+
+
+def test_a_request_in_a_callback_is_found_though_its_wrapper_is_not_followed(tmp_path):
+    code = f"""
+    import {{ storage }} from "tracing";
+    function traced(work) {{ return storage.run({{}}, () => work()); }}
+    function ask(system, tools) {{ return traced(async () => {send("system", "tools")}); }}
+    export function clerk() {{ return ask("Count.", [tool("count_stock")]); }}
+    """
+    found = role(tmp_path, app(code))
+    assert (found.name, prompt(found), tool_names(found)) == ("clerk", "Count.", ["count_stock"])

@@ -21,6 +21,8 @@ def inventory(tmp_path, code):
         'export const make = (db) => { const id = "count_stock";'
         ' return defineTool({ name: id, description: "Count.", handler() {} }); };',
         'export const tools = { count_stock: tool({ description: "Count.", parameters: z.object({}) }) };',
+        'const core = tool({ description: "Count.", inputSchema: {} });'
+        ' export const t = { name: "count_stock", tool: core };',
         'Tool.define("count_stock", { description: "Count.", parameters: {}, async execute() {} });',
         """abstract class BaseTool { constructor(readonly name, readonly description) {} }
         export class CountTool extends BaseTool { static Name = "count_stock";

@@ -72,6 +72,8 @@ def closure(it: ScriptInterpreter, node: Node) -> Closure:
     made = it.new(Closure(name, node, it.env))
     if not it.probe:
         it.closures[node.id] = made
+        if node.id in it.route and node.parent and node.parent.type == "arguments":
+            it.uncalled.add(made)
     return made
 
 
@@ -87,7 +89,10 @@ def call_method(it: ScriptInterpreter, owner: Value, name: str, args: Args) -> V
 
 def call_on(it: ScriptInterpreter, callee: Value, this: Value, args: Args) -> Value:
     if isinstance(callee, Closure):
-        return _run_or_skip(it, callee, this, args)
+        result = _run_or_skip(it, callee, this, args)
+        if callee.name != "constructor":  # an object keeps its callback for later
+            _call_back(it, args)
+        return result
     if isinstance(callee, Builtin):
         try:
             return callee.handler(it, args)
@@ -160,6 +165,13 @@ def hand_over(it: ScriptInterpreter, args: Args, why: Unknown, *, is_ours: bool)
         for part in (value, *(parts_of(value) if isinstance(value, Dict) else ())):
             if isinstance(part, Closure) and part.syntax.id in it.route and not _is_under_way(it, part):
                 it.under(TRUE, partial(call_with_strangers, it, part))
+
+
+def _call_back(it: ScriptInterpreter, args: Args) -> None:
+    """As in `traced(() => ask())`, where we lost track of the callback inside `traced`."""
+    for value in args.positional:
+        if isinstance(value, Closure) and value.env is it.env and value in it.uncalled and not it.probe:
+            it.under(TRUE, partial(call_with_strangers, it, value))
 
 
 def call_with_strangers(it: ScriptInterpreter, function: Closure, this: Value = None) -> Value:
@@ -261,6 +273,7 @@ def _run(it: ScriptInterpreter, function: Closure, this: Value, args: Args) -> V
         if node.type.startswith("generator") or (node.type == "method_definition" and has_keyword(node, "*")):
             env.vars[YIELDS] = it.seq()
     it.calls.append(Call(function, args.span, this))
+    it.uncalled.discard(function)
     if isinstance(this, Instance) and not it.probe:
         it.entered.add((node.id, this))
     try:

@@ -54,6 +54,7 @@ class ScriptInterpreter(Evaluator):
         self.dependent: set[int] = set()  # functions whose roles are made of what their callers give
         self.settled: set[int] = set()  # functions whose requests are the same whoever calls them, and are known
         self.wasted = Counter[int]()  # how often a function used up its steps and found nothing
+        self.uncalled: set[Closure] = set()  # callbacks that lead to a role, and have not been run
         self.tidiers: dict[int, bool] = {}  # whether a function changes only the white space of a text
         self.wordy: dict[int, bool] = {}  # whether a function may give a sentence
         self.omissions = 0  # how many calls or statements the call under way has left out

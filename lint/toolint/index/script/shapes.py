@@ -38,7 +38,7 @@ def tool_literals(script: Script) -> Iterator[ToolLiteral]:
         if literal is None or literal.type != "object":
             continue
         keys = {spelling(field(each, "key") or field(each, "name") or each).strip("'\"") for each in parts(literal)}
-        named_by = None if "name" in keys else _name_beside(literal)
+        named_by = None if "name" in keys else _name_beside(script, literal)
         if _is_a_tool(literal, keys) and ("name" in keys or "id" in keys or named_by):
             yield ToolLiteral(Site(script, literal), Site(script, named_by) if named_by else None)
 
@@ -95,7 +95,7 @@ def _is_a_tool(literal: Node, keys: set[str]) -> bool:
     return "in" not in keys and ((is_called_one and (has_schema or has_body)) or (has_schema and "execute" in keys))
 
 
-def _name_beside(literal: Node) -> Node | None:
+def _name_beside(script: Script, literal: Node) -> Node | None:
     """The key, the first argument or the variable that names a definition with no name of its own."""
     holder = holder_of(literal)
     if holder is not None and holder.type == "arguments":
@@ -106,4 +106,14 @@ def _name_beside(literal: Node) -> Node | None:
     if holder is not None and holder.type == "pair":
         key = field(holder, "key")
         return None if spelling(key) in ("function", "definition", "schema", "spec") else key
+    if holder is not None and holder.type == "variable_declarator":
+        return next(_names_of_holders(script, spelling(field(holder, "name"))), None)
     return None
+
+
+def _names_of_holders(script: Script, variable: str) -> Iterator[Node]:
+    """As in `{ name: "count", tool: variable }`."""
+    for _, use in mentions(script, variable) if variable.isidentifier() else ():
+        if (pair := use.parent) and pair.type == "pair" and pair.parent:
+            names = (field(each, "value") for each in parts(pair.parent) if spelling(field(each, "key")) == "name")
+            yield from filter(None, names)

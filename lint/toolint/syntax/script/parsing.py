@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from functools import cache, cached_property
 
 import tree_sitter_typescript
@@ -11,11 +10,10 @@ from tree_sitter import Language, Node, Parser
 from toolint.model import Span
 from toolint.project.files import suffix
 from toolint.syntax.nodes import column_at
+from toolint.syntax.script.misread_types import without_misread_types
 
 # Only in these can `<T>value` be a cast. Any other file may hold JSX.
 _WITHOUT_JSX = (".ts", ".mts", ".cts")
-_LONG_CAST = re.compile(rb"s\s+\w+(?:\.\w+){2,}")  # the last letter of `as` and of `satisfies`
-_MARK = re.compile(rb"!(?<=[\w)\]]!)(?!=)")
 
 
 class Script:
@@ -59,31 +57,8 @@ class Script:
 def parse(data: bytes, *, has_jsx: bool = False) -> Node:
     parser = Parser(_language(has_jsx))
     root = parser.parse(data).root_node
-    repaired = _without_misread_types(data, root)
+    repaired = without_misread_types(data, root)
     return root if repaired == data else parser.parse(repaired).root_node
-
-
-def _without_misread_types(data: bytes, root: Node) -> bytes:
-    """The grammar reads `x as A.B.C` as `(x as A.B).C`, and `a + b!.c` as `(a + b)!.c`, with no error.
-
-    So the first becomes `x as A_B_C` and the second `a + b .c`, which keeps every offset.
-    """
-
-    def holder(found: re.Match[bytes]) -> Node:
-        token = root.descendant_for_byte_range(found.start(), found.start() + 1)
-        return token.parent if token and token.parent and not token.is_named else root
-
-    repaired = bytearray(data)
-    for cast in _LONG_CAST.finditer(data):
-        if holder(cast).type in ("as_expression", "satisfies_expression"):
-            repaired[cast.start() : cast.end()] = cast[0].replace(b".", b"_")
-    marks = {
-        each.start(): node for each in _MARK.finditer(data) if (node := holder(each)).type == "non_null_expression"
-    }
-    if any(node.children[0].type in ("binary_expression", "unary_expression") for node in marks.values()):
-        for offset in marks:
-            repaired[offset] = ord(" ")
-    return bytes(repaired)
 
 
 @cache

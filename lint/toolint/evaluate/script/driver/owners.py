@@ -15,11 +15,13 @@ if TYPE_CHECKING:
 def place_with_its_owner(it: ScriptInterpreter, subject: Instance) -> None:
     """A role that a helper builds from what it is given is placed at the call of the helper."""
     callers, is_helped = list(subject.callers), False
-    while callers and isinstance(last := callers[-1].function, Closure) and callers[-1].span != last.span:
-        node = last.syntax.id
-        if last.name and node in it.route and node not in it.dependent:
+    while callers and isinstance(last := callers[-1].function, Closure):
+        node, is_the_start = last.syntax.id, len(callers) == 1 and callers[0].span == last.span
+        if is_the_start or (last.name and node in it.route and node not in it.dependent):
             break
         call = callers.pop()
+        if call.span == last.span:  # a callback that other code calls
+            continue
         if is_helped := is_helped or node in it.dependent:
             subject.span = call.span
     subject.variables = subject.variables[is_helped:]  # the first is the helper's own
