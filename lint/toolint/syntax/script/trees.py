@@ -25,8 +25,7 @@ def spelling(node: Node | None) -> str:
     return (node.text or b"").decode() if node else ""
 
 
-def field(node: Node, name: str) -> Node | None:
-    return node.child_by_field_name(name)
+field = Node.child_by_field_name  # no wrapper, since nearly every step calls it
 
 
 def parts(node: Node | None) -> list[Node]:
