@@ -6,7 +6,7 @@ Each is a pure function of the bytes and of strings, so that the cache can store
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, lru_cache
 
 Argument = str | tuple[str, ...]
@@ -55,6 +55,27 @@ def has_match(data: bytes, pattern: str, *words: str) -> bool:
         if word.encode() not in data:
             return False
     return re.search(pattern.encode(), data) is not None
+
+
+def has_word(data: bytes, name: str, before: str, after: str) -> bool:
+    return name.encode() in data and next(word_offsets(data, name, before, after), None) is not None
+
+
+def word_offsets(
+    data: bytes, name: str, before: str, after: str, start: int = 0, end: int | None = None
+) -> Iterator[int]:
+    """Where a script has `name` whole, between these patterns. A pattern for each name would be slow to compile."""
+    word, (opens, closes) = name.encode(), _borders(before, after)
+    while word and (at := data.find(word, start, end)) >= 0:
+        start = at + len(word)
+        if opens.match(data, at) and closes.match(data, start):
+            yield at
+
+
+@cache
+def _borders(before: str, after: str) -> tuple[re.Pattern[bytes], re.Pattern[bytes]]:
+    opening = rf"(?<![\w$]){f'(?<={before})' if before else ''}"
+    return re.compile(opening.encode()), re.compile(rf"(?![\w$]){after}".encode())
 
 
 def has_all(data: bytes, splitter: str, *words: str) -> bool:
@@ -107,6 +128,6 @@ def _split(data: bytes, splitter: str) -> frozenset[str]:
 
 
 SCANS: dict[str, Callable[..., object]] = {
-    each.__name__: each for each in (has_all, has_line_with, has_match, has_sign, parts_among, words_among)
+    each.__name__: each for each in (has_all, has_line_with, has_match, has_sign, has_word, parts_among, words_among)
 }
 SPLITTERS: dict[str, Splitter] = {each.__name__: each for each in (defined_names, function_names, words_in)}

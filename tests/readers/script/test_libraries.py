@@ -191,3 +191,27 @@ server.setRequestHandler("tools/call", (request) => {{
 """
     results = role(tmp_path, {"a.ts": code}).offers[0].tool.results
     assert "The shelf is empty today." in [each.flat for each in results]
+
+
+def test_a_costly_wrapper_leaves_steps_for_each_tool_and_keeps_its_lines(tmp_path):
+    shelves = [f"shelf_{each}" for each in "abcdefgh"]
+    handlers = (
+        f'{{ name: "{each}", description: "Count.", handler(reply) {{ let n = 0;\n{padding("n", 30)}'
+        f' reply.lines.push("There is nothing on {each} today."); }} }}'
+        for each in shelves
+    )
+    code = f"""{MCP}
+class Reply {{
+  lines = [];
+  format() {{ let n = 0;\n{padding("n", 2000)} return "It says this: " + this.lines.join(); }}
+}}
+function run(tool) {{
+  let n = 0;\n{padding("n", 320)}
+  const reply = new Reply();
+  tool.handler(reply);
+  return {{ content: [{{ type: "text", text: reply.format() }}] }};
+}}
+for (const tool of [{",".join(handlers)}]) server.registerTool(tool.name, tool, () => run(tool));
+"""
+    last = role(tmp_path, {"a.ts": code}).offers[-1].tool
+    assert "There is nothing on shelf_h today." in [each.flat for each in last.results]

@@ -12,7 +12,6 @@ from toolint.evaluate.core import containers
 from toolint.evaluate.core.choices import merge_all
 from toolint.evaluate.core.keys import key_of
 from toolint.evaluate.core.library import LibraryClass
-from toolint.evaluate.core.material import has_material
 from toolint.evaluate.core.values import (
     MISSING,
     Args,
@@ -32,7 +31,7 @@ from toolint.evaluate.core.values import (
     or_default,
     parts_of,
 )
-from toolint.evaluate.script import classes, members, properties, statements, tidying, variables
+from toolint.evaluate.script import classes, members, properties, skipping, statements, variables
 from toolint.evaluate.script.values import (
     OWNER,
     THIS,
@@ -42,11 +41,9 @@ from toolint.evaluate.script.values import (
     MapValue,
     is_described,
     is_nullish,
-    script_of,
 )
-from toolint.evaluate.script.writers import may_change
 from toolint.model import FALSE, TRUE, Kind, Text
-from toolint.syntax.script.trees import bound_names, field, given_name, has_keyword, holder_of, parameters_of, spelling
+from toolint.syntax.script.trees import field, given_name, has_keyword, parameters_of, spelling
 
 if TYPE_CHECKING:
     from toolint.evaluate.script.interpreter import ScriptInterpreter
@@ -54,11 +51,9 @@ if TYPE_CHECKING:
 _KEEPS_VALUE = frozenset({"toLowerCase", "toString", "toUpperCase", "trim", "trimEnd", "trimStart", "catch", "finally"})
 _GOES_THROUGH_ITEMS = frozenset({"concat", "flatMap", "forEach", "map", "reduce"})
 _FILLS = re.compile(r"(?i)regist|install|populate|extend|add\w*tools")  # how a function that adds to a list is named
-_SENTENCE_OR_HAND_OVER = re.compile(
-    rb"""["'`][^"'`\n;=]*?[^\W\d]{2} \w+ \w|[\x80-\xff]{6}|\breturn (?:await )?[\w.]+\(|process\.env"""
-)
 _MAX_RECURSION = 6
 _MAX_WASTES = 2
+_MAX_STALE = 3
 _FEWEST_STEPS = 500
 _TINY = 240  # bytes of a function that is cheaper to run than to doubt
 _TOO_LONG = "takes too long to evaluate"
@@ -203,64 +198,40 @@ def _run_or_skip(it: ScriptInterpreter, function: Closure, this: Value, args: Ar
     is_on_route = node.id in it.route and not it.probe
     is_tiny = node.end_byte - node.start_byte < _TINY
     if len(it.calls) > (it.limits.tool_depth + is_tiny if it.probe else it.limits.call_depth):
-        return _skipped(it, function, args, "is called too deep")
-    if it.probe and it.calls and not is_tiny and not _may_word_an_answer(it, function, args):
+        return skipping.result_of_skipping(it, function, this, args, "is called too deep")
+    is_a_helper = it.probe and it.calls and not is_tiny and not (is_described(this) and it.reach_the_tool())
+    if is_a_helper and not skipping.may_word_an_answer(it, function, args):
         return it.chosen_value(f"{function.name}()")
-    if (tidied := tidying.skipped_for(it, function, args)) is not None:
+    if (tidied := skipping.tidied(it, function, args)) is not None:
         return tidied
     depth = _is_under_way(it, function)
     is_blind = any(isinstance(value, Unknown) for value in args.positional[:2])
     if depth >= _MAX_RECURSION or (depth and not is_tiny and (is_on_route or is_blind)):
-        return _skipped(it, function, args, "keeps calling itself")
+        return skipping.result_of_skipping(it, function, this, args, "keeps calling itself")
     if is_on_route and node.id in it.settled:
         return it.unknown("reply", "it is the model's reply")
     if is_on_route and it.steps < it.deadline + it.start_steps():
         return _run(it, function, this, args)
     is_spent = it.is_spent and (not is_tiny or it.steps > it.deadline + it.limits.overdraft_steps)
     is_futile = it.wasted[node.id] >= _MAX_WASTES and not it.probe and not any(map(is_described, args.positional))
-    if is_spent or is_futile:
-        return _skipped(it, function, args, _TOO_LONG)
+    if is_spent or is_futile or (it.probe and len(it.calls) > 1 and it.stale[node.id] >= _MAX_STALE):
+        return skipping.result_of_skipping(it, function, this, args, _TOO_LONG)
     if (
         is_tiny
         or (it.probe and not it.calls)
         or (it.calls and function.owner is None and function.env.parent is not None)
     ):
         return _run(it, function, this, args)  # such as a callback, which is part of the call under way
-    left, surcharge, rewards = it.deadline - it.steps, it.surcharge, it.rewards
+    left, surcharge, rewards, tried = it.deadline - it.steps, it.surcharge, it.rewards, len(it.tried)
     with it.budget(min(max(left // 2, _FEWEST_STEPS), it.limits.script_call_steps), guesses_cost=True):
         result = _run(it, function, this, args)
         it.wasted[node.id] += it.is_spent and it.rewards == rewards and not it.probe
+        if it.probe:  # a dispatcher meets new code for each tool, and a helper that all tools share does not
+            it.stale[node.id] = it.stale[node.id] + 1 if it.is_spent and len(it.tried) == tried else 0
         charged = it.surcharge - surcharge
     # Guesses count against the call that makes them, and not against its callers.
     it.steps, it.surcharge = it.steps - charged, it.surcharge - charged
     return result
-
-
-def _may_word_an_answer(it: ScriptInterpreter, function: Closure, args: Args) -> bool:
-    """A trial run looks for sentences, so it leaves out a helper that has none, is given none and hands on to none."""
-    source, holder = function.syntax.text or b"", holder_of(it.at) if isinstance(it.at, Node) else None
-    if holder is not None and holder.type == "expression_statement":  # its result is dropped, as a logger's is
-        return b"throw " in source or any(isinstance(value, Seq) for value in args.positional)
-    if function.syntax.id not in it.wordy:
-        it.wordy[function.syntax.id] = _SENTENCE_OR_HAND_OVER.search(source) is not None
-    return len(it.calls) == 1 or it.wordy[function.syntax.id] or has_material(args.positional)
-
-
-def _skipped(it: ScriptInterpreter, function: Closure, args: Args, reason: str) -> Unknown:
-    name = function.name or "a function"
-    skipped = it.unknown(f"{name}()", f"`{name}` {reason}", Kind.UNCLEAR)
-    it.omissions += 1
-    _open_arguments(it, function, args, skipped)
-    return skipped
-
-
-def _open_arguments(it: ScriptInterpreter, function: Closure, args: Args, why: Unknown) -> None:
-    for parameter, value in zip(parameters_of(function.syntax), args.positional, strict=False):
-        if not it.probe and isinstance(value, (Seq, Dict, Instance, Choice)):
-            names, script = bound_names(parameter), script_of(function.env)
-            is_open = isinstance(value, Seq) or (isinstance(value, Instance) and value.model is not None)
-            if any(may_change(script, function.syntax, name, by_handing_on=is_open) for name in names):
-                it.escape(value, why, depth=0)
 
 
 def _run(it: ScriptInterpreter, function: Closure, this: Value, args: Args) -> Value:
@@ -283,7 +254,7 @@ def _run(it: ScriptInterpreter, function: Closure, this: Value, args: Args) -> V
         body, is_whole = field(node, "body"), True
         if body is not None and body.type == "statement_block":
             is_whole = statements.run_statements(it, body)
-            it.leave("return", None if is_whole else it.unknown("result", f"it {_TOO_LONG}", Kind.UNCLEAR))
+            it.leave("return", None if is_whole else skipping.unknown_result(it, "result", f"it {_TOO_LONG}", this))
         else:
             it.leave("return", it.evaluate(body))
         if not (it.omissions or it.probe):
@@ -301,7 +272,7 @@ def _run(it: ScriptInterpreter, function: Closure, this: Value, args: Args) -> V
     if not is_whole and not it.probe:
         why = it.cut_short(touched, f"{name}()")
         it.escape(result, why, depth=0)
-        _open_arguments(it, function, args, why)
+        skipping.open_arguments(it, function, args, why)
     return result
 
 

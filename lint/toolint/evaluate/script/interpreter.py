@@ -54,6 +54,11 @@ class ScriptInterpreter(Evaluator):
         self.dependent: set[int] = set()  # functions whose roles are made of what their callers give
         self.settled: set[int] = set()  # functions whose requests are the same whoever calls them, and are known
         self.wasted = Counter[int]()  # how often a function used up its steps and found nothing
+        self.tried: set[int] = set()  # the blocks that trial runs have entered
+        self.stale = Counter[
+            int
+        ]()  # how often in a row a function used up its steps in a trial, and entered no new one
+        self._reached_in = 0  # the latest trial that came to a tool's own code
         self.uncalled: set[Closure] = set()  # callbacks that lead to a role, and have not been run
         self.tidiers: dict[int, bool] = {}  # whether a function changes only the white space of a text
         self.wordy: dict[int, bool] = {}  # whether a function may give a sentence
@@ -106,6 +111,14 @@ class ScriptInterpreter(Evaluator):
             self.deadline += self.limits.script_round_steps
             self.rewards += 1
             self._guesses_cost = False
+
+    def reach_the_tool(self) -> bool:
+        """Gives a tool's own code steps, however many its dispatcher or wrapper took. It does so once in a trial."""
+        if not self.probe or self.probe.epoch == self._reached_in:
+            return False
+        self._reached_in = self.probe.epoch
+        self.deadline = max(self.deadline, self.steps + self.limits.script_tool_steps)
+        return True
 
     def is_past_its_route(self, statement: Node) -> bool:
         """Whether nothing from here on can matter, in a start that is only meant to reach its requests."""

@@ -41,6 +41,8 @@ def run_statements(it: ScriptInterpreter, block: Node) -> bool:
         known = it.facts[block.id] = found, [each for each in found if each.type in HOISTED]
     for function in known[1]:
         variables.declare(it, spelling(field(function, "name")), calls.closure(it, function))
+    if it.probe:
+        it.tried.add(block.id)
     is_on_route, is_whole = block.id in it.route and not it.probe, True
     for node in known[0]:
         if it.path is FALSE:
@@ -110,9 +112,8 @@ def _switch(it: ScriptInterpreter, node: Node) -> None:
         if case.type == "switch_case" and it.narrow(~matched) is not FALSE:
             tests[case.id] = it.logic.equal(subject, it.evaluate(field(case, "value"))) & ~matched
             matched |= tests[case.id]
-    if it.probe and it.probe.spare_rounds > 0 and matched is TRUE and len(cases) >= _FEWEST_DISPATCHED:
-        it.probe.spare_rounds -= 1  # the tool's own code starts here, whatever came before it in the dispatcher
-        it.deadline = max(it.deadline, it.steps + it.limits.script_tool_steps)
+    if matched is TRUE and len(cases) >= _FEWEST_DISPATCHED:
+        it.reach_the_tool()
     it.env, it.path = it.block(node, outer), FALSE
     try:
         for case in cases:  # a case that does not break runs on into the next

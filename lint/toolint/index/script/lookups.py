@@ -15,7 +15,7 @@ from toolint.index.script.resolution import Resolver
 from toolint.model import Span
 from toolint.project.files import Files, Unreadable, parent
 from toolint.project.limits import MAX_SCRIPT_CHARACTERS
-from toolint.project.scans import has_match
+from toolint.project.scans import has_match, has_word, word_offsets
 from toolint.project.scope_paths import ScopePaths
 from toolint.project.scripts import is_minified, is_script, sources_in
 from toolint.syntax.script.parsing import Script
@@ -91,36 +91,15 @@ class ScriptIndex:
 
     def naming(self, name: str, before: str = "", after: str = "") -> Sequence[str]:
         """The files in which `name` is a whole word, with these patterns around it. `before` has a fixed length."""
-        return self.matching(_whole_word(name, before, after), name)
+        return self._paths.passing(self._sources, has_word, name, before, after)
 
 
 def offsets(script: Script, name: str, before: str = "", after: str = "", within: Node | None = None) -> Iterator[int]:
-    """Where `name` stands as a whole word. Compiling a pattern for each name would cost more than the search."""
-    start, end = (within.start_byte, within.end_byte) if within else (0, len(script.data))
-    data, word, opens, closes = script.data, name.encode(), _opening(before), _closing(after)
-    while word and (at := data.find(word, start, end)) >= 0:
-        start = at + len(word)
-        if opens.match(data, at) and closes.match(data, start):
-            yield at
-
-
-@cache
-def _opening(before: str) -> re.Pattern[bytes]:
-    return re.compile(rf"(?<![\w$]){f'(?<={before})' if before else ''}".encode())
-
-
-@cache
-def _closing(after: str) -> re.Pattern[bytes]:
-    return re.compile(rf"(?![\w$]){after}".encode())
+    start, end = (within.start_byte, within.end_byte) if within else (0, None)
+    return word_offsets(script.data, name, before, after, start, end)
 
 
 def mentions(script: Script, name: str, before: str = "", after: str = "", within: Node | None = None) -> list[Site]:
     """The same as nodes, without those in comments, strings and types."""
     nodes = map(script.node_at, offsets(script, name, before, after, within))
     return [Site(script, node) for node in nodes if node.type in _NAMES]
-
-
-def _whole_word(name: str, before: str, after: str) -> str:
-    """It opens with the name itself, which makes a search far quicker."""
-    word = re.escape(name)
-    return rf"{word}(?<![\w$]{word}){f'(?<={before}{word})' if before else ''}(?![\w$]){after}"
