@@ -31,9 +31,8 @@ def with_unread_code(context: Context, scope: Scope) -> Scope:
 
 def _definitions(context: Context, known: set[str]) -> Iterator[Span]:
     """A file that spells a known tool's name is left out: its tools were saved as data, or it only displays them."""
-    for path in context.paths.passing(
-        ending_in(CODE_SUFFIXES - {".py", *SCRIPT_SUFFIXES}), has_match, _DEFINES_A_TOOL, "ool"
-    ):
+    paths, unread = context.paths, ending_in(CODE_SUFFIXES - {".py", *SCRIPT_SUFFIXES})
+    for path in paths.in_order(*(paths.passing(unread, has_match, _DEFINES_A_TOOL, word) for word in ("ool", "OOL"))):
         text = context.files.read_for_signs(path).decode(errors="replace")
         if (found := re.search(_DEFINES_A_TOOL, text)) and known.isdisjoint(re.findall(_QUOTED, text)):
             line = text.count("\n", 0, found.start()) + 1
