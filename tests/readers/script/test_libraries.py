@@ -215,3 +215,11 @@ for (const tool of [{",".join(handlers)}]) server.registerTool(tool.name, tool, 
 """
     last = role(tmp_path, {"a.ts": code}).offers[-1].tool
     assert "There is nothing on shelf_h today." in [each.flat for each in last.results]
+
+
+@pytest.mark.parametrize(("last", "answer"), [("close();", "All is well."), ('return "It is shut.";', "It is shut.")])
+def test_a_finally_block_may_give_the_answer(tmp_path, last, answer):
+    code = (
+        MCP + f'server.registerTool("count", {{}}, () => {{ try {{ return "All is well."; }} finally {{ {last} }} }});'
+    )
+    assert answer in [each.flat for each in role(tmp_path, {"a.ts": code}).offers[0].tool.results]

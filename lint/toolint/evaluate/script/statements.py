@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from toolint.evaluate.script.interpreter import ScriptInterpreter
 
 HOISTED = ("function_declaration", "generator_function_declaration")
+_ENDS_CALL = rb"\b(?:return|throw)\b"
 _HANDLER_STEPS = 500
 _FEWEST_DISPATCHED = 5
 
@@ -142,9 +144,11 @@ def _try(it: ScriptInterpreter, node: Node) -> None:
             caught.append((entry & mishap, it.chosen_value("error")))
         if caught:
             _handle(it, handler, any_of(when for when, _ in caught), merge_all(caught))
-    if (finalizer := field(node, "finalizer")) is not None:
-        it.path = entry
+    # In a trial, only the answer counts, and tidying up leaves that as it is.
+    if (finalizer := field(node, "finalizer")) and (not it.probe or re.search(_ENDS_CALL, finalizer.text or b"")):
+        it.path, earlier = entry, len(it.exits)
         execute(it, field(finalizer, "body"))
+        it.exits[mark:] = [*it.exits[earlier:], *it.exits[mark:earlier]]  # its own `return` comes first
     it.rejoin(entry, mark)
 
 
