@@ -24,9 +24,7 @@ class Example(NamedTuple):
     source: Source
     call: Call
     sure: bool  # False for an ordinary word, which may as well be a program or a library's function
-    may_be_sandboxed: (
-        bool  # it is in code that the role may run, where a function of that name can differ from the tool
-    )
+    may_be_sandboxed: bool  # it is in code that the role may run, where the name can mean another function
 
 
 def example_calls(facts: RoleFacts) -> Iterator[Example]:

@@ -12,7 +12,7 @@ from toolint.evaluate.core.choices import options
 from toolint.evaluate.core.library import Libraries, Library, LibraryClass
 from toolint.evaluate.core.machine import Machine
 from toolint.evaluate.core.splicing import as_string
-from toolint.evaluate.core.values import MISSING, Args, Dict, Function, Instance, Item, Module, Unknown, Value
+from toolint.evaluate.core.values import MISSING, Args, Class, Dict, Function, Instance, Item, Module, Unknown, Value
 from toolint.model import HOLE, Condition, Fault, Gap, Kind, Span, Text
 from toolint.project.guard import Guard
 from toolint.project.layout import Layout
@@ -131,6 +131,26 @@ class Evaluator(Machine, ABC):
 
     def options(self, value: Value) -> list[tuple[Condition, Value]]:
         return [(when, option) for when, option in options(value, self.path) if option is not MISSING]
+
+    def allocate(self, cls: Class | LibraryClass, args: Args) -> Instance:
+        """A new object, before its constructor runs."""
+        made = self.new(Instance(cls.name))
+        made.call, made.span = args, args.span
+        made.assumptions.append(self.assumptions)
+        if isinstance(cls, Class):
+            made.cls = cls
+            made.model = next((base for base in cls.foreign if isinstance(base, LibraryClass)), None)
+            if not self.probe:
+                cls.instances.append(made)
+        else:
+            made.model = cls
+        if made.model and not self.probe:
+            made.callers = tuple(self.calls)
+            self.instances.append(made)
+            # Each may become a role, which costs far more than making it.
+            if len(self.instances) > self.limits.cheap_objects:
+                self.steps += 1_000
+        return made
 
     def instances_of(self, model: LibraryClass) -> list[Instance]:
         return [instance for instance in self.instances if instance.is_a(model)]

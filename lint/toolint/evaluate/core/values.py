@@ -34,6 +34,8 @@ _serials = count()
 # The attributes of a moment that still tell its minute.
 _TIME_OF_DAY = r"\.(?:astimezone|ctime|isoformat|(?:micro)?second|minute|replace|strftime|time|timestamp|timetz)"
 
+_MAX_VARIABLES = 3  # that an object is known by
+
 
 class Missing:
     def __repr__(self) -> str:
@@ -448,6 +450,18 @@ def span_of(value: Value) -> Span | None:
 
 def variables_of(value: Value) -> list[str]:
     return value.variables if isinstance(value, Object) else []
+
+
+def note_variable(value: Value, name: str) -> None:
+    if isinstance(value, Object) and len(value.variables) < _MAX_VARIABLES and name not in value.variables:
+        value.variables.append(name)
+
+
+def root_of(value: Value) -> Value:
+    """The `client` of an unknown `client.chat.completions.create`. Any other value is its own root."""
+    while isinstance(value, Unknown) and value.owner is not None:
+        value = value.owner
+    return value
 
 
 def last_name(value: Value) -> str:

@@ -222,7 +222,7 @@ def _of_super(it: Interpreter, owner: Super, name: str) -> Value:
     if name == "__init__":
         return Builtin(name, lambda it, args: _foreign_init(it, receiver, args))
     if name == "__new__" and isinstance(cls, Class):
-        return Builtin(name, lambda it, args: construction.allocate(it, cls, args.without_first()))
+        return Builtin(name, lambda it, args: it.allocate(cls, args.without_first()))
     if name == "__setattr__":
         return Bound(it.external("builtins.setattr"), receiver)
     if isinstance(receiver, Instance) and receiver.model:

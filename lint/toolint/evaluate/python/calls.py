@@ -34,6 +34,7 @@ from toolint.evaluate.core.values import (
     last_name,
     name_of,
     or_default,
+    root_of,
 )
 from toolint.evaluate.python import construction, definitions, volatility
 from toolint.evaluate.python.driver.filling import may_be_filled
@@ -128,9 +129,7 @@ def _call_unknown(it: Interpreter, callee: Unknown, args: Args) -> Value:
 
 def _may_change(it: Interpreter, callee: Unknown, value: Instance | Seq) -> bool:
     """Whether a call that we can't follow may add to what it is handed, as `plugin.register(server)` does."""
-    name, root = callee.attribute or "", callee.owner
-    while isinstance(root, Unknown) and root.owner is not None:
-        root = root.owner
+    name, root = callee.attribute or "", root_of(callee.owner)
     is_library = root is None or isinstance(root, External) or (isinstance(root, Instance) and not root.cls)
     if not is_library and (own := it.index.functions_named(name)):
         return any(function.changes_arguments for _, function in own)

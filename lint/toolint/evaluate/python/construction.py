@@ -42,32 +42,13 @@ def construct(it: Interpreter, cls: Class | LibraryClass, args: Args) -> Value:
     if cls.is_singleton and cls.instances:
         return cls.instances[0]
     allocator = cls.lookup("__new__")
-    allocated = allocate(it, cls, args) if allocator is MISSING else it.apply(allocator, args.after(cls))
+    allocated = it.allocate(cls, args) if allocator is MISSING else it.apply(allocator, args.after(cls))
     return it.each(allocated, lambda made: _run_init(it, made, args))
 
 
 def instantiate(it: Interpreter, model: LibraryClass, args: Args) -> Instance:
-    made = allocate(it, model, args)
+    made = it.allocate(model, args)
     initialise(it, made, args)
-    return made
-
-
-def allocate(it: Interpreter, cls: Class | LibraryClass, args: Args) -> Instance:
-    made = it.new(Instance(cls.name))
-    made.call, made.span = args, args.span
-    made.assumptions.append(it.assumptions)
-    if isinstance(cls, Class):
-        made.cls = cls
-        made.model = next((base for base in cls.foreign if isinstance(base, LibraryClass)), None)
-        if not it.probe:
-            cls.instances.append(made)
-    else:
-        made.model = cls
-    if made.model and not it.probe:
-        made.callers = tuple(it.calls)
-        it.instances.append(made)
-        if len(it.instances) > it.limits.cheap_objects:  # each may become a role, which costs far more than making it
-            it.steps += 1_000
     return made
 
 

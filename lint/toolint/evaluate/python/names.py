@@ -6,13 +6,11 @@ import builtins
 from typing import TYPE_CHECKING
 
 from toolint.evaluate.core.choices import merge
-from toolint.evaluate.core.values import MISSING, Dict, Env, Instance, Lazy, Object, Seq, Unknown, Value
+from toolint.evaluate.core.values import MISSING, Dict, Env, Instance, Lazy, Seq, Unknown, Value, note_variable
 from toolint.model import Kind
 
 if TYPE_CHECKING:
     from toolint.evaluate.python.interpreter import Interpreter
-
-_MAX_VARIABLES = 3
 
 
 def read(it: Interpreter, name: str) -> Value:
@@ -77,8 +75,3 @@ def write(it: Interpreter, name: str, value: Value, *, overwrite: bool = False) 
     else:
         earlier = read_from(it, env, name) if isinstance(earlier, Lazy) else earlier
         env.vars[name] = merge(it.touch(env), value.resolve() if isinstance(value, Lazy) else value, earlier)
-
-
-def note_variable(value: Value, name: str) -> None:
-    if isinstance(value, Object) and len(value.variables) < _MAX_VARIABLES and name not in value.variables:
-        value.variables.append(name)

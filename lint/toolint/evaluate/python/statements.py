@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from toolint.evaluate.core import containers, defaults
-from toolint.evaluate.core.values import MISSING, Bound, Dict, Instance, Seq, Value
+from toolint.evaluate.core.values import MISSING, Bound, Dict, Instance, Seq, Value, note_variable
 from toolint.evaluate.python import definitions, exceptions, imports, loops, names, operators, subscripts
 from toolint.index.python import dotted
 from toolint.index.tracing import library_name
@@ -24,7 +24,7 @@ def assign(it: Interpreter, target: ast.expr, value: Value, *, overwrite: bool =
     if isinstance(target, ast.Name):
         names.write(it, target.id, value, overwrite=overwrite)
     elif isinstance(target, ast.Attribute):
-        names.note_variable(value, target.attr)
+        note_variable(value, target.attr)
         it.set_attribute(it.evaluate(target.value), target.attr, value)
     elif isinstance(target, ast.Subscript) and isinstance(target.value, ast.Call) and dotted(target.value) == "globals":
         it.call(it.external("builtins.setattr"), it.env.module, it.evaluate(target.slice), value)

@@ -39,6 +39,7 @@ from toolint.evaluate.script.values import (
     YIELDS,
     Closure,
     MapValue,
+    given_by_callers,
     is_described,
     is_nullish,
 )
@@ -180,13 +181,9 @@ def strangers_for(it: ScriptInterpreter, function: Closure) -> Args:
     for parameter in parameters_of(function.syntax):
         pattern = field(parameter, "pattern") or parameter
         if pattern.type == "rest_pattern":
-            return Args(given, {}, function.span, stranger(it, "rest", function))
-        given.append(stranger(it, spelling(pattern) if pattern.type == "identifier" else "options", function))
+            return Args(given, {}, function.span, given_by_callers("rest", function.span))
+        given.append(given_by_callers(spelling(pattern) if pattern.type == "identifier" else "options", function.span))
     return Args(given, {}, function.span)
-
-
-def stranger(it: ScriptInterpreter, name: str, function: Closure) -> Unknown:
-    return Unknown(name, f"`{name}` {UP_TO_CALLERS}", function.span, Kind.PARAMETER)
 
 
 def _is_under_way(it: ScriptInterpreter, function: Closure) -> int:

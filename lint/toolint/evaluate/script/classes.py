@@ -24,9 +24,8 @@ from toolint.evaluate.core.values import (
     Value,
 )
 from toolint.evaluate.script import calls, members, properties, texts, variables
-from toolint.evaluate.script.values import OWNER, THIS, UP_TO_CALLERS, Closure, ScriptClass
+from toolint.evaluate.script.values import OWNER, THIS, Closure, ScriptClass, given_by_callers
 from toolint.identifiers import snake_case
-from toolint.model import Kind
 from toolint.syntax.script.trees import field, given_name, has_keyword, parameters_of, parts, spelling
 
 if TYPE_CHECKING:
@@ -63,7 +62,7 @@ def _add_member(it: ScriptInterpreter, cls: ScriptClass, member: Node) -> None:
     name, keywords = it.string(texts.key(it, field(member, "name"))) or "", {each.type for each in member.children}
     table = cls.statics if "static" in keywords else cls.attrs
     if "abstract" in keywords:
-        table[name] = Unknown(name, f"`{name}` {UP_TO_CALLERS}", it.module.place(member), Kind.PARAMETER)
+        table[name] = given_by_callers(name, it.module.place(member))
     elif kind == "method_definition":
         method = calls.closure(it, member)
         method.owner, earlier = cls, table.get(name)
@@ -95,7 +94,7 @@ def construct(it: ScriptInterpreter, callee: Value, args: Args) -> Value:
     if isinstance(callee, Choice):
         return it.each(callee, lambda option: construct(it, option, args))
     if isinstance(callee, (ScriptClass, LibraryClass)):
-        made = allocate(it, callee, args)
+        made = it.allocate(callee, args)
         _initialise(it, callee, made, args)
         return made
     if isinstance(callee, Closure):
@@ -115,26 +114,6 @@ def construct_for_strangers(it: ScriptInterpreter, cls: ScriptClass) -> Value:
     constructor = cls.lookup("constructor")
     args = calls.strangers_for(it, constructor) if isinstance(constructor, Closure) else Args([], {}, cls.span)
     return construct(it, cls, Args(args.positional, {}, cls.span, args.open))
-
-
-def allocate(it: ScriptInterpreter, cls: ScriptClass | LibraryClass, args: Args) -> Instance:
-    made = it.new(Instance(cls.name))
-    made.call, made.span = args, args.span
-    made.assumptions.append(it.assumptions)
-    if isinstance(cls, ScriptClass):
-        made.cls = cls
-        made.model = next((base for base in cls.foreign if isinstance(base, LibraryClass)), None)
-        for each in cls.mro if not it.probe else ():
-            each.instances.append(made)
-    else:
-        made.model = cls
-    if made.model and not it.probe:
-        made.callers = tuple(it.calls)
-        LEVEL.set(made, it.level)
-        it.instances.append(made)
-        if len(it.instances) > it.limits.cheap_objects:  # each may become a role, which costs far more than making it
-            it.steps += 1_000
-    return made
 
 
 def _initialise(it: ScriptInterpreter, cls: Value, made: Instance, args: Args) -> None:

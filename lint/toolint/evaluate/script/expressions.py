@@ -22,6 +22,7 @@ from toolint.evaluate.core.values import (
     Seq,
     Unknown,
     Value,
+    or_default,
 )
 from toolint.evaluate.script import calls, classes, members, operators, properties, texts, variables
 from toolint.evaluate.script.logic import number_in
@@ -45,8 +46,7 @@ def _name(it: ScriptInterpreter, node: Node) -> Value:
 
 
 def _this(it: ScriptInterpreter, node: Node) -> Value:
-    found = variables.peek(it, THIS)
-    return None if found is MISSING else found
+    return or_default(variables.peek(it, THIS), None)
 
 
 def _array(it: ScriptInterpreter, node: Node) -> Value:

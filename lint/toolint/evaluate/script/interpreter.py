@@ -13,7 +13,7 @@ from tree_sitter import Node
 from toolint.evaluate.core import plain
 from toolint.evaluate.core.evaluator import Evaluator
 from toolint.evaluate.core.library import Library, LibraryClass
-from toolint.evaluate.core.values import MISSING, Args, Dict, Env, Instance, Item, Seq, Value, parts_of
+from toolint.evaluate.core.values import MISSING, Args, Class, Dict, Env, Instance, Item, Seq, Value, parts_of
 from toolint.evaluate.script import calls, classes, expressions, members, properties, statements, texts
 from toolint.evaluate.script.builtins import BUILT_IN_LIBRARIES, method_of
 from toolint.evaluate.script.logic import ScriptLogic
@@ -55,9 +55,7 @@ class ScriptInterpreter(Evaluator):
         self.settled: set[int] = set()  # functions whose requests are the same whoever calls them, and are known
         self.wasted = Counter[int]()  # how often a function used up its steps and found nothing
         self.tried: set[int] = set()  # the blocks that trial runs have entered
-        self.stale = Counter[
-            int
-        ]()  # how often in a row a function used up its steps in a trial, and entered no new one
+        self.stale = Counter[int]()  # how often in a row a function ran out of steps in a trial, with nothing new
         self._reached_in = 0  # the latest trial that came to a tool's own code
         self.uncalled: set[Closure] = set()  # callbacks that lead to a role, and have not been run
         self.tidiers: dict[int, bool] = {}  # whether a function changes only the white space of a text
@@ -161,8 +159,17 @@ class ScriptInterpreter(Evaluator):
     def construct(self, callee: Value, args: Args) -> Value:
         return classes.construct(self, callee, args)
 
+    def allocate(self, cls: Class | LibraryClass, args: Args) -> Instance:
+        made = super().allocate(cls, args)
+        if not self.probe:
+            for base in made.cls.mro[1:] if made.cls else ():  # the driver calls a base's methods on these too
+                base.instances.append(made)
+            if made.model:
+                classes.LEVEL.set(made, self.level)
+        return made
+
     def create(self, model: LibraryClass, /, **attributes: Value) -> Instance:
-        made = classes.allocate(self, model, Args([], {}, self.here))
+        made = self.allocate(model, Args([], {}, self.here))
         made.attrs.update(attributes)
         return made
 

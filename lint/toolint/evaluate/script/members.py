@@ -26,6 +26,7 @@ from toolint.evaluate.core.values import (
     Unknown,
     Value,
     name_of,
+    note_variable,
     or_default,
 )
 from toolint.evaluate.script import properties, texts
@@ -43,8 +44,6 @@ from toolint.syntax.script.trees import field
 
 if TYPE_CHECKING:
     from toolint.evaluate.script.interpreter import ScriptInterpreter
-
-_MAX_VARIABLES = 3
 
 
 def key_in(it: ScriptInterpreter, access: Node) -> Value:
@@ -119,9 +118,7 @@ def _subscript_once(it: ScriptInterpreter, owner: Value, key: Value) -> Value:
         return entry_of(it, table, key)
     if is_nullish(owner):
         return None
-    found = properties.as_unknown(it, owner).derived("[…]", stable=False)
-    found.kind = Kind.ARGUMENT if found.kind is Kind.ARGUMENT else Kind.UNCLEAR
-    return found
+    return containers.one_of(properties.as_unknown(it, owner))
 
 
 def entry_of(it: ScriptInterpreter, table: Dict, key: Value) -> Value:
@@ -225,8 +222,7 @@ def set_field(it: ScriptInterpreter, owner: Object, name: str, value: Value) -> 
     table[name] = merge(when, value, table.get(name))
     if isinstance(value, (Seq, Dict)) and isinstance(cls, ScriptClass):
         it.writers.note(value, field_home(owner, cls, name))
-    elif isinstance(value, Object) and len(value.variables) < _MAX_VARIABLES and name not in value.variables:
-        value.variables.append(name)
+    note_variable(value, name)
 
 
 def _write_item(it: ScriptInterpreter, owner: Seq, key: Value, value: Value) -> None:

@@ -6,9 +6,21 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from tree_sitter import Node
 
-from toolint.evaluate.core.values import MISSING, NULL, Class, Dict, Env, Function, Instance, Module, Object, Value
+from toolint.evaluate.core.values import (
+    MISSING,
+    NULL,
+    Class,
+    Dict,
+    Env,
+    Function,
+    Instance,
+    Module,
+    Object,
+    Unknown,
+    Value,
+)
 from toolint.index.script.outline import Outline
-from toolint.model import TRUE, Condition, Span
+from toolint.model import TRUE, Condition, Kind, Span
 from toolint.syntax.script.parsing import Script
 from toolint.syntax.script.trees import field, parameters_of, spelling
 
@@ -117,6 +129,10 @@ class Home(NamedTuple):
     @property
     def is_field(self) -> bool:
         return not isinstance(self.holder, Block)
+
+
+def given_by_callers(name: str, span: Span) -> Unknown:
+    return Unknown(name, f"`{name}` {UP_TO_CALLERS}", span, Kind.PARAMETER)
 
 
 def is_nullish(value: Value) -> bool:

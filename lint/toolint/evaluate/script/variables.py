@@ -8,7 +8,18 @@ from tree_sitter import Node
 
 from toolint.evaluate.core import containers
 from toolint.evaluate.core.choices import merge
-from toolint.evaluate.core.values import MISSING, Choice, Dict, Env, Item, Lazy, Object, Seq, Unknown, Value
+from toolint.evaluate.core.values import (
+    MISSING,
+    Choice,
+    Dict,
+    Env,
+    Item,
+    Lazy,
+    Seq,
+    Unknown,
+    Value,
+    note_variable,
+)
 from toolint.evaluate.script import members, properties, texts
 from toolint.evaluate.script.values import Block, Home, ScriptModule, script_of
 from toolint.model import FALSE, TRUE
@@ -18,7 +29,6 @@ if TYPE_CHECKING:
     from toolint.evaluate.script.interpreter import ScriptInterpreter
 
 Binding = Literal["const", "let", "var", "assign"]
-_MAX_VARIABLES = 3
 
 
 def read(it: ScriptInterpreter, name: str) -> Value:
@@ -137,8 +147,6 @@ def _home(env: Block, name: str) -> Home:
 
 
 def _note_holder(it: ScriptInterpreter, value: Value, env: Env, name: str) -> None:
-    if isinstance(value, Object):
-        if len(value.variables) < _MAX_VARIABLES and name not in value.variables:
-            value.variables.append(name)
-    elif isinstance(value, (Seq, Dict)) and isinstance(env, Block):
+    note_variable(value, name)
+    if isinstance(value, (Seq, Dict)) and isinstance(env, Block):
         it.writers.note(value, _home(env, name))

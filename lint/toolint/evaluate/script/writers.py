@@ -80,7 +80,7 @@ class Writers:
         """Why it may hold more than we see."""
         it = self.it
         for home in () if it.probe else list(it.homes.get(container, ())):
-            is_empty = not (container.items if isinstance(container, Seq) else container.entries)
+            is_empty = _is_empty(container)
             for writer in self._writers(home, f"(?:{_ADDS}|{_HANDED_ON})"):
                 if (writer.adds or is_empty) and self._may_yet_write(writer, home, may_run=is_empty and writer.adds):
                     return self._unknown(home)
@@ -92,7 +92,7 @@ class Writers:
     def checked(self, value: Value, home: Home, read_again: Callable[[], Value]) -> Value:
         """The value of a variable or a field, or else whatever a writer that has not run may put there."""
         it = self.it
-        is_empty = isinstance(value, (Seq, Dict)) and not (value.items if isinstance(value, Seq) else value.entries)
+        is_empty = isinstance(value, (Seq, Dict)) and _is_empty(value)
         is_initial = is_nullish(value) or is_empty or (isinstance(value, Text) and not value)
         if not (is_initial or isinstance(value, (bool, Seq)) or (isinstance(value, Text) and " " not in value.flat)):
             return value
@@ -110,7 +110,7 @@ class Writers:
 
     def is_state(self, container: Seq | Dict) -> bool:
         """Whether it is an empty collection that an object or a module keeps, to be filled as the program runs."""
-        is_empty = not (container.items if isinstance(container, Seq) else container.entries)
+        is_empty = _is_empty(container)
         homes = self.it.homes.get(container, ())
         return is_empty and any(not isinstance(home.holder, Block) or home.holder.parent is None for home in homes)
 
@@ -261,6 +261,10 @@ def _callee_given(name: Node) -> str | None:
         callee != "Object.assign" or given.named_child(0) != value
     )
     return None if is_reader else callee
+
+
+def _is_empty(container: Seq | Dict) -> bool:
+    return not (container.items if isinstance(container, Seq) else container.entries)
 
 
 def _named_around(function: Node) -> Node:

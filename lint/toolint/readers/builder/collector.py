@@ -21,6 +21,7 @@ from toolint.evaluate.core.values import (
     Unknown,
     Value,
     name_of,
+    root_of,
     span_of,
 )
 from toolint.model import (
@@ -290,8 +291,7 @@ class Collector:
 
 def _is_foreign(value: Value) -> bool:
     """Whether a library made it, as it does a toolkit."""
-    while isinstance(value, Unknown) and value.owner is not None:
-        value = value.owner
+    value = root_of(value)
     return isinstance(value, External) or (isinstance(value, Instance) and not value.cls and not value.model)
 
 

@@ -31,7 +31,7 @@ _UNFOLLOWED = ("agent", "tool_aliases")
 
 @LIBRARY.function("tool")
 def _tool(it: ScriptInterpreter, args: Args) -> Value:
-    made = classes.allocate(it, tools.SDK_TOOL, args)
+    made = it.allocate(tools.SDK_TOOL, args)
     fill_tool(made, args.get(0), args.get(1), listed_schema(it, args.get(2)), args.get(3), STYLE, "input")
     return made
 
@@ -54,7 +54,7 @@ def _create_server(it: ScriptInterpreter, args: Args) -> Value:
 
 @LIBRARY.function("query", "startup")
 def _query(it: ScriptInterpreter, args: Args) -> Value:
-    options = classes.allocate(it, _OPTIONS, args)
+    options = it.allocate(_OPTIONS, args)
     classes.take_options(it, options, properties.snapshot(it, setting(it, args.get(0), "options"), 2), rename=True)
     given = options.attrs
     given["system_prompt"] = given.get("system_prompt") or given.get("custom_system_prompt") or options.open

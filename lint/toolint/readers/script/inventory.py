@@ -44,8 +44,10 @@ def _literals(reading: ScriptReading, path: str) -> Iterator[tuple[Value, Value]
 def _objects(reading: ScriptReading, path: str) -> Iterator[tuple[Value, Value]]:
     """One of each tool class."""
     it, module = reading.it, reading.it.loader.load(path)
-    for name in tool_classes(it.index, module.script) if isinstance(module, ScriptModule) else ():
-        cls = it.loader.variable(module, name) if isinstance(module, ScriptModule) else None
+    if not isinstance(module, ScriptModule):
+        return
+    for name in tool_classes(it.index, module.script):
+        cls = it.loader.variable(module, name)
         if isinstance(cls, ScriptClass) and not any(each.span in reading.objects_read for each in cls.instances):
             with it.unconditionally(cls.env):
                 it.at = cls.span

@@ -12,7 +12,7 @@ from toolint.evaluate.core.library import Library
 from toolint.evaluate.core.state import BranchingSlot, ListSlot
 from toolint.evaluate.core.trials import innermost
 from toolint.evaluate.core.values import MISSING, Args, Dict, Instance, Unknown, Value, last_name, or_default
-from toolint.evaluate.script import classes, members
+from toolint.evaluate.script import members
 from toolint.evaluate.script.builtins.zod import Schema, is_shape, is_zod_3
 from toolint.evaluate.script.interpreter import ScriptInterpreter
 from toolint.index.script.triggers import Trigger
@@ -72,7 +72,7 @@ def _set_handler(it: ScriptInterpreter, server: Instance, args: Args) -> None:
 def _register(
     it: ScriptInterpreter, server: Value, args: Args, name: Value, description: Value, schema: Value, function: Value
 ) -> Instance:
-    made = classes.allocate(it, _REGISTERED, args)
+    made = it.allocate(_REGISTERED, args)
     fill_tool(made, name, description, listed_schema(it, schema, server), function, STYLE, "input")
     made.attrs["server"] = server
     if isinstance(server, Instance):
@@ -190,7 +190,7 @@ def read(reading: ScriptReading) -> Iterator[Role]:
     strays = [each for each in strays if (name := it.string(each.attrs["name"])) is None or name not in placed]
     if not servers and any(it.string(each.attrs["name"]) for each in strays):
         with reading.at(strays[0]):  # another package makes the server, and may add to it
-            server = classes.allocate(it, _SERVER, Args([], {}, strays[0].span))
+            server = it.allocate(_SERVER, Args([], {}, strays[0].span))
             server.born, server.escaped = (
                 TRUE,
                 it.unknown("server", "we could not follow the code that makes its server"),

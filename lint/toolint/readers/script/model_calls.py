@@ -11,7 +11,7 @@ from functools import partial
 
 from toolint.evaluate.core.library import Library
 from toolint.evaluate.core.state import Slot
-from toolint.evaluate.core.values import MISSING, Args, Dict, External, Instance, Unknown, Value
+from toolint.evaluate.core.values import MISSING, Args, Dict, External, Instance, Unknown, Value, root_of
 from toolint.evaluate.script.builtins.zod import Mode
 from toolint.evaluate.script.interpreter import ScriptInterpreter
 from toolint.evaluate.script.values import UP_TO_CALLERS
@@ -64,7 +64,7 @@ def _keep(it: ScriptInterpreter, api: Api | None, args: Args, options: Value, **
 
 def _endpoint(api: Api, it: ScriptInterpreter, callee: Unknown, args: Args) -> Value:
     """Other services have `messages.create` too."""
-    body, client = it.settle(args.get(0)), _client_of(callee)
+    body, client = it.settle(args.get(0)), root_of(callee)
     is_known = api == "openai-chat" or api.partition("-")[0].encode() in it.module.script.data.lower()
     if not (is_known or (isinstance(body, Dict) and "model" in body.entries)):
         return MISSING
@@ -74,12 +74,6 @@ def _endpoint(api: Api, it: ScriptInterpreter, callee: Unknown, args: Args) -> V
     CLIENT.set(made, client)
     _IS_CONVERTED.set(made, callee.attribute in ("runTools", "toolRunner"))
     return requests.reply(it)
-
-
-def _client_of(callee: Value) -> Value:
-    while isinstance(callee, Unknown) and callee.owner is not None:
-        callee = callee.owner
-    return callee
 
 
 for _api, _endings in _ENDPOINTS.items():
@@ -126,7 +120,7 @@ def _handed_on(it: ScriptInterpreter, args: Args) -> None:
     """Any call that is given a `model`, `messages` and `tools` is a request."""
     callee = args.get(0)
     for body in map(it.settle, args.positional[1:3]):
-        _posted(it, args, body, must_have_url=False, is_ours=not isinstance(_client_of(callee), (External, Instance)))
+        _posted(it, args, body, must_have_url=False, is_ours=not isinstance(root_of(callee), (External, Instance)))
 
 
 def _posted(it: ScriptInterpreter, args: Args, body: Value, *, must_have_url: bool, is_ours: bool = False) -> None:

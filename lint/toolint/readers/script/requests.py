@@ -24,7 +24,7 @@ _COPIED = {"tools": 1, "messages": 2, "input": 2, "activeTools": 1}  # each with
 
 def keep(it: ScriptInterpreter, kind: LibraryClass, args: Args, options: Value, **fields: Value) -> Instance:
     """`options` is the object that the call is given. In a tool's trial run, nothing is kept."""
-    made = classes.allocate(it, kind, args)
+    made = it.allocate(kind, args)
     if it.probe:
         return made
     classes.take_options(it, made, options)

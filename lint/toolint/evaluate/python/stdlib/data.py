@@ -130,7 +130,7 @@ def _model_validator(it: Interpreter, args: Args) -> Value:
 def copy_instance(it: Interpreter, original: Instance, changes: dict[str, Value]) -> Instance:
     source = original.cls or original.model
     args = Args([], changes, it.here, node=it.call_node)
-    made = construction.allocate(it, source, args) if source else it.new(Instance(original.type_name))
+    made = it.allocate(source, args) if source else it.new(Instance(original.type_name))
     made.attrs = original.attrs | {name: or_default(value, original.attrs.get(name)) for name, value in changes.items()}
     made.state, made.string, made.open = dict(original.state), original.string, original.open
     return made

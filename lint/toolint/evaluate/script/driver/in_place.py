@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
-from toolint.evaluate.core.values import Env, Lazy, Unknown, Value
+from toolint.evaluate.core.values import Env, Lazy, Value
 from toolint.evaluate.script import calls, statements
-from toolint.evaluate.script.values import THIS, UP_TO_CALLERS, Block, ScriptModule
+from toolint.evaluate.script.values import THIS, Block, ScriptModule, given_by_callers
 from toolint.index.script.lookups import Site
-from toolint.model import Kind, Origin, Text
+from toolint.model import Origin, Text
 from toolint.syntax.script.trees import (
     CLASSES,
     FUNCTIONS,
@@ -63,7 +63,7 @@ def _variables_of(it: ScriptInterpreter, node: Node, outer: Env, module: ScriptM
             for name, value in _constants(statement):
                 env.vars[name] = Lazy(partial(_evaluate, it, env, value))
     for name in unknown:
-        env.vars.setdefault(name, Unknown(name, f"`{name}` {UP_TO_CALLERS}", module.place(node), Kind.PARAMETER))
+        env.vars.setdefault(name, given_by_callers(name, module.place(node)))
     return env if env.vars else outer
 
 

@@ -10,13 +10,11 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from tree_sitter import Node
-
 from toolint.evaluate.core.material import has_material
 from toolint.evaluate.core.values import MISSING, Args, Descriptor, Instance, Value
 from toolint.evaluate.script import calls, classes
 from toolint.evaluate.script.driver.in_place import value_at
-from toolint.evaluate.script.values import Closure, ScriptClass, ScriptModule
+from toolint.evaluate.script.values import Closure, ScriptClass, ScriptModule, given_by_callers
 from toolint.index.script.lookups import Site
 from toolint.index.script.routes import Routes, Unit, call_of, unit_around
 from toolint.model import TRUE, Gap, Span
@@ -179,7 +177,7 @@ class Driver:
             elif outer.node != node:
                 self._call(_Start(outer), module)
         function = it.closures.get(node.id) or value_at(it, Site(*unit), it.limits.least_steps)
-        return function, calls.stranger(it, "this", function) if isinstance(function, Closure) else None
+        return function, given_by_callers("this", function.span) if isinstance(function, Closure) else None
 
     def _class(self, unit: Unit) -> ScriptClass | None:
         it, node = self.it, unit.cls
@@ -206,7 +204,7 @@ class Driver:
         it, result = self.it, MISSING
         under_way = {call.function.syntax.id for call in it.calls if isinstance(call.function, Closure)}
         units = [unit for unit in self._methods.get(name, ()) if unit.node.id in it.dependent and name]
-        if not units or not isinstance(it.at, Node) or it.at.id not in it.route or not has_material(args.positional):
+        if not units or not it.is_at_a_sink() or not has_material(args.positional):
             return result
         for unit in [each for each in units if each.node.id not in under_way][:_MAX_STAND_INS]:
             if isinstance(module := it.loader.load(unit.script.path), ScriptModule):

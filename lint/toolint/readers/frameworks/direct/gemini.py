@@ -10,7 +10,7 @@ from toolint.evaluate.core import containers
 from toolint.evaluate.core.library import Library, LibraryClass
 from toolint.evaluate.core.state import Slot
 from toolint.evaluate.core.trials import innermost
-from toolint.evaluate.core.values import MISSING, Args, Dict, Instance, Seq, Unknown, Value
+from toolint.evaluate.core.values import MISSING, Args, Dict, Instance, Seq, Unknown, Value, root_of
 from toolint.evaluate.python import facts
 from toolint.evaluate.python.interpreter import Interpreter
 from toolint.identifiers import snake_case
@@ -107,7 +107,7 @@ def _generate(it: Interpreter, callee: Unknown, args: Args) -> Value:
     if not _is_gemini(it, args):
         return MISSING
     if not it.probe:
-        _keep(it, _CALL, model_calls.client_of(callee), args)
+        _keep(it, _CALL, root_of(callee), args)
     return model_calls.reply(it)
 
 
@@ -115,7 +115,7 @@ def _generate(it: Interpreter, callee: Unknown, args: Args) -> Value:
 def _create_chat(it: Interpreter, callee: Unknown, args: Args) -> Value:
     if not _is_gemini(it, args):
         return MISSING
-    return _keep(it, _CHAT, model_calls.client_of(callee), _with_history(it, args))
+    return _keep(it, _CHAT, root_of(callee), _with_history(it, args))
 
 
 def _with_history(it: Interpreter, args: Args) -> Args:

@@ -75,14 +75,6 @@ def by_keyword(args: Args, positional: str = "", **more: Value) -> Args:
     return args.with_arguments([], named | args.keywords | more)
 
 
-def client_of(callee: Unknown) -> Value:
-    """The `client` of `client.chat.completions.create`."""
-    client: Value = callee
-    while isinstance(client, Unknown) and client.owner is not None:
-        client = client.owner
-    return client
-
-
 def read_calls(
     reading: Reading, calls: Iterable[Instance], reader: str | None, fill: Callable[[RoleBuilder], Api | None]
 ) -> Iterator[Role]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from toolint.evaluate.core.library import Library
 from toolint.evaluate.core.trials import innermost
-from toolint.evaluate.core.values import MISSING, Args, External, Instance, Unknown, Value, last_name
+from toolint.evaluate.core.values import MISSING, Args, External, Instance, Unknown, Value, last_name, root_of
 from toolint.evaluate.python.interpreter import Interpreter
 from toolint.model import Role, Text
 from toolint.model.request import Api
@@ -53,7 +53,7 @@ _CLIENT.method("generate")(lambda it, client, args: _generate(it, args, client))
 
 @LIBRARY.shape("chat")
 def _chat_on_lost_client(it: Interpreter, callee: Unknown, args: Args) -> Value:
-    is_ours = isinstance(model_calls.client_of(callee), Unknown) and args.keywords.keys() >= {"model", "messages"}
+    is_ours = isinstance(root_of(callee), Unknown) and args.keywords.keys() >= {"model", "messages"}
     if is_ours and it.spells(r"(?:from|import) +ollama\b"):
         return _chat(it, args, callee.owner)
     return MISSING

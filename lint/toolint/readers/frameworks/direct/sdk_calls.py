@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from toolint.evaluate.core.library import Library, LibraryClass, ShapeHandler
 from toolint.evaluate.core.trials import innermost
-from toolint.evaluate.core.values import MISSING, Args, Builtin, Handler, Instance, Unknown, Value
+from toolint.evaluate.core.values import MISSING, Args, Builtin, Handler, Instance, Unknown, Value, root_of
 from toolint.evaluate.python.interpreter import Interpreter
 from toolint.model import Role
 from toolint.model.request import Api
@@ -51,7 +51,7 @@ def _endpoint(api: Api) -> ShapeHandler:
         is_known_sdk = it.spells("(?i)" + api.partition("-")[0])
         if not ("model" in args.keywords or (args.open and (is_known_sdk or api == "openai-chat"))):
             return MISSING
-        return record(it, api, model_calls.client_of(callee), args)
+        return record(it, api, root_of(callee), args)
 
     return call
 
