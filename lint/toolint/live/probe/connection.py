@@ -17,7 +17,7 @@ import httpx
 
 from toolint.errors import ToolintError
 from toolint.live.probe.address import Address, Key, origin_of
-from toolint.live.snapshot.redaction import Redactor
+from toolint.live.redaction import Redactor
 from toolint.version import __version__
 
 LARGEST_BODY = 8 * 2**20
@@ -83,7 +83,8 @@ class Connection:
         # A compressed body could unpack to any size.
         headers = {"User-Agent": f"toolint/{__version__}", "Accept-Encoding": "identity"}
         try:
-            transport = httpx.AsyncHTTPTransport()  # by itself it reads SSL_CERT_FILE, and knows of no proxy
+            # By itself a transport reads SSL_CERT_FILE, and knows of no proxy. Plain HTTP needs no certificates.
+            transport = httpx.AsyncHTTPTransport(verify=address.url.scheme == "https")
         except OSError as error:
             raise ToolintError(f"The certificates that SSL_CERT_FILE names can't be read: {error}.") from error
         self._client = httpx.AsyncClient(

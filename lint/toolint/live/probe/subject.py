@@ -14,6 +14,7 @@ from toolint.analysis.tokens.notations import Function
 from toolint.model import HOLE, Atom, Condition, Exposure, Kind, Request, Role, all_of
 from toolint.model.condition import is_customised, literal
 from toolint.wire.messages import built_in
+from toolint.wire.values import exact, field
 from toolint.wording import listed
 
 # What frameworks put before a model's name to choose a client.
@@ -23,7 +24,7 @@ _CLIENT_PREFIX = (
 _SAMPLING = ("temperature", "top_p", "top_k", "min_p", "presence_penalty", "frequency_penalty")
 _THINKING = ("chat_template_kwargs", "reasoning_effort")
 # Under another API's client, these names may be its own arguments, which it never sends.
-_THINKING_IN_CHAT = ("enable_thinking", "think", "thinking")
+_THINKING_IN_CHAT = ("enable_thinking", "think")
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +33,7 @@ class Subject:
     system: str
     task: str  # what the role puts before the user's words
     functions: tuple[Function, ...]
-    settings: dict[str, Any]  # request fields for sampling and thinking
+    settings: dict[str, Any]  # request fields for sampling, thinking and the choice of a tool
     is_guess: bool  # it has no tool by default, so it is sent all that it can have
     caveats: tuple[str, ...]  # how the role's real request differs
 
@@ -55,6 +56,18 @@ class Subject:
         while spellings and (shorter := re.sub(_CLIENT_PREFIX, "", spellings[-1])) not in ("", spellings[-1]):
             spellings.append(shorter)
         return spellings
+
+    @property
+    def bare_model(self) -> str | None:
+        """Without its first prefix, whatever that is."""
+        return self.facts.model and re.sub(r"^[\w-]+[/:]", "", self.facts.model)
+
+    @property
+    def may_limit_thinking(self) -> bool:
+        """Whether the role may do so by a setting that we don't send."""
+        request = self.role.request
+        unsent = request.options.keys() - self.settings.keys()
+        return not request.options_are_complete or any(re.search("think|reason|template", name) for name in unsent)
 
     def opening(self, words: str, *, with_prompt: bool = True) -> list[dict[str, Any]]:
         """The messages of a first request in which the user says `words`."""
@@ -84,7 +97,7 @@ def subject_of(facts: RoleFacts) -> Subject:
         system=texts.get("system", ""),
         task=texts.get("user", ""),
         functions=sent,
-        settings=_settings(role.request),
+        settings=_settings(role.request, set(functions)),
         is_guess=is_guess,
         caveats=tuple(_caveats(role, set(functions), is_guess)),
     )
@@ -122,11 +135,16 @@ def _as_sent(data: Any, key: str = "") -> Any:
     return data
 
 
-def _settings(request: Request) -> dict[str, Any]:
+def _settings(request: Request, tools: set[str]) -> dict[str, Any]:
     options, settings = request.options, {}
     for name in (*_SAMPLING, *_THINKING, *(_THINKING_IN_CHAT if request.api == "openai-chat" else ())):
         if _is_known(value := options.get(name)):
             settings[name] = built_in(value)
+    # Without its `tool_choice`, a role could be refused by a server that suits it: vLLM needs no parser for these.
+    if (choice := options.get("tool_choice")) == "required":
+        settings["tool_choice"] = "required"
+    elif (forced := exact(field(field(choice, "function"), "name"))) in tools:
+        settings["tool_choice"] = {"type": "function", "function": {"name": forced}}
     if request.api == "ollama" and any(options.get(name) is False for name in ("think", "reasoning")):
         settings["reasoning_effort"] = "none"  # the same switch on Ollama's `/v1`
     return settings
@@ -139,7 +157,11 @@ def _is_known(value: object) -> bool:
 
 
 def _caveats(role: Role, sent: set[str], is_guess: bool) -> Iterator[str]:
-    if is_guess:
+    if role.request.api not in (None, "openai-chat", "mcp"):
+        yield f"Its client speaks another API ({role.request.api}), which the server may treat differently."
+    if parses_its_own_calls(role):
+        yield "Its harness reads calls from the text, so no list of tools is sent."
+    elif is_guess:
         yield "Which of its tools it gets is decided at run time, so all are sent."
     offered = (offer.tool.name for offer in role.offers if offer.exposure is Exposure.VISIBLE)
     if left_out := sorted(set(offered) - sent):

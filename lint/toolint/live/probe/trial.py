@@ -20,7 +20,7 @@ Messages = Sequence[dict[str, Any]]
 _REPLY_TOKENS = 1024
 _THINKER_TOKENS = 8192
 _NO_ORDER = "What is 17 times 23?"
-_PADDING = " Thank you very much." * 4
+_PADDING = " Thank you very much." * 30  # enough to show in a count that is rounded
 # Fields that some models refuse, with what they take instead.
 _OPTIONAL = {"max_tokens": "max_completion_tokens", "temperature": None, "top_k": None, "min_p": None}
 
@@ -33,7 +33,10 @@ class Trial:
         self.server = server
         self.tell = tell
         self.spellings = [model] if model else subject.model_spellings
-        self.listed = next(filter(None, map(server.listed_as, self.spellings)), None)
+        listed = next(filter(None, map(server.listed_as, self.spellings)), None)
+        # In `groq/llama3` the prefix names a provider, and in `acme/llama3` it may be part of the name.
+        self.listed = listed or (server.listed_as(subject.bare_model) if subject.bare_model and not model else None)
+        self.name_is_guess = self.listed != listed
         offered = list(server.listing or ())
         self.model = self.listed or next(iter(self.spellings), offered[0] if len(offered) == 1 else None)
         self.words = order_for(subject.functions).words if subject.functions else _NO_ORDER
@@ -56,6 +59,8 @@ class Trial:
             body["model"] = self.model
         if with_tools and self.subject.functions:
             body["tools"] = [wrapped(function) for function in self.subject.functions]
+        else:
+            body.pop("tool_choice", None)
         return body
 
     @cached_property
@@ -97,7 +102,7 @@ class Trial:
         return outcome.prompt_tokens if isinstance(outcome, Reply) else None
 
     def used_tokens_when_longer(self) -> int | None:
-        """The same for the first request with a few more words. It is no higher if the server cuts requests."""
+        """The same for the first request with more words. It is no higher if the server cuts requests."""
         *before, last = self.first_messages
         return self.used_tokens([*before, {**last, "content": last["content"] + _PADDING}])
 

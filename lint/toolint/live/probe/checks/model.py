@@ -23,6 +23,8 @@ def check_model(trial: Trial) -> Verdict:
         remedy = "Put that model on the server, or correct its name. `--model` tries the role on another."
         others = "" if trial.listed else f" {_offer(trial)}"
         return Verdict(False, f"`{model}` {state}. {refusal.what}{others}", "environment", remedy)
+    if trial.name_is_guess:
+        return Verdict(None, f"`{model}` is listed. That is `{trial.spellings[0]}` if its client drops the prefix.")
     if trial.listed:
         return Verdict(True, f"`{model}` is listed.")
     # llama.cpp answers to any name, and a gateway may have aliases that it doesn't list.

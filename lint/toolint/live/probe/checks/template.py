@@ -13,6 +13,9 @@ from toolint.wording import counted, listed
 
 def check_template(trial: Trial) -> Verdict:
     if refusal := trial.refusal(Kind.NO_TOOLS):
+        if trial.subject.role.request.tools_travel == "prompt if refused":
+            trial.tool_obstacle = "the role's framework then puts the tools in the prompt"
+            return Verdict(None, f"The tools are refused, but the role's framework expects that. {refusal.what}")
         return Verdict(False, f"The tools are refused. {refusal.what}", "server", tools_remedy(trial, refusal.what))
     bare = trial.rendered and trial.server.rendered(trial.body(trial.first_messages, with_tools=False))
     verdict = _by_prompts(trial, trial.rendered, bare) if trial.rendered and bare else _by_counts(trial)

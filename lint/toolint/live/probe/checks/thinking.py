@@ -54,6 +54,8 @@ def _conflict(reply: Reply, trial: Trial) -> tuple[str, str] | None:
     request = trial.subject.role.request
     if futile := _off_switch(trial.subject.settings):
         return f"The role's `{futile}` has no effect.", " instead"
+    if trial.subject.may_limit_thinking:
+        return None
     # While a reply streams, each thought that arrives restarts a client's timeout.
     if request.timeout and not request.options.get("stream") and reply.seconds > request.timeout:
         return f"The role's client waits only {request.timeout:g} s.", ", or raise the timeout"
