@@ -27,7 +27,7 @@ def is_streamed(body):
         (says('[TOOL_CALLS]find_order[ARGS]{"order_id": "test"}'), SERVER),
         (says(CALL), SERVER),
         (says(f"<think>I should look.</think>{TAGGED}"), SERVER),
-        (says("", reasoning_content=f"I should look. {TAGGED}"), SERVER),
+        (says("", reasoning_content=f"I should look. {TAGGED}"), (False, None)),
         (says("", tokens=25), SERVER),
         (says("", finish_reason="tool_calls"), SERVER),
         (calls("find_order<|channel|>commentary"), SERVER),

@@ -101,7 +101,7 @@ def test_a_request_that_just_fits_passes_and_its_replies_are_kept_short(serve, c
 def test_an_unknown_server_has_a_count_but_no_context(serve, checks):
     context = checks(serve("other"))["context"]
     assert verdict(context) == UNDECIDED
-    assert context["measured"]["prompt_tokens"] and "does not report its context" in context["detail"]
+    assert context["measured"]["prompt_tokens"] and "did not report its context" in context["detail"]
 
 
 def test_ollama_is_not_blamed_when_the_role_sets_its_own_context(serve, checks):

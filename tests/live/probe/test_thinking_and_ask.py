@@ -103,6 +103,8 @@ def asked(prompted, bare):
         ("n", "Y", 1, UNDECIDED),
         ("nnn!", "Y", 10, UNDECIDED),
         ("!", "Y", 10, UNDECIDED),
+        ("!", "Y", 1, UNDECIDED),
+        ("YY!YY", "Y", 5, PASSED),
     ],
 )
 def test_ask_blames_the_prompt_only_for_a_large_difference(serve, checks, prompted, bare, times, expected):

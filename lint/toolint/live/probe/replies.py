@@ -128,6 +128,8 @@ def _broken_off(answer: Answer, connection: Connection) -> Trouble:
     where, cause = connection.address.shown(), connection.quote(answer.cause).rstrip(".")
     if answer.broke is Break.DEAD:
         remedy = "Start the server, or correct the scheme, the host or the port. No proxy is used."
+        if "CERTIFICATE_VERIFY_FAILED" in cause:
+            remedy = "If the server's certificate is your own, name its file in SSL_CERT_FILE."
         return Trouble(Kind.UNREACHABLE, f"Can't connect to {where}: {cause}.", remedy)
     if answer.broke is Break.REDIRECTED and answer.cause == connection.address.origin:
         return Trouble(Kind.UNREACHABLE, f"{where} keeps redirecting to itself.", "Check the path in `--url`.")
@@ -186,12 +188,13 @@ def _from_stream(answer: Answer, connection: Connection) -> Outcome:
     [message] = reply_of(events).messages
     choices = [choice for event in events for choice in items(field(event, "choices"))[:1]]
     finish_reason = next(filter(None, (field(choice, "finish_reason") for choice in reversed(choices))), None)
-    joined = json.dumps({"message": message, "finish_reason": finish_reason}, ensure_ascii=False)
+    thoughts = "".join(_thoughts_in(field(choice, "delta")) for choice in choices)
+    shown = message | ({"reasoning": thoughts} if thoughts else {})
+    joined = json.dumps({"message": shown, "finish_reason": finish_reason}, ensure_ascii=False)
     raw = connection.quote(joined, _LONGEST_RAW)
     if not (finish_reason or answer.broke or re.search(r"(?m)^data: ?\[DONE\]", answer.text)):
         what = "The stream was cut: it ended with neither a `finish_reason` nor `[DONE]`."
         return Trouble(Kind.BROKEN, what, raw=raw)
-    thoughts = "".join(_thoughts_in(field(choice, "delta")) for choice in choices)
     return _reply(message, thoughts, finish_reason, field(events[-1], "usage"), answer.seconds, raw)
 
 

@@ -168,8 +168,11 @@ def _caveats(role: Role, sent: set[str], is_guess: bool) -> Iterator[str]:
         yield f"Not sent, being a provider's own or not there by default: {listed(left_out)}."
     if not role.is_complete:
         yield "It may have more tools than toolint can see."
-    holes = [hole.label for prompt in role.prompts if prompt.kind != "occasional" for hole in prompt.text.holes]
-    if holes:
+    # A task that is nothing but a hole is the user's message, which we supply.
+    prompts = [
+        each for each in role.prompts if each.kind == "system" or (each.kind == "task" and each.text.flat != HOLE)
+    ]
+    if holes := [hole.label for prompt in prompts for hole in prompt.text.holes]:
         yield f"Left out of its prompt, being known only at run time: {listed(list(dict.fromkeys(holes)))}."
     if role.request.framework_tokens:
         yield f"Its framework adds about {role.request.framework_tokens:,} tokens of prompt, which are not sent."

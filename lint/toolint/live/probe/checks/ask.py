@@ -16,6 +16,7 @@ _RELIABLE = 0.8  # share of the replies
 _LARGE_DIFFERENCE = 0.3
 _CHANCE = 0.05
 _FEWEST_TO_FAIL = 3  # replies
+_MOST_LOST = 1  # replies that may fail and go uncounted, as when a small model once runs on for ever
 _AS_TEXT, _NO_CALL = "a call as plain text", "no call"
 
 
@@ -73,12 +74,15 @@ def check_ask(trial: Trial, question: Question) -> Verdict:
 
 
 def _tally(trial: Trial, question: Question, *, with_prompt: bool) -> _Tally:
-    tally = _Tally()
+    tally, lost = _Tally(), 0
     messages = trial.subject.opening(question.text, with_prompt=with_prompt)
     for number in range(1, question.times + 1):
         trial.tell(f"ask, {'with' if with_prompt else 'without'} the prompt, {number} of {question.times}")
         outcome = trial.sample(messages)
         if isinstance(outcome, Trouble) or outcome.ends_in_thought:
+            lost += 1
+            if lost <= _MOST_LOST and (tally.total or number < question.times):
+                continue
             tally.trouble = outcome.what if isinstance(outcome, Trouble) else "The model's thinking used up the reply."
             break
         tally.firsts[_first_step(outcome, trial)] += 1

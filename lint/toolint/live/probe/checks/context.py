@@ -23,7 +23,7 @@ def check_context(trial: Trial) -> Verdict:
         detail = f"The request takes {tokens:,} of the {context:,} tokens served, which leaves {context - tokens:,}."
         return Verdict(True, detail, help=_advice(trial, tokens, context), measured=measured)
     counted = f"The server counts {tokens:,} tokens" if tokens else "The server gave no count of tokens"
-    served = f"and serves {context:,}" if context else "and does not report its context"
+    served = f"and serves {context:,}" if context else "and did not report its context"
     return Verdict(None, f"{counted} for the request, {served}.", measured=measured)
 
 

@@ -100,8 +100,12 @@ def _of_leak(leak: LeakedCall, reply: Reply, trial: Trial) -> Verdict:
         detail = f"The model wrote a call to `{trial.quote(leak.tool)}`, which the role does not have."
         return Verdict(False, detail, "model", BETTER_MODEL, reply.raw)
     call = f"call to `{leak.tool}`" if leak.tool in names else "call"
-    place = "as plain text" if reply.text else "inside the model's thoughts"
-    came = f"{call} came back {place}, with `finish_reason: {trial.quote(str(reply.finish_reason))}`"
+    if not reply.text:
+        detail = f"A {call} came back as thinking. The model did not end its thought, or the server missed the end."
+        return Verdict(
+            False, detail, None, f"Turn thinking off, or update {trial.server.name or 'the server'}.", reply.raw
+        )
+    came = f"{call} came back as plain text, with `finish_reason: {trial.quote(str(reply.finish_reason))}`"
     has_known_tags = leak.is_tagged and not leak.is_doubtful
     if not has_known_tags and marker("leaks", "tags").search(trial.rendered or ""):
         detail = f"A {came}. The model left out the tags that its template asks for."
