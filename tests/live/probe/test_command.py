@@ -163,11 +163,13 @@ def test_the_json_has_its_promised_keys(serve, probe):
     assert first.items() <= report["checks"][0].items()
 
 
-@pytest.mark.parametrize("command", ["check", "--help"])
-def test_other_commands_load_none_of_it(tmp_path, command):
+@pytest.mark.parametrize(
+    ("command", "unwanted"), [("check", ("httpx", "toolint.live")), ("--help", "toolint.live.probe")]
+)
+def test_other_commands_load_none_of_it(tmp_path, command, unwanted):
     script = (
         f"import sys; from toolint.cli import cli; cli([{command!r}], standalone_mode=False); "
-        "print([name for name in sys.modules if name.startswith(('httpx', 'toolint.live.probe'))])"
+        f"print([name for name in sys.modules if name.startswith({unwanted!r})])"
     )
     done = subprocess.run([sys.executable, "-c", script], cwd=write(tmp_path, shop()), capture_output=True, text=True)
     assert done.stdout.endswith("\n[]\n"), done.stderr

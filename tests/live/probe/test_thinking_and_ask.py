@@ -84,6 +84,7 @@ def asked(prompted, bare):
     """A model whose replies to the question go round these, one letter each."""
     replies = {"Y": calls(), "o": calls("refund_order"), "n": says("No idea."), "!": error(500, "out of memory")}
     replies["t"] = says('<tool_call>{"name": "find_order", "arguments": {}}</tool_call>')
+    replies["c"] = says('<tool_call>{"name": "find_order", "argu', finish_reason="length")
     turns = {True: cycle(prompted), False: cycle(bare)}
     return lambda body: replies[next(turns[has_prompt(body)])] if "bell" in str(body["messages"]) else obedient(body)
 
@@ -97,12 +98,14 @@ def asked(prompted, bare):
         ("n", "o", 10, (False, "model")),
         ("t", "t", 10, (False, None)),
         ("nnnnY", "YYYnn", 5, (False, None)),
+        ("n", "!", 10, (False, None)),
         ("Y", "n", 10, PASSED),
         ("YYYYn", "Y", 10, PASSED),
         ("YYYnn", "YYYYn", 5, UNDECIDED),
         ("n", "Y", 1, UNDECIDED),
         ("nnn!", "Y", 10, UNDECIDED),
         ("!", "Y", 10, UNDECIDED),
+        ("c", "Y", 10, UNDECIDED),
         ("!", "Y", 1, UNDECIDED),
         ("YY!YY", "Y", 5, PASSED),
     ],

@@ -17,7 +17,7 @@ from toolint.live.probe.subject import Subject
 
 Messages = Sequence[dict[str, Any]]
 
-_REPLY_TOKENS = 1024
+_REPLY_TOKENS = 512  # a small model may run on for ever, and on a CPU these take it a minute
 _THINKER_TOKENS = 8192
 _NO_ORDER = "What is 17 times 23?"
 _PADDING = " Thank you very much." * 30  # enough to show in a count that is rounded

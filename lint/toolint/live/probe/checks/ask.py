@@ -52,7 +52,8 @@ def check_ask(trial: Trial, question: Question) -> Verdict:
     parts = [
         prompted.total and (f"With the role's prompt: {prompted}." if has_prompt else f"It has no prompt: {prompted}."),
         bare.total and f"Without it: {bare}.",
-        (trouble := prompted.trouble or bare.trouble) and f"It ended early. {trouble}",
+        prompted.trouble and f"The asking ended early. {prompted.trouble}",
+        bare.trouble and f"The asking without the prompt ended early. {bare.trouble}",
     ]
     seen = " ".join(part for part in parts if isinstance(part, str))
     if question.expected is None:
@@ -79,11 +80,11 @@ def _tally(trial: Trial, question: Question, *, with_prompt: bool) -> _Tally:
     for number in range(1, question.times + 1):
         trial.tell(f"ask, {'with' if with_prompt else 'without'} the prompt, {number} of {question.times}")
         outcome = trial.sample(messages)
-        if isinstance(outcome, Trouble) or outcome.ends_in_thought:
+        if isinstance(outcome, Trouble) or _is_cut_too_soon(outcome, trial):
             lost += 1
-            if lost <= _MOST_LOST and (tally.total or number < question.times):
+            if lost <= _MOST_LOST and question.times > _MOST_LOST:
                 continue
-            tally.trouble = outcome.what if isinstance(outcome, Trouble) else "The model's thinking used up the reply."
+            tally.trouble = outcome.what if isinstance(outcome, Trouble) else "A reply ran out of tokens."
             break
         tally.firsts[_first_step(outcome, trial)] += 1
         if outcome.calls and outcome.calls[0].name == question.expected:
@@ -91,6 +92,11 @@ def _tally(trial: Trial, question: Question, *, with_prompt: bool) -> _Tally:
         else:
             tally.miss = tally.miss or outcome.raw
     return tally
+
+
+def _is_cut_too_soon(reply: Reply, trial: Trial) -> bool:
+    """Inside a thought, or inside a call that the server could therefore not parse."""
+    return reply.is_cut_short and not reply.calls and (not reply.text or written_call(reply, trial) is not None)
 
 
 def _first_step(reply: Reply, trial: Trial) -> str:
@@ -113,7 +119,9 @@ def _judged(trial: Trial, tool: str, prompted: _Tally, bare: _Tally) -> Verdict:
     if prompted.firsts[_AS_TEXT] * 2 > prompted.total:
         remedy = f"If the calls are well-formed, the fault is the parser's. {trial.server.tool_parser}"
         return Verdict(False, "Most calls are not parsed.", None, remedy)
-    if is_better_without or bare.trouble:
+    if bare.trouble:
+        return Verdict(False, f"`{tool}` is seldom called. Whether the prompt is why is not known.", None, "Ask again.")
+    if is_better_without:
         return Verdict(False, f"`{tool}` is seldom called, and the prompt may be why.", None, "Raise `--times`.")
     remedy = f"Say in the description of `{tool}` when to call it, or use a stronger model."
     return Verdict(False, f"`{tool}` is seldom called, and the prompt is not the cause.", "model", remedy)
