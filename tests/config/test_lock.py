@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from support import roles, write
 from toolint.config.lock import Lock, LockedServer, fingerprint, read_lock
-from toolint.live.snapshot.redaction import Redactor
+from toolint.live.redaction import Redactor
 from toolint.model import Span
 from toolint.model.server import McpServer
 from toolint.project.files import Files, Unreadable

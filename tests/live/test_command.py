@@ -5,7 +5,6 @@ import signal
 import subprocess
 import sys
 import threading
-import time
 from contextlib import chdir
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -13,6 +12,8 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
+from processes import eventually, has_ended
+from recordings import checked, edit, places
 from support import run, write
 from toolint.cli import cli
 
@@ -38,22 +39,6 @@ def snapshot(folder, *flags, env=None, **servers):
 def recorded(folder):
     servers = json.loads((folder / LOCK).read_text())["servers"]
     return {server["name"]: [tool["name"] for tool in server["tools"]] for server in servers}
-
-
-def eventually(test):
-    deadline = time.monotonic() + 30
-    while not test() and time.monotonic() < deadline:
-        time.sleep(0.05)
-    return test()
-
-
-def has_ended(pid):
-    try:
-        os.kill(pid, 0)
-        status = Path(f"/proc/{pid}/stat")
-        return status.exists() and ") Z " in status.read_text()
-    except (ProcessLookupError, FileNotFoundError):
-        return True
 
 
 def all_ended(folder):
@@ -256,3 +241,72 @@ def test_a_newer_lock_is_not_overwritten(tmp_path):
 
 def test_no_server_is_an_error(tmp_path):
     assert snapshot(tmp_path).exit_code == 2
+
+
+SERVER_IN_GO = """
+    package main
+
+    var instructions = "Mind the stock. Call `list_order` before you cancel anything."
+    var tools = []Tool{
+        {Name: "list_orders", Description: "Lists the orders."},
+        {Name: "cancel_order", Description: "Does one thing."},
+    }
+"""
+
+
+def named(folder, *arguments, files=None, env=None):
+    return run(folder, "snapshot", "--name", "shop", "--", sys.executable, *arguments, files=files or {}, env=env)
+
+
+@pytest.fixture
+def unconfigured(tmp_path_factory):
+    """The path of a server, outside the project, that says what `SERVER_IN_GO` spells."""
+    source = (
+        Path(SERVER)
+        .read_text()
+        .replace("the stock. {echo}", "the stock. Call `list_order` before you cancel anything.")
+    )
+    return write(tmp_path_factory.mktemp("built"), {"server.py": source}) / "server.py"
+
+
+def test_a_server_that_no_config_names_has_its_findings_in_its_source(tmp_path, unconfigured):
+    result = named(tmp_path, str(unconfigured), "normal", files={"main.go": SERVER_IN_GO})
+    assert (result.exit_code, recorded(tmp_path)) == (0, {"shop": ["cancel_order", "list_orders"]})
+    assert places(checked(tmp_path, "--select", "unknown-tool")) == [("error", "unknown-tool", "main.go", 3)]
+    assert "is up to date" in named(tmp_path, str(unconfigured), "normal").stderr
+
+    edit(tmp_path, "main.go", "`list_order`", "`list_orders`")
+    report = checked(tmp_path)
+    assert (report["findings"], ["the snapshot is stale" in gap["reason"] for gap in report["gaps"]]) == ([], [True])
+
+
+def test_a_role_may_use_a_named_server_until_its_source_gains_a_tool(tmp_path, unconfigured):
+    files = {
+        "main.go": SERVER_IN_GO,
+        "clerk.md": "Call `issue_refund` when they ask.",
+        "toolint.toml": """
+            not-tools = ["list_order"]
+            role = [{name = "clerk", prompts = ["clerk.md"], tools = ["mcp:shop"]}]
+        """,
+    }
+    named(tmp_path, str(unconfigured), "normal", files=files)
+    assert places(checked(tmp_path, "--select", "unknown-tool")) == [("error", "unknown-tool", "clerk.md", 1)]
+    edit(tmp_path, "main.go", "Tool{", "Tool{IssueRefund,")
+    report = checked(tmp_path, "--select", "unknown-tool")
+    assert (report["findings"], "stale" in report["gaps"][0]["reason"]) == ([], True)
+
+
+def test_named_and_configured_servers_keep_each_other(tmp_path):
+    assert snapshot(tmp_path, first=local("normal")).exit_code == named(tmp_path, SERVER, "normal").exit_code == 0
+    assert snapshot(tmp_path, first=local("normal")).exit_code == 0
+    assert recorded(tmp_path).keys() == {"first", "shop"}
+
+
+def test_a_name_needs_a_command_that_works(tmp_path):
+    assert "the command that starts the server" in run(tmp_path, "snapshot", "--name", "shop", files={}).stderr
+    result = named(tmp_path, "-c", "pass")
+    assert (result.exit_code, "The server `shop` failed" in result.stderr, (tmp_path / LOCK).exists()) == (
+        2,
+        True,
+        False,
+    )

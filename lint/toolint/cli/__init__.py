@@ -17,7 +17,7 @@ from toolint.safety.escapes import safe
 from toolint.safety.masking import masked
 from toolint.version import __version__
 
-_COMMANDS = ("check", "show", "search", "snapshot", "audit", "explain", "init")
+_COMMANDS = ("check", "show", "search", "snapshot", "record", "probe", "audit", "explain", "init")
 _COULD_NOT_RUN = 2
 _INTERRUPTED = 130
 

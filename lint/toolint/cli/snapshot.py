@@ -3,20 +3,24 @@
 from __future__ import annotations
 
 import os
-import signal
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from importlib import import_module
+from pathlib import Path
 
 import click
 
 from toolint.cli import console
 from toolint.config.lock import LockedServer, fingerprint
 from toolint.errors import ToolintError
-from toolint.live.snapshot.launch import Launch, ServerFailure, described, prepare
-from toolint.live.snapshot.lock_update import LockUpdate, lock_updates
+from toolint.live.processes import stopped_like_ctrl_c
+from toolint.live.project import project_at
+from toolint.live.snapshot.launch import Launch, ServerFailure, described, prepare, typed
+from toolint.live.snapshot.lock_update import LockUpdate, lock_of, lock_updates
 from toolint.model.server import McpServer
+from toolint.project.files import shown_path
+from toolint.project.layout import Layout
+from toolint.project.walk import scope_of
 from toolint.run.check import survey_paths
 from toolint.run.result import Survey
 from toolint.safety.escapes import safe
@@ -24,7 +28,8 @@ from toolint.wording import counted
 
 
 @click.command("snapshot")
-@click.argument("paths", nargs=-1, metavar="[PATH]...")
+@click.argument("paths", nargs=-1, metavar="[PATH]... | --name NAME -- COMMAND...")
+@click.option("--name", metavar="NAME", help="Record the one server that COMMAND starts, under this name.")
 @click.option("--yes", "-y", is_flag=True, help="Start the servers without asking first.")
 @click.option(
     "--timeout",
@@ -35,22 +40,26 @@ from toolint.wording import counted
     help="How long each server has to start and list its tools.",
 )
 @click.pass_context
-def command(ctx: click.Context, paths: tuple[str, ...], yes: bool, timeout: int) -> None:
+def command(ctx: click.Context, paths: tuple[str, ...], name: str | None, yes: bool, timeout: int) -> None:
     """Record the tools of MCP servers.
 
     Starts or connects to each configured server whose source is not in the project, and writes its tools to
     toolint.lock.json. This runs the commands in the project's config, so it shows them and asks first.
+
+    With --name, it starts COMMAND instead, which needs no config.
     """
+    if name is not None:
+        return _record_one(name, paths, timeout)
     with console.progress() as progress:
         survey = survey_paths(paths, progress=progress)
     found = lock_updates(survey)
     for fault in survey.faults:
         _say(f"`{survey.path(fault.file)}` can't be read, so any server in it is left out: {fault.reason}.")
     if not found:
-        raise ToolintError("No MCP server with a known command or URL is configured here.")
+        raise ToolintError("No MCP server with a known command or URL is configured here. `--name` takes any other.")
     if not any(update.to_ask for update in found):
         _say("Nothing to ask: every server's tools are read from its source.")
-        return
+        return None
     _require_sdk()
 
     launches: dict[McpServer, Launch] = {}
@@ -64,16 +73,38 @@ def command(ctx: click.Context, paths: tuple[str, ...], yes: bool, timeout: int)
             _show(server, launches[server], survey)
     if launches and not yes:
         _confirm(len(launches))
-    with _stopped_like_ctrl_c():
+    with stopped_like_ctrl_c():
         for update in found:
             _ask_all(update, launches, timeout, survey)
     if sum(len(update.answers) for update in found) < len(servers):
         ctx.exit(2)
+    return None
+
+
+def _record_one(name: str, words: tuple[str, ...], timeout: int) -> None:
+    """The user has just typed the command, so there is nothing to ask."""
+    if not name.strip() or not words:
+        raise ToolintError("`--name` takes a name, and then `--` and the command that starts the server.")
+    _require_sdk()
+    from toolint.live.snapshot.client import ask
+
+    cwd = Path.cwd().resolve()
+    layout = project_at(cwd)
+    update = LockUpdate(lock_of(layout.files, scope_of(layout.files, layout.files.relative(cwd) or ""), cwd))
+    try:
+        with stopped_like_ctrl_c():
+            tools, instructions, nameless = ask(typed(words, cwd, os.environ), timeout)
+    except ServerFailure as failure:
+        raise ToolintError(f"The server `{name}` failed: {str(failure).rstrip('.')}.") from None
+    update.add(LockedServer(name, update.lock.path, "", tuple(tools), instructions), layout)
+    _say(f"The server `{name}` has {_counted_tools(len(tools), nameless)}.")
+    _save(update, layout, cwd)
 
 
 def _ask_all(update: LockUpdate, launches: dict[McpServer, Launch], timeout: int, survey: Survey) -> None:
     from toolint.live.snapshot.client import ask
 
+    layout = project_at(survey.files.root)
     for server in filter(launches.__contains__, update.to_ask):
         try:
             tools, instructions, nameless = ask(launches[server], timeout)
@@ -81,12 +112,20 @@ def _ask_all(update: LockUpdate, launches: dict[McpServer, Launch], timeout: int
             remedy = "Its earlier entry is kept." if update.lock.entry_for(server) else None
             console.complain(f"{_label(server, survey)} failed: {str(failure).rstrip('.')}.", remedy)
         else:
-            update.add(LockedServer(server.name, server.span.file, fingerprint(server), tuple(tools), instructions))
-            rest = f", and {nameless} without a name that can't be recorded" if nameless else ""
-            _say(f"{_label(server, survey)} has {counted(len(tools), 'tool')}{rest}.")
+            entry = LockedServer(server.name, server.span.file, fingerprint(server), tuple(tools), instructions)
+            update.add(entry, layout)
+            _say(f"{_label(server, survey)} has {_counted_tools(len(tools), nameless)}.")
     if update.answers:
-        shown = survey.path(update.lock.path)
-        _say(f"Wrote {shown}." if update.save(survey) else f"{shown} is up to date.")
+        _save(update, layout, survey.cwd)
+
+
+def _counted_tools(count: int, nameless: int) -> str:
+    return counted(count, "tool") + (f", and {nameless} without a name that can't be recorded" if nameless else "")
+
+
+def _save(update: LockUpdate, layout: Layout, cwd: Path) -> None:
+    shown = shown_path(layout.files.root / update.lock.path, cwd)
+    _say(f"Wrote {shown}." if update.save(layout.files, shown) else f"{shown} is up to date.")
 
 
 def _show(server: McpServer, launch: Launch, survey: Survey) -> None:
@@ -117,18 +156,6 @@ def _require_sdk() -> None:
         import_module("toolint.live.snapshot.client")
     except ImportError as error:
         raise ToolintError("`toolint snapshot` needs the MCP SDK. Install toolint with its `mcp` extra.") from error
-
-
-@contextmanager
-def _stopped_like_ctrl_c() -> Iterator[None]:
-    """A server is in a process group of its own, so it would outlive us if a signal ended us at once."""
-    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
-    before = {number: signal.signal(number, signal.default_int_handler) for number in numbers}
-    try:
-        yield
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)
 
 
 def _label(server: McpServer, survey: Survey) -> str:

@@ -8,6 +8,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from toolint.config.source_stamp import NO_SOURCE, SourceStamp, read_stamp
 from toolint.model import Hole, Span, Text
 from toolint.model.server import McpServer
 from toolint.project.files import Files, Unreadable, ancestors, join, normal, parent
@@ -27,6 +28,16 @@ class LockedServer:
     fingerprint: str
     tools: tuple[dict[str, Any], ...] = ()  # as `tools/list` gives them
     instructions: str | None = None
+    source: SourceStamp = NO_SOURCE
+
+    @property
+    def is_unconfigured(self) -> bool:
+        """Whether `snapshot --name` made it. No config names it, so its `file` is the lock file itself."""
+        return self.file.rpartition("/")[2] == LOCK_NAME
+
+    def body(self) -> dict[str, Any]:
+        """Its texts and tools, in the shape of a request."""
+        return {"instructions": self.instructions, "tools": sorted(self.tools, key=lambda tool: tool["name"])}
 
     def is_stale(self, server: McpServer) -> bool:
         """Whether the server's config has changed since it was asked."""
@@ -54,8 +65,8 @@ class Lock:
                 "name": entry.name,
                 "file": posixpath.relpath(f"/{entry.file}", f"/{parent(self.path)}"),
                 "fingerprint": entry.fingerprint,
-                "instructions": entry.instructions,
-                "tools": sorted(entry.tools, key=lambda tool: tool["name"]),
+                **({"source": entry.source.as_json(parent(self.path))} if entry.source.files else {}),
+                **entry.body(),
             }
             for entry in sorted(self.entries, key=lambda entry: (entry.name or "", entry.file, entry.fingerprint))
         ]
@@ -120,7 +131,10 @@ def _entry(data: Any, path: str) -> LockedServer:
         if not isinstance(tool, dict) or not isinstance(tool.get("name"), str):
             raise _malformed(span_of(tool, at), "a tool has no `name`")
     file = normal(join(parent(path), data["file"]))
-    return LockedServer(data.get("name"), file, data["fingerprint"], tuple(data["tools"]), data.get("instructions"))
+    if (source := read_stamp(data["source"], parent(path)) if "source" in data else NO_SOURCE) is None:
+        raise _malformed(at, "a server has no valid `source`")
+    tools = tuple(data["tools"])
+    return LockedServer(data.get("name"), file, data["fingerprint"], tools, data.get("instructions"), source)
 
 
 def _malformed(at: Span, reason: str) -> Unreadable:

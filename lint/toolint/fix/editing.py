@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from toolint.fix.renames import Rename
 from toolint.project.files import Files, suffix
 from toolint.project.scripts import SCRIPT_SUFFIXES, is_script
-from toolint.project.walk import LOCK_NAME
+from toolint.project.walk import LOCK_NAME, RECORDING
 from toolint.syntax.positions import Lines
 
 _DATA = (".json", ".toml", ".yaml", ".yml")
@@ -22,7 +22,8 @@ BOM = "\ufeff"
 
 
 def is_editable(file: str) -> bool:
-    return file.rpartition("/")[2] != LOCK_NAME and suffix(file) in (
+    is_our_record = file.rpartition("/")[2] == LOCK_NAME or re.search(RECORDING, file)
+    return not is_our_record and suffix(file) in (
         ".py",
         *SCRIPT_SUFFIXES,
         *_DATA,

@@ -83,13 +83,17 @@ def _next_round(report: Report, earlier: Mapping[str, Change], refused: set[str]
 
 def _is_better(new: Report, old: Report) -> bool:
     """Whether an edit changed what it meant to, every file still parses, and each role has the tools that it had."""
+    # Mending a text makes its recording stale, and the tools of a stale one are unknown.
+    recorded = {name for facts in every_role(old.survey) if facts.role.recorded for name in facts.offers}
     return (
         new.findings != old.findings
         and not new.survey.failures
         and {fault.file for fault in new.survey.faults} <= {fault.file for fault in old.survey.faults}
-        and _grants(new) == _grants(old)
+        and _grants(new, recorded) == _grants(old, recorded)
     )
 
 
-def _grants(report: Report) -> Counter[tuple[str, tuple[str, ...]]]:
-    return Counter((facts.role.span.file, tuple(sorted(facts.offers))) for facts in every_role(report.survey))
+def _grants(report: Report, left_out: set[str]) -> Counter[tuple[str, tuple[str, ...]]]:
+    return Counter(
+        (facts.role.span.file, tuple(sorted(facts.offers.keys() - left_out))) for facts in every_role(report.survey)
+    )

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from toolint.model.condition import TRUE, Condition
 from toolint.model.gap import Fault, Gap
@@ -37,6 +37,14 @@ class RoleKind(Enum):
     SERVER = auto()  # an MCP server or a bare list of tools: the client adds further tools, which we can't see
     SKILL = auto()  # the text joins another role's request, so the skill does not decide how many tools there are
     SWEEP = auto()  # no real pairing: the texts that no role claims, set beside every tool of the scope
+
+
+class Recorded(NamedTuple):
+    """Of a role that was read from a recording or a snapshot."""
+
+    remedy: str  # how to bring it up to date
+    has_changed: bool = False  # the source still spells its texts, but code around them was edited since
+    is_stale: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,6 +83,7 @@ class Role:
     meant_as_tools: frozenset[str] = frozenset()  # names that its code puts where a tool's name belongs
     lost_tools: tuple[LostTool, ...] = ()  # those that its texts name, and that the change under review took away
     reads: frozenset[str] = frozenset()  # files that shape it besides those that its texts and tools come from
+    recorded: Recorded | None = None
 
     @property
     def id(self) -> str:

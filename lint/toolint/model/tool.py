@@ -37,7 +37,7 @@ class Tool:
     other_names: frozenset[str] = frozenset()  # of a hosted tool: what the model also knows it, or its parts, by
     words: frozenset[str] = frozenset()  # result fields, state keys and argument values seen in its code
     builtin: bool = False  # supplied by the framework or the provider, so its definition is not the user's
-    is_relayed: bool = False  # an MCP server's, as its client gets it; the server's own role answers for its definition
+    is_relayed: bool = False  # an MCP server's or a recording's, whose own role answers for its definition
     needs: Condition = TRUE  # over variables, modules and programs: where this does not hold, it can only fail
     expects_absence: Condition = FALSE  # where its own code sees that a need is missing, and says so
     tokens: int | None = None  # the size of a built-in definition that we hold only in outline

@@ -9,6 +9,8 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, lru_cache
 
+from toolint.project.phrases import shares_words, spells_one_of
+
 Argument = str | tuple[str, ...]
 Splitter = Callable[[bytes], Iterable[str]]
 Question = tuple[str, tuple[Argument, ...]]  # a name in SCANS, and what follows the bytes
@@ -128,6 +130,17 @@ def _split(data: bytes, splitter: str) -> frozenset[str]:
 
 
 SCANS: dict[str, Callable[..., object]] = {
-    each.__name__: each for each in (has_all, has_line_with, has_match, has_sign, has_word, parts_among, words_among)
+    each.__name__: each
+    for each in (
+        has_all,
+        has_line_with,
+        has_match,
+        has_sign,
+        has_word,
+        parts_among,
+        shares_words,
+        spells_one_of,
+        words_among,
+    )
 }
 SPLITTERS: dict[str, Splitter] = {each.__name__: each for each in (defined_names, function_names, words_in)}

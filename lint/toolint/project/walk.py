@@ -13,6 +13,8 @@ from toolint.project.limits import MAX_LINKED_ENTRIES
 from toolint.project.root import PROJECT_MARKERS
 
 LOCK_NAME = "toolint.lock.json"
+RECORDINGS_FOLDER, RECORDING_SUFFIX = "toolint-requests", ".recorded.json"
+RECORDING = r"(?i:\.recorded\.json)\Z"
 
 _TOOLING_FOLDERS = frozenset({
     ".git", ".hg", ".svn", ".tox", ".nox", ".eggs", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".venv",

@@ -30,6 +30,7 @@ from toolint.readers.hosts.docker.discovery import read_docker_agents
 from toolint.readers.hosts.hermes.discovery import read_hermes
 from toolint.readers.hosts.other_hosts import other_hosts_agents, read_other_hosts
 from toolint.readers.hosts.skills import read_loose_skills
+from toolint.readers.recorded.discovery import own_recordings, with_recordings, with_recordings_matched
 from toolint.readers.script.evaluation import read_scripts
 from toolint.readers.sweep.described_tools import with_described_tools
 from toolint.readers.sweep.reader import sweep
@@ -79,14 +80,16 @@ ROUNDS = (
             ScopeReader("docker-agent", "Docker Agent's set-up", read_docker_agents),
             ScopeReader("hermes", "Hermes's set-up", read_hermes),
             # These guess by shape.
-            ScopeReader("saved-request", "the JSON of saved requests", read_saved_requests),
+            ScopeReader("saved-request", "the JSON of saved requests", read_saved_requests, own_recordings),
             ScopeReader("agent-file", "the set of plain agent files", read_agent_files),
         ),
         amendments=(
             Amendment("the agents that could not be evaluated", with_traced_roles),
             Amendment("an MCP server without an SDK", with_own_server),
             Amendment("the search for hidden tools", _with_search_policies),
+            Amendment("the set of recordings", with_recordings),
             Amendment("what MCP servers and the config add", with_servers_and_config),
+            Amendment("what the recordings add", with_recordings_matched),
             Amendment("the longest results of tools", with_bulk_results_once),
         ),
     ),

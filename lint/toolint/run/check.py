@@ -125,7 +125,7 @@ def _findings(part: Part, selected: Sequence[Rule], run: Run) -> Iterator[Findin
                 with guard.contained(f"the rule `{rule.name}` on `{role.name}`", role.span):
                     for problem in rule.check_role(facts):
                         finding = finding_of(rule, problem, (role.name,), source_map)
-                        yield replace(finding, help=finding.help + note)
+                        yield _doubted(replace(finding, help=finding.help + note), role)
         with guard.contained(f"the text of `{role.name}`", role.span), suppress(TooLarge):  # the rules have said so
             guard.steps += limits.STEPS_PER_NAME * sum(len(scanned.candidates) for _, _, scanned in facts.texts)
     for rule in selected:
@@ -133,6 +133,17 @@ def _findings(part: Part, selected: Sequence[Rule], run: Run) -> Iterator[Findin
             for problem in rule.check_scope(shared) if rule.check_scope else ():
                 if part.concerns(rough_span(problem.place).file):
                     yield finding_of(rule, problem, (), source_map)
+
+
+def _doubted(finding: Finding, role: Role) -> Finding:
+    """Since a recording was made, code may have mended a schema or dropped a tool, and left every text as it was.
+
+    Only a missing name is still certain: the recording would be stale if the code spelt that name now.
+    """
+    if not (role.recorded and role.recorded.has_changed) or finding.rule == "unknown-tool":
+        return finding
+    note = f" The code has changed since this was recorded, so the recording may be stale. {role.recorded.remedy}"
+    return replace(finding, severity=Severity.WARNING, help=finding.help + note)
 
 
 def _steps_to_check(role: Role) -> int:

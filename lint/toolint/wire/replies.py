@@ -50,12 +50,12 @@ def is_anthropic_response(record: dict[str, Any]) -> bool:
 
 
 def decoded(body: str) -> Any:
-    """A body that was logged as text: its JSON, or the list of its server-sent events."""
+    """A body that was logged as text: its JSON, or the list of its events, which are server-sent or one to a line."""
     with suppress(ValueError):
         return json.loads(body)
     events = []
     for line in body.split("\n"):
-        if line.startswith("data:"):
+        if line.startswith(("data:", "{")):
             with suppress(ValueError):  # `[DONE]`, or the event at which the stream broke
                 events.append(json.loads(line.removeprefix("data:")))
     return events
@@ -67,6 +67,8 @@ def _assembled(events: list[Any]) -> Reply:
         return _from_chat_chunks(events)
     if any(event.get("type") == "message_start" for event in events):
         return _from_message_events(events)
+    if any("candidates" in event or "done" in event for event in events):
+        return _from_whole_parts(events)
     last: dict[str, Any] = next(
         (event["response"] for event in reversed(events) if type(event.get("response")) is dict), {}
     )
@@ -106,6 +108,18 @@ def _from_message_events(events: list[Any]) -> Reply:
         for block, deltas in blocks.values()
     ]
     return Reply([{"role": "assistant", "content": content}], reply_id)
+
+
+def _from_whole_parts(events: list[Any]) -> Reply:
+    """Gemini and Ollama split only text between events. Each call comes in one piece."""
+    pieces = [message for event in events for message in reply_of(event).messages]
+    if not any("parts" in piece for piece in pieces):
+        calls = [call for piece in pieces for call in piece.get("tool_calls") or ()]
+        return Reply([{"role": "assistant", "content": _joined(pieces, "content"), "tool_calls": calls}])
+    parts = [part for piece in pieces for part in piece.get("parts") or () if not part.get("thought")]
+    text = _joined(parts, "text")
+    others = [part for part in parts if "text" not in part]
+    return Reply([{"role": "model", "parts": [{"text": text}, *others] if text else others}])
 
 
 def _joined(parts: list[Any], key: str) -> str:

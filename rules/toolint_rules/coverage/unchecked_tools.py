@@ -22,8 +22,8 @@ def unchecked_tools(facts: ScopeFacts) -> Iterator[Problem]:
 
     Name the agent's prompt and the files of its tools in a `[[role]]`.
 
-    It is also given where tools are defined in a language that toolint doesn't read. Have that code save its list of
-    tools as JSON, and name that file instead.
+    It is also given where tools are defined in a language that toolint doesn't read. Run that program under
+    `toolint record`, or such an MCP server under `toolint snapshot --name`.
 
     ## Bad
 
@@ -84,6 +84,6 @@ def unchecked_tools(facts: ScopeFacts) -> Iterator[Problem]:
             f"Tools are defined in a language that toolint doesn't read, in {counted(len(unread), 'file')},"
             " so no prompt was held against them.",
             unread[0],
-            "Have that code write the list of tools that it sends to a JSON file, and add a `[[role]]` with that file"
-            " as its `tools`, and with the agent's `prompts`.",
+            "Run the program once with `toolint record -- COMMAND`, or an MCP server with"
+            " `toolint snapshot --name NAME -- COMMAND`, and commit what that saves.",
         )

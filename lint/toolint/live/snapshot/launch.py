@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 import shlex
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from toolint.live.snapshot.redaction import Redactor
+from toolint.live.redaction import Redactor, secrets_among
 from toolint.model.server import McpServer
 from toolint.project.files import Files, ancestors, join, parent
 from toolint.safety.server_secrets import HIDDEN, names_a_secret, secrets_in, without_secrets
@@ -75,6 +75,12 @@ def prepare(server: McpServer, files: Files, environ: Mapping[str, str]) -> Laun
     redactor = Redactor(secrets, [value for _, value in given])
     env = inherited | {name: value for name, value in env.items() if value}
     return Launch(command, cwd, env, url, headers, server.transport == "sse", sorted(used), redactor)
+
+
+def typed(command: Sequence[str], cwd: Path, environ: Mapping[str, str]) -> Launch:
+    """A command that the user typed gets all the variables of their shell, as any other would."""
+    redactor = Redactor([*secrets_among(environ), *secrets_in(command)], ())
+    return Launch(list(command), cwd, dict(environ), "", {}, False, [], redactor)
 
 
 def described(server: McpServer) -> list[str]:

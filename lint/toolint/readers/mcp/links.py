@@ -11,15 +11,14 @@ from typing import TYPE_CHECKING
 
 from toolint.model import FALSE, TRUE, Exposure, Fault, Gap, Kind, Offer, Prompt, Role, RoleKind, Scope, Span, Tool
 from toolint.model.server import Connection, McpServer
-from toolint.project.files import Unreadable
+from toolint.project.files import Unreadable, join
 from toolint.project.scripts import is_script, is_source
-from toolint.project.walk import scope_of
+from toolint.project.walk import LOCK_NAME, scope_of
 from toolint.readers.context import Context
 from toolint.readers.frameworks.evaluation import read_python
 from toolint.readers.script.evaluation import read_scripts
 from toolint.readers.tool_search import with_host_search
-from toolint.syntax.documents import span_of, text_of
-from toolint.wire.tools import read_tool
+from toolint.syntax.documents import span_of
 
 if TYPE_CHECKING:
     from toolint.config.lock import Lock, LockedServer
@@ -38,6 +37,9 @@ class McpLinks:
 
     def linked(self) -> Scope:
         """The scope with each Connection's Gap swapped for its server's tools, where they are known."""
+        if self._context.files.is_file(path := join(self._scope.folder, LOCK_NAME)) and self._lock:
+            for entry in (each for each in self._lock.entries if each.is_unconfigured):
+                self._role_of(entry, entry.name or "mcp", span_of(entry.name, Span(path)))
         roles = (self._linked(role) if role.connections else role for role in self._scope.roles)
         scope = replace(self._scope, roles=tuple(role for role in roles if role))
         known = frozenset(server for server, source in self._sources.items() if source and source.is_complete)
@@ -52,7 +54,7 @@ class McpLinks:
         if found is gap and len(written) == 1:
             found = written[0]
         elif found is gap and self._lock and (entry := self._lock.entry_named(name)):
-            found = self._role_of(entry, name, at)
+            found = self._role_of(entry, name, span_of(entry.name, at) if entry.is_unconfigured else at)
         if isinstance(found, Gap):
             return [found]
         return [*self._offers(found, Connection(server or McpServer(name, at), gap)), *_tool_gaps(found)]
@@ -199,20 +201,11 @@ class McpLinks:
             return None
 
     def _role_of(self, entry: LockedServer, name: str, configured: Span) -> Role:
-        from toolint.config.lock import masks_as_unknown
+        from toolint.readers.recorded.roles import server_role
 
         at = span_of(list(entry.tools), configured)
         if at not in self._recorded:
-            read = [each for tool in entry.tools for each in read_tool(masks_as_unknown(tool), at)]
-            self._recorded[at] = Role(
-                str(name),
-                "mcp-snapshot",
-                at,
-                prompts=(Prompt(text_of(entry.instructions)),) if entry.instructions else (),
-                offers=tuple(each for each in read if isinstance(each, Offer)),
-                gaps=tuple(each for each in read if isinstance(each, Gap)),
-                kind=RoleKind.SERVER,
-            )
+            self._recorded[at] = server_role(self._context, entry, str(name), at)
         return self._recorded[at]
 
 

@@ -26,7 +26,10 @@ _DEFINES_A_TOOL = "|".join(
 
 
 def with_unread_code(context: Context, scope: Scope) -> Scope:
-    return replace(scope, unread_code=tuple(_definitions(context, {tool.name for tool in scope.tools})))
+    """A file that spells a recording's text is left out. If that is stale, its own Gap says so."""
+    recorded = {file for role in scope.roles if role.recorded for file in role.reads}
+    found = _definitions(context, {tool.name for tool in scope.tools})
+    return replace(scope, unread_code=tuple(span for span in found if span.file not in recorded))
 
 
 def _definitions(context: Context, known: set[str]) -> Iterator[Span]:

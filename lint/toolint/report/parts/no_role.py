@@ -21,6 +21,7 @@ def advice(survey: Survey) -> list[str]:
         lines += _next_step(project, survey)
         if project.config_file is None:
             lines.append("`toolint init` writes a starting config.")
+    lines.append("For a program in any language, `toolint record -- COMMAND` saves the requests that it sends.")
     return [safe(line) for line in lines]
 
 

@@ -59,10 +59,13 @@ def unchecked(survey: Survey) -> list[str]:
     if not (shared or contexts):
         return []
     sizes = {role.name: len(role.offers) for role in survey.roles if role.kind is not RoleKind.SWEEP}
-    ordered = sorted(
-        shared,
-        key=lambda gap: (_GAP_ORDER.index(gap.about), -max((sizes.get(each, 0) for each in shared[gap]), default=0)),
-    )
+    stale = {gap for role in survey.roles if role.recorded and role.recorded.is_stale for gap in role.gaps}
+
+    def weight(gap: Gap) -> tuple[bool, int, int]:
+        size = max((sizes.get(each, 0) for each in shared[gap]), default=0)
+        return gap not in stale, _GAP_ORDER.index(gap.about), -size
+
+    ordered = sorted(shared, key=weight)
     lines = [f"  {gap_line(gap, survey, shared[gap])}" for gap in ordered[:_GAPS_LISTED]]
     if len(ordered) > _GAPS_LISTED:
         lines.append(f"  and {len(ordered) - _GAPS_LISTED:,} more, which `toolint show` lists.")

@@ -1,16 +1,16 @@
-"""Masks the secrets that a server was started with, wherever they appear in its answers."""
+"""Masks the secrets that a program was started with, wherever they appear in what it says."""
 
 from __future__ import annotations
 
 import json
 import re
 from base64 import b64encode
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 from urllib.parse import quote, quote_plus, unquote
 
 from toolint.safety.masking import masked, masked_data
-from toolint.safety.server_secrets import HIDDEN
+from toolint.safety.server_secrets import HIDDEN, names_a_secret, secrets_in
 
 _SHORTEST_SETTING = 8  # a shorter value under a harmless name, such as `true`, is ordinary text too
 _SHORTEST_INSIDE_A_WORD = 6
@@ -47,6 +47,13 @@ class Redactor:
                 return self._in_names.sub(HIDDEN, data)
             return (self._in_choices if key in ("enum", "const") else self._in_text).sub(HIDDEN, data)
         return HIDDEN if type(data) is int and self._in_names.fullmatch(str(data)) else data
+
+
+def secrets_among(variables: Mapping[str, str]) -> list[str]:
+    """Of a whole shell's variables. One such as `XDG_SESSION_TYPE` or `PWD` holds only a word or a path."""
+    named = (value for name, value in variables.items() if names_a_secret(name) and len(value) >= _SHORTEST_SETTING)
+    in_urls = (part for value in variables.values() if "://" in value for part in secrets_in([value]))
+    return [value for value in (*named, *in_urls) if not re.fullmatch(rf"{_PLAIN_WORDS}|\d{{1,7}}|[/~].*", value)]
 
 
 def _pattern(values: Iterable[str]) -> re.Pattern[str]:
