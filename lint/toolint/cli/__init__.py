@@ -74,7 +74,7 @@ def _explain_failure(error: Exception) -> None:
 @click.group("toolint", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, "-V", "--version", message="toolint %(version)s")
 def cli() -> None:
-    """Checks that what an LLM agent is told matches the tools that it is given. It never runs your code."""
+    """Checks that what an LLM agent is told matches the tools that it is given. A check never runs your code."""
 
 
 def main() -> None:

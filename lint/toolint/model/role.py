@@ -45,6 +45,7 @@ class Recorded(NamedTuple):
     remedy: str  # how to bring it up to date
     has_changed: bool = False  # the source still spells its texts, but code around them was edited since
     is_stale: bool = False
+    has_library_text: bool = False  # what is nowhere in the project may be a framework's own prompt
 
 
 @dataclass(frozen=True, eq=False)

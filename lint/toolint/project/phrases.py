@@ -51,7 +51,7 @@ def squashed(text: str) -> str:
 
 
 def shares_words(data: bytes, texts: tuple[str, ...]) -> bool:
-    """Whether a text file has a phrase or an identifier of one of the texts, or the whole of a short one."""
+    """Whether a text file has a phrase or an identifier of one of the texts, or all of a short one's words."""
     if b"\0" in data:
         return False
     found = words(data.decode(errors="replace"))
@@ -73,8 +73,8 @@ def spells_one_of(data: bytes, names: tuple[str, ...]) -> bool:
 @lru_cache(maxsize=8)
 def _by_size(texts: tuple[str, ...]) -> dict[int, set[tuple[str, ...]]]:
     wanted: dict[int, set[tuple[str, ...]]] = {1: set()}
-    for found in filter(None, map(words, texts)):
-        size = min(len(found), PHRASE_WORDS)
-        wanted.setdefault(size, set()).update(phrases(found, size))
+    for found in map(words, texts):
+        if (size := min(len(found), PHRASE_WORDS)) > 1:
+            wanted.setdefault(size, set()).update(phrases(found, size))
         wanted[1].update((word,) for word in found if is_identifier(word))
     return wanted

@@ -136,14 +136,17 @@ def _findings(part: Part, selected: Sequence[Rule], run: Run) -> Iterator[Findin
 
 
 def _doubted(finding: Finding, role: Role) -> Finding:
-    """Since a recording was made, code may have mended a schema or dropped a tool, and left every text as it was.
-
-    Only a missing name is still certain: the recording would be stale if the code spelt that name now.
-    """
-    if not (role.recorded and role.recorded.has_changed) or finding.rule == "unknown-tool":
+    """Makes a warning of what a recording no longer proves, or of what may be no fault of the project's."""
+    if (recorded := role.recorded) is None:
         return finding
-    note = f" The code has changed since this was recorded, so the recording may be stale. {role.recorded.remedy}"
-    return replace(finding, severity=Severity.WARNING, help=finding.help + note)
+    # Code may have mended a schema, and left every text as it was. Had it gained a missing name, it would be stale.
+    if recorded.has_changed and finding.rule != "unknown-tool":
+        note = f"The code has changed since this was recorded, so the recording may be stale. {recorded.remedy}"
+    elif recorded.has_library_text and finding.span.file == role.span.file and finding.tool:
+        note = "This text is nowhere in the project, so it may be your framework's own."
+    else:
+        return finding
+    return replace(finding, severity=Severity.WARNING, help=f"{finding.help} {note}")
 
 
 def _steps_to_check(role: Role) -> int:

@@ -94,3 +94,48 @@ def test_a_recording_takes_the_config_of_a_role_of_its_name(tmp_path):
     config = '[[role]]\nname = "help-customers-shop"\ncontext = 20'
     record(tmp_path, {"toolint.toml": config}, chat(PROMPT, BOTH))
     assert [each[:2] for each in places(checked(tmp_path))] == [("error", "context-overflow")]
+
+
+LIBRARY_PROMPT = "Here is an example with made-up tools. Call the `document_qa` tool, then answer.\n"
+GARDEN = """
+    from smolagents import {kind}, OpenAIModel, tool
+    from settings import load
+
+    @tool
+    def water_bed(number: int) -> str:
+        "Water one bed of the garden."
+
+    prompt = "Plan the week. Call `water_bed` daily." {more}
+    {kind}(tools=[water_bed], model=OpenAIModel("gpt-4.1"), instructions=prompt)
+"""
+WATER = {"water_bed": "Water one bed of the garden.", "final_answer": "Give the answer. Then call `shut_down`."}
+
+
+@pytest.mark.parametrize(("kind", "tools"), [("ToolCallingAgent", WATER), ("CodeAgent", None)])
+def test_a_frameworks_own_prompt_and_tools_are_not_the_projects_faults(tmp_path, kind, tools):
+    prompt = LIBRARY_PROMPT + "Plan the week. Call `water_bed` daily."
+    record(tmp_path, {"garden.py": GARDEN.format(kind=kind, more="")}, chat(prompt, tools))
+    assert checked(tmp_path, "--select", "unknown-tool,hidden-tool")["findings"] == []
+
+
+def test_text_that_may_be_a_frameworks_or_loaded_at_run_time_is_a_warning(tmp_path):
+    prompt = LIBRARY_PROMPT + "Plan the week. Call `water_bed` daily."
+    record(tmp_path, {"garden.py": GARDEN.format(kind="ToolCallingAgent", more="+ load()")}, chat(prompt, WATER))
+    [finding] = checked(tmp_path, "--select", "unknown-tool,hidden-tool")["findings"]
+    assert (finding["severity"], finding["tool"]) == ("warning", "document_qa")
+
+
+def test_a_prompt_that_is_loaded_at_run_time_is_checked_in_the_recording(tmp_path):
+    record(
+        tmp_path, {"agent.py": agent('"You help the customers of a shop. " + load_tools.text()')}, chat(PROMPT, TOOLS)
+    )
+    [finding] = checked(tmp_path)["findings"]
+    assert (finding["severity"], finding["tool"], finding["file"].endswith(".json")) == ("error", "issue_refund", True)
+
+
+def test_a_request_without_tools_may_rightly_name_some(tmp_path):
+    as_text = "To look an order up, call `find_orders`. Write it as `Action: NAME` on a line of its own."
+    record(tmp_path, {}, chat(as_text), chat(PROMPT, BOTH), chat(PROMPT))
+    assert checked(tmp_path)["findings"] == []
+    record(tmp_path, {}, chat("You write the weekly letter. Call `find_orders` for the news."))
+    assert [each[:2] for each in places(checked(tmp_path))] == [("error", "hidden-tool")]

@@ -6,13 +6,15 @@ For example, a harness may ask the model to write `Action: search` as text, and 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from toolint.model import Role
+from toolint.model import Prompt, Role
 
 if TYPE_CHECKING:
     from toolint.readers.builder.collector import Collector
+
+MAY_WRITE_CALLS = "it is sent no tools, but may be asked to write its calls as text"
 
 _TEXT_PROTOCOL = (
     r"""Action(?: Input)? ?[:：]|</?(?:tool|function|invoke|action)"""
@@ -25,9 +27,13 @@ _TOOL_FIELD = r"(?i)(?:next_|selected_|chosen_)?(?:tool|function_?(?=name|call))
 
 def allow_text_protocol(builder: Collector) -> None:
     """A harness that has the model write its calls as text passes no tools, and still has some."""
-    if not builder.offers and any(re.search(_TEXT_PROTOCOL, prompt.text.flat) for prompt in builder.prompts):
-        builder.gap("it is sent no tools, but may be asked to write its calls as text")
+    if not builder.offers and has_text_protocol(builder.prompts):
+        builder.gap(MAY_WRITE_CALLS)
         builder.writes_its_calls = True
+
+
+def has_text_protocol(prompts: Iterable[Prompt]) -> bool:
+    return any(re.search(_TEXT_PROTOCOL, prompt.text.flat) for prompt in prompts)
 
 
 def allow_planned_calls(builder: Collector) -> None:

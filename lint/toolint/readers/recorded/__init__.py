@@ -6,5 +6,6 @@ placing        finds one text or name among those words
 bodies         does so for every string of a request
 freshness      finds the files, and tells whether they have moved on
 roles          makes the Roles
-matching       closes the Gaps of the role in source that sent the request
+senders        finds the role in source that sent a request
+matching       closes that role's Gaps
 """

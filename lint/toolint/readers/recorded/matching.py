@@ -1,25 +1,22 @@
-"""Joins each recorded role to the role in source that sent it, and closes that one's Gaps.
+"""Closes the Gaps of each role in source that a recording shows, unless the code may have gained a tool since.
 
-Both stay: the recorded role has the text that was really sent, and the one in source has every branch of it.
+Both roles stay: the recorded role has the text that was really sent, and the one in source has every branch of it.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from toolint.analysis.mentions import Judge, Mention, Vocabulary
 from toolint.analysis.mentions.mention import texts_of
-from toolint.model import TRUE, Kind, Offer, Role, Scope, Text, Tool
-from toolint.model.text import HOLE
-from toolint.project.phrases import phrases, squashed, words
+from toolint.model import TRUE, Kind, Role, Scope, Tool
+from toolint.project.phrases import squashed, words
 from toolint.readers.context import Context
 from toolint.readers.recorded.freshness import code_with
 from toolint.readers.recorded.roles import stale
-
-_PHRASE_WORDS = 3
-_LEAST_SHARE = 0.8  # of the phrases that a role in source always has; a framework may reword a few
+from toolint.readers.recorded.senders import informed, sender_of
 
 
 def matched(context: Context, scope: Scope) -> Scope:
@@ -34,8 +31,8 @@ def matched(context: Context, scope: Scope) -> Scope:
         return f"the code has changed, and may now offer `{name}`" if name else None
 
     for recorded in (role for role in scope.roles if role.recorded and not role.recorded.is_stale):
-        sender = _sender_of(recorded, written)
-        role = changed[recorded] = _informed(recorded, sender) if sender else recorded
+        sender = sender_of(recorded, written)
+        role = changed[recorded] = informed(recorded, sender, written)
         if why := doubt(role, role):
             changed[recorded] = stale(role, why)
         elif sender:
@@ -61,59 +58,6 @@ def _tools_of(roles: Sequence[Role]) -> set[Tool]:
 def _clients_of(server: Role, written: Sequence[Role]) -> list[Role]:
     places = {offer.tool.place for offer in server.offers}
     return [role for role in written if any(each.tool.is_relayed and each.tool.place in places for each in role.offers)]
-
-
-def _sender_of(recorded: Role, written: Sequence[Role]) -> Role | None:
-    """The one role that has most in common with it, and nothing that it lacks. Two that fit alike give None."""
-    sent = {each for prompt in recorded.prompts for each in _phrases(prompt.text.flat)}
-    names = {offer.tool.name for offer in recorded.offers}
-    fits: dict[Role, tuple[int, int]] = {}
-    for role in (each for each in written if each.kind is recorded.kind and not each.host):
-        texts = [prompt.text for prompt in role.prompts if prompt.kind == "system"]
-        always = {each for text in texts for each in _phrases(_always(text))}
-        own = [offer for offer in role.offers if not offer.tool.builtin]
-        if len(always & sent) >= _LEAST_SHARE * len(always) and all(
-            offer.tool.name in names for offer in own if offer.when is TRUE
-        ):
-            shared = {each for text in texts for each in _phrases(text.flat)} & sent
-            if shared or not any(words(text.flat) for text in texts):
-                fits[role] = len(shared), len(names.intersection(offer.tool.name for offer in own))
-    best = [role for role, fit in fits.items() if fit == max(fits.values()) and any(fit)]
-    return best[0] if len(best) == 1 else None
-
-
-def _always(text: Text) -> str:
-    return "".join(piece.text if piece.when is TRUE else HOLE for piece in text.pieces)
-
-
-def _phrases(text: str) -> Iterator[tuple[str, ...]]:
-    parts = [words(part) for part in text.split(HOLE)]
-    for part in filter(None, parts):
-        yield from phrases(part, min(len(part), _PHRASE_WORDS) if len(parts) == 1 else _PHRASE_WORDS)
-
-
-def _informed(recorded: Role, sender: Role) -> Role:
-    """The source knows what no request shows: which tools are a library's, and which names are no tools at all."""
-    known = {each.tool.name: each.tool for each in sender.offers if each.tool.schema is not None or each.tool.builtin}
-
-    def informed(offer: Offer) -> Offer:
-        """A library may have sent the definition in another form than the source has it in."""
-        tool = known.get(offer.tool.name)
-        return replace(offer, tool=replace(tool, definition=offer.tool.definition)) if tool else offer
-
-    return replace(
-        recorded,
-        offers=tuple(map(informed, recorded.offers)),
-        request=replace(
-            recorded.request,
-            base_url=sender.request.base_url,
-            base_url_is_unknown=sender.request.base_url_is_unknown,
-            is_local=sender.request.is_local or recorded.request.is_local,
-        ),
-        peers=recorded.peers | sender.peers,
-        words=recorded.words | sender.words,
-        calls_as_code=recorded.calls_as_code or sender.calls_as_code,
-    )
 
 
 def _closed(sender: Role, recordings: Sequence[Role]) -> Role:

@@ -89,7 +89,7 @@ class Placer:
             _nearest(self._quoted(sent.words, near), near)
             or _nearest((Run(0, 1, at) for at in in_any_case if at not in self._in_prose), near)
             or _nearest(self._whole(sent.words, near), near)
-            or (self._likeliest(self._quoted(sent.words), near) if anywhere else None)
+            or (self._likeliest(self._far_off(sent), near) if anywhere else None)
         )
         if found:
             sent.take(found)
@@ -106,6 +106,13 @@ class Placer:
     def _quoted(self, words: Sequence[str], near: Sequence[int] | None = None) -> list[Run]:
         found = filter(self._source.is_quoted, self._whole(words, near))
         return [run for run in found if run.at not in self._in_prose and not self._source.is_in_comment(run)]
+
+    def _far_off(self, sent: _Sent) -> list[Run]:
+        """Any file may quote one plain word, so that counts only in a file that is known to spell other texts."""
+        is_telling = sent.total > 1
+        return [
+            run for run in self._quoted(sent.words) if is_telling or self._source.file_at(run.at).path in self.files
+        ]
 
     def _place_phrases(self, sent: _Sent, runs: Sequence[Run]) -> None:
         """File by file, starting with the one that spells most."""

@@ -15,6 +15,7 @@ from toolint.model.role import Recorded
 from toolint.project.files import Unreadable, ancestors, join, parent
 from toolint.project.scripts import is_source
 from toolint.project.walk import RECORDING, RECORDINGS_FOLDER, scope_of
+from toolint.readers.builder.toolless import without_closing_calls
 from toolint.readers.context import Context
 from toolint.readers.files.saved_requests import request_role
 from toolint.readers.recorded.freshness import code_digest, place_again
@@ -33,6 +34,7 @@ def with_recorded_roles(context: Context, scope: Scope, paths: list[str]) -> Sco
         else:
             if _home_of(context, path, recording.source) == context.folder:
                 roles.append(_request_role(context, path, recording))
+    roles = list(without_closing_calls(roles))
     tools = [offer.tool for role in roles for offer in role.offers]
     return replace(scope, roles=(*scope.roles, *roles), tools=(*scope.tools, *tools), faults=(*scope.faults, *faults))
 
