@@ -17,6 +17,7 @@ from toolint.errors import TooLarge
 from toolint.identifiers import words_of
 from toolint.model import Role, Tool
 
+_THREE_OR_MORE = r"""(?:\b\w++[`"']?(?:, (?:or )?| or | ?\| ?)[`"']?){2,}+\w+"""  # names in a row
 MAX_NEIGHBOURS = 50  # list entries or repeats of a name that are looked at, so that the time stays linear
 _OPENING = 20_000  # characters
 
@@ -129,13 +130,23 @@ class RoleContext:
         return self._explained[name]
 
     def actions_of(self, tool: Tool) -> frozenset[str]:
-        """If a parameter such as `action` picks what it does: the names that open lines of its description."""
+        """If a parameter such as `action` picks what it does: the names that open lines of its description, and those
+        that are listed for that parameter.
+        """
         if tool not in self._actions:
-            is_dispatcher = not word_list("action_parameters").isdisjoint(tool.parameters)
-            found = scan(tool.description.flat).candidates if is_dispatcher else ()
-            self._actions[tool] = frozenset(
-                each.name for each in found if each.left == each.line.body and not each.in_code
+            pickers, text = word_list("action_parameters").intersection(tool.parameters), tool.description.flat
+            found = scan(text).candidates if pickers else ()
+            about = [
+                str(schema.get("description")) for name in pickers if isinstance(schema := tool.parameters[name], dict)
+            ]
+            about += (
+                line for name in pickers for line in re.findall(rf"(?m)^[\W_]*{re.escape(name)}\b[^:\n]*:.*", text)
             )
+            listed = (
+                name for each in about for row in re.findall(_THREE_OR_MORE, each) for name in re.findall(r"\w+", row)
+            )
+            opening = (each.name for each in found if each.left == each.line.body and not each.in_code)
+            self._actions[tool] = frozenset((*opening, *listed))
         return self._actions[tool]
 
     def is_called_a_tool(self, name: str) -> bool:
