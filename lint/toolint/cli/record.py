@@ -16,11 +16,9 @@ from toolint.cli import console
 from toolint.errors import ToolintError
 from toolint.live.processes import run_command, stopped_like_ctrl_c
 from toolint.live.project import project_at
-from toolint.live.record.endpoint import listening
 from toolint.live.record.environment import BASE_URLS, redirected
 from toolint.live.record.folder import Folder, Outcome
 from toolint.live.record.traffic import MAX_DISTINCT, Traffic
-from toolint.live.record.upstream import Upstream
 from toolint.live.redaction import secrets_among
 from toolint.project.files import shown_path
 from toolint.project.root import refuse_link_out
@@ -58,6 +56,10 @@ def command(ctx: click.Context, folder: Path, upstream: str | None, log: Path | 
     Runs the command with the model clients' base URLs set to a server on loopback, which answers each request with a
     short final message. `toolint check` then reads the saved prompts and tools, whatever language sent them.
     """
+    # `toolint --help` loads every command, and needs no HTTP.
+    from toolint.live.record.endpoint import listening
+    from toolint.live.record.upstream import Upstream
+
     gc.enable()  # the command may run for hours
     for path in filter(None, (folder, log)):
         refuse_link_out(path.absolute())

@@ -7,12 +7,14 @@ import shutil
 import signal
 import subprocess
 import sys
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
+from types import FrameType
 
 from toolint.errors import ToolintError
 
 _SECONDS_TO_END = 3
+_RESIZE = [] if sys.platform == "win32" else [signal.SIGWINCH]
 
 
 def run_command(command: Sequence[str], environ: Mapping[str, str]) -> int:
@@ -23,7 +25,9 @@ def run_command(command: Sequence[str], environ: Mapping[str, str]) -> int:
     except OSError as error:
         raise ToolintError(f"The program `{command[0]}` can't be run: {error.strerror}.") from error
     try:
-        code = process.wait()
+        # The terminal tells only our own group that its size has changed.
+        with _handling(_RESIZE, lambda number, _: _signal_group(process, number)):
+            code = process.wait()
     except KeyboardInterrupt:
         _signal_group(process, signal.SIGINT)
         with suppress(subprocess.TimeoutExpired):
@@ -43,13 +47,17 @@ def _signal_group(process: subprocess.Popen[bytes], number: int) -> None:
             process.kill()
 
 
-@contextmanager
-def stopped_like_ctrl_c() -> Iterator[None]:
+def stopped_like_ctrl_c() -> AbstractContextManager[None]:
     """A program in a group of its own would outlive us if a signal ended us at once."""
     numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
-    before = {number: signal.signal(number, signal.default_int_handler) for number in numbers}
+    return _handling(numbers, signal.default_int_handler)
+
+
+@contextmanager
+def _handling(numbers: Sequence[int], handler: Callable[[int, FrameType | None], object]) -> Iterator[None]:
+    before = {number: signal.signal(number, handler) for number in numbers}
     try:
         yield
     finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)
+        for number, earlier in before.items():
+            signal.signal(number, earlier)

@@ -27,6 +27,7 @@ from toolint.run.suppression import Selection, without_ignored
 from toolint.syntax.positions import SourceMap
 
 _SWEEP_RULES = ("unknown-tool", "unknown-argument")  # the others need a real pairing
+_AFTER_MENDING = "This text is nowhere in the project, so run `toolint record` again once it is mended."
 _SWEPT = " No role claims this text, so it was checked against all the tools found; `--tools FILE` gives the full list."
 _SWEPT_WITH_LIST = " No role claims this text, so it was checked against the complete list of tools."
 
@@ -139,13 +140,14 @@ def _doubted(finding: Finding, role: Role) -> Finding:
     """Makes a warning of what a recording no longer proves, or of what may be no fault of the project's."""
     if (recorded := role.recorded) is None:
         return finding
+    is_unplaced = role.kind is RoleKind.AGENT and finding.span.file == role.span.file and finding.tool
     # Code may have mended a schema, and left every text as it was. Had it gained a missing name, it would be stale.
     if recorded.has_changed and finding.rule != "unknown-tool":
         note = f"The code has changed since this was recorded, so the recording may be stale. {recorded.remedy}"
-    elif recorded.has_library_text and finding.span.file == role.span.file and finding.tool:
+    elif recorded.has_library_text and is_unplaced:
         note = "This text is nowhere in the project, so it may be your framework's own."
     else:
-        return finding
+        return replace(finding, help=f"{finding.help} {_AFTER_MENDING}") if is_unplaced else finding
     return replace(finding, severity=Severity.WARNING, help=f"{finding.help} {note}")
 
 
