@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from toolint.audit.logs.records import CUT_SHORT
+from toolint.audit.logs.traces import is_trace
 
 _FEW = 2  # this many lost lines, or results with no call, are a mishap and no sign of another format
 _LOST_FOR_EACH_READ = 4
@@ -63,7 +64,7 @@ class Coverage:
 
     def look_for_calls(self, record: Any, line: int) -> None:
         """In whatever shape. Only worth doing while none has been understood."""
-        if self._results <= _FEW:
+        if self._results <= _FEW and not is_trace(record):  # a trace is read when it has ended
             self._sight(record, is_under_calls=False, depth=0)
             if self._calls or self._results:
                 self._first_sighting = self._first_sighting or line
