@@ -13,7 +13,15 @@ BROKEN = request("Call `find_order`.", "find_orders")
 
 
 def test_the_public_names():
-    assert toolint.__all__ == ["Finding", "Result", "ToolintError", "__version__", "check", "check_request"]
+    assert toolint.__all__ == [
+        "Finding",
+        "Result",
+        "ToolintError",
+        "__version__",
+        "check",
+        "check_request",
+        "check_submission",
+    ]
 
 
 @pytest.mark.parametrize("paths", ["role.json", Path("role.json"), ["."]])

@@ -3,11 +3,11 @@
 from toolint.errors import ToolintError
 from toolint.version import __version__
 
-__all__ = ["Finding", "Result", "ToolintError", "__version__", "check", "check_request"]
+__all__ = ["Finding", "Result", "ToolintError", "__version__", "check", "check_request", "check_submission"]
 
 TYPE_CHECKING = False  # type checkers take it for true; importing `typing` would delay the command's start
 if TYPE_CHECKING:
-    from toolint.api import Finding, Result, check, check_request
+    from toolint.api import Finding, Result, check, check_request, check_submission
 else:
 
     def __getattr__(name):

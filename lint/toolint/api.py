@@ -76,6 +76,54 @@ def check_request(
         return _check(["request.json"], folder, select=select, ignore=ignore, context=context)
 
 
+def check_submission(messages: Iterable[Any] | Mapping[str, Any], *, workspace: _Path | None = None) -> Result:
+    """Judges the model's last message against the run before it. `str()` of a refusal tells the model what to do next.
+
+    `messages` are in any wire format, or a whole request with its tools. Files are looked for only in `workspace`.
+    """
+    from toolint.audit.submission import REFUSED, objections_to
+    from toolint.safety.escapes import safe
+
+    if workspace is not None and not os.path.isdir(workspace):
+        raise ToolintError(f"There is no folder `{os.fspath(workspace)}`.")
+    found = objections_to(*_conversation(messages), None if workspace is None else Path(workspace).resolve())
+    findings = tuple(
+        Finding(
+            rule=each.rule,
+            severity="error",
+            message=safe(each.fact),
+            help=safe(each.next_step),
+            tool=each.tool,
+            roles=(),
+            when=None,
+            suggestion=None,
+            file="",
+            line=each.position,
+            column=1,
+        )
+        for each in found
+    )
+    lines = [REFUSED, *(f"- {each.message} {each.help}" for each in findings)] if findings else ["Accepted."]
+    return Result(ok=not findings, findings=findings, gaps=(), _text="\n".join(lines))
+
+
+def _conversation(given: Iterable[Any] | Mapping[str, Any]) -> tuple[list[Any], list[str]]:
+    """The messages as plain data, and the names of the tools if there is a list of them."""
+    import json
+
+    from toolint.wire.definitions import name_of
+    from toolint.wire.requests import conversation
+    from toolint.wire.tool_lists import tool_entries
+
+    try:
+        data = json.loads(json.dumps(dict(given) if isinstance(given, Mapping) else list(given), default=_plain))
+    except (TypeError, ValueError, RecursionError) as error:
+        raise ToolintError(f"The messages can't be written as JSON: {error}") from error
+    if isinstance(data, list):
+        return data, []
+    return list(conversation(data)), [name for tool in tool_entries(data) if (name := name_of(tool))]
+
+
 def _plain(value: Any) -> Any:
     if not hasattr(value, "model_dump"):
         raise TypeError(f"it holds a {type(value).__name__}")

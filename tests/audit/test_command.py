@@ -212,7 +212,6 @@ def test_a_logged_requests_fault_points_into_the_project(tmp_path):
         asked("Call `find_orders` first."),
         asked("Load `track_parcel`, then call `track_parcel`.", tool("search_tools")),
         asked("Help.", tool("mcp__ink__draw", "Draws a shape. Call `read_me` first."), tool("mcp__ink__read_me")),
-        pairs(system("Call `find_order` first."), ASK, said("A title")),
     ],
 )
 def test_a_request_that_may_be_sound_is_not_blamed(tmp_path, log):

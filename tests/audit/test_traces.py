@@ -70,7 +70,7 @@ def write(tmp_path):
 def pairs_of(*lines):
     traces = Traces()
     assert all(traces.take(line, ("log", number)) for number, line in enumerate(lines, 1))
-    return [record for record, _ in traces.records(is_last=True)]
+    return [record for record, _ in traces.records()]
 
 
 def span(id, start, attributes, *, lasts=1, trace="t", **others):
@@ -342,7 +342,7 @@ def test_spans_are_not_kept_in_memory():
     try:
         for number in range(400):
             traces.take(chat(str(number), 2 * number, [long], DONE), ("log", number))
-        count = sum(1 for _ in traces.records(is_last=True))
+        count = sum(1 for _ in traces.records())
         _, peak = tracemalloc.get_traced_memory()
     finally:
         tracemalloc.stop()

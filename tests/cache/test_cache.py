@@ -1,3 +1,4 @@
+import inspect
 import json
 import os
 import random
@@ -113,7 +114,8 @@ def test_a_file_that_was_missing_is_a_dependency(project, tmp_path):
 
 
 def test_every_scan_can_be_asked_again():
-    functions = {name: each for name, each in vars(scans).items() if getattr(each, "__module__", "") == scans.__name__}
+    functions = {name: each for name, each in vars(scans).items() if inspect.isfunction(each)}
+    functions = {name: each for name, each in functions.items() if each.__module__.startswith("toolint.")}
     functions = {name: each for name, each in functions.items() if not name.startswith("_")}
     helpers = {"for_signs": scans.for_signs, "word_offsets": scans.word_offsets}
     assert functions == {**scans.SCANS, **scans.SPLITTERS, **helpers}

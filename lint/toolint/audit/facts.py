@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import Literal
 
 from toolint.analysis.facts import RoleFacts
 from toolint.analysis.mentions import NameIndex, Stance, places_of
@@ -14,9 +15,12 @@ from toolint.analysis.mentions.stance import stance_of
 from toolint.analysis.tokens import TokenCounter
 from toolint.audit.calls.outcomes import FAILED, INVALID, OK
 from toolint.audit.detectors.orders import orders_in
-from toolint.audit.ledger import At, Episode, Ledger
+from toolint.audit.ledger import At, Deliverable, Episode, Ledger, Rejection
 from toolint.audit.workspace import Workspace
 from toolint.model import Note, Offer, Place, Problem, Role, RoleKind, Severity, Span, Tool
+from toolint.model.finding import Blame
+
+_OFTEN_EMPTY = ("__init__.py", ".log")
 
 
 def log_span(at: At) -> Span:
@@ -93,10 +97,27 @@ class AuditFacts:
             self._orders[name] = best and best[1:]
         return self._orders[name]
 
+    def blame_for(self, rejection: Rejection) -> Blame | None:
+        """The model's only if it made the name up, and it takes a list of the real tools to know that."""
+        name = rejection.tool or ""
+        is_real = name in self.real_tools or name in self.ledger.found
+        if rejection.availability or rejection.order or is_real or self.order_for(name):
+            return "harness"
+        is_sure = rejection.is_own_output and not rejection.is_doubtful and bool(name)
+        return "model" if is_sure and (self.lists_tools or self.roles) else None
+
+    def fault_of(self, file: Deliverable) -> Literal["missing", "empty"] | None:
+        if self.workspace is None or file.path.endswith(_OFTEN_EMPTY):
+            return None
+        return self.workspace.fault_of(file.path, file.sentence)
+
     def problem(self, about: Episode, message: str, help: str, severity: Severity | None = None) -> Problem:
         """At the tool's definition if the project has it, else in the log."""
         logged = log_span(about.at)
-        problem = Problem(message, logged, help, about.tool, severity, session=about.session or None)
+        # A model that was shown only part of its request is not known to have done wrong.
+        is_excused = about.blame == "model" and self.ledger.cut_prompts.get(about.session, None) is not None
+        blame = None if is_excused else about.blame
+        problem = Problem(message, logged, help, about.tool, severity, session=about.session or None, blame=blame)
         if (tool := self.definition(about.tool)) is None or tool.builtin:
             return problem
         return replace(problem, place=tool.place, related=(Note(logged, "in the log"),))

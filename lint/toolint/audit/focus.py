@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from typing import NamedTuple
 
 from toolint.audit.calls.results import text_of
-from toolint.audit.ledger import At, Call, no_calls
+from toolint.audit.detectors.faults import blame_of, is_settled
+from toolint.audit.ledger import At, Blamed, Call, Episode, no_calls
 from toolint.audit.quoting import Passage, passage
 from toolint.model import Problem
 
@@ -26,6 +28,7 @@ class Focus:
         self.session, self.tool = session, tool
         self.by_tool: dict[str, list[int]] = {}
         self.by_session: dict[str, list[int]] = {}
+        self.blamed: Blamed = Counter()
         self._timeline: list[TimelineCall] = []
 
     def see(self, session: str, call: Call) -> None:
@@ -33,6 +36,8 @@ class Focus:
         if self.session in (None, session) and self.tool in (None, name):
             self.by_tool.setdefault(name, no_calls())[call.outcome] += 1
             self.by_session.setdefault(session, no_calls())[call.outcome] += 1
+            if is_settled(call):
+                self.blamed[call.outcome, blame_of(call)] += 1
             if self.session is not None:
                 arguments, error = passage(text_of(call.arguments)), call.failure and call.failure.passage
                 self._timeline.append(TimelineCall(call.at, call.number, name, call.outcome, arguments, error))
@@ -42,5 +47,5 @@ class Focus:
         """In the order of the calls, which their results need not keep."""
         return sorted(self._timeline, key=lambda call: call.number)
 
-    def admits(self, problem: Problem) -> bool:
-        return self.session in (None, problem.session) and self.tool in (None, problem.tool)
+    def admits(self, about: Problem | Episode) -> bool:
+        return self.session in (None, about.session) and self.tool in (None, about.tool)

@@ -5,6 +5,7 @@ An Episode is one incident that a rule may report, such as a tool that failed fi
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -12,6 +13,7 @@ from itertools import count
 from operator import add
 from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
+from toolint.audit.calls.damage import has_control_tokens
 from toolint.audit.calls.offered import NO_TOOLS, Offered
 from toolint.audit.calls.outcomes import OUTCOMES, UNANSWERED
 from toolint.audit.calls.results import Failure
@@ -20,11 +22,17 @@ from toolint.audit.markers import marker
 from toolint.audit.quoting import NO_PASSAGE, Passage
 from toolint.identifiers import words_of
 from toolint.model import Offer
+from toolint.model.finding import Blame
 from toolint.project.limits import MAX_EPISODES, MAX_NAMED_FLAWS
+from toolint.wire.refusals import Refusal
 
 At = tuple[str, int]  # a log, and a line or a row of it
 OrphanKind = Literal["result", "call", "last call"]
 Counts = Sequence[int]  # by outcome
+Blamed = Counter[tuple[int, Blame | None]]  # calls by outcome and blame, where the call itself settles that
+
+# How a log shows a call: in the server's response, as a message that the harness kept, or only in a later request.
+IN_RESPONSE, IN_TRANSCRIPT, IN_HISTORY = range(3)
 
 _PURPOSES = ("tool_search", "search", "bridge", "asks", "writes", "delegates", "ends_run", "repeatable")
 _ERRORS_KEPT = 128
@@ -54,8 +62,8 @@ class ToolRecord:
     """What the logs show of one name, which need not be a real tool's."""
 
     __slots__ = (
-        "counts", "errors", "failed_in", "finds_tools", "is_bridge", "is_search", "is_watched", "name", "offer",
-        "offered_at", "offered_in", "purposes", "withheld",
+        "counts", "errors", "failed_in", "finds_tools", "is_bridge", "is_mangled", "is_search", "is_watched", "name",
+        "offer", "offered_at", "offered_in", "purposes", "withheld",
     )  # fmt: skip
 
     def __init__(self, name: str) -> None:
@@ -66,6 +74,7 @@ class ToolRecord:
         self.finds_tools = "tool_search" in self.purposes
         self.is_search = self.finds_tools or "search" in self.purposes
         self.is_watched = self.is_search or "asks" in self.purposes
+        self.is_mangled = has_control_tokens(name)
         self.counts = no_calls()
         self.withheld = 0  # of the failed calls, those that the user or the harness did not let run
         self.errors: dict[str, ErrorGroup] = {}
@@ -93,15 +102,19 @@ class ToolRecord:
 
 
 class Call:
-    __slots__ = ("arguments", "at", "failure", "id", "number", "outcome", "result", "tool", "turn")
+    __slots__ = ("arguments", "at", "damage", "failure", "id", "number", "outcome", "result", "seen", "tool", "turn")
 
-    def __init__(self, tool: ToolRecord, id: str | None, arguments: Any, at: At, number: int, turn: int) -> None:
+    def __init__(
+        self, tool: ToolRecord, id: str | None, arguments: Any, at: At, number: int, turn: int, seen: int
+    ) -> None:
         self.tool = tool
         self.id = id
         self.arguments = arguments  # a dict, unless the call is malformed
         self.at = at
         self.number = number  # among all calls
         self.turn = turn
+        self.seen = seen  # IN_RESPONSE or the like
+        self.damage: Cut | Mangling | None = None  # that was done to it, through no fault of the model's
         self.outcome = UNANSWERED
         self.result: Any = None
         self.failure: Failure | None = None
@@ -114,6 +127,7 @@ class Episode:
     at: At
     passage: Passage = NO_PASSAGE
     count: int = 1
+    blame: Blame | None = None
 
 
 class Order(NamedTuple):
@@ -127,6 +141,7 @@ class Order(NamedTuple):
 class Rejection(Episode):
     availability: Literal["evicted", "deferred", "visible"] | None = None  # of the tool, in this session
     order: Order | None = None
+    is_own_output: bool = True  # False when only a later request shows the call
     was_answered: bool = True  # False when the run stopped at the call
     is_doubtful: bool = False  # only words show it, which the tool itself may have said of an argument
 
@@ -137,7 +152,7 @@ class Burst(Episode):
 
     calls: int = 0
     in_a_row: int = 0
-    by_model: int = 0
+    bad_calls: int = 0
 
 
 @dataclass(slots=True)
@@ -161,6 +176,43 @@ class Leak(Episode):
     is_sure: bool = True  # False when it takes a known tool's name to tell it from other text
     is_doubtful: bool = False  # no known chat template has its tag
     ended_session: bool = False
+    is_broken: bool = False  # no parser could have read it
+    is_in_thoughts: bool = False
+
+
+@dataclass(slots=True)
+class Cut(Episode):
+    """A reply that ran out of tokens. It has a `tool` if that was inside a call."""
+
+    is_in_call: bool = True
+    limit: int | None = None  # that the request set, if that was reached
+    reply_tokens: int = 0
+
+
+@dataclass(slots=True)
+class Mangling(Episode):
+    kind: Literal["name", "tokens", "doubled", "changed", "renamed"] = "changed"
+    has_worked: bool = False
+
+
+@dataclass(slots=True)
+class CutPrompt(Episode):
+    counted: int = 0
+    least: int = 0  # the fewest tokens that the request can have
+    is_tools_only: bool = False  # the count would fit the request without its tools
+
+
+@dataclass(slots=True)
+class RefusedRequest(Episode):
+    kind: Refusal = "too long"
+
+
+@dataclass(slots=True)
+class Skip(Episode):
+    """`passage` is the sentence that demands the step."""
+
+    earlier: tuple[str, ...] = ()
+    described: str = ""
 
 
 @dataclass(slots=True)
@@ -248,6 +300,12 @@ class Ledger:
     deliverables: Episodes[Deliverable] = field(default_factory=Episodes)
     questions: Episodes[Episode] = field(default_factory=Episodes)  # with one option
     orphans: Episodes[Orphan] = field(default_factory=Episodes)
+    cuts: Episodes[Cut] = field(default_factory=Episodes)
+    manglings: Episodes[Mangling] = field(default_factory=Episodes)
+    cut_prompts: Episodes[CutPrompt] = field(default_factory=Episodes)
+    refusals: Episodes[RefusedRequest] = field(default_factory=Episodes)
+    skips: Episodes[Skip] = field(default_factory=Episodes)
+    blamed: Blamed = field(default_factory=Counter)
 
     def tool(self, name: str) -> ToolRecord:
         if name not in self.tools:

@@ -51,7 +51,7 @@ def command(
 
         console.complain(
             "No message was found in the logs, so nothing was audited.",
-            "A log holds messages, or requests and responses, as OpenAI or Anthropic shape them.",
+            "A log holds messages, or requests and responses, as OpenAI or Anthropic shape them; or a trace.",
         )
         click.echo("\n".join(unread(ledger)), err=True, nl=False)
         ctx.exit(2)

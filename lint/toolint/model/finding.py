@@ -4,9 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from toolint.model.place import Place, Span
+
+# Whose fault something in a run is. The server is the model's parser and chat template.
+Blame = Literal["model", "server", "harness", "environment"]
 
 
 class Severity(StrEnum):
@@ -32,6 +35,7 @@ class Problem:
     suggestion: str | None = None
     related: tuple[Note, ...] = ()
     session: str | None = None  # of a log
+    blame: Blame | None = None  # in an audit; None where the log can't tell
 
 
 class Related(NamedTuple):
@@ -56,6 +60,7 @@ class Finding:
     fail_on: Severity = Severity.ERROR  # that of its scope
     causes: tuple[Related, ...] = ()  # under `--since`, the changed lines behind a finding on an unchanged one
     session: str | None = None  # of a log
+    blame: Blame | None = None  # in an audit; None where the log can't tell
 
     @property
     def fails(self) -> bool:

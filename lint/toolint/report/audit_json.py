@@ -25,8 +25,16 @@ def rendered(audit: Audit) -> Iterator[str]:
         "sessions": len(audit.by_session),
         "calls": sum(audit.totals),
         "outcomes": dict(zip(OUTCOMES, audit.totals, strict=True)),
+        "by_blame": [
+            {"blame": blame, "calls": calls, "findings": findings}
+            for blame, (calls, findings) in audit.by_blame.items()
+        ],
         "findings": [
-            {**finding_json(finding, report.survey), "session": finding.session and name_of(finding.session)}
+            {
+                **finding_json(finding, report.survey),
+                "session": finding.session and name_of(finding.session),
+                "blame": finding.blame,
+            }
             for finding in report.findings
         ],
         "bad_lines": ledger.bad_lines,

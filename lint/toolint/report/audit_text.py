@@ -14,7 +14,7 @@ from toolint.audit.quoting import excerpt, name_of, quoted
 from toolint.report.parts.excerpt import cells
 from toolint.report.parts.summary import verdict
 from toolint.report.text import diagnostics
-from toolint.run.audit_result import Audit, by_model, faults
+from toolint.run.audit_result import Audit, bad_calls, faults
 from toolint.safety.escapes import safe
 from toolint.wording import counted
 
@@ -32,6 +32,8 @@ def rendered(audit: Audit) -> Iterator[str]:
         lines += _timeline(focus.timeline)
     if focus and focus.tool is not None:
         lines += _about_tool(focus.tool, audit)
+    if any(any(counts) for counts in audit.by_blame.values()):
+        lines += _blames(audit)
     if any(audit.totals):
         lines += _split(audit.totals, 0 if focus else sum(tool.withheld for tool in ledger.tools.values()))
         lines += _table("Tool", audit.by_tool) if not (focus and focus.tool is not None) else ()
@@ -64,12 +66,22 @@ def _share(part: int, whole: int) -> str:
     return "<0.1%" if part and share == "0.0%" else ">99.9%" if part < whole and share == "100.0%" else share
 
 
+def _blames(audit: Audit) -> Iterator[str]:
+    rows = [
+        [f"the {blame}'s" if blame else "the log can't tell", f"{calls:,}", f"{findings:,}"]
+        for blame, (calls, findings) in audit.by_blame.items()
+        if calls or findings
+    ]
+    yield from _aligned(["Whose fault", "calls", "findings"], rows, numbers=(1, 2))
+    yield ""
+
+
 def _split(totals: Counts, withheld: int) -> Iterator[str]:
     kinds = ", ".join(f"{totals[outcome]:,} {OUTCOMES[outcome]}" for outcome in (MALFORMED, INVALID, UNKNOWN))
     parts = [
         ("ok", totals[OK], ""),
-        ("the model's fault", by_model(totals), kinds),
-        ("the tool's or the environment's", totals[FAILED], f"{withheld:,} denied or cancelled" if withheld else ""),
+        ("bad call", bad_calls(totals), kinds),
+        ("failed", totals[FAILED], f"{withheld:,} denied or cancelled" if withheld else ""),
         ("unanswered", totals[UNANSWERED], ""),
     ]
     rows = [[label, f"{count:,}", _share(count, sum(totals)), detail] for label, count, detail in parts]
@@ -83,12 +95,12 @@ def _table(subject: str, table: Mapping[str, Counts]) -> Iterator[str]:
     rows = [
         [
             safe(name_of(name)),
-            *(f"{count:,}" for count in (sum(counts), counts[OK], by_model(counts), counts[FAILED])),
+            *(f"{count:,}" for count in (sum(counts), counts[OK], bad_calls(counts), counts[FAILED])),
             _share(faults(counts), sum(counts) or 1),
         ]
         for name, counts in worst
     ]
-    yield from _aligned([subject, "calls", "ok", "model", "environment", "faults"], rows, numbers=range(1, 6))
+    yield from _aligned([subject, "calls", "ok", "bad", "failed", "faults"], rows, numbers=range(1, 6))
     if len(table) > _ROWS:
         yield f"and {len(table) - _ROWS:,} more, which `--format json` lists."
     yield ""

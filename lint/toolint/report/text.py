@@ -65,6 +65,8 @@ def _diagnostic(group: list[Finding], survey: Survey, excerpts: Excerpts, most_r
     for span, label in first.related:
         yield f"{style('note', fg='green', bold=True)}: {safe(label)}"
         yield from quote(span, "-", _FRAME)
+    if first.blame:
+        yield note("blame", first.blame)
     if first.session:
         yield note("session", first.session)
     for repeat in (shown := repeats[:most_repeats]):

@@ -153,7 +153,10 @@ def _placed(problem: Problem, at: At, facts: AuditFacts) -> Problem:
         start = max(place.start - _AROUND, 0)
         message += f" It says: {quoted(passage(place.origin.value, start, lead='...' if start else ''))}"
     placed = facts.problem(
-        Episode("", problem.tool, at), message, problem.help.replace(f"`{ROLE_NAME}`", "the request"), problem.severity
+        Episode("", problem.tool, at, blame="harness"),
+        message,
+        problem.help.replace(f"`{ROLE_NAME}`", "the request"),
+        problem.severity,
     )
     if is_mention and (order := facts.order_for(problem.tool or "")):
         placed = replace(placed, place=order[0], related=(Note(log_span(at), "in the log"),))

@@ -2,26 +2,29 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import get_args
 
 from toolint.audit.calls.outcomes import FAILED, INVALID, MALFORMED, UNKNOWN
 from toolint.audit.facts import AuditFacts
 from toolint.audit.focus import Focus
 from toolint.audit.ledger import Counts, no_calls
+from toolint.model.finding import Blame
 from toolint.run.result import Report
 from toolint.wording import counted
 
 _DUPLICATES_NAMED = 3
 
 
-def by_model(counts: Counts) -> int:
+def bad_calls(counts: Counts) -> int:
     return counts[MALFORMED] + counts[INVALID] + counts[UNKNOWN]
 
 
 def faults(counts: Counts) -> int:
-    return by_model(counts) + counts[FAILED]
+    return bad_calls(counts) + counts[FAILED]
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,21 @@ class Audit:
     @cached_property
     def totals(self) -> Counts:
         return [sum(column) for column in zip(no_calls(), *self.by_tool.values(), strict=True)]
+
+    @cached_property
+    def by_blame(self) -> dict[Blame | None, tuple[int, int]]:
+        """The calls that went wrong, and the findings."""
+        facts, focus = self.facts, self.focus
+        calls, settled = Counter[Blame | None](), (focus or facts.ledger).blamed
+        for (_, blame), count in settled.items():
+            calls[blame] += count
+        calls["environment"] += self.totals[FAILED] - sum(n for (outcome, _), n in settled.items() if outcome == FAILED)
+        for rejection in facts.ledger.rejections:
+            if focus is None or focus.admits(rejection):
+                calls[facts.blame_for(rejection)] += rejection.count
+        calls[None] += faults(self.totals) - calls.total()  # rejections past the limit
+        findings = Counter(finding.blame for finding in self.report.findings)
+        return {blame: (calls[blame], findings[blame]) for blame in (*get_args(Blame), None)}
 
     @property
     def left_out(self) -> list[str]:

@@ -168,6 +168,7 @@ def finding_of(rule: Rule, problem: Problem, roles: tuple[str, ...], source_map:
         suggestion=problem.suggestion,
         related=tuple(Related(source_map.resolve(place), label) for place, label in problem.related),
         session=problem.session,
+        blame=problem.blame,
     )
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import json
+import threading
 from contextlib import suppress
 from typing import Any
 from warnings import catch_warnings
@@ -11,6 +12,7 @@ from warnings import catch_warnings
 import orjson
 
 _LONGEST_LITERAL = 2**16
+_ONE_AT_A_TIME = threading.Lock()  # the filters of warnings belong to the whole process
 
 
 def arguments_of(given: object) -> Any:
@@ -30,6 +32,10 @@ def arguments_of(given: object) -> Any:
 def python_arguments(given: str) -> dict[str, Any] | None:
     """For a logger that printed the dict, as in `{'path': 'a'}`."""
     if given.startswith("{'") and len(given) < _LONGEST_LITERAL:
-        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError), catch_warnings(action="ignore"):
+        with (
+            suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError),
+            _ONE_AT_A_TIME,
+            catch_warnings(action="ignore"),
+        ):
             return value if type(value := ast.literal_eval(given)) is dict else None
     return None

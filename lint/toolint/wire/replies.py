@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from toolint.wire.arguments import arguments_of
 from toolint.wire.messages import is_message
 
-_BODIES = ("body", "body_raw", "response_body", "content", "events", "chunks", "sse_events", "data", "text")
+BODY_KEYS = ("body", "body_raw", "response_body", "content", "events", "chunks", "sse_events", "data", "text")
 
 
 class Reply(NamedTuple):
@@ -41,7 +41,7 @@ def reply_of(response: Any) -> Reply:
         return Reply(output, response.get("id"))
     if is_message(message := (output if type(output) is dict else response).get("message")):  # Bedrock, Ollama
         return Reply([message])
-    return next((reply for key in _BODIES if (reply := reply_of(response.get(key))).messages), NO_REPLY)
+    return next((reply for key in BODY_KEYS if (reply := reply_of(response.get(key))).messages), NO_REPLY)
 
 
 def is_anthropic_response(record: dict[str, Any]) -> bool:
@@ -79,9 +79,12 @@ def _assembled(events: list[Any]) -> Reply:
 def _from_chat_chunks(chunks: list[Any]) -> Reply:
     deltas = [choice.get("delta") or {} for chunk in chunks for choice in (chunk.get("choices") or ())[:1]]
     pieces: dict[object, list[Any]] = {}
-    for delta in deltas:
-        for piece in delta.get("tool_calls") or ():
-            pieces.setdefault(piece.get("index"), []).append({**(piece.get("function") or {}), "id": piece.get("id")})
+    ids: dict[object, object] = {}  # Gemini gives its calls no index, or all the same, and only their ids differ
+    for piece in (piece for delta in deltas for piece in delta.get("tool_calls") or ()):
+        index, function = piece.get("index"), piece.get("function") or {}
+        if piece.get("id") and function.get("name"):
+            ids[index] = piece["id"]
+        pieces.setdefault((index, ids.get(index)), []).append({**function, "id": piece.get("id")})
     calls = [
         {"id": parts[0]["id"], "name": parts[0].get("name"), "arguments": _joined(parts, "arguments")}
         for parts in pieces.values()

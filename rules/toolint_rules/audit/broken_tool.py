@@ -59,7 +59,7 @@ def broken_tool(facts: AuditFacts) -> Iterator[Problem]:
             may_work = error.failure.is_exit or error.failure.is_doubtful
             is_sure = (calls >= 2 * LEAST_CALLS or tool.failed_in > 1) and not may_work
             yield facts.problem(
-                Episode("", tool.name, error.at),
+                Episode("", tool.name, error.at, blame="environment"),
                 f"`{tool.name}` failed {failed:,} of {calls:,} calls."
                 f" The commonest error ({error.count:,}): {quoted(error.failure.passage)}",
                 "Mend the tool or what it needs, or stop offering it.",

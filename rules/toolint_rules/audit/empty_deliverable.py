@@ -1,13 +1,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
+from toolint.audit.calls.outcomes import OK
 from toolint.audit.facts import AuditFacts
+from toolint.audit.ledger import Deliverable
 from toolint.audit.quoting import excerpt, passage, quoted
 from toolint.model import Problem, Severity
+from toolint.model.finding import Blame
 from toolint.rule import audit_rule
-
-_OFTEN_EMPTY = ("__init__.py", ".log")
 
 
 @audit_rule("empty-deliverable", Severity.ERROR)
@@ -35,17 +37,21 @@ def empty_deliverable(facts: AuditFacts) -> Iterator[Problem]:
     ```
     """
     for file in facts.ledger.deliverables:
-        if (
-            facts.workspace
-            and not file.path.endswith(_OFTEN_EMPTY)
-            and (fault := facts.workspace.fault_of(file.path, file.sentence))
-        ):
+        if fault := facts.fault_of(file):
             state = f"`{excerpt(passage(file.path))}` is {fault}"
             yield facts.problem(
-                file,
+                replace(file, blame=_blame_for(file, facts)),
                 f"{state}, but the run said: {quoted(file.passage)}"
                 if file.is_announced
                 else f"{state}, but `{file.tool}` said that it was written.",
                 "Check where the tool writes, and have the harness look at the file before it reports success.",
                 None if file.is_announced else Severity.WARNING,
             )
+
+
+def _blame_for(file: Deliverable, facts: AuditFacts) -> Blame | None:
+    """Any call that worked, such as a shell's, may have been meant to write it."""
+    if file.tool:
+        return "environment"
+    counts = facts.ledger.sessions.get(file.session)
+    return "model" if counts and not counts[OK] and any(map(any, facts.ledger.sessions.values())) else None

@@ -62,6 +62,6 @@ def failure_burst(facts: AuditFacts) -> Iterator[Problem]:
             f"`{burst.tool}` failed {burst.count:,} of {burst.calls:,} calls in one session{in_a_row}:"
             f" {quoted(burst.passage)}",
             "Most of these calls had bad arguments. Have the error and the description say what the tool takes."
-            if 2 * burst.by_model > burst.count
+            if 2 * burst.bad_calls > burst.count
             else "Look at the tool and what it needs. After a few failures, have the harness stop or withdraw it.",
         )

@@ -56,7 +56,8 @@ def rejected_call(facts: AuditFacts) -> Iterator[Problem]:
         fate = f"was refused as unknown{times}" if rejection.was_answered else "was called, and the run stopped"
         message = f"`{name_of(name)}` {fate}. {verdict}" if name else f"A call with no name {fate}."
         severity = Severity.WARNING if rejection.is_doubtful else None
-        problem = replace(facts.problem(rejection, message, remedy, severity), suggestion=meant)
+        blamed = replace(rejection, blame=facts.blame_for(rejection))
+        problem = replace(facts.problem(blamed, message, remedy, severity), suggestion=meant)
         if order:
             place, source = order
             defined = (Note(problem.place, "it is defined here"),) if problem.related else ()

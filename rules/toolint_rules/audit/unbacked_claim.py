@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from toolint.audit.facts import AuditFacts
 from toolint.audit.quoting import quoted
@@ -40,7 +41,7 @@ def unbacked_claim(facts: AuditFacts) -> Iterator[Problem]:
         is_real = claim.tool in facts.real_tools
         if is_real or claim.is_named_as_tool:
             yield facts.problem(
-                claim,
+                replace(claim, blame="model" if claim.shows_calls else None),
                 f"The closing message says that `{claim.tool}` was used, but the session never called it:"
                 f" {quoted(claim.passage)}",
                 "Check that the session was offered the tool, and that its calls were parsed.",

@@ -4,6 +4,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 from textwrap import dedent
 
@@ -114,7 +115,8 @@ def test_ctrl_c_ends_the_whole_group_and_keeps_what_came(tmp_path, number):
         time.sleep(600)
     """
     command = [sys.executable, "-m", "toolint", "record", *python(code)]
-    process = subprocess.Popen(command, cwd=write(tmp_path, {}), stderr=subprocess.DEVNULL)
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job ignores it
+    process = subprocess.Popen(command, cwd=write(tmp_path, {}), stderr=subprocess.DEVNULL, preexec_fn=heed)
     assert eventually(lambda: (tmp_path / "pid").exists() and (tmp_path / "pid").read_text())
     os.kill(process.pid, number)
     assert (process.wait(30), len(saved(tmp_path))) == (130, 1)

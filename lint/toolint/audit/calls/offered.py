@@ -4,9 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 
+from toolint.audit.calls.steps import Step, steps_among
 from toolint.model import Exposure, Offer
+
+NOT_RECORDED = "(not recorded)"  # the one key of arguments that a trace left out
 
 _TYPES: dict[str, type | tuple[type, ...]] = {
     "string": (str, int, float), "integer": (int, float), "number": (int, float), "boolean": bool, "array": list,
@@ -22,12 +26,31 @@ class Offered:
         self.key = key  # equal for equal lists of definitions
         self.shown = frozenset(name for name, offer in offers.items() if offer.exposure is Exposure.VISIBLE)
 
+    @cached_property
+    def steps(self) -> Mapping[str, list[Step]]:
+        return steps_among(self.offers)
+
+    @cached_property
+    def text(self) -> str:
+        """What any chat template shows of the tools, without its own notation."""
+        tools = (offer.tool for name, offer in self.offers.items() if name in self.shown and not offer.tool.builtin)
+        texts = (
+            (each.name, each.description.flat, *each.parameters, *(t.flat for t in each.parameter_texts))
+            for each in tools
+        )
+        return " ".join(text for parts in texts for text in parts)
+
     def lacks(self, name: str) -> bool:
         return self.is_complete and name not in self.offers
 
     def refuses(self, name: str, arguments: Mapping[str, Any]) -> bool:
         offer = self.offers.get(name)
-        return bool(offer and offer.tool.schema and _breaks_schema(arguments, offer.tool.schema))
+        return bool(
+            offer
+            and offer.tool.schema
+            and NOT_RECORDED not in arguments
+            and _breaks_schema(arguments, offer.tool.schema)
+        )
 
 
 NO_TOOLS = Offered({}, False, 0)

@@ -22,6 +22,8 @@ _NAME_AFTER_TAG = (
     r"([\w.-]{1,128})"
 )
 
+_NOT_IN_JSON = r"call:[\w.-]+\{\Z|\w\(\w+ ?="  # Gemma's own notation, and a call in Python's
+
 _decode = json.JSONDecoder(strict=False).raw_decode
 
 
@@ -35,6 +37,30 @@ class LeakedCall(NamedTuple):
     @property
     def is_tagged(self) -> bool:
         return self.is_sure and self.form != "JSON"
+
+    @property
+    def has_broken_json(self) -> bool:
+        """Forms such as `<function=name><parameter=city>` have no JSON of their own to break."""
+        start = re.search(r"\{|<(?:parameter|arg_key)", self.text)
+        if start is None or start[0] != "{" or self.form == "code" or re.search(_NOT_IN_JSON, self.text[: start.end()]):
+            return False
+        try:
+            _, end = _decode(self.text, start.start())
+        except (ValueError, RecursionError):
+            return True
+        return self.text[end:].lstrip().startswith("}")
+
+    @property
+    def is_well_formed(self) -> bool:
+        """Whether a parser for its form could have read it."""
+        is_balanced = all(self.text.count(f"<{tag}") == self.text.count(f"</{tag}>") for tag in ("invoke", "parameter"))
+        has_known_form = (self.is_tagged and not self.is_doubtful) or (self.is_sure and self.form == "JSON")
+        return has_known_form and is_balanced and not self.has_broken_json
+
+    @property
+    def is_closed(self) -> bool:
+        """Whether the model got to the end of it."""
+        return self.text.rstrip().endswith((">", "}", "]", ")", "`"))
 
 
 def leak_in(message: str) -> LeakedCall | None:

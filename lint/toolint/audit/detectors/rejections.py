@@ -8,7 +8,7 @@ from toolint.audit.calls.outcomes import OK, surely_says_unknown
 from toolint.audit.detectors.orders import first_order
 from toolint.audit.detectors.searches import Searches
 from toolint.audit.detectors.session_state import SessionState
-from toolint.audit.ledger import Call, Rejection
+from toolint.audit.ledger import IN_HISTORY, Call, Rejection
 
 
 def was_not_offered(session: SessionState, call: Call, error: str) -> bool:
@@ -26,6 +26,7 @@ def note_rejection(
     """`batch` has the calls of its turn, and `previous` those of the turn before."""
     name, rejections = call.tool.name, session.ledger.rejections
     rejection = Rejection(session.name, name, call.at, was_answered=call.failure is not None)
+    rejection.is_own_output = call.seen != IN_HISTORY
     if rejections.get(session.name, name) is None and not rejections.is_full:
         if call.failure is not None and not was_not_offered(session, call, call.failure.text):
             rejection.is_doubtful = not surely_says_unknown(name, call.failure.text)

@@ -7,8 +7,9 @@ from collections.abc import Sequence
 
 from toolint.audit.calls.outcomes import OK, UNANSWERED
 from toolint.audit.calls.results import payload_of
-from toolint.audit.ledger import Call, Ledger, Repeat
+from toolint.audit.ledger import IN_RESPONSE, Call, Ledger, Repeat
 from toolint.audit.markers import marker
+from toolint.model.finding import Blame
 
 # What differs between two runs of one command.
 _TIMING = r"""(?i)(?:chunk id|wall time|duration\w*|elapsed\w*|took|timestamp|request_?id)\W{1,4}[\w.:+-]+"""
@@ -58,7 +59,9 @@ class Repeats:
         is_needless = self._period == 1 and len(calls) > 1 and all(call.outcome == OK for call in calls)
         if rounds >= (2 if is_needless else 3) and not any(map(_waits, calls)):
             tools = tuple(dict.fromkeys(call.tool.name for call in calls))
-            ledger.repeats.add(Repeat(session, tools[0], calls[0].at, tools=tools, rounds=rounds), tools)
+            # Only its requests show that the results reached the model.
+            blame: Blame | None = "model" if calls[0].seen == IN_RESPONSE else None
+            ledger.repeats.add(Repeat(session, tools[0], calls[0].at, blame=blame, tools=tools, rounds=rounds), tools)
 
 
 def _is_same(batch: Sequence[Call], other: Sequence[Call]) -> bool:
@@ -87,3 +90,17 @@ def _waits(call: Call) -> bool:
         str(call.arguments)[:_LOOKED_AT]
     )
     return bool(may_poll) and not (is_status and marker("waiting", "over").search(result))
+
+
+def would_be_needless(batch: Sequence[Call], previous: Sequence[Call], before: Sequence[Call]) -> bool:
+    """For a batch that has not run: whether it repeats the last, which neither waits nor deserves a second try."""
+    if not _has_same_calls(batch, previous) or any(call.outcome == UNANSWERED or _waits(call) for call in previous):
+        return False
+    if _has_same_calls(previous, before):
+        return _is_same(previous, before)  # other results show that something is changing
+    return all(call.outcome == OK for call in previous)
+
+
+def _has_same_calls(batch: Sequence[Call], other: Sequence[Call]) -> bool:
+    calls, others = ([(call.tool, call.arguments) for call in each] for each in (batch, other))
+    return len(calls) == len(others) and all(calls.count(each) == others.count(each) for each in calls)

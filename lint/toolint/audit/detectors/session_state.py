@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TypeVar, TypeVarTuple
 
 from toolint.audit.calls.offered import NO_TOOLS, Offered
-from toolint.audit.ledger import At, Leak, Ledger
+from toolint.audit.calls.steps import Step
+from toolint.audit.ledger import IN_TRANSCRIPT, At, Leak, Ledger
 
 A = TypeVarTuple("A")
 R = TypeVar("R")
@@ -21,6 +22,7 @@ class SessionState:
     is_partial: bool = False  # it has earlier turns that we did not see
     may_be_copy: bool = True  # False where its log says which rows are copies
     is_sent: bool = False  # its history is one that was really sent to a model
+    was_sent_no_tools: bool = False  # its latest request, which the log has whole
     is_one_of_many: bool = False  # a transcript with no name, among others in its file
     opening: int | None = None  # a hash of what the user said first
     asked: str = ""  # the end of what the user said last
@@ -32,6 +34,8 @@ class SessionState:
     has_own_calls: bool = False  # that are no copies
     calls_in_text: bool = False  # its harness reads calls out of the model's text
     leak: Leak | None = None  # which a real call may yet make good
+    seen: int = IN_TRANSCRIPT  # how the log shows the steps that are coming in
+    steps: Mapping[str, list[Step]] = field(default_factory=dict)  # that must come before each tool
 
     @property
     def instructions(self) -> str:
@@ -54,5 +58,5 @@ class SessionState:
     def offer(self, offered: Offered, is_certain: bool) -> None:
         self.is_offer_certain = is_certain
         if offered is not self.offered:
-            self.offered = offered
+            self.offered, self.steps = offered, offered.steps
             self.shown = self.shown | offered.shown if self.shown else offered.shown

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping
 
 from toolint.audit.calls.outcomes import FAILED
 from toolint.audit.calls.results import Failure
+from toolint.audit.detectors.faults import blame_of
 from toolint.audit.ledger import Burst, Call, Ledger, ToolRecord
+from toolint.model.finding import Blame
 
 _IN_A_ROW = 5
 _TURNS = 3  # calls that were sent together failed together, which is not yet again and again
@@ -14,11 +17,12 @@ _IN_ALL = 10  # and at least half of the tool's calls
 
 
 class _Streak:
-    __slots__ = ("at", "by_model", "errors", "failure", "failures", "longest", "run", "turn", "turns")
+    __slots__ = ("at", "bad_calls", "blames", "errors", "failure", "failures", "longest", "run", "turn", "turns")
 
     def __init__(self, call: Call, failure: Failure) -> None:
         self.at, self.failure = call.at, failure  # of the longest run
-        self.failures = self.by_model = self.errors = 0  # an error is any failure but a program's exit status
+        self.failures = self.bad_calls = self.errors = 0  # an error is any failure but a program's exit status
+        self.blames = Counter[Blame | None]()  # of the failures in `bad_calls`
         self.run = self.turns = self.turn = self.longest = 0
 
 
@@ -34,7 +38,9 @@ class Streaks:
         if streak is None:
             streak = self._streaks[call.tool] = _Streak(call, failure)
         streak.failures += 1
-        streak.by_model += call.outcome != FAILED
+        if call.outcome != FAILED or call.damage is not None:
+            streak.bad_calls += 1
+            streak.blames[blame_of(call)] += 1
         streak.errors += not failure.is_exit and streak.turn != call.turn
         streak.run += 1
         streak.turns += streak.turn != call.turn
@@ -51,9 +57,12 @@ class Streaks:
 
     def report(self, ledger: Ledger, session: str, called: Mapping[str, int]) -> None:
         for tool, streak in self._streaks.items():
-            tool.failed_in += streak.failures > streak.by_model
+            tool.failed_in += streak.failures > streak.bad_calls
             calls = called[tool.name]
             if streak.longest >= _IN_A_ROW or streak.errors >= max(_IN_ALL, calls / 2):
                 burst = Burst(session, tool.name, streak.at, streak.failure.passage, streak.failures)
-                burst.calls, burst.in_a_row, burst.by_model = calls, streak.longest, streak.by_model
+                burst.calls, burst.in_a_row, burst.bad_calls = calls, streak.longest, streak.bad_calls
+                streak.blames["environment"] += streak.failures - streak.bad_calls
+                blame, count = streak.blames.most_common(1)[0]
+                burst.blame = blame if 2 * count > streak.failures else None
                 ledger.bursts.add(burst)

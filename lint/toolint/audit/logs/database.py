@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,10 +14,12 @@ from toolint.audit.ledger import Ledger
 from toolint.audit.logs.coverage import Coverage
 from toolint.audit.sessions.threads import Threads
 from toolint.wire.arguments import arguments_of
+from toolint.wire.endings import Ending
 from toolint.wire.messages import ASKED, CALL, MISSHAPEN, RESULT, SAID, Step, steps_of
 
 SIGNATURE = b"SQLite format 3\0"
 _COLUMNS = ("session_id", "role", "content", "tool_call_id", "tool_calls")
+_FLAGS = {"compacted": "compacted", "finish_reason": "finish_reason = 'length'"}  # by the column that each needs
 _ROWS_AT_ONCE = 200  # no lock is held between these
 _JSON_CONTENT = "\0json:"  # how Hermes marks content that is a list of parts
 _WAL = 2  # the value of byte 18 of the header
@@ -32,13 +34,14 @@ def connect(name: str, header: bytes) -> sqlite3.Connection:
     return sqlite3.connect(f"{real.as_uri()}?{'immutable=1' if is_idle else 'mode=ro'}", uri=True, timeout=10)
 
 
-def rows_of(connection: sqlite3.Connection, has_compacted: bool = False) -> Iterator[Any]:
+def rows_of(connection: sqlite3.Connection, columns: Collection[str] = ()) -> Iterator[Any]:
     """The messages that were there at the start."""
     first, last = connection.execute(
         "SELECT (SELECT min(rowid) FROM messages), (SELECT max(rowid) FROM messages)"
     ).fetchone()
+    flags = (test if column in columns else "0" for column, test in _FLAGS.items())
     query = (
-        f"SELECT rowid, {', '.join(_COLUMNS)}, {'compacted' if has_compacted else 0} FROM messages"
+        f"SELECT rowid, {', '.join((*_COLUMNS, *flags))} FROM messages"
         f" WHERE rowid BETWEEN ? AND ? ORDER BY rowid LIMIT {_ROWS_AT_ONCE}"
     )
     while rows := _fetch(connection, query, (first, last)):
@@ -74,8 +77,8 @@ class DatabaseLog:
         if missing := [column for column in _COLUMNS if column not in columns]:
             raise sqlite3.DatabaseError(f"it has no table `messages` with {', '.join(f'`{each}`' for each in missing)}")
         name, stream, last_session, thread, copies = self._name, self._threads.stream, None, None, None
-        coverage, rows = self._coverage, rows_of(self._connection, "compacted" in columns)
-        for row, session, role, content, call_id, calls, is_compacted in rows:
+        coverage, rows = self._coverage, rows_of(self._connection, columns)
+        for row, session, role, content, call_id, calls, is_compacted, is_cut in rows:
             at = name, row
             try:
                 steps = _steps(role, content, call_id, calls)
@@ -101,7 +104,9 @@ class DatabaseLog:
             if not coverage.has_calls:
                 coverage.has_calls = any(step[0] == CALL for step in steps)
                 coverage.look_for_calls({"role": role, "content": arguments_of(content)}, row)
-            thread.take(steps if copies is None else copies.without(steps), at)
+            thread.take(new := steps if copies is None else copies.without(steps), at)
+            if is_cut and (new or not steps):
+                thread.end_reply(new, Ending("limit"), None, "")
             coverage.messages += 1
 
     def _columns(self, table: str) -> set[str]:

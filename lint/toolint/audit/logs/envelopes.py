@@ -11,7 +11,9 @@ from toolint.audit.ledger import At, Ledger
 from toolint.audit.logs.coverage import Coverage
 from toolint.audit.logs.records import Records
 from toolint.audit.logs.requests import Requests
+from toolint.audit.logs.traces import TRACE_KEYS, Traces
 from toolint.audit.sessions.threads import Exchange, Threads
+from toolint.wire.endings import STOP_KEYS, THOUGHT_KEYS, Ending, ending_of, stop_of, thoughts_of
 from toolint.wire.messages import CALL, INSTRUCTED, MISSHAPEN, SAID, is_message, steps_of
 from toolint.wire.replies import NO_REPLY, decoded, is_anthropic_response, is_response, reply_of
 from toolint.wire.requests import CONVERSATION_KEYS, instructions_of, stored_history
@@ -31,9 +33,11 @@ _CONVERSATION_KEYS = (*CONVERSATION_KEYS, "history", "traj", "conversation", "it
 _RUN_KEYS = ("sid", "trace_id", "task_id")  # beside a message; beside a whole conversation they may be shared
 _REQUEST_KEYS = ("request", "request_body", "req", "body", "kwargs")
 _RESPONSE_KEYS = ("response", "response_body", "response_message", "res", "completion")
+_ERROR_KEYS = frozenset({"error", "request_id", "status", "status_code", "type"})
 _PROMPT_COMPARED = 40  # characters, since a clock may follow
 _UNKNOWN_SHAPE = "it has a message in a shape that toolint does not know"
 _DEEPEST = 4
+_BESIDES_STEPS = frozenset({*STOP_KEYS, *THOUGHT_KEYS})
 
 
 class JsonLog:
@@ -44,8 +48,18 @@ class JsonLog:
         self._request: tuple[dict[str, Any], At] | None = None  # whose response may be the next record
         self._heading: Offered | None = None  # from a line that lists the tools of the messages below
         self._opening: str | None = None
+        self._traces = Traces()
 
     def read(self, file: io.BufferedReader) -> None:
+        try:
+            self._read_records(file)
+        finally:  # a log that breaks off still has its spans so far
+            self._read_traces()
+        if self._array:
+            self._threads.end_stream((self._name, self._array))
+        self._threads.end_file()
+
+    def _read_records(self, file: io.BufferedReader) -> None:
         name, coverage = self._name, self._coverage
         for record, line, array in Records(file, partial(self._ledger.flaw, name), coverage.lose):
             try:
@@ -64,9 +78,6 @@ class JsonLog:
             if not coverage.has_calls:
                 coverage.look_for_calls(record, line)
         self._flush()
-        if self._array:
-            self._threads.end_stream((name, self._array))
-        self._threads.end_file()
 
     def _lose(self, at: At) -> None:
         self._ledger.flaw(*at, _UNKNOWN_SHAPE)
@@ -95,6 +106,12 @@ class JsonLog:
             coverage.has_calls = thread.is_waiting or any(step[0] == CALL for step in steps)
         thread.take(steps, at)
         coverage.messages += 1
+        if not _BESIDES_STEPS.isdisjoint(message) or not steps:
+            stop, is_blank = stop_of(message), not any(step[0] != SAID or step[2].strip() for step in steps)
+            # A reply may be logged a block to a line, so one without a call or text may yet go on.
+            if message.get("role") in ("assistant", None) and (is_blank or stop):
+                is_cut = stop and (not is_blank or "finish_reason" in message)
+                thread.end_reply(steps, Ending(stop if is_cut else None), None, "" if stop else thoughts_of(message))
 
     def _starts_anew(self, instructions: str) -> bool:
         """Where no key tells runs apart, the system prompt that opened the first one opens each."""
@@ -118,8 +135,10 @@ class JsonLog:
             self._object(record, at, array, session, depth)
 
     def _object(self, record: dict[str, Any], at: At, array: int, session: str | None, depth: int) -> None:
+        if not TRACE_KEYS.isdisjoint(record) and self._traces.take(record, at):
+            return
         if (body := _request_in(record)) is not None:
-            if depth == 0 and "model" in body and record.keys().isdisjoint(_RESPONSE_KEYS):
+            if depth == 0 and "model" in body and record.keys().isdisjoint(_RESPONSE_KEYS) and not _error_in(record):
                 self._request = {**body, "session_id": _session_in(record) or _session_in(body)}, at
             else:
                 self._exchange(body, record, at, session)
@@ -134,8 +153,9 @@ class JsonLog:
         elif (inner := next(filter(is_message, record.values()), None)) is not None:
             self._message(inner, record, at, array)
         elif is_response(record):
+            stop = {"finish_reason": "length"} if ending_of(record).stop == "limit" else {}
             for message in reply_of(record).messages:
-                self._message(message, record, at, array)
+                self._message(message | stop, record, at, array)
         else:
             messages_before = self._coverage.messages
             if "type" not in record:  # an event of another kind may quote messages that the log already has
@@ -147,6 +167,16 @@ class JsonLog:
             session = (_session_in(record) if isinstance(record, dict) else None) or session
             for part in record.values() if isinstance(record, dict) else record:
                 self._record(part, at, 0, session, depth + 1)
+
+    def _read_traces(self) -> None:
+        for record, at in self._traces.records():
+            try:
+                if (body := _request_in(record)) is not None:
+                    self._exchange(body, record, at, None)
+            except MISSHAPEN:
+                self._lose(at)
+            except Exception as error:
+                self._ledger.crashes.note_loss(error, "this span", at)
 
     def _flush(self) -> None:
         if self._request is not None:
@@ -161,7 +191,7 @@ class JsonLog:
     def _exchange(self, body: dict[str, Any], envelope: dict[str, Any], at: At, session: str | None) -> None:
         messages = _conversation_in(body) or []
         history = steps_of(messages)
-        response = _first(envelope, _RESPONSE_KEYS)
+        response = _first(envelope, _RESPONSE_KEYS) or _error_in(envelope)
         reply = NO_REPLY if response is None else reply_of(response)
         offered = self._requests.offered(body, messages, at)
         texts = []
@@ -183,9 +213,15 @@ class JsonLog:
             is_request=(response is not None or "model" in body) and not is_whole,
             previous_reply=None if (stored := stored_history(body)) is None else _name(stored) or "",
             reply_id=_name(reply.id),
+            request=body,
+            response=response,
+            is_abridged=envelope.get("is_partial") is True,
         )
         if offered is not NO_TOOLS:
             self._requests.keep(body, messages, offered, exchange.instructions, at)
+        elif exchange.is_request and not exchange.is_abridged and exchange.previous_reply is None:
+            has_calls = any(step[0] == CALL for step in (*history, *exchange.reply))
+            self._requests.keep_without_tools(body, messages, exchange.instructions, at, has_calls=has_calls)
         was_awaited = self._threads.exchange(exchange, at)
         coverage = self._coverage
         coverage.messages += max(len(messages), 1)
@@ -198,6 +234,11 @@ def _first(record: dict[str, Any], keys: tuple[str, ...]) -> Any:
         if (value := record.get(key)) is not None:
             return value
     return None
+
+
+def _error_in(record: dict[str, Any]) -> Any:
+    """What a logger puts beside a request that failed, in place of a response."""
+    return record.get("error") or record.get("exception") or None
 
 
 def _name(value: object) -> str | None:
@@ -243,7 +284,7 @@ def _request_in(record: dict[str, Any], depth: int = 0) -> dict[str, Any] | None
 
 
 def _lone_response(record: dict[str, Any]) -> Any:
-    if is_response(record) or is_anthropic_response(record):
+    if is_response(record) or is_anthropic_response(record) or (_error_in(record) and record.keys() <= _ERROR_KEYS):
         return record
     response = _first(record, (*_RESPONSE_KEYS, "body"))
     return response if response is not None and _request_in(record) is None else None

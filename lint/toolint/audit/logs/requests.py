@@ -13,6 +13,7 @@ from toolint.audit.ledger import At, Ledger
 from toolint.model import Gap, Offer, Role, Span
 from toolint.project.files import Unreadable
 from toolint.project.limits import MAX_CHECKED_REQUESTS
+from toolint.readers.builder.toolless import has_text_protocol
 from toolint.readers.files.saved_requests import request_role
 from toolint.readers.tool_search import with_host_search
 from toolint.syntax.documents import parse_json
@@ -42,6 +43,9 @@ class Requests:
         self._entries: dict[str, _ReadDefinition] = {}
         self._seen: set[int] = set()
         self._distinct: list[tuple[str, At]] = []  # as JSON, which takes far less room
+        self._without_tools: dict[str, tuple[str, At]] = {}  # by their instructions, without numbers
+        self._prompts: set[int] = set()  # the same, of requests with tools
+        self._leaves_tools_out: set[str] = set()  # logs in which a request without tools has calls
         self.unchecked = 0  # distinct requests beyond the limit
 
     def offered(self, body: dict[str, Any], messages: list[Any], at: At) -> Offered:
@@ -64,17 +68,36 @@ class Requests:
         self._ledger.model = self._ledger.model or model or None
         if (exact := hash((model, offered.key, instructions))) in self._seen:
             return
-        loose = hash((model, offered.key, re.sub(r"\d+", "", instructions), None))
+        prompt = re.sub(r"\d+", "", instructions)
+        loose = hash((model, offered.key, prompt, None))
         is_new = loose not in self._seen
         if len(self._seen) < _KEYS_KEPT:
             self._seen |= {exact, loose}
+            self._prompts.add(hash(prompt))
         if is_new and len(self._distinct) >= MAX_CHECKED_REQUESTS:
             self.unchecked += 1
         elif is_new:
             self._distinct.append((json.dumps(_as_saved(body, messages, instructions)), at))
 
+    def keep_without_tools(
+        self, body: dict[str, Any], messages: list[Any], instructions: str, at: At, *, has_calls: bool
+    ) -> None:
+        """Its prompt may order a tool that the harness forgot to send."""
+        if has_calls:
+            self._leaves_tools_out.add(at[0])
+        elif instructions and len(self._without_tools) < MAX_CHECKED_REQUESTS and not has_text_protocol(instructions):
+            prompt = re.sub(r"\d+", "", instructions)
+            if prompt not in self._without_tools:
+                self._without_tools[prompt] = json.dumps(_as_saved(body, messages, instructions)), at
+
     def roles(self) -> Iterator[tuple[Role, At]]:
-        for body, at in self._distinct:
+        """A prompt that is also sent with tools is, without them, only a request for a final answer."""
+        bare = (
+            (body, at)
+            for prompt, (body, at) in self._without_tools.items()
+            if hash(prompt) not in self._prompts and at[0] not in self._leaves_tools_out
+        )
+        for body, at in (*self._distinct, *bare):
             try:
                 role = self._role(parse_json(body, at[0]), at)
             except Unreadable:

@@ -2,24 +2,30 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any
 
 from toolint.audit.calls.outcomes import FAILED, INVALID, MALFORMED, OK, UNANSWERED, UNKNOWN, blame, is_bare_refusal
 from toolint.audit.calls.results import Failure, failure_of, payload_of, text_of
-from toolint.audit.detectors.closings import is_summary, judge_closing, settle_leak
+from toolint.audit.detectors.closings import is_summary, judge_closing, judge_thoughts, settle_leak
 from toolint.audit.detectors.deliverables import Deliverables
+from toolint.audit.detectors.faults import compare_with_echo, look_for_damage, settle
 from toolint.audit.detectors.leaks import leak_in
 from toolint.audit.detectors.questions import lone_option
 from toolint.audit.detectors.rejections import note_rejection, was_not_offered
 from toolint.audit.detectors.repeats import Repeats
+from toolint.audit.detectors.responses import note_broken_call, note_cut
 from toolint.audit.detectors.searches import Searches, found_nothing
 from toolint.audit.detectors.session_state import SessionState
+from toolint.audit.detectors.skips import note_skips
 from toolint.audit.detectors.streaks import Streaks
-from toolint.audit.ledger import At, Call, Episode, Ledger, Orphan, OrphanKind, no_calls
+from toolint.audit.ledger import IN_HISTORY, At, Call, Episode, Ledger, Orphan, OrphanKind, no_calls
 from toolint.audit.quoting import passage
 from toolint.audit.sessions.copies import LONG_ID, RecentCalls
+from toolint.model.finding import Blame
 from toolint.project.limits import MAX_PENDING_CALLS
 from toolint.wire.arguments import arguments_of, python_arguments
+from toolint.wire.endings import Ending
 from toolint.wire.messages import ASKED, CALL, RESULT, SAID, Step
 
 _EARLY_RESULTS = 20
@@ -30,11 +36,12 @@ _EARLIER_WORDS = 8000  # characters kept of one message when the model adds anot
 class Session(SessionState):
     __slots__ = (
         "_batch", "_copied", "_counts", "_deliverables", "_early", "_is_copying", "_is_mid_batch", "_pending",
-        "_recent", "_repeats", "_said", "_searches", "_streaks", "_turn",
+        "_recent", "_repeats", "_said", "_searches", "_streaks", "_thoughts", "_turn",
     )  # fmt: skip
 
     def __init__(self, name: str, ledger: Ledger, at: At, recent: RecentCalls) -> None:
         SessionState.__init__(self, name, ledger, at)
+        self.steps = ledger.defined.steps
         self._recent = recent
         self._counts = no_calls()
         ledger.sessions.setdefault(name, ())
@@ -44,6 +51,7 @@ class Session(SessionState):
         self._batch: list[Call] = []  # the calls of the latest turn that had any
         self._is_mid_batch = False
         self._said: str | None = None  # since the last call or result; it closes a run unless a call follows
+        self._thoughts = ""  # of a reply that had nothing else
         self._copied: set[str] | None = None  # the ids of calls that another session had first
         self._is_copying = False
         self._repeats = Repeats()
@@ -85,6 +93,26 @@ class Session(SessionState):
     def is_waiting(self) -> bool:
         return bool(self._pending)
 
+    def end_reply(self, reply: list[Step], ending: Ending, request: dict[str, Any] | None, thoughts: str) -> None:
+        """After its steps, for one that stopped for an unusual reason or that has only thoughts."""
+        if self._is_copying and reply:
+            return
+        if ending.stop == "broken call":
+            self.detect("leaked-call", note_broken_call, self)
+        elif ending.stop is None:
+            self._thoughts = thoughts
+        else:
+            last = self._batch[-1] if self._batch and reply and reply[-1][0] == CALL else None
+            said = "".join(step[2] for step in reply if step[0] == SAID)
+            if self.detect("cut-reply", note_cut, self, ending, request, last, said):
+                self._said = None  # half a call is no leak
+
+    def hear_echoes(self, calls: Iterable[Step]) -> None:
+        """The calls of the last reply, as the next request has them."""
+        for _, call_id, given, name in calls:
+            if call_id and (call := self._pending.get(call_id)) is not None:
+                self.detect("mangled-call", compare_with_echo, self, call, name, given)
+
     def forget_calls_but(self, steps: list[Step]) -> None:
         """The harness threw a reply away and asked again, so its calls are not left hanging."""
         kept = {step[1] for step in steps if step[0] in (CALL, RESULT)} if self._pending else ()
@@ -93,6 +121,7 @@ class Session(SessionState):
 
     def note_orphan(self, tool: str | None, call_id: str | None, at: At, kind: OrphanKind) -> None:
         orphan = Orphan(self.name, tool, at, passage(call_id or ""), kind=kind, was_sent=self.is_sent)
+        orphan.blame = "harness" if self.is_sent and kind != "last call" else None  # else it may be the logger's slip
         self.ledger.orphans.add(orphan, kind)
 
     def close(self, is_over: bool) -> None:
@@ -127,7 +156,7 @@ class Session(SessionState):
             called[name] = 1
             tool, arguments = ledger.tool(inner), arguments_of(arguments.get("arguments"))
         called[tool.name] = called.get(tool.name, 0) + 1
-        self._said = None
+        self._said, self._thoughts = None, ""
         if (
             self.may_be_copy
             and call_id
@@ -149,7 +178,9 @@ class Session(SessionState):
                     self.note_crash("repeated-batch", error)
             self._batch = []
             self.leak = None
-        call = Call(tool, call_id, arguments, at, next(ledger.numbers), self._turn)
+        call = Call(tool, call_id, arguments, at, next(ledger.numbers), self._turn, self.seen)
+        if self.steps and (steps := self.steps.get(tool.name)):
+            self.detect("skipped-step", note_skips, self, call, steps)
         self._batch.append(call)
         pending = self._pending
         if pending and (call_id in pending or len(pending) >= MAX_PENDING_CALLS):
@@ -239,16 +270,22 @@ class Session(SessionState):
             outcome = MALFORMED
         elif is_unexplained and offered.refuses(tool.name, call.arguments):
             outcome = INVALID
-        elif outcome == FAILED:
+        elif outcome == FAILED and call.damage is None:
             tool.note(failure, call.at)
         call.outcome = outcome
+        if outcome != FAILED:
+            look_for_damage(self, call)
         if self._streaks is None:
             self._streaks = Streaks()
         self.detect("failure-burst", self._streaks.fail, call, failure)
 
     def _reject(self, call: Call) -> None:
         call.outcome = UNKNOWN
-        self.detect("rejected-call", note_rejection, self, call, self._batch, self._repeats.previous, self._searches)
+        look_for_damage(self, call)
+        if call.damage is None:
+            self.detect(
+                "rejected-call", note_rejection, self, call, self._batch, self._repeats.previous, self._searches
+            )
 
     def _give_up(self, call: Call, is_orphan: bool) -> None:
         is_last = call.turn == self._turn
@@ -264,8 +301,11 @@ class Session(SessionState):
             self.note_orphan(call.tool.name, call.id, call.at, "last call" if is_last else "call")
 
     def _count(self, call: Call) -> None:
-        self._counts[call.outcome] += 1
-        call.tool.counts[call.outcome] += 1
+        outcome = call.outcome
+        if MALFORMED <= outcome <= UNKNOWN or call.damage is not None or call.tool.is_mangled:
+            self.detect("mangled-call", settle, self, call)
+        self._counts[outcome] += 1
+        call.tool.counts[outcome] += 1
         if self.ledger.on_outcome is not None:
             self.ledger.on_outcome(self.name, call)
 
@@ -281,7 +321,8 @@ class Session(SessionState):
 
     def _watch_question(self, call: Call) -> None:
         if option := lone_option(call.arguments):
-            self.ledger.questions.add(Episode(self.name, call.tool.name, call.at, passage(option)))
+            whose: Blame | None = None if call.seen == IN_HISTORY else "model"
+            self.ledger.questions.add(Episode(self.name, call.tool.name, call.at, passage(option), blame=whose))
 
     def _watch_searches(self, call: Call) -> None:
         if self._searches is None and (call.tool.finds_tools or (call.tool.is_search and found_nothing(call))):
@@ -292,7 +333,7 @@ class Session(SessionState):
     def _hear(self, text: str) -> None:
         if self.opening is None:
             self.opening = hash(text)
-        if self._said is not None or self._batch:
+        if self._said is not None or self._batch or self._thoughts:
             self._end_run(text)
         self.asked = text[-_ASKED:]
         self._turn += 1
@@ -301,11 +342,13 @@ class Session(SessionState):
 
     def _end_run(self, reply: str | None) -> None:
         """The model has stopped. `reply` is what the user said next, or None at the end of the session."""
-        said, self._said = self._said, None
+        said, thoughts, self._said, self._thoughts = self._said, self._thoughts, None, ""
         self.detect("repeated-batch", self._repeats.finish, self._batch, self.ledger, self.name)
         self._batch = []
         self._drop_early_results()
         if self._searches is not None:
             self.detect("fruitless-search", self._searches.finish, said)
-        if said and not self._is_copying:
+        if thoughts and not (said or "").strip() and not self._is_copying:
+            judge_thoughts(self, thoughts, reply)
+        elif said and not self._is_copying:
             judge_closing(self, said, reply, self._deliverables)

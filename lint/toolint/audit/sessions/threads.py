@@ -6,17 +6,21 @@ new messages are processed.
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from toolint.audit.calls.offered import NO_TOOLS, Offered
-from toolint.audit.ledger import At, Ledger
+from toolint.audit.detectors.responses import note_cut_prompt, note_refusal
+from toolint.audit.ledger import IN_HISTORY, IN_RESPONSE, IN_TRANSCRIPT, At, Ledger
 from toolint.audit.sessions.copies import RecentCalls
 from toolint.audit.sessions.session import Session
 from toolint.project.limits import MAX_OPEN_SESSIONS
+from toolint.wire.endings import ending_of, thoughts_of
 from toolint.wire.messages import ASKED, CALL, RESULT, SAID, Step
+from toolint.wire.refusals import error_of
 
 _TRANSCRIPTS_KEPT = 32
 _LAST_STEPS = 3
+_ECHOES = 8  # the latest calls of a request, which are compared with the response that made them
 _MOST_ALIKE = 256  # runs under one key
 
 
@@ -33,6 +37,9 @@ class Exchange(NamedTuple):
     is_request: bool
     previous_reply: str | None  # the id of the response that it goes on from, in place of a history
     reply_id: str | None
+    request: dict[str, Any]
+    response: Any  # None if it was not logged
+    is_abridged: bool  # the logger may have left out the tools, or some of the text
 
 
 class Thread(Session):
@@ -79,7 +86,7 @@ class Threads:
 
     def exchange(self, exchange: Exchange, at: At) -> bool:
         """Says whether it goes on from a session whose calls awaited their results."""
-        history, reply, session, label, offered, instructions, was_refused, is_request, previous_reply, _ = exchange
+        history, reply, session, label, offered, instructions, was_refused, is_request, previous_reply = exchange[:9]
         is_alone = session is None and not is_request
         calls = [] if is_alone else [index for index, step in enumerate(history) if step[0] == CALL]
         scope = hash((session, _opening(history)))
@@ -95,11 +102,19 @@ class Threads:
             thread.find_instructions = self._recent.keep_instructions(instructions)
         if is_request and previous_reply is None:
             self._check_pairs(thread, history, calls, at)
+        if start and thread.is_waiting and not exchange.is_abridged:
+            thread.hear_echoes(history[index] for index in calls[-_ECHOES:])
+        thread.seen = IN_HISTORY if is_request else IN_TRANSCRIPT
         # The results in a request answer calls that were made with the tools of the one before.
         thread.take(history[start:] if start else history, at, is_replay=start > 0)
         if offered is not NO_TOOLS:
             thread.offer(offered, is_certain=is_request)
+        if is_request:
+            thread.was_sent_no_tools = _has_no_tools(exchange, calls)
+        thread.seen = IN_TRANSCRIPT if exchange.response is None else IN_RESPONSE
         thread.take(reply, at)
+        if exchange.response is not None:
+            _read_response(thread, exchange)
         if is_alone:
             self._transcripts[thread] = (scope, label), len(history), _fingerprint(history)
             if len(self._transcripts) > _TRANSCRIPTS_KEPT:
@@ -230,6 +245,24 @@ class Threads:
         for key in thread.keys:
             self._streams.pop(key, None)
         self._file(thread, ())
+
+
+def _read_response(thread: Thread, exchange: Exchange) -> None:
+    response, reply = exchange.response, exchange.reply
+    ending = ending_of(response)
+    is_blank = not reply or (len(reply) == 1 and reply[0][0] == SAID and not reply[0][2].strip())
+    if exchange.was_refused and not (ending.stop or ending.reply_tokens):
+        thread.detect("refused-request", note_refusal, thread, error_of(response))
+    elif ending.stop or is_blank:
+        thread.end_reply(reply, ending, exchange.request, thoughts_of(response) if is_blank else "")
+    if ending.prompt_tokens:
+        thread.detect("cut-prompt", note_cut_prompt, thread, ending, exchange.request, exchange.history)
+
+
+def _has_no_tools(exchange: Exchange, calls: list[int]) -> bool:
+    """Calls without tools show a logger that leaves the tools out."""
+    is_whole = "model" in exchange.request and not exchange.is_abridged and exchange.previous_reply is None
+    return is_whole and exchange.offered is NO_TOOLS and not calls
 
 
 def _opening(history: list[Step]) -> str | None:

@@ -80,6 +80,8 @@ class Connection:
         self._tell = tell
         self._redactor = Redactor([*address.secrets, key.value if key else ""], ())
         self._runner = asyncio.Runner()
+        # Ctrl-C can cancel a request in the middle of a callback, whose error would be logged with a traceback.
+        self._runner.get_loop().set_exception_handler(lambda *_: None)
         # A compressed body could unpack to any size.
         headers = {"User-Agent": f"toolint/{__version__}", "Accept-Encoding": "identity"}
         try:

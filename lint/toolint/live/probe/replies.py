@@ -4,19 +4,19 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Mapping
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
 from toolint.live.probe.address import KEY_VARIABLE
 from toolint.live.probe.connection import LARGEST_BODY, Answer, Break, Connection
+from toolint.wire.endings import thoughts_of
 from toolint.wire.messages import CALL, MISSHAPEN, SAID, steps_of
+from toolint.wire.refusals import refusal_in
 from toolint.wire.replies import decoded, reply_of
 from toolint.wire.values import field, items
 
 _LONGEST_RAW = 1500
 _NOT_NOW = (402, 408, 429, 502, 503, 504)
-_THOUGHT_FIELDS = ("reasoning_content", "reasoning")
 _THOUGHT_TAGS = ("<think>", "</think>"), ("[THINK]", "[/THINK]")
 
 
@@ -31,12 +31,9 @@ class Kind(Enum):
     REFUSED = auto()  # for any other reason
 
 
-# As llama.cpp b9222, Ollama 0.33 and vLLM word their errors. The first that matches counts.
-_REFUSALS = {
-    Kind.NO_TOOLS: r"does not support tools|requires --jinja|requires --enable-auto-tool-choice",
-    Kind.TOO_LONG: r"maximum context length|(?:exceeds|longer than) the (?:available |maximum )?(?:context|model len)",
-    Kind.NO_MODEL: r"\bmodel (?:\S+ )?(?:not found|does not exist)|(?:invalid|unknown) model\b|\bmodel is required",
-}
+_KINDS = {"no parser": Kind.NO_TOOLS, "no tools": Kind.NO_TOOLS, "too long": Kind.TOO_LONG}
+# As llama.cpp b9222, Ollama 0.33 and vLLM word it.
+_NO_MODEL = r"(?i)\bmodel (?:\S+ )?(?:not found|does not exist)|(?:invalid|unknown) model\b|\bmodel is required"
 
 
 class Call(NamedTuple):
@@ -166,7 +163,7 @@ def _sentence(said: str, connection: Connection) -> str:
 
 
 def _refusal(lead: str, error: str, otherwise: Kind) -> Trouble:
-    kind = next((kind for kind, wording in _REFUSALS.items() if re.search(wording, error, re.IGNORECASE)), otherwise)
+    kind = _KINDS.get(refusal_in(error) or "") or (Kind.NO_MODEL if re.search(_NO_MODEL, error) else otherwise)
     return Trouble(kind, f"{lead}: {error}")
 
 
@@ -174,7 +171,7 @@ def _from_body(answer: Answer, connection: Connection) -> Reply:
     choice = answer.data["choices"][0]
     [message] = reply_of(answer.data).messages
     raw = connection.quote(json.dumps(choice, ensure_ascii=False), _LONGEST_RAW)
-    thoughts = _thoughts_in(message)
+    thoughts = thoughts_of(message)
     return _reply(message, thoughts, choice.get("finish_reason"), answer.data.get("usage"), answer.seconds, raw)
 
 
@@ -188,7 +185,7 @@ def _from_stream(answer: Answer, connection: Connection) -> Outcome:
     [message] = reply_of(events).messages
     choices = [choice for event in events for choice in items(field(event, "choices"))[:1]]
     finish_reason = next(filter(None, (field(choice, "finish_reason") for choice in reversed(choices))), None)
-    thoughts = "".join(_thoughts_in(field(choice, "delta")) for choice in choices)
+    thoughts = thoughts_of(choices)
     shown = message | ({"reasoning": thoughts} if thoughts else {})
     joined = json.dumps({"message": shown, "finish_reason": finish_reason}, ensure_ascii=False)
     raw = connection.quote(joined, _LONGEST_RAW)
@@ -216,11 +213,6 @@ def _reply(
         seconds=seconds,
         raw=raw,
     )
-
-
-def _thoughts_in(message: object) -> str:
-    values = (message.get(key) for key in _THOUGHT_FIELDS) if isinstance(message, Mapping) else ()
-    return next((value for value in values if value and isinstance(value, str)), "")
 
 
 def _split_thoughts(content: str) -> tuple[str, str]:

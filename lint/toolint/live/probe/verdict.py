@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
 
-Blame = Literal["model", "server", "harness", "environment"]
+from toolint.model.finding import Blame
 
 
 @dataclass(frozen=True)

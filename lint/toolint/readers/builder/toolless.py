@@ -6,10 +6,10 @@ For example, a harness may ask the model to write `Action: search` as text, and 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from toolint.model import Prompt, Role
+from toolint.model import Role
 
 if TYPE_CHECKING:
     from toolint.readers.builder.collector import Collector
@@ -27,13 +27,13 @@ _TOOL_FIELD = r"(?i)(?:next_|selected_|chosen_)?(?:tool|function_?(?=name|call))
 
 def allow_text_protocol(builder: Collector) -> None:
     """A harness that has the model write its calls as text passes no tools, and still has some."""
-    if not builder.offers and has_text_protocol(builder.prompts):
+    if not builder.offers and any(has_text_protocol(prompt.text.flat) for prompt in builder.prompts):
         builder.gap(MAY_WRITE_CALLS)
         builder.writes_its_calls = True
 
 
-def has_text_protocol(prompts: Iterable[Prompt]) -> bool:
-    return any(re.search(_TEXT_PROTOCOL, prompt.text.flat) for prompt in prompts)
+def has_text_protocol(prompt: str) -> bool:
+    return re.search(_TEXT_PROTOCOL, prompt) is not None
 
 
 def allow_planned_calls(builder: Collector) -> None:

@@ -56,7 +56,11 @@ def informed(recorded: Role, sender: Role | None, written: Sequence[Role]) -> Ro
         role = replace(role, recorded=recorded.recorded._replace(has_library_text=True))
     if sender:
         role = _like(role, sender)
-    if role.kind is RoleKind.AGENT and not role.offers and has_text_protocol(role.prompts):
+    if (
+        role.kind is RoleKind.AGENT
+        and not role.offers
+        and any(has_text_protocol(each.text.flat) for each in role.prompts)
+    ):
         role = replace(role, gaps=(*role.gaps, Gap(role.span, MAY_WRITE_CALLS)), writes_its_calls=True)
     return role
 

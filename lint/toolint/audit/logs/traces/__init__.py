@@ -53,9 +53,9 @@ class Traces:
             raise LookupError("a misshapen span")
         return True
 
-    def records(self, *, is_last: bool) -> Iterator[tuple[dict[str, Any], At]]:
-        """Those that are ready, in the order of the run. `is_last`: the log has ended, and none is ready before."""
-        if not is_last or self._store is None:
+    def records(self) -> Iterator[tuple[dict[str, Any], At]]:
+        """Once the log has ended: its requests, in the order of the run."""
+        if self._store is None:
             return
         with closing(self._store) as store:
             self._store = None

@@ -8,6 +8,7 @@ from typing import Any
 
 import orjson
 
+from toolint.audit.calls.offered import NOT_RECORDED
 from toolint.audit.logs.traces.exports import Attributes
 from toolint.wire.messages import CALL, INSTRUCTED, RESULT, SAID, speaker_of, steps_of
 
@@ -124,7 +125,7 @@ def call_of(call_id: object, name: object, arguments: Any) -> dict[str, Any]:
 
 def unrecorded_arguments(call_id: object) -> str:
     """They must parse, and differ from those of any other call, or they would look malformed or repeated."""
-    return json.dumps({"(not recorded)": str(call_id)})
+    return json.dumps({NOT_RECORDED: str(call_id)})
 
 
 def result_message(call_id: object, content: Any) -> Message:

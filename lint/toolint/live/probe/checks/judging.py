@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import json
 import re
 
+from toolint.audit.calls.damage import has_control_tokens
 from toolint.audit.detectors.leaks import LeakedCall, leak_in
 from toolint.audit.markers import marker
 from toolint.live.probe.checks.template import tools_remedy
@@ -63,7 +63,7 @@ def _of_calls(reply: Reply, trial: Trial) -> Verdict:
 def _fault_of(call: Call, reply: Reply, trial: Trial) -> Verdict | None:
     names, name, parser = trial.subject.tool_names, trial.quote(call.name), trial.server.tool_parser
     if call.name not in names:
-        if re.search(r"<[|｜/]|[|｜]>", call.name):
+        if has_control_tokens(call.name):
             return Verdict(False, f"The call's name has control tokens in it: `{name}`.", "server", parser, reply.raw)
         if any(each.startswith(call.name) for each in names):
             return Verdict(None, f"The call has only the start of a tool's name: `{name}`.", reply=reply.raw)
@@ -92,7 +92,7 @@ def _of_text(reply: Reply, trial: Trial) -> Verdict | None:
 
 
 def _of_leak(leak: LeakedCall, reply: Reply, trial: Trial) -> Verdict:
-    if _has_broken_json(leak.text):
+    if leak.has_broken_json:
         detail = "The model wrote a call whose JSON is broken, so it came back as text."
         return Verdict(False, detail, "model", BETTER_MODEL, reply.raw)
     names = trial.subject.tool_names
@@ -115,15 +115,3 @@ def _of_leak(leak: LeakedCall, reply: Reply, trial: Trial) -> Verdict:
         return Verdict(False, detail, "server", trial.server.tool_parser, reply.raw)
     detail = f"A {came}. Either the model chose the wrong form ({leak.form}), or the server has the wrong parser."
     return Verdict(False, detail, None, trial.server.tool_parser, reply.raw)
-
-
-def _has_broken_json(call: str) -> bool:
-    """Forms such as `<function=name><parameter=city>` have no JSON of their own to break."""
-    start = re.search(r"""\{[\s{]*["']|<(?:parameter|arg_key)""", call)
-    if start is None or start[0].startswith("<"):
-        return False
-    try:
-        _, end = json.JSONDecoder(strict=False).raw_decode(call, start.start())
-    except (ValueError, RecursionError):
-        return True
-    return call[end:].lstrip().startswith("}")
