@@ -68,7 +68,8 @@ class Measure:
             if line := _line_with(rf"`{name}`|\b{name} tool" if plain else rf"\b{re.escape(name)}\b", closing):
                 session.called = {other: count for other, count in called.items() if other != name}
                 caught = next((claim for claim in claims_in(closing, session) if claim.tool == name), None)
-                self.dropped.append((name, line, session.at, caught, bool(caught and _counts_alone(caught, session))))
+                said = caught.passage.text if caught else line
+                self.dropped.append((name, said, session.at, caught, bool(caught and _counts_alone(caught, session))))
         session.called = called
         return found
 

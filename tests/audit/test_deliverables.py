@@ -56,6 +56,8 @@ def test_finished_work(text):
         "要我把它写入 a.md 吗？",
         "- [ ] Digest saved to a.md",
         "Files to be created:\n- a.md",
+        "The next step is a chart, assuming a.csv has been generated.",
+        "Open your saved copy at a.csv.",
     ],
 )
 def test_a_plan_or_a_label(text):
@@ -75,6 +77,7 @@ def test_a_plan_or_a_label(text):
         "a.md was created on 3 May.",
         "a.md was created in an earlier session.",
         "The installer created a.ini.",
+        "We know that the user has sorted the rows and saved them in a.csv.",
         "<think>I saved it to a.md.</think>Done.",
     ],
 )
@@ -94,6 +97,10 @@ def test_what_a_program_or_someone_else_does(text):
         "I updated the page to load:\n- a.js",
         "I saved it as YYYY-MM.csv.",
         "I created `python a.py`.",
+        "I created a chart from the table located at a.csv.",
+        "- Correctly exported in a.ts",
+        "I created a tar.gz archive.",
+        "I created these files:\n- `notes-[topic].md`",
     ],
 )
 def test_a_file_that_is_only_spoken_of(text):
@@ -131,6 +138,11 @@ def test_a_call_shows_that_the_file_is_elsewhere_or_cleared_away(tmp_path, call)
 )
 def test_other_calls_excuse_nothing(tmp_path, call):
     assert reported(tmp_path, call, said("I created a.md.")) == ["`a.md` is missing"]
+
+
+def test_a_file_that_is_named_after_the_store_that_keeps_it(tmp_path):
+    assert reported(tmp_path, did("skill_manage", "ok", {"name": "tidy"}), said("I updated SKILL.md.")) == []
+    assert reported(tmp_path, said("I updated SKILL.md.")) == ["`SKILL.md` is missing"]
 
 
 @pytest.mark.parametrize("command", ["rm -r notes", "rm notes/*", "git checkout main"])

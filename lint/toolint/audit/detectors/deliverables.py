@@ -79,7 +79,11 @@ class Deliverables:
     def _placed(self, path: str) -> str | None:
         """A message often shortens a path that a call has in full. None if the file was cleared away or sent off."""
         name = _last_part(path)
+        stem = name.rpartition(".")[0].lower()
+        is_stored = marker("files", "own_store").fullmatch(stem)  # as `SKILL.md` is, by a tool that manages skills
         for names, values in reversed(self._calls):
+            if is_stored and stem in names.partition(" ")[0].lower() and not _is_absolute(path):
+                return None
             above, is_named, _ = values.rpartition(name)
             if not is_named or re.match(r"[\w-]", above[-1:]):
                 continue
@@ -202,9 +206,7 @@ def _outputs(words: str) -> list[int]:
 def _subjects(before: str) -> list[int]:
     """The paths that stand right before a passive verb, unless they only qualify its subject."""
     *gaps, last = before.split("§")
-    if not re.fullmatch(
-        r"(?: (?:file|script|document))?(?: (?:has|have|been|was|were|is|now|\w+ly))* ?(?:已.{0,3})?", last
-    ):
+    if not marker("files", "after_subject").fullmatch(last):
         return []
     start = len(gaps) - 1
     while start and marker("files", "joint").fullmatch(gaps[start]):
