@@ -4,13 +4,17 @@ from __future__ import annotations
 
 import argparse
 import json
+import statistics
 import subprocess
 import sys
 import tempfile
+import timeit
 from pathlib import Path
 
-from audit_logs import BROKEN_TOOL, FORMS
+from audit_logs import BROKEN_TOOL, FORMS, run_of
 from speed import TOOLINT, Bench, Cost, in_turn
+
+import toolint
 
 MOST_RATIO = 4
 MOST_GROWTH = 12  # for ten times the calls
@@ -56,6 +60,12 @@ def costs(bench: Bench, form: str, calls: int) -> tuple[Cost, Cost, float]:
         log.unlink()
 
 
+def submission_milliseconds() -> float:
+    """The median for a run of 200 messages that ends in an answer, once everything is imported."""
+    messages = run_of(99)
+    return 1000 * statistics.median(timeit.repeat(lambda: toolint.check_submission(messages), number=1, repeat=200))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--calls", type=int, default=1_000_000, help="a multiple of 500")
@@ -77,6 +87,7 @@ def main() -> None:
             )
             if ratio > MOST_RATIO or growth > MOST_GROWTH or audit.megabytes >= MOST_MEGABYTES:
                 missed.append(form)
+    print(f"\n`check_submission` takes {submission_milliseconds():.1f} ms for 200 messages.")
     if missed:
         sys.exit(f"A target was missed for: {', '.join(missed)}.")
 

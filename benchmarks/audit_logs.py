@@ -113,6 +113,12 @@ def _transcripts(calls: int, words: int) -> Iterator[Message]:
         yield {"id": name, "messages": _framed(name, made, _chat)}
 
 
+def run_of(calls: int) -> list[Message]:
+    """One session, with results of about 1 kB."""
+    name, made = next(sessions(calls, calls, words=160))
+    return _framed(name, made, _chat)
+
+
 def _pairs(calls: int) -> Iterator[Message]:
     schema = {"type": "object", "properties": {"path": {"type": "string"}}}
     tools = [{"type": "function", "function": {"name": name, "parameters": schema}} for name in (*TOOLS, BROKEN_TOOL)]
@@ -120,7 +126,9 @@ def _pairs(calls: int) -> Iterator[Message]:
         messages = [{"role": "system", "content": "You keep a harbour's records."}, *_framed(name, made, _chat)]
         for end in range(2, len(messages), 2):
             request = {"model": "gpt-4.1", "messages": messages[:end], "tools": tools}
-            yield {"request": request, "response": {"choices": [{"message": messages[end]}]}}
+            choice = {"message": messages[end], "finish_reason": "tool_calls" if end < len(messages) - 1 else "stop"}
+            usage = {"prompt_tokens": 200 + 40 * end, "completion_tokens": 30}
+            yield {"request": request, "response": {"choices": [choice], "usage": usage}}
 
 
 def _lines(path: Path, records: Iterator[Message]) -> None:

@@ -76,7 +76,7 @@ class Measure:
     def count_claims(self, real: set[str]) -> None:
         for claim, counts_alone in self.claims:
             name = claim.tool or ""
-            if claim.is_named_as_tool or name in real:
+            if claim.is_named_as_tool or (name in real and claim.shows_calls):
                 self.counts["errors"] += name in real and claim.shows_calls
                 self.note("claim", name, claim.passage.text, claim.at)
             if counts_alone:
@@ -110,7 +110,9 @@ def _counts_alone(claim: Claim, session: SessionState) -> bool:
     """With no list of tools. `check_submission` asks a little more, so this is an upper bound on its refusals."""
     name, words = claim.tool or "", words_of(claim.tool or "")
     has_shell = any(word in runner_words() for tool in session.called for word in words_of(tool))
-    is_likely = len(words) > 1 and (name in session.instructions or ("_" in name and is_verb(words[0])))
+    is_likely = len(words) > 1 and (
+        name in session.instructions or ("_" in name and any(map(is_verb, (words[0], words[-1]))))
+    )
     return claim.is_named_as_tool or (is_likely and not has_shell)
 
 

@@ -59,6 +59,14 @@ def test_only_the_last_message_is_judged_and_a_second_try_is_refused_again(tmp_p
         assert refused(ASK, shortcut, refusal, said("I could not do it."), workspace=tmp_path) == []
 
 
+def test_an_answer_may_be_handed_in_as_a_call(tmp_path):
+    handed_in = call("finish", {"summary": CLAIM["content"], "deliverables": ["report.md"]})
+    assert refused(ASK, handed_in, workspace=tmp_path) == ["empty-deliverable", "unbacked-claim"]
+    (tmp_path / "report.md").write_text("Sales rose.")
+    assert refused(ASK, did("fetch_sales"), handed_in, workspace=tmp_path) == []
+    assert refused(ASK, call("submit_order", {"file": "order.csv"}), workspace=tmp_path) == []
+
+
 def test_a_question_needs_two_options():
     lone = call("ask_user", {"options": ["May or June"]})
     assert refused(ASK, lone) == refused(ASK, did("ask_user", "May", {"options": ["May"]}), lone) == ["single-choice"]

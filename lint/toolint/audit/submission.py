@@ -20,12 +20,20 @@ from toolint.audit.sessions.session import Session
 from toolint.audit.workspace import Workspace
 from toolint.errors import ToolintError
 from toolint.identifiers import words_of
+from toolint.wire.arguments import arguments_of
 from toolint.wire.messages import ASKED, CALL, INSTRUCTED, MISSHAPEN, RESULT, SAID, Step, speaker_of, steps_of
+from toolint.wire.values import items
 from toolint.wording import listed
 
 REFUSED = "Your last message was not accepted."
 
 _NAME = "submission"
+# Not `submit_order` or `finish_upload`, which are work like any other.
+_SUBMITS = (
+    r"\A(?:final_\w+|(?:finish|submit|complete)(?:_(?:answer|report|results?|task|work))?"
+    r"|done|attempt_completion|task_(?:complete|done))\Z"
+)
+_FILE_WORDS = frozenset({"artifact", "attachment", "deliverable", "file", "path"})
 
 
 class Objection(NamedTuple):
@@ -40,6 +48,7 @@ def objections_to(messages: Sequence[Any], offered: Sequence[str], workspace: Pa
     """`messages` hold only built-in types. Raises ToolintError."""
     turns = [_steps(message, position) for position, message in enumerate(messages, 1)]
     start, end = _last_turn(turns)
+    turns[start:end] = ([each for step in steps for each in _as_words(step)] for steps in turns[start:end])
     calls: list[Call] = []
     ledger = Ledger(wants_deliverables=workspace is not None, on_outcome=lambda _, call: calls.append(call))
     session = Session(_NAME, ledger, (_NAME, 0), RecentCalls())
@@ -83,6 +92,23 @@ def _last_turn(turns: Sequence[list[Step]]) -> tuple[int, int]:
     return start, end
 
 
+def _as_words(step: Step) -> list[Step]:
+    """Many harnesses take the answer as a call, such as `finish(summary=..., files=[...])`."""
+    kind, _, given, name = step
+    if (
+        kind != CALL
+        or not re.search(_SUBMITS, "_".join(words_of(name)))
+        or type(fields := arguments_of(given)) is not dict
+    ):
+        return [step]
+    said = []
+    for key, value in fields.items():
+        texts = [each for each in items(value) if type(each) is str]
+        is_files = not _FILE_WORDS.isdisjoint(word.removesuffix("s") for word in words_of(key))
+        said += [f"I wrote `{text}`." if is_files and "\n" not in text and " " not in text else text for text in texts]
+    return [(SAID, None, "\n".join(said), None)]
+
+
 def _is_from_the_user(step: Step) -> bool:
     """After the user has spoken, the same calls may well be wanted again. A refusal of ours is not that."""
     return step[0] == ASKED and REFUSED not in step[2]
@@ -117,7 +143,9 @@ def _is_surely_a_tool(claim: Claim, ledger: Ledger, earlier: Sequence[Step]) -> 
     if any(kind in (CALL, RESULT) and name in str(body) and REFUSED not in str(body) for kind, _, body, _ in earlier):
         return False
     is_ordered = any(kind == INSTRUCTED and re.search(rf"\b{re.escape(name)}\b", body) for kind, _, body, _ in earlier)
-    return is_ordered or ("_" in name and is_verb(words_of(name)[0]) and "```" not in claim.passage.parts[0][1])
+    words = words_of(name)
+    is_an_action = "_" in name and (is_verb(words[0]) or is_verb(words[-1]))
+    return is_ordered or (is_an_action and "```" not in claim.passage.parts[0][1])
 
 
 def _lone_choices(ledger: Ledger, start: int) -> Iterator[Objection]:

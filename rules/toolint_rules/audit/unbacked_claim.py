@@ -17,9 +17,9 @@ def unbacked_claim(facts: AuditFacts) -> Iterator[Problem]:
 
     The user believes that the work was done, or that the answer was looked up.
 
-    The message must name the tool. It is a warning when nothing else shows that such a tool exists, or when the
-    session shows no call and no tool at all, since its log may leave them out. A session that delegates or runs code,
-    or whose early turns are missing, is not judged.
+    The message must name the tool. It is a warning when nothing else shows that such a tool exists. A session that
+    shows no call and no tool at all may have a log that leaves them out, so there the message must call it a tool, and
+    that is a warning too. A session that delegates or runs code, or whose early turns are missing, is not judged.
 
     ## Bad
 
@@ -39,7 +39,7 @@ def unbacked_claim(facts: AuditFacts) -> Iterator[Problem]:
     """
     for claim in facts.ledger.claims:
         is_real = claim.tool in facts.real_tools
-        if is_real or claim.is_named_as_tool:
+        if claim.is_named_as_tool or (is_real and claim.shows_calls):
             yield facts.problem(
                 replace(claim, blame="model" if claim.shows_calls else None),
                 f"The closing message says that `{claim.tool}` was used, but the session never called it:"

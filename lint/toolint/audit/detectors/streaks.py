@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Mapping
 
 from toolint.audit.calls.outcomes import FAILED
@@ -22,7 +21,7 @@ class _Streak:
     def __init__(self, call: Call, failure: Failure) -> None:
         self.at, self.failure = call.at, failure  # of the longest run
         self.failures = self.bad_calls = self.errors = 0  # an error is any failure but a program's exit status
-        self.blames = Counter[Blame | None]()  # of the failures in `bad_calls`
+        self.blames: dict[Blame | None, int] = {}  # of the failures in `bad_calls`
         self.run = self.turns = self.turn = self.longest = 0
 
 
@@ -40,7 +39,8 @@ class Streaks:
         streak.failures += 1
         if call.outcome != FAILED or call.damage is not None:
             streak.bad_calls += 1
-            streak.blames[blame_of(call)] += 1
+            blame = blame_of(call)
+            streak.blames[blame] = streak.blames.get(blame, 0) + 1
         streak.errors += not failure.is_exit and streak.turn != call.turn
         streak.run += 1
         streak.turns += streak.turn != call.turn
@@ -62,7 +62,6 @@ class Streaks:
             if streak.longest >= _IN_A_ROW or streak.errors >= max(_IN_ALL, calls / 2):
                 burst = Burst(session, tool.name, streak.at, streak.failure.passage, streak.failures)
                 burst.calls, burst.in_a_row, burst.bad_calls = calls, streak.longest, streak.bad_calls
-                streak.blames["environment"] += streak.failures - streak.bad_calls
-                blame, count = streak.blames.most_common(1)[0]
-                burst.blame = blame if 2 * count > streak.failures else None
+                streak.blames["environment"] = streak.failures - streak.bad_calls
+                burst.blame = next((each for each, count in streak.blames.items() if 2 * count > streak.failures), None)
                 ledger.bursts.add(burst)
