@@ -10,7 +10,7 @@ from toolint.cli import caching, console, shared_options
 from toolint.config.file import unknown_name
 from toolint.errors import ToolintError
 from toolint.report import SHOW_FORMATS
-from toolint.run.check import survey_paths
+from toolint.run.check import check_paths, survey_paths
 from toolint.run.options import Options
 
 
@@ -36,11 +36,12 @@ def command(
     """Print what each role's model sees.
 
     Shows the token budget, the tools and the gaps of every role that is defined under a PATH or reads a file there.
-    `--format html > roles.html` writes one page that also has a role-by-tool matrix and every prompt.
+    `--format html > roles.html` writes one page that also has the findings, a role-by-tool matrix and every prompt.
     """
     options = Options(model=model, context=context, download=download, cache=caching.cache(ctx))
     with console.progress() as progress:
-        survey = survey_paths(paths, options, progress=progress)
+        report = check_paths(paths, options, progress=progress) if form == "html" else None
+        survey = report.survey if report else survey_paths(paths, options, progress=progress)
     if wanted is not None and survey.roles:
         roles = tuple(role for role in survey.roles if wanted in (role.name, role.id, survey.role_id(role)))
         if not roles:
@@ -50,6 +51,8 @@ def command(
         from toolint.report import show
 
         console.emit(show.roles(survey, with_texts=wanted is not None, width=console.width() or show.WIDTH))
+    elif report:
+        console.emit(console.output_format(form).roles(survey, report))
     else:
         console.emit(console.output_format(form).roles(survey))
     for fault in survey.faults:

@@ -18,7 +18,7 @@ from toolint.report.parts.matrix import MISSING, UNSURE, Cell, cells, tool_order
 from toolint.report.parts.summary import gap_line, location
 from toolint.report.parts.wrapping import Mark
 from toolint.report.show import PROMPT_TITLES, SIGNS, marked, signature
-from toolint.run.result import Survey
+from toolint.run.result import Report, Survey
 from toolint.safety.escapes import visible
 from toolint.safety.masking import masked
 from toolint.wording import counted
@@ -45,7 +45,7 @@ class _Column(NamedTuple):
         return f'<a href="#{self.anchor}" title="{_text(self.label)}">{_text(self.label)}</a>'
 
 
-def roles(survey: Survey) -> str:
+def roles(survey: Survey, report: Report) -> str:
     css = Path(__file__).with_suffix(".css").read_text(encoding="ascii")
     digest = b64encode(sha256(css.encode()).digest()).decode()
     policy = f"default-src 'none'; style-src 'sha256-{digest}'; base-uri 'none'; form-action 'none'"
