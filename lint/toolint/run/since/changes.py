@@ -53,7 +53,7 @@ class Changes:
         if file not in self._hunks:
             old_path = self.old_path(file)
             old, new = [] if old_path is None else self.old_lines(old_path), self.lines(file)
-            self._hunks[file] = _hunks(old, new) if old != new else []
+            self._hunks[file] = hunks_between(old, new) if old != new else []
         return self._hunks[file]
 
     def is_changed(self, file: str, first: int, last: int) -> bool:
@@ -104,7 +104,7 @@ class Changes:
         return path if likeness >= _RENAME_LIKENESS else None
 
 
-def _hunks(old: list[str], new: list[str]) -> list[Hunk]:
+def hunks_between(old: list[str], new: list[str]) -> list[Hunk]:
     from rapidfuzz.distance import Indel, Levenshtein
 
     compare = Indel.editops if len(old) * len(new) < _MOST_PAIRS_OF_LINES else Levenshtein.editops
