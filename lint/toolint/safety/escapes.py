@@ -6,7 +6,10 @@ import re
 
 from toolint.safety.masking import masked
 
-_CONTROLS = r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2066-\u2069\ufeff\ud800-\udfff]"
+_CONTROLS = (
+    r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ufeff\ud800-\udfff"
+    r"\U000e0000-\U000e007f]"  # tags, which a model reads and a person can't see
+)
 
 
 def visible(text: str) -> str:
