@@ -1,4 +1,4 @@
-"""`toolint show`: prints each role's prompts, tools and tokens."""
+"""`toolint show`: prints each role's prompts, tools and tokens, or how they have changed."""
 
 from __future__ import annotations
 
@@ -9,15 +9,24 @@ import click
 from toolint.cli import caching, console, shared_options
 from toolint.config.file import unknown_name
 from toolint.errors import ToolintError
-from toolint.report import SHOW_FORMATS
+from toolint.report import CHANGE_FORMATS, SHOW_FORMATS
 from toolint.run.check import check_paths, survey_paths
 from toolint.run.options import Options
+from toolint.run.result import Survey
+from toolint.wording import listed
 
 
 @click.command("show")
 @click.argument("paths", nargs=-1, metavar="[PATH]...")
 @click.option("--role", "wanted", metavar="NAME", help="Show only the role with this name or id, with its prompt.")
-@click.option("--format", "form", type=click.Choice(SHOW_FORMATS), default="text", help="The default is text.")
+@click.option("--since", metavar="REF", help="Show what has changed for each role since this commit.")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice([*dict.fromkeys(SHOW_FORMATS + CHANGE_FORMATS)]),
+    default="text",
+    help="The default is text. markdown needs --since, and html can't have it.",
+)
 @caching.option
 @shared_options.model
 @shared_options.context
@@ -27,6 +36,7 @@ def command(
     ctx: click.Context,
     paths: tuple[str, ...],
     wanted: str | None,
+    since: str | None,
     form: str,
     no_cache: bool,
     model: str | None,
@@ -37,8 +47,20 @@ def command(
 
     Shows the token budget, the tools and the gaps of every role that is defined under a PATH or reads a file there.
     `--format html > roles.html` writes one page that also has the findings, a role-by-tool matrix and every prompt.
+    `--since REF` shows the tools that each role has gained and lost, and the diffs of its texts.
     """
+    if since is None and form not in SHOW_FORMATS:
+        raise ToolintError(f"`--format {form}` describes a change, so it needs `--since REF`.")
+    if since is not None and form not in CHANGE_FORMATS:
+        raise ToolintError(f"`--since` has no {form} format. Use one of {listed(CHANGE_FORMATS)}.")
     options = Options(model=model, context=context, download=download, cache=caching.cache(ctx))
+    if since is None:
+        _show_roles(paths, wanted, form, options)
+    else:
+        _show_changes(paths, wanted, since, form, options)
+
+
+def _show_roles(paths: tuple[str, ...], wanted: str | None, form: str, options: Options) -> None:
     with console.progress() as progress:
         report = check_paths(paths, options, progress=progress) if form == "html" else None
         survey = report.survey if report else survey_paths(paths, options, progress=progress)
@@ -55,9 +77,35 @@ def command(
         console.emit(console.output_format(form).roles(survey, report))
     else:
         console.emit(console.output_format(form).roles(survey))
+    _finish(paths, survey, has_role=bool(survey.roles))
+
+
+def _show_changes(paths: tuple[str, ...], wanted: str | None, ref: str, form: str, options: Options) -> None:
+    from toolint.report.parts.summary import failure_text
+    from toolint.run.compare.comparison import compare_paths
+
+    with console.progress() as progress:
+        comparison = compare_paths(paths, ref, options, wanted=wanted, progress=progress)
+    render, before = console.output_format(f"changes.{form}").rendered, comparison.before
+    if form == "json":
+        console.emit(render(comparison))
+    elif comparison.compared:
+        width = {"width": columns} if form == "text" and (columns := console.width()) else {}
+        console.emit(render(comparison, is_whole=wanted is not None, **width))
+    broken_now = {fault.file for fault in comparison.now.faults}
+    for fault in (fault for fault in before.faults if fault.file not in broken_now):
+        console.note(f"At `{ref}`, {before.path(fault.file)} can't be read: {fault.reason.rstrip('.')}.")
+    if before.failures:
+        console.complain(f"`{ref}` could not be read whole. There: {failure_text(before.failures[0], before)}")
+    _finish(paths, comparison.now, has_role=bool(comparison.compared))
+    if before.failures:
+        raise click.exceptions.Exit(2)
+
+
+def _finish(paths: tuple[str, ...], survey: Survey, *, has_role: bool) -> None:
     for fault in survey.faults:
         console.complain(f"{survey.path(fault.file)} can't be read: {fault.reason.rstrip('.')}.")
     console.stop_on_failures(survey)
-    if not survey.roles:
+    if not has_role:
         console.complain_of_no_role(paths, survey)
-        ctx.exit(2)
+        raise click.exceptions.Exit(2)

@@ -1,0 +1,1 @@
+"""The formats of `show --since`. Each has `rendered(comparison)`; `outline` words the two that people read."""
