@@ -14,6 +14,9 @@ inputs:
   sarif-file:
     description: Also write the findings to this file as SARIF.
     default: ""
+  show-changes:
+    description: Whether the step summary says what changed for each role, in a pull request or against `since`.
+    default: "true"
   working-directory:
     description: The folder to run in.
     default: .
@@ -67,3 +70,45 @@ runs:
           printf '%s\n' "$sarif" > "$INPUT_SARIF_FILE"
         fi
         exit "$status"
+
+    - id: changes
+      # It also runs after findings, and only informs: the check alone decides whether the job fails.
+      if: >-
+        !cancelled() && steps.install.outcome == 'success' && inputs.show-changes == 'true'
+        && (inputs.since != '' || github.event_name == 'pull_request')
+      continue-on-error: true
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      env:
+        TOOLINT: ${{ steps.install.outputs.command }}
+        INPUT_PATHS: ${{ inputs.paths }}
+        INPUT_SINCE: ${{ inputs.since }}
+        BASE_SHA: ${{ github.event.pull_request.base.sha }}
+        HEAD_SHA: ${{ github.event.pull_request.head.sha }}
+      run: |
+        set +e
+        paths=(--)
+        while read -r path; do
+          if [ -n "$path" ]; then paths+=("$path"); fi
+        done <<< "$INPUT_PATHS"
+
+        base=$INPUT_SINCE
+        if [ -z "$base" ]; then
+          # The default checkout is a merge into the target branch, which may have moved on since BASE_SHA.
+          read -r -d '' first second _ < <(git cat-file commit HEAD | sed -n -e '/^$/q' -e 's/^parent //p')
+          if [ -n "$second" ] && [ "$second" = "$HEAD_SHA" ]; then
+            base=$first
+            # That checkout is one commit deep. A clone that has the parent is left alone.
+            git cat-file -e "$base" 2> /dev/null ||
+              GIT_TERMINAL_PROMPT=0 git fetch --quiet --no-tags --no-recurse-submodules --depth=1 origin "$base"
+          else
+            base=$(git merge-base HEAD "$BASE_SHA") ||
+              echo "There is no merge base to compare with. Set \`fetch-depth: 0\` on actions/checkout."
+          fi
+        fi
+
+        {
+          [ -n "$base" ] && "$TOOLINT" show --format markdown "--since=$base" "${paths[@]}" ||
+            printf '\n%s\n' "toolint could not work out all that changed for the agents. The job's log says why."
+        } >> "$GITHUB_STEP_SUMMARY"
+        exit 0

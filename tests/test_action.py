@@ -1,4 +1,4 @@
-"""Runs the check script of `action.yml` as a runner does, against the installed command."""
+"""Runs the scripts of `action.yml` as a runner does, against the installed command."""
 
 import json
 import os
@@ -25,12 +25,13 @@ def repo(tmp_path):
     return Repo(tmp_path / "repo", {"good/shop.json": CLEAN, "bad one/shop.json": BROKEN})
 
 
-def run_action(repo, **inputs):
-    [step] = [step for step in ACTION["runs"]["steps"] if step["id"] == "check"]
+def run_action(repo, step_id="check", base="", head="", **inputs):
+    [step] = [step for step in ACTION["runs"]["steps"] if step["id"] == step_id]
     values = {
         f"inputs.{name}": inputs.get(name.replace("-", "_"), it["default"]) for name, it in ACTION["inputs"].items()
     }
     values["steps.install.outputs.command"] = str(COMMAND)
+    values |= {"github.event.pull_request.base.sha": base, "github.event.pull_request.head.sha": head}
 
     def filled(text):
         return re.sub(r"\$\{\{ (\S+) \}\}", lambda match: values[match[1]], text)
@@ -79,6 +80,73 @@ def test_an_input_stays_data_and_a_failed_run_writes_no_sarif(repo, name, value)
     result = run_action(repo, sarif_file="out.sarif", **{name: value})
     assert (result.returncode, value in result.stderr) == (2, True)
     assert repo.git("status", "--porcelain") == ""
+
+
+def summary(repo):
+    return (repo.folder.parent / "summary.md").read_text()
+
+
+def pull_request(repo):
+    """The branch gives `good` a shell while `main` gives `bad one` a map. `merged` is what GitHub makes of the two."""
+    repo.commit()
+    shas = {"base": repo.git("rev-parse", "HEAD").strip()}
+    repo.git("checkout", "-q", "-b", "branch")
+    repo.write({"good/shop.json": request("Call `find_orders`.", "find_orders", "run_shell")})
+    repo.commit()
+    shas["head"] = repo.git("rev-parse", "HEAD").strip()
+    repo.git("checkout", "-q", "main")
+    repo.write({"bad one/shop.json": request("Call `find_order`.", "find_orders", "draw_map")})
+    repo.commit()
+    repo.git("checkout", "-q", "-b", "merged")
+    repo.git("-c", "user.name=t", "-c", "user.email=t@example.com", "merge", "-q", "-m", "a\n\nparent b", "branch")
+    return shas
+
+
+def clone(repo, *options):
+    folder = repo.folder.parent / "clone"
+    repo.git("clone", "-q", *options, repo.folder.as_uri(), str(folder))
+    return Repo(folder)
+
+
+@pytest.mark.parametrize("options", [["--depth=1"], [], ["--branch=branch"]], ids=["default", "whole", "head"])
+def test_the_summary_has_the_changes_of_the_pull_request_and_not_those_of_its_target(repo, options):
+    shas = pull_request(repo)
+    checkout = clone(repo, *options)
+    assert run_action(checkout, "changes", **shas).returncode == 0
+    assert "+ gains run_shell" in summary(repo)
+    assert "draw_map" not in summary(repo)
+    assert checkout.git("rev-parse", "--is-shallow-repository").strip() == str("--depth=1" in options).lower()
+
+
+def test_the_changes_follow_since_and_the_paths(repo):
+    shas = pull_request(repo)
+    assert run_action(repo, "changes", since=shas["base"], paths="bad one\n", **shas).returncode == 0
+    assert ("gains draw_map" in summary(repo), "run_shell" in summary(repo)) == (True, False)
+
+
+@pytest.mark.parametrize("trouble", ["no remote", "no merge base", "no repository"])
+def test_a_base_that_is_out_of_reach_is_said_and_fails_nothing(repo, trouble):
+    shas = pull_request(repo)
+    checkout = clone(repo, "--depth=1", *["--branch=branch"] * (trouble == "no merge base"))
+    checkout.git("remote", "remove", "origin")
+    if trouble == "no repository":
+        (checkout.folder / ".git" / "HEAD").unlink()
+    result = run_action(checkout, "changes", **shas)
+    assert (result.returncode, "fetch-depth: 0" in result.stdout + result.stderr) == (0, True)
+    assert summary(repo).strip().startswith("toolint could not work out")
+
+
+@pytest.mark.parametrize("inputs", [{"since": "a; touch made"}, {"since": "HEAD", "paths": "$(touch made)\n--help"}])
+def test_an_input_stays_data_for_the_changes_too(repo, inputs):
+    repo.commit()
+    result = run_action(repo, "changes", **inputs)
+    assert (result.returncode, "touch made" in result.stderr, "touch" in summary(repo)) == (0, True, False)
+    assert repo.git("status", "--porcelain") == ""
+
+
+def test_the_changes_come_after_findings_and_never_fail_the_job():
+    step = ACTION["runs"]["steps"][-1]
+    assert (step["id"], step["continue-on-error"], "!cancelled()" in step["if"]) == ("changes", True, True)
 
 
 def test_the_github_recipes_use_only_the_actions_inputs():
