@@ -100,7 +100,7 @@ def test_the_text_has_tools_diffs_and_tokens(tmp_path):
         '    + properties.number.type: "integer"\n'
         "  prompt:\n"
         "      You help customers.\n"
-        "    + Be brief.\n" + (tokens := re.sub(r"\d\d+|\+\d+", "N", shown(tmp_path)).partition("Be brief.\n")[2])
+        "    + Be brief.\n"
     )
     assert re.fullmatch(r"  [+-]\d+  support \(\d+ -> \d+\)\n", tokens)
 
