@@ -48,7 +48,7 @@ def git(folder, *arguments):
         ("a.py", agent().encode("utf-16"), "UTF-8"),
         ("a.py", agent("'Dear {{ name }}'") + "def broken(:\n", "not valid Python"),
         ("a.py", agent() + "{% if more %}\n", "template"),
-        ("a.ipynb", json.dumps({"cells": [{"source": agent().splitlines(True)}]}), "notebook"),
+        ("a.ipynb", json.dumps({"cells": [{"source": agent().splitlines(True)}]})[:-1], "JSON"),
         ("a.yaml", YAML + "# padding\n" * 20_000, "find_order"),
     ],
     ids=range(8),

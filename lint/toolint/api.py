@@ -28,6 +28,7 @@ class Finding:
     file: str
     line: int
     column: int
+    cell: int | None = None  # of a notebook; `line` then counts within it
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -141,6 +142,7 @@ def _check(paths: Sequence[_Path], cwd: Path | None, **options: Any) -> Result:
     from toolint.run.check import check_paths
     from toolint.run.options import Options
     from toolint.safety.escapes import safe
+    from toolint.safety.masking import masked
 
     report = check_paths(paths, Options(**options), cwd=cwd)
     if report.survey.failures:
@@ -149,8 +151,8 @@ def _check(paths: Sequence[_Path], cwd: Path | None, **options: Any) -> Result:
         causes = "".join(f" {fault.file}: {fault.reason}." for fault in report.survey.faults)
         raise ToolintError(f"No role was found in {', '.join(map(str, paths))}, so nothing was checked.{causes}")
     output = json.loads(json_report.findings(report))
-    fields = [each | {"roles": tuple(each["roles"])} for each in output["findings"]]
+    fields = [{"cell": None} | each | {"roles": tuple(each["roles"])} for each in output["findings"]]
     findings = (Finding(**{name: each[name] for name in Finding.__dataclass_fields__}) for each in fields)
-    gaps = (f"{gap['file']}:{gap['line']}: {gap['reason']}" for gap in output["gaps"])
+    gaps = (f"{report.survey.file_and_line(gap.span)}: {masked(gap.reason)}" for _, gap in report.survey.gaps)
     shown = click.unstyle(text.findings(report))
     return Result(ok=not report.failed, findings=tuple(findings), gaps=tuple(gaps), _text=shown)

@@ -45,7 +45,7 @@ EVERY_READER = {
     "prompts/loose.md": "Call `forecast` first.",
     "skills/pack/SKILL.md": SKILL,
     ".gemini/agents/scout.md": MARKDOWN_AGENT,
-    "trial.ipynb": '{"cells": [{"source": ["from langchain.agents import create_agent"]}]}',
+    "trial.ipynb": '{"cells": [{"source": ["from agents import Agent; Agent(name=\\"trial\\")"]}]}',
 }
 READERS = [reader for each in pipeline.ROUNDS for reader in each.readers]
 
@@ -79,7 +79,7 @@ def test_the_table_says_who_has_each_file_and_how(tmp_path):
         "prompts/loose.md": set(),
         "skills/pack/SKILL.md": {("skill", Use.ROLE)},
         ".gemini/agents/scout.md": {("gemini-cli", Use.ROLE), ("other-hosts", Use.HOST_FILE)},
-        "trial.ipynb": set(),
+        "trial.ipynb": {("openai-agents", Use.ROLE)},
     }
 
 

@@ -45,7 +45,7 @@ def _apply(plan: FixPlan) -> bool:
             continue
         written.append(change)
         for rename in sorted(change.renames):
-            click.echo(safe(f"{path}:{rename.span.line}: `{rename.wrong}` -> `{rename.right}`"), err=True)
+            click.echo(safe(f"{survey.file_and_line(rename.span)}: `{rename.wrong}` -> `{rename.right}`"), err=True)
     if written or not plan.changes:
         click.echo(_summary("Fixed", written), err=True)
     return len(written) == len(plan.changes)

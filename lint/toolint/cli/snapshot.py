@@ -160,7 +160,7 @@ def _require_sdk() -> None:
 
 def _label(server: McpServer, survey: Survey) -> str:
     name = f" `{server.name}`" if server.name else ""
-    return f"The server{name} ({survey.path(server.span.file)}:{server.span.line})"
+    return f"The server{name} ({survey.file_and_line(server.span)})"
 
 
 def _say(*lines: str) -> None:

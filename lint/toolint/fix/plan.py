@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import NamedTuple
 
 from toolint.fix.editing import edited, is_editable
 from toolint.fix.renames import Rename, certain_renames, every_role
-from toolint.project.files import Files
+from toolint.project.files import Files, Unreadable
 from toolint.project.limits import MAX_FILE_BYTES
 from toolint.project.store import DiskStore, Store
 from toolint.run.result import Report
@@ -74,10 +75,11 @@ def _next_round(report: Report, earlier: Mapping[str, Change], refused: set[str]
             by_file.setdefault(rename.span.file, []).append(rename)
     changes = {}
     for file, renames in by_file.items():
-        after, made = edited(files, file, renames)
-        if made:
-            so_far = earlier.get(file) or Change(file, files.read_bytes(file), after, ())
-            changes[file] = so_far._replace(after=after, renames=(*so_far.renames, *made))
+        with suppress(Unreadable):  # a notebook that was saved meanwhile
+            after, made = edited(files, file, renames)
+            if made:
+                so_far = earlier.get(file) or Change(file, files.read_saved(file), after, ())
+                changes[file] = so_far._replace(after=after, renames=(*so_far.renames, *made))
     return changes
 
 

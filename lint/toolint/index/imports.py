@@ -76,7 +76,7 @@ class ImportResolver:
         return [join(folder, "__init__.py") for folder in folders]
 
     def dotted_name(self, location: Location) -> str:
-        path = location.file.removesuffix(".py") if location.folder is None else location.folder
+        path = location.file.rpartition(".")[0] if location.folder is None else location.folder
         parts = [path.rpartition("/")[2]]
         for folder in ancestors(path):
             if not folder or not self._is_package(folder):

@@ -14,7 +14,8 @@ from toolint.index.facts import NO_FACTS, Call, Definition, Import, Write, first
 from toolint.index.imports import ImportResolver, Location
 from toolint.index.sources import FactsCache, Sources
 from toolint.model import Fault
-from toolint.project.files import Files, Unreadable, lies_in, parent, stem, suffix
+from toolint.project.files import Files, Unreadable, lies_in, parent, stem
+from toolint.project.notebooks import is_python
 from toolint.project.scans import function_names, has_all, has_match, words_in
 from toolint.project.scope_paths import PYTHON, ScopePaths
 
@@ -85,7 +86,7 @@ class Index:
 
     def covers(self, file: str) -> bool:
         """Whether it is one of those that are searched."""
-        return suffix(file) == ".py" and file in self.paths and not self.leaves_out(file)
+        return is_python(file) and file in self.paths and not self.leaves_out(file)
 
     def every_file(self) -> list[str]:
         return list(filter(self.files.is_readable, self._searched(self.paths.named(PYTHON))))

@@ -10,7 +10,9 @@ from toolint.index.facts import NO_FACTS, FileFacts, Gather
 from toolint.index.python import doings_of, facts_of
 from toolint.index.unread_bodies import bodies_read
 from toolint.project.files import Files, Unreadable
+from toolint.project.notebooks import is_notebook
 from toolint.project.record import BodiesRead
+from toolint.syntax.python.cells import runnable
 from toolint.syntax.python.outline import Outline
 
 
@@ -46,7 +48,10 @@ class Sources:
         """Raises Unreadable."""
         if file not in self._outlines:
             self._files.record.outlined[file] = partial(self._bodies_read, file)
-            self._outlines[file] = Outline(self._files.peek_source(file), file, is_whole=self._is_whole)
+            source, is_whole = self._files.peek_source(file), self._is_whole
+            if is_notebook(file):
+                source, is_whole = runnable(source, file).source, True
+            self._outlines[file] = Outline(source, file, is_whole=is_whole)
         return self._outlines[file]
 
     def tree(self, file: str) -> ast.Module:

@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from toolint.identifiers import words_of
 from toolint.project.files import stem, suffix
+from toolint.project.memo_store import MemoStore
+from toolint.project.notebooks import is_notebook, is_python
 from toolint.project.scans import defined_names
 from toolint.project.store import DiskStore, is_repository
 
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
     from toolint.project.store import Store
 
 _COMMENT = rb"(?m)^[ \t]*(?:#|//).*"
+_UNREADABLE = b"\0"  # a notebook that has no script, and so has dropped nothing for certain
 _WORD = r"\w+(?:-\w+)*"
 _PROSE = (".md", ".mdx", ".txt", ".rst", ".j2", ".jinja", ".jinja2")
 
@@ -55,9 +58,9 @@ def dropped_words(root: Path, ref: str) -> Dropped:
 
         if changed := git.changed_files(root, ref):
             with suppress(UnknownCommit), CommitStore(root, ref) as commit:
-                work_tree = DiskStore(root)
+                stores = commit, DiskStore(root)
                 for path in changed:
-                    lost, defined = _dropped_from(path, _bytes(commit, path), _bytes(work_tree, path))
+                    lost, defined = _dropped_from(path, *(_bytes(store, path) for store in stores))
                     definitions |= defined
                     for word in sorted(lost):
                         words.setdefault(word, []).append(path)
@@ -65,14 +68,14 @@ def dropped_words(root: Path, ref: str) -> Dropped:
 
 
 def _dropped_from(path: str, old: bytes | None, new: bytes | None) -> tuple[set[str], set[str]]:
-    if old is None or old == new or b"\0" in old:
+    if old is None or old == new or b"\0" in old or new == _UNREADABLE:
         return set(), set()
     old_lines, new_lines = Counter(old.splitlines()), Counter((new or b"").splitlines())
     removed, added = (b"\n".join(lines.elements()) for lines in (old_lines - new_lines, new_lines - old_lines))
     if suffix(path) not in _PROSE:  # to comment a line out is to remove it
         removed, added = (re.sub(_COMMENT, b"", lines) for lines in (removed, added))
     lost = set(_words(removed) - _words(added))
-    defined = set() if suffix(path) in _PROSE else lost & defined_names(removed) if suffix(path) == ".py" else lost
+    defined = set() if suffix(path) in _PROSE else lost & defined_names(removed) if is_python(path) else lost
     deleted = {stem(path)} if new is None else set()
     return lost | deleted, defined | deleted
 
@@ -82,6 +85,9 @@ def _words(data: bytes) -> Counter[str]:
 
 
 def _bytes(store: Store, path: str) -> bytes | None:
+    if is_notebook(path):
+        data = MemoStore(store).read(path)
+        return data if isinstance(data, bytes) else None if data.is_missing else _UNREADABLE
     try:
         return store.read(path)
     except OSError:

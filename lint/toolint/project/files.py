@@ -15,6 +15,7 @@ from toolint.model import Fault, Hole, Origin, Span, Text
 from toolint.project.descents import matches
 from toolint.project.limits import MAX_FILE_BYTES
 from toolint.project.memo_store import MemoStore, NameKind, Refusal
+from toolint.project.notebooks import is_notebook
 from toolint.project.record import Record
 from toolint.project.scans import Argument, for_signs
 from toolint.project.store import DiskStore, EntryKind, Store
@@ -147,6 +148,14 @@ class Files:
         self.record.used.add(path)
         return data
 
+    def read_saved(self, path: str) -> bytes:
+        """The bytes on disk. Those of a notebook are more than the script that `read_bytes` gives."""
+        self.read_bytes(path)
+        self.record.is_whole &= not is_notebook(path)
+        if isinstance(data := self.store.read_saved(path), Refusal):
+            raise Unreadable(path, data.reason)
+        return data
+
     def refusal(self, path: str) -> Refusal | None:
         """Why a file can't be read."""
         self.record.opened.add(path)
@@ -215,6 +224,8 @@ class Files:
         """For text that may reach a model, and so our output."""
         if self.is_env_file(path):
             return Text.unknown(Hole(path.rpartition("/")[2], "it comes from an env file, which may hold secrets"))
+        if is_notebook(path):
+            return Text.unknown(Hole(path.rpartition("/")[2], "it is a notebook, of which only the code is read"))
         return Text.written(Origin(Span(path), "plain", self.read_source(path, encoding)))
 
 

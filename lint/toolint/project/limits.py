@@ -43,6 +43,7 @@ class Limits(NamedTuple):
 
 
 MAX_FILE_BYTES = 16 * 2**20
+MAX_NOTEBOOK_BYTES = 256 * 2**20  # with its outputs; its code alone counts as the file
 MAX_CODE_CHARACTERS = 2**20  # of one Python file, without strings, comments and spaces; its tree takes far more memory
 MAX_SCRIPT_CHARACTERS = 2 * 2**20  # of one TypeScript or JavaScript file
 MAX_TOKENIZER_BYTES = 128 * 2**20

@@ -12,12 +12,15 @@ from collections.abc import Collection, Iterator, Sequence
 
 from toolint.project.files import Files, ancestors, join, lies_in, parent, stem, suffix
 from toolint.project.layout import Layout
+from toolint.project.notebooks import PYTHON_SUFFIXES, is_notebook
 from toolint.project.scans import has_match
 from toolint.project.scope_paths import ScopePaths
 from toolint.project.scripts import SCRIPT_SUFFIXES, is_source
 from toolint.project.walk import ScopeFiles, scope_of
 
-_MAY_NAME_A_PATH = frozenset({".py", *SCRIPT_SUFFIXES, ".json", ".yaml", ".yml", ".toml", ".j2", ".jinja", ".jinja2"})
+_MAY_NAME_A_PATH = frozenset(
+    {*PYTHON_SUFFIXES, *SCRIPT_SUFFIXES, ".json", ".yaml", ".yml", ".toml", ".j2", ".jinja", ".jinja2"}
+)
 _LISTS_A_FOLDER = r"""glob\(|iterdir\(|listdir\(|scandir\(|\bos\.walk\(|["' /]\*/"""
 _STARTS_IN_THE_PROJECT = (
     r"""\(__file__\)|(?:(?<![\w)])glob\.i?glob\(|[=:] \[?)["']?[./]*\*/|(?:Path|dir|walk)\(["']\.+["']"""
@@ -41,7 +44,7 @@ def neighbours(whole: Layout, own: Sequence[ScopeFiles], targets: Collection[str
         ScopePaths(files, scope).named("")  # any file that comes or goes may change the answer
     readers = {scope: [*_readers(files, scope, targets)] for scope in (*own, *others)}
     # A helper module may do the reading for whoever imports it.
-    code = {path for found in readers.values() for path in found if is_source(path)}
+    code = {path for found in readers.values() for path in found if is_source(path) and not is_notebook(path)}
     modules = {name for path in (*targets, *code) for name in _import_names(files, path)}
     return [scope for scope in others if readers[scope] or _imports_any(files, scope, modules)]
 

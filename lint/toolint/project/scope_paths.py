@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
 from toolint.project.files import Files, lies_in
+from toolint.project.notebooks import PYTHON_SUFFIXES
 from toolint.project.record import Search
 from toolint.project.scans import Argument, Splitter, has_all
 from toolint.project.walk import ScopeFiles
@@ -20,7 +21,7 @@ def ending_in(suffixes: Iterable[str]) -> str:
     return rf"[^/.]\.*(?i:{'|'.join(map(re.escape, sorted(suffixes)))})\Z"
 
 
-PYTHON = ending_in([".py"])
+PYTHON = ending_in(PYTHON_SUFFIXES)
 
 
 class ScopePaths:

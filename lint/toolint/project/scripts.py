@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from toolint.project.files import suffix
+from toolint.project.notebooks import is_python
 
 SCRIPT_SUFFIXES = (".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs")
 BUILD_FOLDERS = ("build", "dist", "out")  # deeper than a package's own folder, only `dist` is surely output
@@ -25,7 +26,7 @@ def is_script(path: str) -> bool:
 
 def is_source(path: str) -> bool:
     """Whether it is code in a language that we evaluate."""
-    return suffix(path) == ".py" or is_script(path)
+    return is_python(path) or is_script(path)
 
 
 def sources_in(folder: str) -> str:

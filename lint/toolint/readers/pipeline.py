@@ -23,12 +23,13 @@ from toolint.readers.declared.roles import with_servers_and_config
 from toolint.readers.declared.settings import with_settings
 from toolint.readers.files.agent_files import read_agent_files
 from toolint.readers.files.left_out import read_left_out
+from toolint.readers.files.notebooks import with_unread_cells, with_unread_notebooks
 from toolint.readers.files.saved_requests import read_saved_requests
 from toolint.readers.frameworks.evaluation import read_python
 from toolint.readers.hosts.claude_code.discovery import claude_skills, read_claude_code
 from toolint.readers.hosts.docker.discovery import read_docker_agents
 from toolint.readers.hosts.hermes.discovery import read_hermes
-from toolint.readers.hosts.other_hosts import other_hosts_agents, read_other_hosts
+from toolint.readers.hosts.markdown_agents.discovery import markdown_agents, read_markdown_agents
 from toolint.readers.hosts.skills import read_loose_skills
 from toolint.readers.recorded.discovery import own_recordings, with_recordings, with_recordings_matched
 from toolint.readers.script.evaluation import read_scripts
@@ -85,6 +86,8 @@ ROUNDS = (
         ),
         amendments=(
             Amendment("the agents that could not be evaluated", with_traced_roles),
+            Amendment("the list of skipped notebooks", with_unread_notebooks),
+            Amendment("the list of skipped cells", with_unread_cells),
             Amendment("an MCP server without an SDK", with_own_server),
             Amendment("the search for hidden tools", _with_search_policies),
             Amendment("the set of recordings", with_recordings),
@@ -98,7 +101,7 @@ ROUNDS = (
             ScopeReader("sweep", "the text that no role claims", sweep),
             # These follow the sweep, since the Gaps of their roles say nothing about the project's own tools.
             ScopeReader("skill", "the set of skills", read_loose_skills),
-            ScopeReader("other-hosts", "the other hosts' set-up", read_other_hosts, other_hosts_agents),
+            ScopeReader("markdown-agent", "the other hosts' set-up", read_markdown_agents, markdown_agents),
             ScopeReader("left-out", "the list of skipped files", read_left_out),
         ),
         amendments=(

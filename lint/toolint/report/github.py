@@ -9,6 +9,7 @@ from toolint.report.parts.summary import (
     failure_text,
     location,
     repository_path,
+    stale,
     statement,
     swept,
     tally,
@@ -35,7 +36,7 @@ def findings(report: Report) -> str:
     lines = [_annotation(each, report.survey) for finding in ordered for each in (finding, *_at_causes(finding))]
     failures = [visible(masked(failure_text(failure, report.survey))) for failure in report.survey.failures]
     lines = [*(f"::error title=toolint::{each.translate(_MESSAGE_ESCAPES)}" for each in failures), *lines]
-    return "\n".join([*lines, *unchecked(report.survey), *swept(report.survey), tally(report), ""])
+    return "\n".join([*lines, *stale(report), *unchecked(report.survey), *swept(report.survey), tally(report), ""])
 
 
 def _at_causes(finding: Finding) -> list[Finding]:
@@ -44,7 +45,7 @@ def _at_causes(finding: Finding) -> list[Finding]:
 
 
 def _annotation(finding: Finding, survey: Survey) -> str:
-    span = finding.span
+    span = survey.places.in_file(finding.span)
     file = repository_path(span.file, survey)
     properties: dict[str, object] = {"file": file, "line": span.line, "endLine": max(span.end_line, span.line)}
     if span.end_line == span.line:
@@ -54,7 +55,7 @@ def _annotation(finding: Finding, survey: Survey) -> str:
 
     parts = statement(finding)
     # The log shows the message alone, so it carries the place too.
-    parts.append(f"at: {location(span, survey)}")
+    parts.append(f"at: {location(finding.span, survey)}")
     parts += (f"note: {label}: {location(related, survey)}" for related, label in finding.related)
     message = "\n".join(visible(masked(part)) for part in parts)[:_MAX_MESSAGE]
     return f"::{finding.severity} {spelt}::{message.translate(_MESSAGE_ESCAPES)}"

@@ -9,7 +9,7 @@ from typing import Any
 
 from toolint.analysis.facts import RoleFacts
 from toolint.model import TRUE, Finding, Gap, Offer, Role, Span
-from toolint.run.result import Report, Survey
+from toolint.run.result import BaselineEntry, Report, Survey
 from toolint.safety.masking import masked, masked_data
 from toolint.syntax.documents import Rendered
 
@@ -25,6 +25,7 @@ def findings(report: Report) -> str:
         findings=[finding_json(finding, survey) for finding in report.findings],
         gaps=[{"role": masked_data(role), **_gap(gap, survey)} for role, gap in survey.gaps],
         **({"set_aside": sum(report.set_aside.values())} if report.set_aside else {}),
+        **({"stale_baseline": [_entry(entry, survey) for entry in report.stale]} if report.stale else {}),
         **failures_json(survey),
     )
 
@@ -39,8 +40,7 @@ def failures_json(survey: Survey) -> Json:
         {
             "subject": masked(subject),
             "reason": masked(reason),
-            "file": span and survey.path(span.file),
-            "line": span and span.line,
+            **(_line(span, survey) if span else {"file": None, "line": None}),
         }
         for subject, reason, span, _ in survey.failures
     ]
@@ -71,22 +71,29 @@ def finding_json(finding: Finding, survey: Survey) -> Json:
         "when": masked_data(finding.when),
         "suggestion": masked_data(finding.suggestion),
         **_start(finding.span, survey),
-        "end_line": finding.span.end_line,
+        "end_line": survey.places.in_cell(finding.span)[1].end_line,
         "end_column": finding.span.end_column or None,
         "related": [{**_start(span, survey), "label": masked(label)} for span, label in finding.related],
     }
 
 
+def _line(span: Span, survey: Survey) -> Json:
+    cell, span = survey.places.in_cell(span)
+    file = span.file if span.is_logged else survey.path(span.file)
+    return {"file": file, **({"cell": cell} if cell else {}), "line": span.line}
+
+
 def _start(span: Span, survey: Survey) -> Json:
-    return {
-        "file": span.file if span.is_logged else survey.path(span.file),
-        "line": span.line,
-        "column": span.column or None,
-    }
+    return {**_line(span, survey), "column": span.column or None}
+
+
+def _entry(entry: BaselineEntry, survey: Survey) -> Json:
+    fields = {"file": survey.path(entry.file), "rule": entry.rule, "subject": entry.subject, "severity": entry.severity}
+    return {key: masked(value) for key, value in fields.items()}
 
 
 def _gap(gap: Gap, survey: Survey) -> Json:
-    return {"file": survey.path(gap.span.file), "line": gap.span.line, "reason": masked(gap.reason), "kind": gap.kind}
+    return {**_line(gap.span, survey), "reason": masked(gap.reason), "kind": gap.kind}
 
 
 def _role(role: Role, survey: Survey) -> Json:
@@ -98,8 +105,7 @@ def _role(role: Role, survey: Survey) -> Json:
         "id": masked(survey.role_id(role)),
         "name": masked(role.name),
         "reader": role.reader,
-        "file": survey.path(role.span.file),
-        "line": role.span.line,
+        **_line(role.span, survey),
         "model": masked_data(facts.model),
         "complete": role.is_complete,
         "prompt": "\n\n".join(opening),

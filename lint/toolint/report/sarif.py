@@ -9,7 +9,7 @@ from urllib.parse import quote
 from toolint.model import Failure, Finding, Span
 from toolint.report.json import Json, serialised
 from toolint.report.parts.fingerprint import fingerprints
-from toolint.report.parts.summary import failure_text, repository_path, statement
+from toolint.report.parts.summary import failure_text, placed_statement, repository_path
 from toolint.rule import Rule
 from toolint.run.result import Report, RoleGap, Survey
 from toolint.safety.escapes import visible
@@ -57,13 +57,14 @@ def _rule(rule: Rule) -> Json:
 
 def _result(finding: Finding, rule_index: int, fingerprint: str, survey: Survey) -> Json:
     related = list(enumerate(finding.related, 1))
+    parts = placed_statement(finding, survey)
     # GitHub shows a related place only when the message links to it.
     links = [f"note: [{_text(label)}]({number})" for number, (_, label) in related]
     return {
         "ruleId": finding.rule,
         "ruleIndex": rule_index,
         "level": finding.severity.value,
-        "message": {"text": "\n".join([*map(_text, statement(finding)), *links])},
+        "message": {"text": "\n".join([*map(_text, parts), *links])},
         "locations": [_location(finding.span, survey)],
         "relatedLocations": [
             {"id": number, **_location(span, survey), "message": {"text": _text(label)}}
@@ -92,6 +93,7 @@ def _gap(found: RoleGap, survey: Survey) -> Json:
 
 
 def _location(span: Span, survey: Survey) -> Json:
+    span = survey.places.in_file(span)
     region = {"startLine": span.line, "startColumn": span.column}
     if (span.end_line, span.end_column) > (span.line, span.column):
         region |= {"endLine": span.end_line, "endColumn": span.end_column}

@@ -34,7 +34,7 @@ def as_json(replays: Sequence[Replay], survey: Survey) -> str:
 
 def _lines(replay: Replay, survey: Survey) -> Iterator[str]:
     role, policy = replay.role, replay.policy
-    yield f"{style(safe(role.name), bold=True)}  {safe(survey.path(role.span.file))}:{role.span.line}"
+    yield f"{style(safe(role.name), bold=True)}  {safe(survey.file_and_line(role.span))}"
     yield safe(f"  {counted(replay.indexed, 'tool')} behind {_search(policy)}")
     for number, step in enumerate(replay.steps, 1):
         yield ""

@@ -8,7 +8,7 @@ from click import style
 
 from toolint.model import Finding, Severity, Span
 from toolint.report.parts.excerpt import Excerpts
-from toolint.report.parts.summary import location, swept, tally, unchecked, worst_first
+from toolint.report.parts.summary import location, stale, swept, tally, unchecked, worst_first
 from toolint.run.result import Report, Survey
 from toolint.safety.escapes import safe
 from toolint.wording import listed
@@ -19,7 +19,8 @@ _FRAME = "blue"
 
 def findings(report: Report) -> str:
     survey = report.survey
-    return "\n".join([*diagnostics(report), *unchecked(survey), *swept(survey), style(tally(report), bold=True), ""])
+    notes = [*stale(report), *unchecked(survey), *swept(survey)]
+    return "\n".join([*diagnostics(report), *notes, style(tally(report), bold=True), ""])
 
 
 def diagnostics(report: Report, most_repeats: int | None = None) -> Iterator[str]:
@@ -44,7 +45,9 @@ def _groups(found: Iterable[Finding]) -> Iterable[list[Finding]]:
 def _diagnostic(group: list[Finding], survey: Survey, excerpts: Excerpts, most_repeats: int | None) -> Iterator[str]:
     first, *repeats = group
     colour = _COLOURS[first.severity]
-    margin = " " * max(len(str(span.line)) for span in (first.span, *(related.span for related in first.related)))
+    spans = (first.span, *(related.span for related in first.related))
+    numbers = {span: str(survey.places.in_cell(span)[1].line) for span in spans}
+    margin = " " * max(map(len, numbers.values()))
 
     def frame(text: str) -> str:
         return style(text, fg=_FRAME, bold=True)
@@ -54,7 +57,7 @@ def _diagnostic(group: list[Finding], survey: Survey, excerpts: Excerpts, most_r
         if shown := excerpts.at(span):
             bar = f"{margin} {frame('|')}"
             yield bar
-            yield f"{frame(f'{span.line:>{len(margin)}} |')} {shown.text}"
+            yield f"{frame(f'{numbers[span]:>{len(margin)}} |')} {shown.text}"
             yield f"{bar} {' ' * shown.indent}{style(mark * shown.length, fg=mark_colour, bold=True)}"
 
     def note(label: str, text: str) -> str:

@@ -6,17 +6,19 @@ import json
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
 from toolint.errors import ToolintError
 from toolint.model import Finding, Severity
 from toolint.project.files import Unreadable, ancestors, join
 from toolint.project.root import refuse_link_out
 from toolint.project.writing import write_file
-from toolint.run.result import Report, Survey
+from toolint.run.options import Options
+from toolint.run.result import BaselineEntry, Report, Survey
+from toolint.run.stale_entries import stale_entries
 from toolint.safety.masking import MASK, masked
 
 VERSION = 1
@@ -24,14 +26,6 @@ SET_ASIDE = "in the baseline"
 
 _KEY = "toolint-baseline"
 _OPENING = rf'(?:<{{7}}.*)?\s*\{{\s*"{_KEY}"\s*:\s*{VERSION}\s*,\s*"findings"'  # a merge conflict may come first
-
-
-class BaselineEntry(NamedTuple):
-    file: str
-    rule: str
-    subject: str  # the tool, or else the roles
-    severity: str
-    wording: str  # a hash of the line, which tells a known finding from a new one of its kind
 
 
 def read_baseline(path: Path) -> list[BaselineEntry]:
@@ -78,16 +72,24 @@ def _may_be_replaced(old: bytes) -> bool:
     return isinstance(data, dict) and data.keys() <= {_KEY, "findings"} and data.get(_KEY) == VERSION
 
 
-def without_known(report: Report, baseline: Iterable[BaselineEntry], whole: Report) -> Report:
+def without_known(report: Report, baseline: Iterable[BaselineEntry], whole: Report, options: Options) -> Report:
     """`whole` is the report before `--since`: an entry is spent on an old finding even if that one is not shown."""
-    known = {(each.span, each.rule, each.tool) for each in _known(baseline, whole)}
-    return report.without_old(lambda each: (each.span, each.rule, each.tool) in known, SET_ASIDE)
+    found = dict(zip(whole.findings, _entries(whole), strict=True))
+    entries = _as_spelt_now(list(baseline), set(found.values()), whole.survey)
+    new, unused = _matched(entries, found)
+    known = {(each.span, each.rule, each.tool) for each in found.keys() - new}
+    report = report.without_old(lambda each: (each.span, each.rule, each.tool) in known, SET_ASIDE)
+    return replace(report, stale=tuple(stale_entries(unused, entries, whole.survey, options)))
 
 
-def _known(baseline: Iterable[BaselineEntry], report: Report) -> set[Finding]:
-    """Each entry accounts for one finding: first one on an unchanged line, then any other of its kind."""
-    new = dict(zip(report.findings, _entries(report), strict=True))
-    spare = Counter(_as_spelt_now(list(baseline), set(new.values()), report.survey))
+def _matched(
+    baseline: Iterable[BaselineEntry], found: Mapping[Finding, BaselineEntry]
+) -> tuple[set[Finding], list[BaselineEntry]]:
+    """The findings and the entries that are left over.
+
+    Each entry accounts for one finding: first one on an unchanged line, then any other of its kind.
+    """
+    new, spare = dict(found), Counter(baseline)
     likenesses: list[Callable[[BaselineEntry], Hashable]] = [
         lambda entry: entry,
         lambda entry: entry[:4],
@@ -103,7 +105,8 @@ def _known(baseline: Iterable[BaselineEntry], report: Report) -> set[Finding]:
             if matches and matches[-1].severity in (entry.severity, Severity.ERROR):
                 spare[matches.pop()] -= 1
                 del new[finding]
-    return set(report.findings) - new.keys()
+    grown = {entry[:3] for entry in new.values()}
+    return set(new), sorted(entry for entry in spare.elements() if entry[:3] not in grown)
 
 
 def _as_spelt_now(baseline: list[BaselineEntry], present: set[BaselineEntry], survey: Survey) -> list[BaselineEntry]:

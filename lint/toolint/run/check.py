@@ -68,7 +68,7 @@ def check_paths(
             whole,
             lambda commit: _check(run_on(commit), options),
         )
-    return without_known(report, baseline, whole()) if baseline else report
+    return without_known(report, baseline, whole(), options) if baseline else report
 
 
 def _check(run: Run, options: Options, amend: Amend = lambda read: read.scope) -> Report:

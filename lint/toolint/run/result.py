@@ -11,16 +11,25 @@ from typing import NamedTuple
 
 from toolint.analysis.facts import RoleFacts, ScopeFacts
 from toolint.config.file import Config
-from toolint.model import Failure, Fault, Finding, Gap, Role, Scope, Tool, rough_span
+from toolint.model import Failure, Fault, Finding, Gap, Role, Scope, Span, Tool, rough_span
 from toolint.model.server import McpServer
 from toolint.project.dropped_words import WordsUsed
 from toolint.project.files import Files, shown_path
+from toolint.run.places import Places
 from toolint.run.printable import Printable
 
 
 class RoleGap(NamedTuple):
     role: str | None  # None for a gap of no one role
     gap: Gap
+
+
+class BaselineEntry(NamedTuple):
+    file: str
+    rule: str
+    subject: str  # the tool, or else the roles
+    severity: str
+    wording: str  # a hash of the line, which tells a known finding from a new one of its kind
 
 
 class Project(NamedTuple):
@@ -68,6 +77,10 @@ class Survey:
     def printable(self) -> Printable:
         return Printable(self.files)
 
+    @cached_property
+    def places(self) -> Places:
+        return Places(self.files)
+
     @property
     def is_whole(self) -> bool:
         """Whether the job was done: there is a role, and nothing failed."""
@@ -81,6 +94,10 @@ class Survey:
     def path(self, file: str) -> str:
         return shown_path(self.files.root / file, self.cwd)
 
+    def file_and_line(self, span: Span) -> str:
+        """Such as `agent.py:12`, or `agent.ipynb:cell 3:2`."""
+        return f"{self.path(span.file)}:{self.places.line(span)}"
+
     def role_id(self, role: Role) -> str:
         return self.path(role.span.file) + role.id.removeprefix(role.span.file)
 
@@ -92,6 +109,7 @@ class Report:
     set_aside: Mapping[str, int] = field(default_factory=dict)  # counts by reason, such as "in the baseline"
     caveat: str | None = None  # for standard error
     old: tuple[Finding, ...] = ()  # those that `--since` or the baseline set aside
+    stale: tuple[BaselineEntry, ...] = ()  # the baseline's entries for findings that are gone
     words_used: Callable[[], WordsUsed] | None = None  # only the cache asks
 
     @property

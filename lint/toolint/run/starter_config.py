@@ -11,8 +11,9 @@ from typing import NamedTuple
 
 from toolint.analysis.coverage import coverage_of
 from toolint.config.file import VERSION
-from toolint.model import Role, RoleKind, rough_span
+from toolint.model import Role, RoleKind, Span, rough_span
 from toolint.project.files import join, parent, suffix
+from toolint.project.notebooks import is_notebook
 from toolint.project.scripts import is_source
 from toolint.run.result import Project
 from toolint.safety.escapes import safe
@@ -161,12 +162,17 @@ def _table(pair: Pair, tools: str, folder: str) -> list[str]:
     return ["[[role]]", f"name = {quoted(pair.name)}", f"prompts = {prompts}", f"tools = {tools}"]
 
 
+def _place(span: Span) -> str:
+    """A notebook's line would mean nothing without its cell."""
+    return span.file if is_notebook(span.file) else f"{span.file}:{span.line}"
+
+
 def _gap_tables(roles: Sequence[Role]) -> Iterator[list[str]]:
     for role in roles:
         gaps = [gap for gap in dict.fromkeys(role.gaps) if gap.hides_tools or gap.about == "prompt"]
         if not gaps or role.kind is RoleKind.SWEEP:
             continue
-        lines = [f"{gap.span.file}:{gap.span.line}: {gap.about}: {gap.reason.rstrip('.')}." for gap in gaps[:3]]
+        lines = [f"{_place(gap.span)}: {gap.about}: {gap.reason.rstrip('.')}." for gap in gaps[:3]]
         table = ["[[role]]", f"name = {quoted(role_reference(role, roles))}"]
         if any(gap.about == "prompt" for gap in gaps):
             table.append('prompts = ["prompt.md"]  # the text that could not be worked out')

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from toolint.project.files import suffix
+from toolint.project.notebooks import is_python
 from toolint.project.scripts import is_script
 from toolint.syntax.positions import Lines
 
@@ -68,7 +69,7 @@ def comments_in(file: str, source: str, containing: str) -> Iterator[Comment]:
 
 def _outline(file: str, source: str) -> _Outline:
     outline, ending = _Outline(source), suffix(file)
-    if ending == ".py":
+    if is_python(file):
         _python(outline, Lines(file, source))
     elif is_script(file):
         _script(outline, file)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from toolint.model import Span
 from toolint.project.files import Files, Unreadable
+from toolint.project.notebooks import is_notebook
 from toolint.project.scans import has_match
 from toolint.syntax.positions import Lines
 
@@ -35,6 +36,10 @@ def ignores_in(files: Files, file: str) -> list[Ignore]:
 def _ignores(file: str, source: str) -> Iterator[Ignore]:
     from toolint.syntax.comments import comments_in
 
+    if is_notebook(file):
+        from toolint.syntax.python.cells import runnable
+
+        source = runnable(source, file).source
     lines = Lines(file, source)
     for offset, text, covered in comments_in(file, source, containing="toolint"):
         for marker in re.finditer(_MARKER, text):

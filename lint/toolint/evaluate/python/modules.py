@@ -12,9 +12,11 @@ from typing import TYPE_CHECKING
 from toolint.evaluate.core.disk import virtual_path
 from toolint.evaluate.core.values import MISSING, External, Module, Seq, Unknown, Value
 from toolint.evaluate.python import names
+from toolint.evaluate.python.history import History
 from toolint.index.imports import Location
 from toolint.model import FALSE, TRUE, Gap, Kind, Text
 from toolint.project.files import Unreadable, join, parent, stem
+from toolint.project.notebooks import is_notebook
 
 if TYPE_CHECKING:
     from toolint.evaluate.python.interpreter import Interpreter
@@ -26,6 +28,7 @@ class Importer:
         self.search_path = it.index.imports
         self.modules = it.modules
         self.main_blocks: dict[Module, list[list[ast.stmt]]] = {}
+        self.histories: dict[Module, History] = {}  # of notebooks
         self.depth = 0  # the imports under way
         self._asked: set[tuple[Module, str]] = set()  # of a module's `__getattr__`, which has yet to answer
 
@@ -123,7 +126,7 @@ class Importer:
 
     def run_statements(self, module: Module, block: list[ast.stmt]) -> None:
         """Runs top-level statements, each on a budget of its own, so that one can't spoil the rest."""
-        it, used = self.it, 0
+        it, used, history = self.it, 0, self.histories.get(module)
         for node in block:
             steps = it.spending.for_a_start() if module.is_finished else it.spending.for_a_statement(used)
             is_aside = it.spending.is_aside(module, node)
@@ -131,7 +134,8 @@ class Importer:
             given = it.deadline - it.steps
             it.env, it.path, it.node, mark = module.env, TRUE, node, len(it.touched)
             try:
-                it.execute([node])
+                with history.running(node) if history else nullcontext():
+                    it.execute([node])
             except Exception as error:
                 it.env, it.path, it.node, it.deadline = module.env, TRUE, node, 0
                 it.calls, it.loops, it.tries, it.probe = [], [], [], None
@@ -156,6 +160,8 @@ class Importer:
         with it.unconditionally(module.env):
             if module.folder is not None:
                 variables["__path__"] = it.seq([virtual_path(module.folder)])
+            if is_notebook(module.file):
+                self.histories[module] = History(module)
             if module.file:
                 variables["__file__"] = virtual_path(module.file)
                 try:

@@ -17,6 +17,9 @@ def read(it: Interpreter, name: str) -> Value:
     env: Env | None = it.env.module.env if name in it.env.global_names else it.env
     while env is not None:
         if name in env.vars:
+            history = env.parent is None and it.importer.histories.get(env.module)
+            if history and (earlier := history.earlier(it, name)) is not MISSING:
+                return earlier
             return read_from(it, env, name)
         env = env.parent
     return it.importer.unbound_name(it.env.module, name)

@@ -84,6 +84,9 @@ def _delete(it: Interpreter, node: ast.Delete) -> None:
 
 def _if(it: Interpreter, node: ast.If) -> None:
     if it.env.parent is None and _is_main_guard(node.test):
+        if it.env.module in it.importer.histories:  # a notebook is never imported
+            it.execute(node.body)
+            return
         it.importer.main_blocks.setdefault(it.env.module, []).append(node.body)
         it.execute(node.orelse)
         return

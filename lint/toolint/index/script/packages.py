@@ -8,9 +8,9 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from toolint.project.files import Files, Unreadable, ancestors, join, normal, parent
-from toolint.syntax.documents import load_document, parse_json
+from toolint.syntax.documents import load_document
+from toolint.syntax.jsonc import parse_jsonc
 
-_STRING = r'("(?:[^"\\\n]|\\.)*+")'
 _MAX_EXTENDS = 10
 _DEPENDENCY_TABLES = ("peerDependencies", "optionalDependencies", "devDependencies", "dependencies")
 
@@ -99,7 +99,7 @@ class Packages:
             return {}
         try:
             if path.endswith(".json"):
-                return _table(parse_json(_without_comments(self._files.read_source(path)), path))
+                return _table(parse_jsonc(self._files.read_source(path), path))
             return _table(load_document(self._files, path))
         except Unreadable:
             return {}
@@ -112,12 +112,6 @@ def strings_in(data: object) -> Iterator[str]:
     elif isinstance(data, (list, dict)):
         for part in data.values() if isinstance(data, dict) else data:
             yield from strings_in(part)
-
-
-def _without_comments(source: str) -> str:
-    """Trailing commas go too."""
-    bare = re.sub(rf"{_STRING}|//.*|/\*[\s\S]*?(?:\*/|\Z)", r"\1", source)
-    return re.sub(rf"{_STRING}|,(?=\s*+[}}\]])", r"\1", bare)
 
 
 def _table(data: object) -> dict[str, Any]:

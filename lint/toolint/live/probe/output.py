@@ -33,7 +33,7 @@ class Result(NamedTuple):
 
 def heading(trial: Trial, survey: Survey, width: int) -> str:
     subject, server = trial.subject, trial.server
-    place = f"{survey.path(subject.role.span.file)}:{subject.role.span.line}"
+    place = survey.file_and_line(subject.role.span)
     sent = f"{counted(len(subject.functions), 'tool')}, sent to {server.name or 'the server'} at {server.shown}"
     notes = (line for note in (sent, *subject.caveats) for line in wrapped(note, width, "  "))
     return _joined([f"{style(safe(subject.role.name), bold=True)}  {safe(place)}", *notes, ""])

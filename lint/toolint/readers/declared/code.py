@@ -12,6 +12,7 @@ from toolint.evaluate.core.values import MISSING, Args, Dict, External, Instance
 from toolint.evaluate.python import facts
 from toolint.model import Gap, Offer, Span, Text
 from toolint.project.files import Unreadable
+from toolint.project.notebooks import is_python
 from toolint.readers.builder.any_tools import offer_any
 from toolint.readers.builder.request_settings import likely
 from toolint.readers.builder.role_builder import RoleBuilder
@@ -89,7 +90,7 @@ class CodeReference:
     def _load(self) -> Module:
         config, importer = self._context.config, self._it.importer
         source, _, name = self._spelling.rpartition(":")
-        if source.endswith(".py"):
+        if is_python(source):
             paths = self._context.files.glob(config.folder, source)
             module = importer.load_file(paths[0]) if paths else None
         else:

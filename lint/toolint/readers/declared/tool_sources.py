@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from toolint.config.file import is_reference
 from toolint.model import Gap, Offer, Tool, rough_span
-from toolint.project.files import Unreadable, suffix
+from toolint.project.files import Unreadable
+from toolint.project.notebooks import is_python
 from toolint.project.scripts import is_script
 from toolint.readers.context import Context
 from toolint.readers.declared.references import reference_to
@@ -18,7 +19,7 @@ def declared_tools(context: Context, source: str) -> list[Offer | Gap]:
     if is_script(source):
         context.script_index.script(source)
         return [Offer(tool) for tool in script_tools(context, [source])]
-    if suffix(source) != ".py":
+    if not is_python(source):
         return tools_in_file(context, source)
     if fault := context.index.fault_in(source):
         raise Unreadable(fault.file, fault.reason, fault.span.line, fault.span.column)

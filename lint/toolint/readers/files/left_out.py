@@ -1,4 +1,4 @@
-"""Reports files that may define an agent but were not read, such as a notebook or YAML that does not parse."""
+"""Reports files that may define an agent but were not read, such as YAML that does not parse."""
 
 from __future__ import annotations
 
@@ -8,13 +8,11 @@ from collections.abc import Collection, Iterable, Iterator
 from toolint.model import Gap, Scope, Span
 from toolint.project.files import Files, Unreadable, suffix
 from toolint.project.root import PROJECT_MARKERS
-from toolint.project.scans import has_sign
 from toolint.project.scope_paths import ending_in
 from toolint.project.scripts import is_script, is_source, sources_in
 from toolint.project.walk import LOCK_NAME
 from toolint.readers.context import Context
 from toolint.readers.files.agent_shapes import may_hold_agents
-from toolint.readers.frameworks.catalogue import EVERY_SIGN
 from toolint.syntax.documents import PARSERS, load_document, parse_yaml_stream
 
 _SETTINGS = (*PROJECT_MARKERS, LOCK_NAME)
@@ -50,23 +48,19 @@ def _why_unused(files: Files, path: str) -> str:
         list(parse_yaml_stream(source, path))
     elif ending in PARSERS:
         load_document(files, path)
-    elif ending not in (".md", ".txt", "") and not is_script(path):
+    elif ending not in (".ipynb", ".md", ".txt", "") and not is_script(path):
         return f"no role reads it, and toolint finds no roles in `{ending}` files"
     return "no role is defined in it or reads it"
 
 
 def _never_opened(context: Context) -> Iterator[Gap]:
     files, paths = context.files, context.paths
-    notebooks = paths.passing(ending_in([".ipynb"]), has_sign, *EVERY_SIGN)
-    refused = (paths.unreadable(each) for each in (ending_in([".py", ".ipynb", *PARSERS]), sources_in(context.folder)))
-    for path in paths.in_order(notebooks, *refused):
-        if not (refusal := files.refusal(path)):
-            yield Gap(Span(path), "this notebook may build an agent, but toolint does not read notebooks", "file")
-        elif is_source(path) or _may_be_agents(path, refusal.opening):
+    refused = (paths.unreadable(each) for each in (ending_in([".py", *PARSERS]), sources_in(context.folder)))
+    for path in paths.in_order(*refused):
+        if (refusal := files.refusal(path)) and (is_source(path) or _may_be_agents(path, refusal.opening)):
             yield Gap(Span(path), f"it was left out, since {refusal.reason}", "file")
 
 
 def _may_be_agents(path: str, opening: bytes) -> bool:
     """`opening` is the file's first bytes. With none, as when we lack permission, any file may hold agents."""
-    is_notebook = suffix(path) == ".ipynb"
-    return is_notebook or not opening or may_hold_agents(path, opening) or bool(re.search(_TOOLS_OR_PROMPT, opening))
+    return not opening or may_hold_agents(path, opening) or bool(re.search(_TOOLS_OR_PROMPT, opening))

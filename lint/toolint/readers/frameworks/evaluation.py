@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from toolint.model import Condition, Fault, Gap, Offer, Role, Scope
 from toolint.project.files import suffix
+from toolint.project.notebooks import is_notebook
 from toolint.readers.context import Context
 from toolint.syntax.python.literals import without_strings
 
@@ -22,6 +23,7 @@ _TEMPLATE_TAG = r"\{%[-+]?\s*\w|\{\{-?\s*[\w.]+\s*[|}(\[-]"
 
 def read_python(context: Context) -> Scope:
     named = {path for path in context.named_files if suffix(path) == ".py"}
+    named.update(path for path in context.named_files if is_notebook(path) and context.files.is_readable(path))
     seeds = sorted(named.union(*context.entry_modules.values()))
     if not seeds and not context.entry_modules:
         return Scope(context.folder)

@@ -11,13 +11,14 @@ from toolint.config.dependencies import workspace_members
 from toolint.index.script.packages import Packages
 from toolint.model import Role, RoleKind, Scope
 from toolint.project.files import ancestors, parent, stem
+from toolint.project.notebooks import PYTHON_SUFFIXES
 from toolint.project.scans import defined_names, has_match
 from toolint.project.scope_paths import PYTHON, ScopePaths, ending_in
 from toolint.project.scripts import SCRIPT_SUFFIXES
 from toolint.project.walk import RECORDING_SUFFIX, scope_of
 from toolint.readers.context import Context
 
-CODE_SUFFIXES = frozenset({".py", *SCRIPT_SUFFIXES, ".go", ".rs", ".java", ".kt", ".cs", ".rb"})
+CODE_SUFFIXES = frozenset({*PYTHON_SUFFIXES, *SCRIPT_SUFFIXES, ".go", ".rs", ".java", ".kt", ".cs", ".rb"})
 _CODE = ending_in(CODE_SUFFIXES)
 _DATA = rf"{ending_in(['.json', '.toml', '.yaml', '.yml'])}(?<!{re.escape(RECORDING_SUFFIX)})"
 _IN_CODE = r"""(?:def|class|fn|func|function|const|let|var) +NAME\b|"NAME"|'NAME'|\bNAME *=[^=]"""

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from toolint.model import Scope, Span
+from toolint.project.notebooks import PYTHON_SUFFIXES
 from toolint.project.scans import has_match
 from toolint.project.scope_paths import ending_in
 from toolint.project.scripts import SCRIPT_SUFFIXES
@@ -34,7 +35,7 @@ def with_unread_code(context: Context, scope: Scope) -> Scope:
 
 def _definitions(context: Context, known: set[str]) -> Iterator[Span]:
     """A file that spells a known tool's name is left out: its tools were saved as data, or it only displays them."""
-    paths, unread = context.paths, ending_in(CODE_SUFFIXES - {".py", *SCRIPT_SUFFIXES})
+    paths, unread = context.paths, ending_in(CODE_SUFFIXES - {*PYTHON_SUFFIXES, *SCRIPT_SUFFIXES})
     for path in paths.in_order(*(paths.passing(unread, has_match, _DEFINES_A_TOOL, word) for word in ("ool", "OOL"))):
         text = context.files.read_for_signs(path).decode(errors="replace")
         if (found := re.search(_DEFINES_A_TOOL, text)) and known.isdisjoint(re.findall(_QUOTED, text)):

@@ -11,7 +11,8 @@ from toolint.evaluate.python import facts
 from toolint.index.inflow import Inflow, Line
 from toolint.index.role_inflow import RoleInflow, start_of_value
 from toolint.model import Role, Text, Tool, rough_span
-from toolint.project.files import Unreadable, join, parent, stem, suffix
+from toolint.project.files import Unreadable, join, parent, stem
+from toolint.project.notebooks import is_python
 from toolint.readers.context import Context
 from toolint.readers.files.loaders import file_prompt
 from toolint.readers.files.placeholders import fill_placeholders
@@ -91,7 +92,7 @@ class Tracer:
     def _files_loaded(self, found: Inflow) -> set[str]:
         """The data files of tools that the code names, or that lie beside it."""
         words, homes = _words(each.text for each in found.spelt()), {parent(file) for file, _ in found.lines}
-        files = {file for file, _ in map(_line_of, self._tools) if suffix(file) != ".py"}
+        files = {file for file, _ in map(_line_of, self._tools) if not is_python(file)}
         return {each for each in files if each.rpartition("/")[2].lower() in words or parent(each) in homes}
 
     def texts_at(self, line: Line) -> list[Text]:

@@ -12,6 +12,7 @@ from toolint.safety.escapes import safe
 from toolint.wording import counted, listed
 
 _GAPS_LISTED = 4
+_STALE_LISTED = 10
 _GAP_ORDER = ("file", "tools", "prompt")  # by how much each leaves unchecked
 
 
@@ -20,12 +21,19 @@ def worst_first(findings: Iterable[Finding]) -> list[Finding]:
 
 
 def location(span: Span, survey: Survey) -> str:
-    return f"{span.file}:{span.line}" if span.is_logged else f"{survey.path(span.file)}:{span.line}:{span.column}"
+    return f"{span.file}:{span.line}" if span.is_logged else f"{survey.file_and_line(span)}:{span.column}"
 
 
 def repository_path(file: str, survey: Survey) -> str:
     """A code host reads a path from the top of the repository, whatever the working directory is."""
     return file if survey.cwd.is_relative_to(survey.files.root) else survey.path(file)
+
+
+def placed_statement(finding: Finding, survey: Survey) -> list[str]:
+    """The statement, with the place in a notebook. It is for a format whose own places have no cell."""
+    span = finding.span
+    place = [f"at: {survey.places.line(span)}:{span.column}"] if survey.places.in_cell(span)[0] else []
+    return [*statement(finding), *place]
 
 
 def statement(finding: Finding) -> list[str]:
@@ -44,12 +52,12 @@ def gap_line(gap: Gap, survey: Survey, roles: Sequence[str] = (), *, with_kind: 
     subject += f" ({gap.kind})" if with_kind and gap.about == "tools" else ""
     setting = gap.remedy or _tools_setting(gap, survey)
     remedy = f" {setting[0].upper()}{setting[1:].rstrip('.')}." if setting else ""
-    return safe(f"- {survey.path(gap.span.file)}:{gap.span.line}: {subject}: {gap.reason.rstrip('.')}.{remedy}")
+    return safe(f"- {survey.file_and_line(gap.span)}: {subject}: {gap.reason.rstrip('.')}.{remedy}")
 
 
 def failure_text(failure: Failure, survey: Survey) -> str:
     """Not yet safe to print."""
-    place = f"{survey.path(failure.span.file)}:{failure.span.line}: " if failure.span else ""
+    place = f"{survey.file_and_line(failure.span)}: " if failure.span else ""
     return f"{place}{failure.subject[0].upper()}{failure.subject[1:]} was not checked: {failure.reason.rstrip('.')}."
 
 
@@ -84,6 +92,20 @@ def _unknown_contexts(survey: Survey) -> list[str]:
         safe(f"- context of {listed([*roles])}: {reason}. Give it with `context` in the config, or `--context`.")
         for reason, roles in names.items()
     ]
+
+
+def stale(report: Report) -> list[str]:
+    """The lines that list the baseline's entries for findings that are gone."""
+    if not report.stale:
+        return []
+    lines = [
+        safe(f"  - {report.survey.path(file)}: {rule}" + (f" `{subject}`" if subject else ""))
+        for file, rule, subject, *_ in report.stale[:_STALE_LISTED]
+    ]
+    if (more := len(report.stale) - len(lines)) > 0:
+        lines.append(f"  and {more:,} more, which `--format json` lists.")
+    remedy = "  Delete these lines from the baseline, or write it again: your usual run, with `--write-baseline`."
+    return ["In the baseline, but no longer found:", *lines, remedy, ""]
 
 
 def swept(survey: Survey) -> list[str]:

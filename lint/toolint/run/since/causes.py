@@ -24,7 +24,7 @@ class Causes:
         span = finding.span
         if self._changes.is_changed(span.file, span.line, max(span.end_line, span.line)):
             return ()
-        place = f"{self._now.path(span.file)}:{span.line}"
+        place = self._now.file_and_line(span)
         losers: dict[Span, dict[str, None]] = {}
         for role in (role for name in finding.roles for role in self._roles.get(name, ())):
             if finding.rule in _NAMING_RULES and finding.tool and (removal := self._removal(role, finding.tool)):

@@ -13,7 +13,7 @@ _OPENING = re.compile(r"""#[^\n]*|(?P<prefix>[a-zA-Z]{0,2})(?P<quote>'''|\"\"\"|
 _ESCAPE = re.compile(r"""\\(?:x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|N\{[^}]*\}|[0-7]{1,3}|[\n\\'"abfnrtv])""")
 _PLAIN = re.compile(r"""[^\\'"{}]+""")
 
-_STRING_OR_COMMENT = (
+STRING_OR_COMMENT = (
     r"""(?s)\#[^\n]*|'''(?:[^'\\]++|\\.|'(?!''))*+(?:''')?|\"\"\"(?:[^"\\]++|\\.|"(?!""))*+(?:\"\"\")?"""
     r"""|'(?:[^'\\\n]++|\\.)*+'?|"(?:[^"\\\n]++|\\.)*+"?"""
 )
@@ -87,4 +87,4 @@ def _field_end(source: str, at: int) -> int:
 
 def without_strings(source: str) -> str:
     """Python source with each string emptied and each comment dropped. It need not be valid."""
-    return re.sub(_STRING_OR_COMMENT, lambda found: "" if found[0][0] == "#" else '""', source)
+    return re.sub(STRING_OR_COMMENT, lambda found: "" if found[0][0] == "#" else '""', source)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from toolint.evaluate.core.values import Class, Dict, Function, Instance, Seq, Unknown, Value
 from toolint.index.facts import Definition, first_part, last_part
 from toolint.model import Kind, Span
+from toolint.project.notebooks import is_python
 
 if TYPE_CHECKING:
     from toolint.evaluate.python.interpreter import Interpreter
@@ -97,7 +98,7 @@ def reached_from(
 
     A call is matched by its last name alone.
     """
-    tables = {file: it.index.facts(file) for file in files if file.endswith(".py")}
+    tables = {file: it.index.facts(file) for file in files if is_python(file)}
     methods_by_name: dict[str, list[Placed]] = {}
     for method in methods:
         methods_by_name.setdefault(method[1].name, []).append(method)
