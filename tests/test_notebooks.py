@@ -195,6 +195,14 @@ def test_it_imports_modules_but_is_not_imported(tmp_path):
     assert "error" not in [each["severity"] for each in output["findings"]]
 
 
+@pytest.mark.parametrize(("home", "expected"), [("a.ipynb", ["hidden-tool"]), ("b.ipynb", [])])
+def test_the_tools_of_another_notebook_make_no_word_a_name(tmp_path, home, expected):
+    files = {"a.ipynb": [TOOL, 'Agent(name="a", instructions="Research with the search tool.", tools=[find_orders])']}
+    files.setdefault(home, []).append(TOOL.replace("find_orders", "search"))
+    found = report(tmp_path, {name: notebook(*cells) for name, cells in files.items()}).findings
+    assert [each.rule for each in found] == expected
+
+
 def test_code_that_opens_a_notebook_does_not_get_its_script(tmp_path):
     reader = (
         f'{TOOL}\nimport json\nAgent(name="a", instructions=json.load(open("a.ipynb"))["x"] + open("a.ipynb").read())'

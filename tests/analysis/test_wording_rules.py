@@ -42,7 +42,7 @@ def facts_of(tools, setup, text):
         "helper",
         "test",
         Span("agent.py"),
-        (Prompt(Text.concat(map(written, pieces))),),
+        (Prompt(Text.concat(map(written, pieces)), "task" if "message" in options else "system"),),
         tuple(map(Offer, own)),
         kind=RoleKind.SERVER if "server" in options else RoleKind.AGENT,
         host=Host() if "host" in options else None,

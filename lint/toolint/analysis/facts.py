@@ -12,7 +12,7 @@ from toolint.analysis.serving.context import Served, reply_reserve, served_conte
 from toolint.analysis.tokens import TokenCount, TokenCounter, TokenizerCache
 from toolint.analysis.visibility import is_guard_for
 from toolint.config.file import Config
-from toolint.model import TRUE, Condition, Offer, Role, RoleKind, Scope, Text, any_of
+from toolint.model import TRUE, Condition, Offer, Role, RoleKind, Scope, Text, any_of, rough_span
 from toolint.model.lost_tool import LostTool
 from toolint.model.settings import Settings
 from toolint.project.scripts import is_source
@@ -93,7 +93,8 @@ class RoleFacts:
         """The scope's names; for a host's role, the host's."""
         role, shared = self.role, self.shared.vocabulary
         if role.host is None:
-            return shared
+            places = (role.span, *role.route, *(offer.tool.place for offer in role.offers))
+            return shared.seen_from(rough_span(place).file for place in places)
         tools = (*role.host.lacking, *(offer.tool for offer in role.offers))
         meant = {*role.host.misnamed, *(name for tool in tools for name in (tool.name, *tool.aliases))}
         subjects = {name for name in shared.tools.keys() - meant if not name.startswith("mcp__")}

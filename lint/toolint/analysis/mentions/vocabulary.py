@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from copy import copy
 from functools import cached_property
 
 from toolint.analysis.mentions.spelling import Shape, shape_of
 from toolint.analysis.mentions.suggest import NameIndex
-from toolint.model import Scope, Tool
+from toolint.model import Scope, Tool, rough_span
+from toolint.project.notebooks import is_notebook
 
 
 class Vocabulary:
@@ -17,8 +19,29 @@ class Vocabulary:
         self.role_names = frozenset(role.name for role in scope.roles)
         self._all = list(dict.fromkeys([*scope.tools, *(offer.tool for role in scope.roles for offer in role.offers)]))
         self.tools: dict[str, Tool] = {}
+        self._importable: dict[str, Tool] = {}
+        self._homes: dict[str, list[Tool]] = {}  # by notebook
+        self._narrowed: dict[frozenset[str], Vocabulary] = {}
         for tool in self._all:
             self.tools.setdefault(tool.name, tool)
+            if is_notebook(file := rough_span(tool.place).file):
+                self._homes.setdefault(file, []).append(tool)
+            else:
+                self._importable.setdefault(tool.name, tool)
+
+    def seen_from(self, files: Iterable[str]) -> Vocabulary:
+        """For a role that is built in these files. The tools of other notebooks can't be imported, and don't count."""
+        if not self._homes:
+            return self
+        notebooks = frozenset(self._homes.keys() & files)
+        if notebooks not in self._narrowed:
+            for name in ("arguments", "words", "index", "shapes"):  # worked out once, for all copies
+                getattr(self, name)
+            narrowed = self._narrowed[notebooks] = copy(self)
+            narrowed.tools = self._importable | {
+                tool.name: tool for each in sorted(notebooks) for tool in self._homes[each]
+            }
+        return self._narrowed[notebooks]
 
     @cached_property
     def arguments(self) -> frozenset[str]:

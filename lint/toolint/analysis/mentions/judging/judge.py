@@ -112,6 +112,16 @@ _RESULTS = Section(
         arguable("echoed-among-tools", "a result lists it beside tools, but does not say to use it"),
     ),
 )
+_MATERIAL = Section(
+    lambda c: c.source.is_message and not c.context.own,
+    (
+        arguable(
+            "material-in-message",
+            "the role has no tools, and a message that gives no order may be a document for it to read",
+            lambda c: c.stance is not Stance.ORDER or c.before("failed_before"),
+        ),
+    ),
+)
 _PICKED_FROM_LIST = no("picked-from-list", "the role has no tools, and picks from a list of them that code has made")
 
 SECTIONS = (
@@ -144,6 +154,7 @@ SECOND_THOUGHTS = (
     _for_unknown_names(servers.SECOND_THOUGHTS),
     _for_unknown_names(namesakes.IN_TEXTS_OF_TOOLS),
     _RESULTS,
+    _for_unknown_names(_MATERIAL),
 )
 
 

@@ -132,5 +132,10 @@ SECOND_THOUGHTS = Section(
             "a tool's text gives it as an example of where a result fits",
             lambda c: c.source.tool and c.before("used_elsewhere_before"),
         ),
+        arguable(
+            "earlier-result",
+            "the text says to look up its result, which another agent may have left",
+            lambda c: c.before("looked_back_before"),
+        ),
     ),
 )
