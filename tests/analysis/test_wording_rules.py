@@ -45,7 +45,7 @@ def facts_of(tools, setup, text):
         (Prompt(Text.concat(map(written, pieces)), "task" if "message" in options else "system"),),
         tuple(map(Offer, own)),
         kind=RoleKind.SERVER if "server" in options else RoleKind.AGENT,
-        host=Host() if "host" in options else None,
+        host=Host(tuple(map(tool, options.get("lacking", ())))) if "host" in options else None,
         calls_as_code="code" in options,
         only_answers="answers" in options,
         peers=frozenset(options.get("peer", ())),

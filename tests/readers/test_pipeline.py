@@ -78,7 +78,7 @@ def test_the_table_says_who_has_each_file_and_how(tmp_path):
         "agents/guide.yaml": {("agent-file", Use.ROLE)},
         "prompts/loose.md": set(),
         "skills/pack/SKILL.md": {("skill", Use.ROLE)},
-        ".gemini/agents/scout.md": {("gemini-cli", Use.ROLE), ("other-hosts", Use.HOST_FILE)},
+        ".gemini/agents/scout.md": {("gemini-cli", Use.ROLE), ("markdown-agent", Use.HOST_FILE)},
         "trial.ipynb": {("openai-agents", Use.ROLE)},
     }
 
@@ -139,7 +139,7 @@ def test_a_crash_in_a_reader_is_named_and_leaves_the_other_roles(tmp_path, monke
         "script": {"ai-sdk"},
         "python": {"openai-agents"},
         "saved-request": {"saved-request", "tool-list"},
-        "other-hosts": {"gemini-cli"},
+        "markdown-agent": {"gemini-cli"},
     }
     assert lost == (own | {"left-out": set()}).get(broken.name, {broken.name})
 

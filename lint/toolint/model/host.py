@@ -25,6 +25,7 @@ class Host:
     withheld: Mapping[str, Withheld] = field(default_factory=dict)
     accepted: frozenset[str] = frozenset()  # former names of its tools, and tools of only some builds
     misnamed: Mapping[str, str] = field(default_factory=dict)  # names that match nothing, with the right one or ""
+    unrecognised: Mapping[str, str] = field(default_factory=dict)  # entries that may be new tools, with what to say
     shell: str | None = None  # the tool that it would need to run a command, if it has none that does
     prefixes: tuple[str, ...] = ()  # of the tools of the servers that the project configures
     elsewhere: tuple[Gap, ...] = ()  # those of the role's Gaps that stand for other servers

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Literal, NamedTuple
 
+from toolint.model.companions import Known
 from toolint.model.condition import TRUE, Condition
 from toolint.model.gap import Fault, Gap
 from toolint.model.host import Host
@@ -70,6 +71,7 @@ class Role:
     settings: Settings = field(default_factory=Settings)  # what the config says of it
     search: SearchPolicy | None = None
     host: Host | None = None
+    companions: Known | None = None  # of a host's file, whose last prompt is its body
     connections: tuple[Connection, ...] = ()  # to MCP servers; each has a Gap in `gaps` until the tools are known
     indexes: tuple[KeywordIndex, ...] = ()
     unbounded_loop: Span | None = None  # the hand-written tool loop around its request, if that has no step limit

@@ -27,7 +27,7 @@ def hidden_tool(facts: RoleFacts) -> Iterator[Problem]:
     another MCP server. So are more than ten such names in one role in code.
 
     Nothing is reported while the name may be among tools that are unknown, unless the change under review took that
-    tool from the role. In Claude Code's files, an order to run a shell command counts as naming `Bash`.
+    tool from the role. In a coding agent's files, an order to run a command counts as naming its shell tool.
 
     ## Bad
 
@@ -118,6 +118,8 @@ def _named(facts: RoleFacts) -> Iterator[Problem]:
         sure = absent.certain and mention.sure and mention.stance is not Stance.GATED
         # Tools that pass one run-time filter come and go together, though we may have followed it for only one of them.
         sure &= not (mention.source.tool and _has_unclear_atom(offered))
+        # A server may point to a tool that the project only lists by name, since that is another server's.
+        sure &= not (role.kind is RoleKind.SERVER and tool.builtin)
         scope = facts.shared.scope
         if mention.source.tool and not (offers or suggestion) and (server := other_server_with(name, role, scope)):
             fact, sure = f"{fact}; its client must have `{server.name}` too", False
@@ -157,5 +159,6 @@ def _needed_for_commands(facts: RoleFacts) -> Iterator[Problem]:
                     if withheld
                     else f"Give `{role.name}` the tool, or have its caller pass in the command's output.",
                     tool=host.shell,
+                    severity=Severity.WARNING if withheld and not withheld.is_certain else None,
                     related=listed,
                 )

@@ -141,6 +141,11 @@ def _in_name_lists(facts: RoleFacts) -> Iterator[Problem]:
             name, places = text.flat, places_of(text, 0, len(text.flat))
             if places is None or text.holes or name in vocabulary.tools or name in vocabulary.not_tools:
                 continue
+            if doubt := facts.role.host and facts.role.host.unrecognised.get(name):
+                remedy = "Correct the name, unless it is a tool of a newer version."
+                message = f"The list of tools names `{name}`, but {doubt}."
+                yield Problem(message, places[0], remedy, tool=name, severity=Severity.WARNING)
+                continue
             suggestion = _hosts_answer(facts, name) or facts.names.suggest(name) or vocabulary.index.suggest(name)
             complete = facts.is_settled(name)
             if complete or (suggestion and suggestion.is_plain):

@@ -193,3 +193,64 @@ def test_the_bare_name_of_a_servers_tool_is_a_warning(tmp_path):
 @pytest.mark.parametrize(("tools", "expected"), [("Read, *", []), ("Read", [("hidden-tool", "WebFetch")])])
 def test_a_star_anywhere_in_the_list_gives_every_tool(tmp_path, tools, expected):
     assert flagged(tmp_path, {AGENT: page("Use the WebFetch tool.", f"tools: {tools}")}) == expected
+
+
+COLLECTION = {
+    "README.md": "Copy these into `.claude/agents/`.\n",
+    "office/clerk.md": page("Use the Edit tool to fix the sums.", "tools: Read, Grep"),
+    "office/porter.md": "---\nname: porter\ndescription: Carries things.\n---\nCarry.\n",
+    "notes/idea.md": "---\nname: idea\ndescription: Not an agent.\n---\nThink.\n",
+}
+
+
+def test_a_collection_outside_the_hosts_folder(tmp_path):
+    assert [each.name for each in roles(tmp_path, COLLECTION)] == ["clerk", "porter"]
+    assert flagged(tmp_path, {}) == [("hidden-tool", "Edit")]
+
+
+def test_the_same_format_may_be_for_another_harness(tmp_path):
+    assert roles(tmp_path, COLLECTION | {"README.md": "Agents for our own runner.\n"}) == []
+
+
+@pytest.mark.parametrize(
+    ("rule", "expected"), [("WebFetch", [("hidden-tool", "WebFetch")]), ("WebFetch(domain:a.b)", [])]
+)
+def test_the_memory_file_is_held_against_the_deny_rules(tmp_path, rule, expected):
+    assert flagged(tmp_path, {"CLAUDE.md": "Always use the WebFetch tool for docs.\n", **deny(rule)}) == expected
+
+
+@pytest.mark.parametrize(("server", "is_wrong"), [("deopt", True), ("Depot", True), ("depot2", False), ("yard", False)])
+def test_a_server_that_is_one_slip_from_a_configured_one(tmp_path, server, is_wrong):
+    found = findings(tmp_path, PROJECT | {AGENT: page(f"Call `mcp__{server}__weigh_load`.")})
+    assert [each.suggestion for each in found] == ["mcp__depot__weigh_load"] * is_wrong
+
+
+@pytest.mark.parametrize(
+    ("entry", "severities"),
+    [("mcp__depot__weigh_load", ["error"]), ("read_file", ["warning"]), ("mcp__depot__book_truck mcp__yard__x", [])],
+)
+def test_what_a_skill_approves_must_exist(tmp_path, entry, severities):
+    files = PROJECT | {".claude/skills/clerk/SKILL.md": page("Count.", f"allowed-tools: {entry}")}
+    assert [each.severity for each in findings(tmp_path, files)] == severities
+
+
+@pytest.mark.parametrize(
+    ("path", "keys", "tool", "severities"),
+    [
+        (AGENT, ["background: true"], "TaskCreate", ["error"]),
+        (AGENT, ["background: true"], "WebFetch", []),
+        (AGENT, [], "TaskCreate", []),
+        (".claude/commands/clerk.md", ["context: fork"], "TaskCreate", ["warning"]),
+        (".claude/commands/clerk.md", ["context: fork", "background: false"], "TaskCreate", []),
+        (".claude/commands/clerk.md", ["context: fork"], "AskUserQuestion", ["error"]),
+        (".claude/commands/clerk.md", ["context: fork", "agent: Explore"], "Write", ["error"]),
+        (".claude/commands/clerk.md", [], "AskUserQuestion", []),
+    ],
+)
+def test_what_the_background_and_a_fork_take_away(tmp_path, path, keys, tool, severities):
+    assert [each.severity for each in findings(tmp_path, {path: page(f"Use the {tool} tool.", *keys)})] == severities
+
+
+@pytest.mark.parametrize(("server", "expected"), [("mcp__github", [("hidden-tool", "Bash")]), ("mcp__shell__run", [])])
+def test_only_a_server_that_is_a_shell_stands_in_for_bash(tmp_path, server, expected):
+    assert flagged(tmp_path, {AGENT: page("Run `npm test` first.", f"tools: Read, {server}")}) == expected

@@ -1,6 +1,4 @@
-import pytest
-
-from support import findings, flagged, role, roles, tool_names
+from support import findings, flagged, role, tool_names
 from toolint.model import Severity
 
 SERVER = """
@@ -39,18 +37,3 @@ def test_a_hermes_skill_without_a_config_has_the_core_tools_and_a_gap(tmp_path):
     skill = role(tmp_path, project("Track it.", "metadata:\n  hermes:\n    tags: [post]\n"), "post")
     assert "terminal" in tool_names(skill)
     assert not skill.is_complete
-
-
-@pytest.mark.parametrize(
-    ("path", "reader"),
-    [
-        ("agents/triage.agent.md", "copilot"),
-        (".github/agents/triage.md", "copilot"),
-        (".opencode/agent/team/triage.md", "opencode"),
-        (".gemini/agents/triage.md", "gemini-cli"),
-    ],
-)
-def test_another_hosts_agent_is_left_alone(tmp_path, path, reader):
-    text = "---\ndescription: Sorts: mail\ntools: [read_file]\n---\nCall the `send_mail` tool.\n"
-    (found,) = roles(tmp_path, {path: text})
-    assert (found.name, found.reader, found.prompts, found.is_complete) == ("triage", reader, (), False)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 LineKind = Literal["blank", "text", "heading", "item", "row", "code"]
@@ -47,6 +48,14 @@ class Layout:
 
     def line_at(self, offset: int) -> Line:
         return self.lines[bisect_right(self._starts, offset) - 1]
+
+    def heading_above(self, line: Line) -> Line | None:
+        at = bisect_right(self._headings, line.start, key=lambda heading: heading.start)
+        return self._headings[at - 1] if at else None
+
+    @cached_property
+    def _headings(self) -> list[Line]:
+        return [line for line in self.lines if line.kind == "heading"]
 
     def sentence_at(self, start: int, end: int) -> tuple[int, int]:
         breaks = self._breaks

@@ -15,21 +15,21 @@ _LEAD_REACH = 2000  # of the line that opens a list, which is read again for eac
 
 
 @cache
-def _words() -> dict[str, str]:
+def command_words() -> dict[str, str]:
     data = shipped(__file__, "commands.toml")
     return {key: "|".join(value.split() if isinstance(value, str) else value) for key, value in data.items()}
 
 
 def ordered_commands(text: str) -> Iterator[tuple[int, int]]:
     """Where each one is: in inline code, or on the first line of a shell sample."""
-    if "`" not in text or re.search(_words()["excused"], text.lower()):
+    if "`" not in text or re.search(command_words()["excused"], text.lower()):
         return
     layout = Layout(text)
     is_other_section, above = False, None
     for line in layout.lines:
         spelt = text[line.start : line.end]
         if line.kind == "heading":
-            is_other_section = bool(re.search(_words()["other_heading"], plain(spelt)))
+            is_other_section = bool(re.search(command_words()["other_heading"], plain(spelt)))
         if is_other_section:
             continue
         if sample := re.compile(r"[ \t]*```(?:bash|sh|shell|zsh|console|)[ \t]*\n").match(text, line.start):
@@ -48,8 +48,8 @@ def _inline(text: str, layout: Layout, line: Line) -> Iterator[tuple[int, int]]:
             start, end = layout.sentence_at(*code.span())
             before = plain(text[max(start, code.start() - _REACH) : code.start()]).lstrip()
             after = plain(text[code.end() : min(end, code.end() + _REACH)])
-            ordered = re.search(rf"(?:{_words()['opening']})(?:{_words()['order']}):? ?$", before)
-            if ordered and not _is_doubtful(text, line, f"{before}§{after}"):
+            ordered = re.search(rf"(?:{command_words()['opening']})(?:{command_words()['order']}):? ?$", before)
+            if ordered and not is_doubtful(text, line, f"{before}§{after}"):
                 yield code.span(1)
 
 
@@ -58,15 +58,19 @@ def _introduces_sample(text: str, layout: Layout, line: Line) -> bool:
         return False
     start, _ = layout.sentence_at(max(line.body, line.end - 2), line.end - 1)
     sentence = plain(text[max(start, line.end - _REACH) : line.end]).strip()
-    ordered = re.search(rf"(?:{_words()['opening']})(?:run|execute|running)\b[^.]*:$", sentence)
-    return bool(ordered) and not _is_doubtful(text, line, sentence)
+    ordered = re.search(rf"(?:{command_words()['opening']})(?:run|execute|running)\b[^.]*:$", sentence)
+    return bool(ordered) and not is_doubtful(text, line, sentence)
 
 
-def _is_doubtful(text: str, line: Line, sentence: str) -> bool:
+def is_doubtful(text: str, line: Line, sentence: str) -> bool:
     """Whether the sentence, or what opens its list, forbids the command or leaves it to someone else."""
     lead = plain(text[max(line.lead.start, line.lead.end - _LEAD_REACH) : line.lead.end]) if line.lead else ""
-    return bool(re.search(_words()["doubt"], f"{lead} {sentence}"))
+    return bool(re.search(command_words()["doubt"], f"{lead} {sentence}"))
 
 
 def _is_command(code: str) -> bool:
-    return bool(re.match(rf"(?:{_words()['programs']}) +[^\s=]|(?:{_words()['alone']})$|\./\S+\.(?:sh|py)\b", code))
+    return bool(
+        re.match(
+            rf"(?:{command_words()['programs']}) +[^\s=]|(?:{command_words()['alone']})$|\./\S+\.(?:sh|py)\b", code
+        )
+    )

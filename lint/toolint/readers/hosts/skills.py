@@ -48,13 +48,17 @@ def read_loose_skills(context: Context, earlier: Scope) -> Scope:
         return Scope(earlier.folder)
     real = context.files.real
     taken = set(map(real, context.claims.used_files()))
-    served = _served(earlier)
+    from toolint.readers.hosts.companions import Companions
+
+    served, companions = _served(earlier), Companions(context)
     roles, faults = [], []
     for path in sorted(paths, key=lambda path: real(path) != path):  # a link to a skill makes no second one
         if real(path) not in taken:
             taken.add(real(path))
             try:
-                roles.append(_role(read_skill(context, path), served))
+                skill = read_skill(context, path)
+                known = companions.of(path, skill.prompts[-1].text, folders={"CLAUDE_SKILL_DIR": parent(path)})
+                roles.append(replace(_role(skill, served), companions=known))
             except Unreadable as error:
                 faults.append(error.fault)
     return Scope(earlier.folder, tuple(roles), faults=tuple(faults))

@@ -21,8 +21,10 @@ def _is_described_call(c: Case) -> bool:
 
 def _is_advice_on_code(c: Case) -> bool:
     """As in "use `push_str` in loops", said to a role whose host gives it no such tools."""
-    if c.role.host is None or c.is_named or not c.context.works_on_code or c.context.speaks_of_servers:
+    if c.role.host is None or c.is_named or c.context.speaks_of_servers:
         return False
+    if not c.context.works_on_code:  # the host is a coding agent all the same, and spells no tool like `loadLevel`
+        return c.shape is Shape.CAMEL and c.name[0].islower() and not c.likeness
     return c.is_call or c.shape is Shape.CAMEL or (c.cue is Cue.USED and not c.likeness and not c.after("aim_after"))
 
 

@@ -133,6 +133,15 @@ SECOND_THOUGHTS = Section(
             lambda c: c.source.tool and c.before("used_elsewhere_before"),
         ),
         arguable(
+            "host-tool-in-overview",
+            "a heading or a table may tell of the host's tools, for agents that this one writes or starts",
+            lambda c: (
+                c.role.host
+                and c.candidate.line.kind in ("heading", "row")
+                and not (c.is_called or c.before("orders_before"))
+            ),
+        ),
+        arguable(
             "earlier-result",
             "the text says to look up its result, which another agent may have left",
             lambda c: c.before("looked_back_before"),

@@ -12,6 +12,8 @@ from toolint.model.host import Host, Withheld
 from toolint.model.server import Connection, McpServer
 from toolint.readers.hosts.claude_code.homes import Home
 from toolint.readers.hosts.claude_code.tools import SEARCH_TOOL, claude_tools, mcp_name
+from toolint.readers.hosts.lists import runs_commands
+from toolint.readers.hosts.spellings import counterpart, near_miss
 from toolint.readers.mcp.config import gap_for
 
 _HOST_STYLE = r"[A-Z][A-Za-z0-9]*"
@@ -28,6 +30,7 @@ class ToolAccess:
     granted: Sequence[str] = ()  # built-ins that another key switches on
     own_servers: Sequence[McpServer] = ()
     approved: Sequence[Text] = ()  # `allowed-tools`, which neither gives nor takes a tool
+    background: Withheld | None = None  # why it has only the tools of a subagent in the background
 
     def __post_init__(self) -> None:
         if any(entry.flat == "*" for entry in self.listed or ()):
@@ -65,12 +68,18 @@ class ToolAccess:
             withheld={name: why for name in (*absent, "Bash") if (why := self._withheld(name))},
             accepted=frozenset(accepted),
             misnamed=misnamed,
+            unrecognised={
+                entry.flat: f"Claude Code calls that tool `{known.current_name(right)}`, so this approves nothing"
+                for entry in self.approved
+                if entry.flat not in misnamed and (right := counterpart(entry.flat, "claude-code"))
+            },
             shell=None if self._may_run_commands(names) else "Bash",
             prefixes=tuple(self._prefixes),
             elsewhere=elsewhere,
         )
-        checked = [entry for entry in self.listed or () if self._allows(entry.flat) and self._is_exact(entry.flat)]
-        wrong = [entry for entry in (*(self.listed or ()), *self.approved) if entry.flat in misnamed]
+        entries = (*(self.listed or ()), *self.approved)
+        checked = [entry for entry in entries if self._allows(entry.flat) and self._is_exact(entry.flat)]
+        wrong = [entry for entry in entries if entry.flat in misnamed or entry.flat in host.unrecognised]
         return replace(
             role,
             offers=tuple(offers),
@@ -115,7 +124,7 @@ class ToolAccess:
             return Withheld("Claude Code no longer has it", is_certain=False)
         if self.is_subagent and name in known.never_in_subagent and name not in self.granted:
             return Withheld("Claude Code never gives it to a subagent")
-        return None
+        return self.background if name in known.names and known.current_name(name) not in known.in_background else None
 
     def _is_accepted(self, name: str, offered: Sequence[str]) -> bool:
         known = claude_tools()
@@ -130,7 +139,7 @@ class ToolAccess:
         return is_listed and not self._withheld(name)
 
     def _may_run_commands(self, offered: Sequence[str]) -> bool:
-        by_server = any(re.search(r"^mcp__.*(?:shell|bash|terminal|exec|command|git)", rule) for rule in self._rules)
+        by_server = any(rule.startswith("mcp__") and runs_commands(rule) for rule in self._rules)
         return by_server or any(name in offered for name in _SHELLS)
 
     def _connections(self, exposure: Exposure) -> Iterator[Connection]:
@@ -151,12 +160,14 @@ class ToolAccess:
         for name in sorted(everywhere - claude_tools().names):
             is_entry = name in self._rules or name in approved
             if name.startswith("mcp__"):
-                right = self._bundled_name(name)
+                right = self._bundled_name(name) or self._respelt_server(name)
                 # One who spells it both ways allows for the server being installed by itself.
                 if right and right not in everywhere:
                     found[name] = right
             elif is_entry or re.fullmatch(r"[A-Z][a-z]+[A-Z]\w+", name):
                 right = _near_miss(name)
+                if not right and name in self._rules:
+                    right = claude_tools().current_name(counterpart(name, "claude-code"))
                 if right or (name in self._rules and not re.fullmatch(_HOST_STYLE, name)):
                     found[name] = right
         return found
@@ -168,6 +179,15 @@ class ToolAccess:
                 return prefix[:-2] + name[len(short) - 2 :]
         return None
 
+    def _respelt_server(self, name: str) -> str | None:
+        """The name with the server that the project configures, if that is one slip away."""
+        server = name.split("__")[1]
+        # `db-eu` and `db-us`, or `postgres` and `postgres2`, are two servers.
+        if self._is_configured(name) or re.search(r"\d|[_-]\w{1,2}$", server):
+            return None
+        right = near_miss(server, (prefix.split("__")[1] for prefix in self._prefixes if not re.search(r"\d", prefix)))
+        return name.replace(f"mcp__{server}", f"mcp__{right}", 1) if right else None
+
 
 def _defers(name: str) -> bool:
     tool = claude_tools().tools.get(name)
@@ -175,17 +195,5 @@ def _defers(name: str) -> bool:
 
 
 def _near_miss(name: str) -> str:
-    """The built-in that differs by letter case, separators, or one slip of the keys."""
     known = claude_tools()
-    folded = re.sub(r"[_-]", "", name).lower()
-    names = {each.lower(): known.current_name(each) for each in sorted(known.names - known.removed.keys())}
-    if folded in names:
-        return names[folded]
-    close = [each for each in names if abs(len(each) - len(folded)) <= 1 and len(set(each) ^ set(folded)) <= 2]
-    if not close:
-        return ""
-    from rapidfuzz.distance import OSA
-
-    # Between short words, another letter makes another word.
-    slips = (each for each in close if len(each) > 6 or set(each) == set(folded))
-    return next((names[each] for each in slips if OSA.distance(each, folded) == 1), "")
+    return known.current_name(near_miss(name, known.names - known.removed.keys()))

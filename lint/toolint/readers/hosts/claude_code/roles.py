@@ -2,25 +2,31 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from toolint.model import Gap, Prompt, Role, RoleKind, Scope, Span, Text
-from toolint.model.host import Host
+from toolint.model.companions import Known, Named
+from toolint.model.host import Host, Withheld
 from toolint.model.server import Connection, McpServer
 from toolint.project.files import Unreadable, ancestors, join, parent, stem, suffix
 from toolint.readers.context import Context
 from toolint.readers.hosts.claude_code.access import ToolAccess
+from toolint.readers.hosts.claude_code.collections import collected
 from toolint.readers.hosts.claude_code.homes import FileKind, Home, Homes, servers_of
-from toolint.readers.hosts.claude_code.tools import split_rules
+from toolint.readers.hosts.claude_code.tools import claude_tools, split_rules
+from toolint.readers.hosts.companions import Companions
+from toolint.readers.hosts.lists import listed_names
 from toolint.readers.mcp.config import gap_for
-from toolint.syntax.documents import span_of, text_of
+from toolint.syntax.documents import span_of
 from toolint.syntax.frontmatter import read_frontmatter
 from toolint.wire.values import exact, items
 
 _READER = "claude-code"
+_IN_BACKGROUND = Withheld("`background: true` takes it from a subagent")
+# It runs in the foreground where nobody is at the terminal.
+_FORKED = Withheld("A forked skill loses it in the background, unless it has `background: false`", is_certain=False)
 
 
 class _MarkdownFile(NamedTuple):
@@ -36,7 +42,8 @@ class _MarkdownFile(NamedTuple):
         return own or stem(parent(self.path) if self.kind == "skills" else self.path) or "skill"
 
 
-def read_roles(context: Context) -> Scope:
+def read_roles(context: Context, loose: list[str], own_tools: set[str]) -> Scope:
+    """`loose` has the files outside any home that may be subagents."""
     homes = Homes(context.files)
     files: list[_MarkdownFile] = []
     servers: list[McpServer] = []
@@ -57,12 +64,18 @@ def read_roles(context: Context) -> Scope:
                 continue
             if data or found[1] != "agents":
                 files.append(_MarkdownFile(path, *found, data, body))
+    at_large = Home(context.folder, {}, [])
+    for path in collected(context, [path for path in loose if not homes.find(path)], own_tools):
+        files.append(_MarkdownFile(path, at_large, "agents", *read_frontmatter(context.files, path)[:2]))
     agents = {(file.home, file.name): file for file in files if file.kind == "agents"}
     peers = frozenset(file.name for file in files if not file.name[0].isupper())
-    roles = []
+    companions = Companions(context)
+    every_name = claude_tools().agents.union(file.name for file in files)
+    roles = list(_memory_roles(context, homes))
     for file in files:
         with context.guard.contained("this file", Span(file.path)):
-            roles.append(_role(file, agents, peers))
+            known = _companions(file, companions, every_name, is_at_large=file.home is at_large)
+            roles.append(replace(_role(file, agents, peers), companions=known))
     used = [connection.server for role in roles for connection in role.connections]
     roles += [_server_role(server) for server in dict.fromkeys(servers) if server not in used]
     return Scope(
@@ -81,9 +94,10 @@ def _role(file: _MarkdownFile, agents: Mapping[tuple[Home, str], _MarkdownFile],
     access = _agent_access(runner) if runner.kind == "agents" else ToolAccess(file.home, None, file.home.denied)
     if file.kind != "agents":
         denied = [*access.denied, *_rules(data.get("disallowed-tools"))]
-        access = replace(access, denied=denied, approved=_names(data.get("allowed-tools")), is_subagent=False)
+        access = replace(access, denied=denied, approved=listed_names(data.get("allowed-tools")), is_subagent=False)
+        access = _forked(access, data) if data.get("context") == "fork" else access
     key = next((key for key in runner.data if key == "tools" and runner.kind == "agents"), None)
-    is_unclear = key is not None and not isinstance(runner.data[key], str | None) and not _names(runner.data[key])
+    is_unclear = key is not None and not isinstance(runner.data[key], str | None) and not listed_names(runner.data[key])
     model = exact(data.get("model"))
     role = Role(
         name=file.name,
@@ -99,6 +113,42 @@ def _role(file: _MarkdownFile, agents: Mapping[tuple[Home, str], _MarkdownFile],
     return access.give(role)
 
 
+def _forked(access: ToolAccess, data: Mapping[str, Any]) -> ToolAccess:
+    """A forked skill runs as a subagent."""
+    edits = ("Edit", "Write") if exact(data.get("agent")) in claude_tools().read_only_agents else ()
+    background = access.background or (None if data.get("background") is False else _FORKED)
+    return replace(access, denied=[*access.denied, *edits], is_subagent=True, background=background)
+
+
+def _companions(file: _MarkdownFile, companions: Companions, names: frozenset[str], *, is_at_large: bool) -> Known:
+    home, data = file.home, file.data
+    folders = {} if is_at_large else {"CLAUDE_PLUGIN_ROOT" if home.plugin else "CLAUDE_PROJECT_DIR": home.folder}
+    if file.kind == "skills":
+        folders["CLAUDE_SKILL_DIR"] = parent(file.path)
+    listed = [Named("skill", name) for name in listed_names(data.get("skills"))] if file.kind == "agents" else []
+    if data.get("context") == "fork":
+        listed += [Named("subagent", name) for name in listed_names(data.get("agent"))]
+    skills = claude_tools().skills
+    return companions.of(
+        file.path, file.body, agents=names, skills=skills, plugin=home.plugin, folders=folders, listed=listed
+    )
+
+
+def _memory_roles(context: Context, homes: Homes) -> Iterator[Role]:
+    """`CLAUDE.md` has every tool that the settings leave, so there is something to check only if they deny some."""
+    for path in context.paths.named(r"(?:\A|/)CLAUDE(?:\.local)?\.md\Z"):
+        folder = parent(path)
+        home = homes.project(parent(folder) if folder.rpartition("/")[2] == ".claude" else folder)
+        if home.denied:
+            try:
+                prompt = Prompt(context.files.read_text(path), "task")
+            except Unreadable as error:
+                homes.faults.append(error.fault)
+                continue
+            role = Role(path.rpartition("/")[2], _READER, Span(path), (prompt,), reads=home.reads)
+            yield ToolAccess(home, None, home.denied).give(role)
+
+
 def _agent_access(file: _MarkdownFile) -> ToolAccess:
     data, home = file.data, file.home
     rules = _rules(data.get("tools"))
@@ -112,26 +162,17 @@ def _agent_access(file: _MarkdownFile) -> ToolAccess:
     tables = () if home.plugin else items(data.get("mcpServers"))
     own = [replace(server, cwd=home.folder) for table in tables for server in servers_of(table, file.path)]
     own += [server for server in home.servers if server.name in tables]
-    listed = None if inherits else _names(data.get("tools"))
+    listed = None if inherits else listed_names(data.get("tools"))
     if listed is not None:
         elsewhere = (name for name in tables if isinstance(name, str) and all(name != each.name for each in own))
         listed += [Text.plain(f"mcp__{name}") for name in elsewhere]
-    return ToolAccess(home, listed, [*home.denied, *_rules(data.get("disallowedTools"))], not is_main, granted, own)
+    denied = [*home.denied, *_rules(data.get("disallowedTools"))]
+    background = _IN_BACKGROUND if data.get("background") is True and not is_main else None
+    return ToolAccess(home, listed, denied, not is_main, granted, own, background=background)
 
 
 def _rules(value: object) -> list[str]:
     return [rule for item in items(value) if isinstance(item, str) for rule in split_rules(item)]
-
-
-def _names(value: object) -> list[Text]:
-    """The tool that each entry is about, where it is spelt. Brackets and quotes remain in YAML that does not parse."""
-    return [
-        text_of(item).slice(*found.span(1))
-        for item in items(value)
-        if isinstance(item, str)
-        for found in re.finditer(r"""#.*|([\w*][^\s,()\[\]"']*)(?:\([^)]*\)?)?""", item)
-        if found[1]
-    ]
 
 
 def _server_role(server: McpServer) -> Role:

@@ -28,6 +28,10 @@ class ClaudeTools:
     tools: Mapping[str, BuiltIn]
     occasional: frozenset[str]
     never_in_subagent: frozenset[str]
+    in_background: frozenset[str]
+    agents: frozenset[str]
+    read_only_agents: frozenset[str]
+    skills: frozenset[str]
     also_prose: frozenset[str]
     aliases: Mapping[str, str]
     removed: Mapping[str, str]
@@ -63,7 +67,7 @@ class ClaudeTools:
 def claude_tools() -> ClaudeTools:
     data = dict(shipped(__file__, "tools.toml"))
     data["tools"] = {name: BuiltIn(**row) for name, row in data["tools"].items()}
-    data |= {key: frozenset(data[key].split()) for key in ("occasional", "never_in_subagent", "also_prose")}
+    data |= {key: frozenset(value.split()) for key, value in data.items() if isinstance(value, str)}
     return ClaudeTools(**data)
 
 
