@@ -21,7 +21,11 @@ def _is_described_call(c: Case) -> bool:
 
 def _is_advice_on_code(c: Case) -> bool:
     """As in "use `push_str` in loops", said to a role whose host gives it no such tools."""
-    if c.role.host is None or c.is_named or c.context.speaks_of_servers:
+    if c.role.host is None or c.is_named:
+        return False
+    if c.candidate.in_code and "__" not in c.name and not c.likeness:  # a sample of what it reviews or tests
+        return True
+    if c.context.speaks_of_servers:
         return False
     if not c.context.works_on_code:  # the host is a coding agent all the same, and spells no tool like `loadLevel`
         return c.shape is Shape.CAMEL and c.name[0].islower() and not c.likeness

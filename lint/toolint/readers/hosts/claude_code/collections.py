@@ -14,7 +14,7 @@ from toolint.readers.hosts.lists import listed_names
 from toolint.syntax.frontmatter import read_frontmatter
 from toolint.wire.values import exact
 
-_MODELS = ("sonnet", "opus", "haiku", "inherit")
+_MODEL = "sonnet|opus|haiku|inherit|claude-"
 
 
 def collected(context: Context, paths: list[str], own_tools: set[str]) -> Iterator[str]:
@@ -46,5 +46,5 @@ def _agent_data(context: Context, path: str) -> Mapping[str, Any] | None:
 def _is_for_claude(data: Mapping[str, Any], own_tools: set[str]) -> bool:
     listed = {entry.flat for entry in listed_names(data.get("tools"))}
     if not listed:
-        return "tools" not in data and data.get("model") in _MODELS
+        return "tools" not in data and bool(re.match(_MODEL, exact(data.get("model")) or ""))
     return listed.isdisjoint(own_tools) and not listed.isdisjoint(claude_tools().names)
