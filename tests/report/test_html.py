@@ -331,6 +331,17 @@ def test_the_bar_is_to_scale(tmp_path, context):
     assert ("too many" in words(page)) == (needed > context)
 
 
+def test_bars_with_no_context_share_one_scale(tmp_path):
+    prompts = {"a": "Help. " * 2000, "b": "Help."}
+    files = {
+        name: text.replace("gpt-4.1", "own-model") for name, text in team({"a": ["x"], "b": ["x"]}, prompts).items()
+    }
+    bars = parsed(source_of(tmp_path, files)).iter("svg")
+    long, short = (sum(float(rect.get("width").rstrip("%")) for rect in bar) for bar in bars)
+    assert long == pytest.approx(100, abs=0.01)
+    assert short < 50
+
+
 def test_user_text_stays_text_and_secrets_are_masked(tmp_path):
     secret = "sk-" + "aB3d" * 8
     text = f'</pre><i id="x">&amp; {secret}\n::error::x \x1b[2J\u202e'

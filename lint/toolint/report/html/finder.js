@@ -68,10 +68,11 @@ function reveal() {
   const target = document.getElementById(location.hash.slice(1));
   if (!target) return;
   for (let fold = target; (fold = fold.parentElement.closest("details")); ) fold.open = true;
-  const shown = target.matches(".inside") ? target.previousElementSibling : target;
-  if (shown.tabIndex < 0) shown.tabIndex = -1;
-  shown.focus({ preventScroll: true });
-  shown.scrollIntoView({ block: shown.closest("pre") ? "center" : "start" });
+  const isEntry = target.matches(".inside");
+  const focused = isEntry ? target.previousElementSibling : target;
+  if (focused.tabIndex < 0) focused.tabIndex = -1;
+  focused.focus({ preventScroll: true });
+  (isEntry ? target.parentElement : target).scrollIntoView();
 }
 
 box.addEventListener("input", search);
@@ -94,6 +95,7 @@ document.addEventListener("keydown", (event) => {
   box.focus({ preventScroll: true });
   box.select();
 });
-addEventListener("hashchange", reveal);
+// Not on hashchange, so that Back returns to where the reader was.
+document.addEventListener("click", (event) => event.target.closest("a") && setTimeout(reveal));
 finder.hidden = false;
 reveal();

@@ -10,11 +10,11 @@ from toolint.model import Severity, Span
 from toolint.report.html.markup import entry, escaped, few, fold, notes, prose, text
 from toolint.report.html.outline import FindingEntry, Outline, RoleEntry
 from toolint.report.parts.excerpt import Excerpts, cells
-from toolint.report.parts.summary import failure_text, location
+from toolint.report.parts.summary import failure_text, location, tally
 from toolint.run.result import Report
 from toolint.wording import counted
 
-_MOST_UNFOLDED = 5  # on the whole page, so that the first screen names every rule
+_MOST_UNFOLDED = 4  # with more findings only the first rule is unfolded, so that one screen names every rule
 _MOST_LISTED = 3  # of one rule, before a further fold
 
 
@@ -27,21 +27,17 @@ def section(outline: Outline, report: Report) -> Iterator[str]:
     groups: dict[tuple[Severity, str], list[FindingEntry]] = {}
     for each in outline.findings:
         groups.setdefault((each.finding.severity, each.finding.rule), []).append(each)
-    excerpts, unfolded = Excerpts(survey.files), 0
-    for (severity, rule), group in groups.items():
+    excerpts = Excerpts(survey.files)
+    for index, ((severity, rule), group) in enumerate(groups.items()):
         items = [_finding(each, outline, excerpts) for each in group]
-        shown = len(items) if len(items) <= _MOST_LISTED + 1 else _MOST_LISTED
-        unfolded += shown
-        is_open = unfolded <= _MOST_UNFOLDED and (severity is Severity.ERROR or len(outline.findings) <= _MOST_UNFOLDED)
-        if is_open and items[shown:]:
-            items[shown:] = [fold(f"{len(items) - shown:,} more", "\n".join(items[shown:]))]
+        is_open = index == 0 or len(outline.findings) <= _MOST_UNFOLDED
+        if is_open and len(items) > _MOST_UNFOLDED:
+            items[_MOST_LISTED:] = [fold(f"{len(items) - _MOST_LISTED:,} more", "\n".join(items[_MOST_LISTED:]))]
         summary = f'<b>{rule}</b> {badges(group)} <span class="preview">{prose(group[0].finding.message)}</span>'
         hint = counted(len(group), severity)
         yield entry("rule", rule, f"{severity}-{rule}", summary, "\n".join(items), hint=hint, is_open=is_open)
-    if not groups:
-        yield '<p class="quiet">None. The <a href="#gaps">gaps</a> say what could not be checked.</p>'
-    if reasons := ", ".join(f"{count:,} {why}" for why, count in report.set_aside.items()):
-        yield f'<p class="quiet">Set aside{", in all roles" if outline.is_narrowed else ""}: {text(reasons)}.</p>'
+    narrowed = f"{counted(len(outline.findings), 'finding')} for the roles shown. " if outline.is_narrowed else ""
+    yield f'<p class="quiet">{narrowed}{text(tally(report))}</p>'
     yield "</section>"
 
 
@@ -59,7 +55,7 @@ def backlinks(entries: Sequence[FindingEntry]) -> str:
         + prose(finding.message)
         for finding, anchor, _, _ in entries
     ]
-    if len(items) <= _MOST_LISTED + 1:
+    if len(items) <= _MOST_UNFOLDED:
         return notes(items)
     return notes(items[:_MOST_LISTED]) + fold(
         f"{len(items) - _MOST_LISTED:,} more findings", notes(items[_MOST_LISTED:])

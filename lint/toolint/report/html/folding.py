@@ -70,6 +70,8 @@ def _table(roles: Sequence[RoleEntry], shared: dict[str, list[RoleEntry]]) -> Ta
     columns = [[role] for role in roles]
     if len(roles) > _MOST_WHOLE_COLUMNS:
         columns = _grouped(roles, lambda role: tuple(_look(role, name) for name in names))
+        # A narrow screen shows only the first few.
+        columns.sort(key=lambda column: not any(_is_missed(name, column[:1]) for name in names))
 
     def pattern(name: str) -> Hashable:
         return name if _is_missed(name, roles) else tuple(_look(column[0], name) for column in columns)

@@ -32,8 +32,16 @@ def prose(message: str) -> str:
 
 
 def notes(items: Iterable[str]) -> str:
+    return _list("notes", items)
+
+
+def legend(items: Iterable[str]) -> str:
+    return _list("legend", items)
+
+
+def _list(kind: str, items: Iterable[str]) -> str:
     inner = "".join(f"<li>{item}</li>" for item in items)
-    return f'<ul class="notes">{inner}</ul>' if inner else ""
+    return f'<ul class="{kind}">{inner}</ul>' if inner else ""
 
 
 def fold(summary: str, content: str, *, is_open: bool = False) -> str:

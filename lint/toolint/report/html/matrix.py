@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from toolint.report.html.folding import Table, folded, has_missing
-from toolint.report.html.markup import few, fold, notes, text
+from toolint.report.html.markup import few, fold, legend, notes, text
 from toolint.report.html.outline import Outline, RoleEntry
 from toolint.report.parts.matrix import MISSING, UNSURE
 from toolint.wording import counted
@@ -32,12 +32,12 @@ def section(outline: Outline) -> Iterator[str]:
     for index, table in enumerate(tables):
         roles = [role for column in table.columns for role in column]
         unfolded += len(table.rows)
-        is_open = index < _MOST_UNFOLDED_TABLES and unfolded <= _MOST_UNFOLDED_ROWS
-        if len(tables) == 1 and is_open:
+        is_open = index == 0 or (index < _MOST_UNFOLDED_TABLES and unfolded <= _MOST_UNFOLDED_ROWS)
+        if len(tables) == 1:
             yield _table(table, outline)
             continue
         missing = ' <span class="key missing" title="named but missing">✕</span>' if has_missing(table) else ""
-        title = f"{counted(sum(map(len, table.rows)), 'tool')} among {counted(len(roles), 'role')}{missing}"
+        title = f"{counted(sum(map(len, table.rows)), 'tool')}, {counted(len(roles), 'role')}{missing}"
         summary = _summary(title, [role.label for role in roles])
         folds.append(fold(summary, _table(table, outline), is_open=is_open))
     if len(rest := folds[_MOST_UNFOLDED_TABLES:]) > 1:
@@ -46,7 +46,7 @@ def section(outline: Outline) -> Iterator[str]:
     if own:
         title = f"{counted(sum(map(len, own.values())), 'tool')} that no two roles share"
         items = (f"<b>{role.link}</b> {_links(names, outline)}" for role, names in own.items())
-        yield fold(_summary(title, [f"{role.label} {len(names):,}" for role, names in own.items()]), notes(items))
+        yield fold(_summary(title, [f"{len(names):,} of {role.label}" for role, names in own.items()]), notes(items))
     if not (tables or own):
         yield '<p class="quiet">No tool is known.</p>'
     yield "</section>"
@@ -61,8 +61,7 @@ def _legend(tables: Sequence[Table]) -> str:
         keys.append(("conditional", "<small>if</small>", "conditional"))
     if any(name not in role.cells and not role.facts.role.is_complete for role, name in pairs):
         keys.append(("open", "&nbsp;", "the role has a gap, and may have it"))
-    items = (f'<li><span class="key {state}">{sign}</span> {meaning}</li>' for state, sign, meaning in keys)
-    return f'<ul class="legend">{"".join(items)}</ul>'
+    return legend(f'<span class="key {state}">{sign}</span> {meaning}' for state, sign, meaning in keys)
 
 
 def _summary(title: str, names: Sequence[str]) -> str:

@@ -9,7 +9,7 @@ from click import unstyle
 from toolint.analysis.facts import RoleFacts
 from toolint.model import TRUE, RoleKind
 from toolint.report.html.findings import backlinks, badges, passage_anchor
-from toolint.report.html.markup import entry, fold, lines, notes, prose, text
+from toolint.report.html.markup import entry, fold, legend, lines, notes, prose, text
 from toolint.report.html.outline import Outline, RoleEntry
 from toolint.report.parts.budget import caveats, shares_of, verdict
 from toolint.report.parts.summary import gap_line, location
@@ -28,23 +28,39 @@ def section(outline: Outline) -> Iterator[str]:
     length = sum(len(passage.text) for role in roles for passage in role.passages)
     is_open = len(roles) == 1 or (len(roles) <= _MOST_UNFOLDED and length <= _LONGEST_UNFOLDED)
     yield '<section id="roles"><h2>Roles and their prompts</h2>'
+    sending = [role.facts for role in roles if _sends(role.facts)]
+    if not is_open:
+        used = {share.label: share.colour for facts in sending for share in shares_of(facts) if share.tokens}
+        yield legend(f'<span class="share {colour}">{label}</span>' for label, colour in used.items())
+    # Bars with no context to fill share one scale, or each would look full.
+    scale = max((_needed(facts) for facts in sending if not facts.served.tokens), default=0)
     for role in roles:
-        place = location(role.facts.role.span, outline.survey)
+        hint = " · ".join(filter(None, (role.facts.role.variant, location(role.facts.role.span, outline.survey))))
         content = "\n".join(_content(role, outline))
-        yield entry("role", role.label, role.anchor, _summary(role, place), content, hint=place, is_open=is_open)
+        yield entry("role", role.label, role.anchor, _summary(role, hint, scale), content, hint=hint, is_open=is_open)
     yield "</section>"
 
 
-def _summary(role: RoleEntry, place: str) -> str:
+def _sends(facts: RoleFacts) -> bool:
+    """The sweep's texts make no one request."""
+    return facts.role.kind is not RoleKind.SWEEP
+
+
+def _needed(facts: RoleFacts) -> int:
+    return sum(share.tokens for share in shares_of(facts))
+
+
+def _summary(role: RoleEntry, hint: str, scale: int) -> str:
     facts, budget = role.facts, ""
-    if facts.role.kind is not RoleKind.SWEEP:  # its texts make no one request
-        needed, context = sum(share.tokens for share in shares_of(facts)), facts.served.tokens
+    if _sends(facts):
+        needed, context = _needed(facts), facts.served.tokens
         over = ' class="over"' if context and needed > context else ""
         words = unstyle(verdict(needed, context)) if context else counted(needed, "token")
-        budget = f"{_bar(facts)}<span{over}>{words}</span>"
+        least = "at least " if facts.tokens.kind == "lower bound" else ""
+        budget = f"{_bar(facts, max(needed, context or scale, 1))}<span{over}>{least}{words}</span>"
     return (
         f'<span class="who"><b>{text(role.label)}</b> {badges(role.findings)} '
-        f'<span class="preview">{text(place)}</span></span>'
+        f'<span class="preview">{text(hint)}</span></span>'
         f'<span class="count">{_tool_count(facts)}</span><span class="budget">{budget}</span>'
     )
 
@@ -53,10 +69,9 @@ def _tool_count(facts: RoleFacts) -> str:
     return counted(len(facts.offers), "tool" if facts.role.is_complete else "known tool")
 
 
-def _bar(facts: RoleFacts) -> str:
+def _bar(facts: RoleFacts, scale: int) -> str:
     """The frame is the context, so what does not fit stands outside it. SVG, since the policy bars inline styles."""
     shares, context = shares_of(facts), facts.served.tokens
-    scale = max(sum(share.tokens for share in shares), context or 0, 1)
     shapes, reached = [], 0
     for share in shares:
         if share.tokens:
@@ -75,7 +90,7 @@ def _content(entry: RoleEntry, outline: Outline) -> Iterator[str]:
     yield backlinks(entry.findings)
     if role.offers:
         yield fold(_tool_count(facts), _tools(facts, outline))
-    if role.kind is not RoleKind.SWEEP:
+    if _sends(facts):
         shares = " ".join(
             f'<span class="share {share.colour}">{share.label} {share.tokens:,}</span>'
             for share in shares_of(facts)
@@ -112,8 +127,7 @@ def _prompts(role: RoleEntry) -> Iterator[str]:
     if not role.passages:
         yield '<p class="quiet">No prompt is known.</p>'
     if used := {mark.sign for passage in role.passages for mark in passage.marks}:
-        keys = (f'<li><mark class="{_MARKS[sign]}">name</mark> {SIGNS[sign]}</li>' for sign in SIGNS if sign in used)
-        yield f'<ul class="legend">{"".join(keys)}</ul>'
+        yield legend(f'<mark class="{_MARKS[sign]}">name</mark> {SIGNS[sign]}' for sign in SIGNS if sign in used)
 
 
 def with_marks(prompt: str, marks: Sequence[Mark], links: Mapping[Mark, str]) -> str:
