@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 
+import click
 import pytest
 from markdown_it import MarkdownIt
 
@@ -14,6 +15,7 @@ from support import request, run, write
 from toolint.model import Text
 from toolint.project.files import Files
 from toolint.report.changes import markdown
+from toolint.report.changes import text as text_format
 from toolint.run.compare.comparison import compare_paths
 from toolint.run.compare.passages import hunks, of_text
 from toolint.run.options import Options
@@ -240,6 +242,37 @@ def test_a_gap_makes_an_absence_uncertain(tmp_path):
         ("tool-gained", "issue_refund", False),
         ("tool-lost", "run_shell", True),
     ]
+
+
+def test_a_tool_that_was_defined_nowhere_is_surely_gained(tmp_path):
+    before = project(agent(tools="[find_order, *plugins.load()]"), tools=TOOLS.replace("run_shell", "other"))
+    after = project(agent(tools="[find_order, run_shell, *plugins.load()]"))
+    assert changes(changed(tmp_path, before, after))["support"] == [("tool-gained", "run_shell", True)]
+
+
+def test_a_schema_that_is_no_longer_known_loses_no_parameters(tmp_path):
+    def side(schema):
+        tool = f'{{"name": "find", "description": "Finds.", "input_schema": {schema}}}'
+        call = f'anthropic.Anthropic().messages.create(model="m", system="Help.", messages=[], tools=[{tool}])'
+        return {"app.py": f"import anthropic, plugins\n{call}\n"}
+
+    changed(tmp_path, side({"type": "object", "properties": {"city": {"type": "string"}}}), side("plugins.schema()"))
+    assert "? schema of find: was known, now unknown" in shown(tmp_path)
+    assert "city" not in shown(tmp_path)
+
+
+def test_rival_branches_under_a_tangle_of_tests_stay_apart(tmp_path):
+    prompt = '"Be " + ("kind" if plugins.a() and plugins.b() else "curt") + "."'
+    assert diff(changed(tmp_path, project(), project(agent(prompt=prompt))))[1].count("{end}") == 2
+
+
+def test_a_terminal_marks_a_continued_line(tmp_path):
+    changed(tmp_path, {"a.json": request("Old.", "find")}, {"a.json": request("Very " * 20 + "new.", "find")})
+    lines = click.unstyle(text_format.rendered(compare_paths((), "HEAD", Options(), cwd=tmp_path), width=60)).split(
+        "\n"
+    )
+    assert [line[:7] for line in lines if "Very" in line] == ["    + V", "    +: "]
+    assert max(map(len, lines)) <= 60
 
 
 def test_a_role_in_a_file_that_broke_is_not_surely_removed(tmp_path):

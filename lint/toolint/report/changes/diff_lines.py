@@ -20,24 +20,24 @@ _WORD = r"[\x21-\u2fff]{1,40}\s*|(?s:.)"  # Chinese and Japanese have no spaces,
 
 
 def point_lines(points: Sequence[Point], width: int) -> Iterator[Point]:
-    """Each with its sign, which a continued line repeats for the sake of its colour."""
     for sign, words in points:
-        yield from (Point(sign, line) for line in _folded(sign, words, width, "  "))
+        yield from (Point(sign, line) for line in _folded(sign, words, width))
 
 
 def diff_lines(hunks: Sequence[Hunk], width: int, most: int | None) -> Iterator[Point]:
     """`most` counts the lines of the texts."""
     lines = [line for hunk in hunks for line in (Point("@", ""), *_abridged(hunk))][1:]
     for sign, text in lines[:most]:
-        yield from (Point(sign, line) for line in (["@@"] if sign == "@" else _folded(sign, text, width, "")))
+        yield from (Point(sign, line) for line in (["@@"] if sign == "@" else _folded(sign, text, width)))
     if most is not None and (left := sum(sign in "+-" for sign, _ in lines[most:])):
         yield Point("@", f"@@ and {counted(left, 'more changed line')}")
 
 
-def _folded(sign: str, text: str, width: int, hang: str) -> Iterator[str]:
+def _folded(sign: str, text: str, width: int) -> Iterator[str]:
+    """A continued line repeats the sign, for the sake of its colour, and adds a `:`."""
     if len(text) > _LONGEST_LINE:
         text = f"{text[:_LONGEST_LINE]} … and {counted(len(text) - _LONGEST_LINE, 'more character')}"
-    return (line.rstrip() for line in wrapped(text.replace("\t", "    "), width, f"{sign} ", f"{sign} {hang}"))
+    return (line.rstrip() for line in wrapped(text.replace("\t", "    "), width, f"{sign} ", f"{sign}:  "))
 
 
 def _abridged(hunk: Hunk) -> Iterator[Point]:

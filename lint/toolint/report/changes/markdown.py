@@ -14,11 +14,11 @@ from itertools import accumulate
 from toolint.report import step_summary
 from toolint.report.changes import outline
 from toolint.report.changes.diff_lines import diff_lines, point_lines
-from toolint.run.compare.comparison import Comparison
+from toolint.run.compare.result import Comparison
 from toolint.safety.escapes import safe
 
 MAX_BYTES = step_summary.MAX_BYTES - 1024  # the action may add a line
-_WIDTH = 110
+_WIDTH = 124
 _MOST_LINES = (400, 40, 0)  # of one diff: the first with which everything fits
 _MOST_OPEN = 20  # a longer diff is folded away
 _LEFT_OUT = "The rest is not shown, for lack of room. `--format json` has it all.\n"

@@ -7,14 +7,14 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
-from textwrap import shorten
+from itertools import takewhile
 from typing import NamedTuple, get_args
 
 from toolint.model import Exposure
 from toolint.report.show import PROMPT_TITLES
-from toolint.run.compare.comparison import Comparison, RoleChange
 from toolint.run.compare.differences import Change, ChangeKind, State
 from toolint.run.compare.passages import Hunk
+from toolint.run.compare.result import Comparison, RoleChange
 from toolint.wording import counted
 
 _ROLES_LISTED = 40
@@ -27,7 +27,7 @@ _EXPOSURES = {
 }
 _TOOL_VERBS = {
     ("tool-gained", True): ("+", "gains {}"),
-    ("tool-gained", False): ("+", "gains, unless a gap hid it before, {}"),
+    ("tool-gained", False): ("+", "gains {} (unless a gap hid it before)"),
     ("tool-lost", True): ("-", "loses {}"),
     ("tool-lost", False): ("?", "may have lost {}, but not all its tools are known"),
 }
@@ -69,20 +69,20 @@ def verdict(comparison: Comparison) -> str:
 
 
 def sections(comparison: Comparison, *, with_new_prompts: bool = False) -> list[Section]:
-    """Those that give a tool come first, and then those of the most roles."""
+    """Those that give a tool come first, and then those of the most roles. What no role claims comes last."""
     changed = [each for each in comparison.roles if each.status == "changed"]
     shared = sorted(
         _by_sharers(changed),
         key=lambda group: (all(each.kind != "tool-gained" for each in group[1]), -len(group[0])),
     )
-    found = [_section(roles, changes, comparison.compared) for roles, changes in shared]
     alike: dict[Hashable, tuple[list[RoleChange], list[Change]]] = {}
     for role in sorted(comparison.roles, key=lambda each: each.status):
         if role.status != "changed":
             changes = [each for each in role.changes if each.kind != "prompt" or with_new_prompts]
             key = role.status, role.is_certain, role.view.is_sweep, *changes
             alike.setdefault(key, ([], changes))[0].append(role)
-    return found + [_section(roles, changes, comparison.compared) for roles, changes in alike.values()]
+    groups = sorted([*shared, *alike.values()], key=lambda group: all(each.view.is_sweep for each in group[0]))
+    return [_section(roles, changes, comparison.compared) for roles, changes in groups]
 
 
 def _by_sharers(roles: Sequence[RoleChange]) -> Iterator[tuple[list[RoleChange], list[Change]]]:
@@ -101,9 +101,9 @@ def _by_sharers(roles: Sequence[RoleChange]) -> Iterator[tuple[list[RoleChange],
 
 def _section(roles: Sequence[RoleChange], changes: Sequence[Change], compared: int) -> Section:
     first = roles[0]
-    title = "role" if len(roles) == 1 else f"{'all ' if len(roles) == compared else ''}{len(roles):,} roles"
+    title = "role" if len(roles) == 1 else f"{'all ' if len(roles) == compared > 2 else ''}{len(roles):,} roles"
     if all(each.view.is_sweep for each in roles):
-        title = "what no role claims"
+        title = "texts and tools that no role claims"
     changes = sorted(changes, key=lambda each: get_args(ChangeKind).index(each.kind))
     points = list(_points(changes, first.status))
     if first.status != "changed":
@@ -111,7 +111,7 @@ def _section(roles: Sequence[RoleChange], changes: Sequence[Change], compared: i
         points = points or [Point(" ", "no tools")]
     diffs: dict[str, list[Hunk]] = {}
     for change in changes:
-        if change.kind in ("description", "schema", "prompt"):
+        if change.kind in ("description", "schema", "prompt") and change.diff:
             diffs.setdefault(_diff_title(change), []).append(change.diff)
     return Section(title, *listed_roles(roles), points, [Diff(*each) for each in diffs.items()])
 
@@ -131,7 +131,8 @@ def _points(changes: Sequence[Change], status: str) -> Iterator[Point]:
     is_short = status == "changed" and sum(each.kind == "tool-gained" for each in changes) <= _TOOLS_DESCRIBED
     alike: dict[Change, list[str]] = {}
     for change in changes:
-        if change.kind in ("tool-gained", "tool-lost", "access") and not (is_short and change.diff):
+        is_of_a_tool = change.kind in ("tool-gained", "tool-lost", "access", "schema")
+        if is_of_a_tool and not (change.diff and (is_short or change.kind == "schema")):
             alike.setdefault(change._replace(subject=None, diff=()), []).append(str(change.subject))
         else:
             alike[change] = [str(change.subject)]
@@ -141,16 +142,16 @@ def _points(changes: Sequence[Change], status: str) -> Iterator[Point]:
             case "name":
                 yield Point("!", f"was called {was}")
             case "model":
-                yield Point("!", f"model: was {was or 'not named'}, now {now or 'not named'}")
+                yield Point("!", f"model: was {was or 'unset or unknown'}, now {now or 'unset or unknown'}")
             case "inherits":
                 yield Point("!", "no longer lists its tools, so it inherits all that its host gives")
             case "tool-gained" | "tool-lost":
                 sign, verb = _OF_WHOLE_ROLES.get(status) or _TOOL_VERBS[change.kind, change.is_certain]
                 access = _access(now) if now else ""
                 words = verb.format(subject + ("" if access in ("", "always visible") else f" ({access})"))
-                opening = " ".join(line.text for line in change.diff[:3])[: 10 * _LONGEST_SUMMARY]
-                summary = shorten(opening, _LONGEST_SUMMARY, placeholder=" …")
-                yield Point(sign, f"{words}: {summary}" if summary.strip("…") else words)
+                yield Point(sign, f"{words}: {summary}" if (summary := _summary(change.diff)) else words)
+            case "schema" if not change.diff:
+                yield Point("?", f"schema of {subject}: was {was}, now {now}")
             case "access":
                 yield Point("!", f"{subject}: was {_access(was)}, now {_access(now)}")
             case "gap":
@@ -161,6 +162,12 @@ def _points(changes: Sequence[Change], status: str) -> Iterator[Point]:
                     if now
                     else f"closed gap in {about}: {was}",
                 )
+
+
+def _summary(description: Hunk) -> str:
+    """The start of its first paragraph."""
+    opening = " ".join(" ".join(takewhile(bool, (line.text for line in description))).split())
+    return opening if len(opening) <= _LONGEST_SUMMARY else f"{opening[:_LONGEST_SUMMARY]}…"
 
 
 def _access(state: State) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterable, Iterator
 
 from click import style
@@ -9,16 +10,15 @@ from click import style
 from toolint.report.changes import outline
 from toolint.report.changes.diff_lines import diff_lines, point_lines
 from toolint.report.parts.wrapping import wrapped
-from toolint.report.show import WIDTH
-from toolint.run.compare.comparison import Comparison
+from toolint.run.compare.result import Comparison
 from toolint.safety.escapes import safe
 
 _MOST_LINES = 60  # of one diff
 _COLOURS = {"+": "green", "-": "red", "!": "yellow", "?": "magenta", "@": "blue"}
 
 
-def rendered(comparison: Comparison, *, is_whole: bool = False, width: int = WIDTH) -> str:
-    """With `is_whole`, no diff is cut, and a new role has its prompt."""
+def rendered(comparison: Comparison, *, is_whole: bool = False, width: int = sys.maxsize) -> str:
+    """With `is_whole`, no diff is cut, and a new role has its prompt. In a pipe, no line is broken."""
     most = None if is_whole else _MOST_LINES
     blocks = [[safe(f"Since `{comparison.ref}`: {outline.verdict(comparison)}")]]
     sections = outline.sections(comparison, with_new_prompts=is_whole)

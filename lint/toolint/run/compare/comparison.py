@@ -3,44 +3,20 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, NamedTuple
 
 from toolint.analysis.facts import RoleFacts
 from toolint.config.file import unknown_name
 from toolint.errors import ToolintError
 from toolint.project.base_commit import base_commit
 from toolint.project.files import lies_in
-from toolint.run.compare.differences import Change, changes_between, contents_of, remains_of
+from toolint.run.compare.differences import changes_between, contents_of, remains_of
 from toolint.run.compare.pairing import Pair, paired
+from toolint.run.compare.result import Comparison, RoleChange, Status
 from toolint.run.compare.views import RoleView
 from toolint.run.options import Options, Paths, Progress
 from toolint.run.result import Survey
 from toolint.run.scopes import Run
-
-Status = Literal["changed", "added", "removed"]
-
-
-class RoleChange(NamedTuple):
-    view: RoleView  # the earlier one if it was removed
-    label: str  # its name, or its id if it has a namesake; not masked
-    status: Status
-    is_certain: bool  # False if it may be on the other side too, where something could not be read
-    changes: list[Change]
-    tokens_before: int | None
-    tokens_after: int | None
-    tokens_are_partial: bool
-
-
-@dataclass(frozen=True)
-class Comparison:
-    ref: str
-    before: Survey
-    now: Survey
-    roles: list[RoleChange]  # those that differ
-    compared: int  # on either side
-    incomplete: int  # of those that are the same, how many have tools that are not known
 
 
 def compare_paths(

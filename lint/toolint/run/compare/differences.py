@@ -57,7 +57,7 @@ def _of_tools(old: RoleView, new: RoleView) -> Iterator[Change]:
     if has_dropped_its_list and any(tool.offer.tool.builtin for tool in gained.values()):
         yield Change("inherits")
     for name, tool in gained.items():
-        yield _gained(name, tool, old.surely_lacks(tool))
+        yield _gained(name, tool, old.surely_lacks(tool) or old.never_heard_of(tool))
     for name, was in old.tools.items():
         if (now := new.tools.get(name)) is None:
             yield Change("tool-lost", masked(name), before=was.access, is_certain=new.surely_lacks(was))
@@ -66,7 +66,10 @@ def _of_tools(old: RoleView, new: RoleView) -> Iterator[Change]:
             yield Change("access", masked(name), was.access, now.access)
         for hunk in hunks(was.descriptions, now.descriptions):
             yield Change("description", masked(name), diff=hunk)
-        if lines := tuple(line for hunk in hunks(was.schemas, now.schemas, 0) for line in hunk):
+        if bool(was.schemas) != bool(now.schemas):  # a diff would say that every parameter came or went
+            before, after = ("known" if each.schemas else "unknown" for each in (was, now))
+            yield Change("schema", masked(name), before, after, is_certain=False)
+        elif lines := tuple(line for hunk in hunks(was.schemas, now.schemas, 0) for line in hunk):
             yield Change("schema", masked(name), is_certain=was.schema_is_known and now.schema_is_known, diff=lines)
 
 

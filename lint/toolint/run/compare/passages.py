@@ -5,10 +5,10 @@ from __future__ import annotations
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import groupby
 from typing import Literal, NamedTuple
 
-from toolint.model import TRUE, Condition, Kind, Piece, Text
+from toolint.model import TRUE, Atom, Condition, Kind, Piece, Text
+from toolint.model.condition import VAGUE
 from toolint.run.printable import Printable
 from toolint.run.since.changes import hunks_between
 from toolint.safety.masking import MASK, covered, holds_secret, masked
@@ -63,7 +63,7 @@ def condition_words(when: Condition) -> str | None:
     """None for always. A filter that we could not follow is not quoted, since each refactoring would reword it."""
     if when is TRUE:
         return None
-    clear = when.forget(lambda tested: tested.kind is Kind.UNCLEAR)
+    clear = when.forget(_is_unclear)
     if clear is when:
         return when.describe()
     return "it is picked at run time" + ("" if clear is TRUE else f" and {clear.describe()}")
@@ -84,15 +84,36 @@ def _lines(text: Text, printable: Printable, is_masked: bool) -> list[str]:
 
 def _spelt(text: Text, printable: Printable | None) -> str:
     parts = _masked_parts(printable.text(text)) if printable else list(map(_part, text.pieces))
-    words = {when: condition_words(when) for when in {piece.when for piece in text.pieces}}
+    marks = {when: _mark(when) for when in {piece.when for piece in text.pieces}}
+    runs: list[tuple[str | None, list[str]]] = []
+    last = TRUE
+    for piece, part in zip(text.pieces, parts, strict=True):
+        if not runs or marks[piece.when] != runs[-1][0] or not last.allows(piece.when, TRUE):  # rivals stay apart
+            runs.append((marks[piece.when], []))
+        runs[-1][1].append(part)
+        last = piece.when
     spelt = []
-    for when, run in groupby(zip(text.pieces, parts, strict=True), lambda pair: words[pair[0].when]):
-        inside = "".join(part for _, part in run)
-        if when and (core := inside.strip()):
+    for mark, run in runs:
+        inside = "".join(run)
+        if mark and (core := inside.strip()):
             before, _, after = inside.partition(core)
-            inside = f"{before}{{if {masked(when) if printable else when}}}{core}{{end}}{after}"
+            inside = f"{before}{{{masked(mark) if printable else mark}}}{core}{{end}}{after}"
         spelt.append(inside)
     return "".join(spelt)
+
+
+def _mark(when: Condition) -> str | None:
+    """A tangle of tests would drown the prose, so then only the configuration is named."""
+    if when is TRUE:
+        return None
+    firm = when.forget(lambda tested: tested.kind in VAGUE)
+    if firm is when or (when.vagueness == 1 and when.forget(_is_unclear) is when):
+        return f"if {when.describe()}"
+    return "maybe" if firm is TRUE else f"maybe, if {firm.describe()}"
+
+
+def _is_unclear(tested: Atom) -> bool:
+    return tested.kind is Kind.UNCLEAR
 
 
 def _part(piece: Piece) -> str:

@@ -31,7 +31,8 @@ class ToolView:
             if (whens := [offer.when for offer in offers if offer.exposure is exposure])
         )
         self.descriptions = _distinct(of_text(tool.description, printable) for tool in tools)
-        self.schemas = _distinct(of_schema(tool.schema, printable) for tool in tools if tool.schema is not None)
+        known = (tool.schema for tool in tools if tool.schema_is_complete or tool.parameters)
+        self.schemas = _distinct(of_schema(schema, printable) for schema in known if schema is not None)
         self.schema_is_known = all(tool.schema is not None and tool.schema_is_complete for tool in tools)
 
 
@@ -54,7 +55,7 @@ class RoleView:
     @cached_property
     def gaps(self) -> dict[tuple[str, str], str]:
         """The reason of each, by what it is about and that reason without the numbers of lines."""
-        gaps = (gap for gap in self.role.gaps if gap.kind != "extension")
+        gaps = (gap for gap in self.role.gaps if gap.kind != "extension" and not self.is_sweep)
         return {(gap.about, re.sub(r"(?<=:)\d+|(?<=line )\d+", "", gap.reason)): gap.reason for gap in gaps}
 
     @cached_property
@@ -83,6 +84,10 @@ class RoleView:
             return False
         of_servers = all(gap.kind == "outside" or gap in role.host.elsewhere for gap in role.gaps if gap.hides_tools)
         return of_servers and lacked.builtin and not lacked.name.startswith("mcp__")
+
+    def never_heard_of(self, tool: ToolView) -> bool:
+        """Whether it is a tool of the project's own that this side defines nowhere, so that no gap can hide it."""
+        return tool.offer.tool.is_own and not self.facts.shared.scope.defines(tool.offer.tool.name)
 
 
 def _distinct(passages: Iterable[Passage]) -> list[Passage]:
