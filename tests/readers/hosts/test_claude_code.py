@@ -199,12 +199,14 @@ COLLECTION = {
     "README.md": "Copy these into `.claude/agents/`.\n",
     "office/clerk.md": page("Use the Edit tool to fix the sums.", "tools: Read, Grep"),
     "office/porter.md": "---\nname: porter\ndescription: Carries things.\n---\nCarry.\n",
+    "agents/guard.md": "---\nname: guard\ndescription: Keeps watch.\n---\nWatch.\n",
+    "commands/ask.md": page("Use the AskUserQuestion tool.", "model: sonnet"),
     "notes/idea.md": "---\nname: idea\ndescription: Not an agent.\n---\nThink.\n",
 }
 
 
 def test_a_collection_outside_the_hosts_folder(tmp_path):
-    assert [each.name for each in roles(tmp_path, COLLECTION)] == ["clerk", "porter"]
+    assert [each.name for each in roles(tmp_path, COLLECTION)] == ["guard", "clerk", "porter"]
     assert flagged(tmp_path, {}) == [("hidden-tool", "Edit")]
 
 

@@ -22,7 +22,9 @@ def collected(context: Context, paths: list[str], own_tools: set[str]) -> Iterat
     agents = {path: data for path in paths if _is_announced(context, path) and (data := _agent_data(context, path))}
     folders = {parent(path) for path, data in agents.items() if _is_for_claude(data, own_tools)}
     for path, data in agents.items():
-        if _is_for_claude(data, own_tools) or (parent(path) in folders and "tools" not in data):
+        # With no list, only its place tells it from a page of docs.
+        is_placed = parent(path) in (*folders, context.folder) or bool(re.search(r"(?:\A|/)(?:sub-?)?agents/", path))
+        if _is_for_claude(data, own_tools) or (is_placed and "tools" not in data):
             yield path
 
 
@@ -40,6 +42,10 @@ def _agent_data(context: Context, path: str) -> Mapping[str, Any] | None:
         data = read_frontmatter(context.files, path).data
     except Unreadable:
         return None
+    if re.search(r"(?:\A|/)(?:commands|skills)/", path) or not data.keys().isdisjoint(
+        ("allowed-tools", "argument-hint")
+    ):
+        return None  # it runs in the main conversation, which has more tools
     return data if re.fullmatch(r"[\w.-]+", exact(data.get("name")) or "") and data.get("description") else None
 
 
