@@ -223,3 +223,27 @@ def test_a_finally_block_may_give_the_answer(tmp_path, last, answer):
         MCP + f'server.registerTool("count", {{}}, () => {{ try {{ return "All is well."; }} finally {{ {last} }} }});'
     )
     assert answer in [each.flat for each in role(tmp_path, {"a.ts": code}).offers[0].tool.results]
+
+
+def test_a_tool_whose_factory_runs_twice_has_its_schema_both_times(tmp_path):
+    source = """
+        import { DynamicStructuredTool } from "@langchain/core/tools";
+        import { ChatOpenAI } from "@langchain/openai";
+        import { z } from "zod";
+
+        const weigher = () => new DynamicStructuredTool({
+          name: "weigh", description: "Weigh a crate.", schema: z.object({ crate: z.string() }), func: async () => "1",
+        });
+        export function router(model: string) {
+          const tools = [weigher()];
+          const func = async () => new ChatOpenAI({ model }).bindTools(tools).invoke([["system", "You weigh crates."]]);
+          return new DynamicStructuredTool({ name: "route", description: "Pass on.", schema: z.object({}), func });
+        }
+    """
+    main = """
+        import { createAgent } from "langchain";
+        import { router } from "./router.js";
+        createAgent({ model: "gpt-4.1", systemPrompt: "You route.", tools: [router("gpt-4.1")] });
+    """
+    (offer,) = role(tmp_path, {"router.ts": source, "main.ts": main}, "func").offers
+    assert list(offer.tool.schema["properties"]) == ["crate"]

@@ -46,6 +46,7 @@ _TOOL_NODE = LIBRARY.cls("ToolNode")
 _MIDDLEWARE = LIBRARY.cls("createMiddleware")
 _TOOL_STRATEGY = LIBRARY.cls("toolStrategy")
 _IS_USED = Slot(False)
+_IS_COMPLETED = Slot(False)
 _STYLE = Style(forwards=ANY_ERROR)
 _SENDS = ("invoke", "stream", "streamEvents")
 _ROLES = {"system": "system", "developer": "system", "human": "user", "user": "user"}
@@ -208,6 +209,7 @@ def read(reading: ScriptReading) -> Iterator[Role]:
 
 def _complete(it: ScriptInterpreter, tool: Instance) -> None:
     """A subclass sets its fields after the library's constructor has run."""
+    _IS_COMPLETED.set(tool, True)
     schema, name = it.settle(it.attribute(tool, "schema", None)), it.attribute(tool, "name")
     own = tool.cls.lookup("_call") if tool.cls else MISSING
     function = tool.attrs.get("func") if own is MISSING else Bound(own, tool)
@@ -226,8 +228,11 @@ def _complete(it: ScriptInterpreter, tool: Instance) -> None:
 def _add_tool(builder: ScriptBuilder, tool: Value) -> None:
     if isinstance(tool, Dict) and "schema" in tool.entries:
         builder.tool(builder.reading.tool_of(tool, setting(builder.it, tool, "name"), _STYLE, "output"))
-    else:
-        builder.any_tool(tool)
+        return
+    # `instances_of` leaves out one that a later run of its factory made again, yet a request may still hold it.
+    if isinstance(tool, Instance) and tool.is_a(_TOOL) and not _IS_COMPLETED.get(tool):
+        _complete(builder.it, tool)
+    builder.any_tool(tool)
 
 
 def _fill_call(builder: ScriptBuilder) -> Iterable[Role]:
