@@ -60,7 +60,7 @@ def _role(agent: Agent, chosen: Selection, peers: frozenset[str], companions: Co
         span=start,
         prompts=(Prompt(agent.body),),
         offers=tuple(Offer(_built_in(name, at)) for name in dict.fromkeys(chosen.offered)),
-        gaps=(Gap(at, chosen.gap),) if chosen.gap else (),
+        gaps=host.elsewhere,
         tools_span=at if key else None,
         host=host,
         has_host_tools=True,
@@ -95,6 +95,7 @@ def _host(agent: Agent, chosen: Selection, at: Span) -> Host:
         misnamed=misnamed,
         unrecognised=dict.fromkeys(unrecognised, f"{facts['title']} has no such tool. {chosen.refusal}"),
         shell=None if chosen.may_run_commands or has_shell else shell,
+        elsewhere=(Gap(at, chosen.gap),) if chosen.gap else (),
     )
 
 
