@@ -226,24 +226,32 @@ def test_a_finally_block_may_give_the_answer(tmp_path, last, answer):
 
 
 def test_a_tool_whose_factory_runs_twice_has_its_schema_both_times(tmp_path):
-    source = """
+    imports = """
         import { DynamicStructuredTool } from "@langchain/core/tools";
+        import { z } from "zod";"""
+    weigher = """
+        export function weigher() {
+          const schema = z.object({ crate: z.string() });
+          return new DynamicStructuredTool({ name: "weigh", description: "Weigh.", schema, func: async () => "1" });
+        }
+    """
+    router = """
         import { ChatOpenAI } from "@langchain/openai";
-        import { z } from "zod";
-
-        const weigher = () => new DynamicStructuredTool({
-          name: "weigh", description: "Weigh a crate.", schema: z.object({ crate: z.string() }), func: async () => "1",
-        });
+        import { weigher } from "./weigher.js";
+        function list() { return [weigher()]; }
         export function router(model: string) {
-          const tools = [weigher()];
-          const func = async () => new ChatOpenAI({ model }).bindTools(tools).invoke([["system", "You weigh crates."]]);
-          return new DynamicStructuredTool({ name: "route", description: "Pass on.", schema: z.object({}), func });
+          const tools = list();
+          return new DynamicStructuredTool({
+            name: "route", description: "Pass on.", schema: z.object({}),
+            func: async (q) => new ChatOpenAI({ model }).bindTools(tools).invoke([["system", "You weigh crates."]]),
+          });
         }
     """
     main = """
         import { createAgent } from "langchain";
-        import { router } from "./router.js";
+        import { router } from "./agent.js";
         createAgent({ model: "gpt-4.1", systemPrompt: "You route.", tools: [router("gpt-4.1")] });
     """
-    (offer,) = role(tmp_path, {"router.ts": source, "main.ts": main}, "func").offers
+    files = {"weigher.ts": imports + weigher, "agent.ts": imports + router, "main.ts": main}
+    (offer,) = role(tmp_path, files, "router").offers
     assert list(offer.tool.schema["properties"]) == ["crate"]
