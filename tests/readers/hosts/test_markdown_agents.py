@@ -1,4 +1,5 @@
 import json
+import random
 
 import pytest
 
@@ -156,3 +157,22 @@ def test_copilot_passes_over_other_products_names_but_not_a_slip(tmp_path):
 def test_a_bom_and_crlf_change_nothing(tmp_path):
     saved = "\ufeff" + page("Use the `edit` tool.", "tools: [read]").replace("\n", "\r\n")
     assert flagged(tmp_path, {COPILOT: saved.encode()}) == [("hidden-tool", "edit")]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_any_value_under_any_key_is_read_without_a_failure(tmp_path, seed):
+    chance = random.Random(seed)
+
+    def value(depth=2):
+        if depth == 0 or chance.random() < 0.4:
+            return chance.choice(["bash", "*", "deny", "", "[", "mcp__", "fork", "{file:}", 7, None, True, "読む"])
+        inner = [value(depth - 1) for _ in range(chance.randrange(3))]
+        return chance.choice([inner, {chance.choice([*keys, "*", "clerk"]): each for each in inner}])
+
+    keys = ["name", "tools", "permission", "agent", "skills", "context", "background", "prompt", "mcp", "allowed-tools"]
+    paths = [GEMINI, OPENCODE, COPILOT, ".claude/agents/clerk.md", ".claude/commands/clerk.md"]
+    body = "Use the `bash` tool. Run `sh .claude/go.sh`. Use the `x-y` skill."
+    files = {path: page(body, *(f"{key}: {json.dumps(value())}" for key in keys)) for path in paths}
+    survey = report(tmp_path, files | {"opencode.json": json.dumps({key: value(3) for key in keys})}).survey
+    assert not survey.failures
+    assert set(paths) <= {each.span.file for each in survey.roles}
