@@ -58,6 +58,7 @@ class Tracer:
     def tools_of(self, role: Role) -> list[Tool]:
         route = [(each.file, each.line) for each in role.route]
         lost = [(gap.span.file, gap.span.line) for gap in role.gaps if gap.hides_tools and gap.kind == "blind"]
+        lost = [(file, line) for file, line in lost if not self._context.index.fault_in(file)]
         if source := next((each for each in route if (mark := self._it.routes.at(*each)) and mark.is_source), None):
             return self.tools_at(source)
         if role.writes_its_calls:
