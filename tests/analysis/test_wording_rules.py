@@ -33,6 +33,8 @@ def facts_of(tools, setup, text):
         else None
     )
     own = [tool(name, schema=schema, words=frozenset(options.get("word", ()))) for name in tools.split()]
+    if "alias" in options:
+        own[0] = replace(own[0], aliases=tuple(options["alias"]))
     if "description" in options:
         own[0], text = replace(own[0], description=written(text)), "Help."
     if "result" in options:

@@ -118,7 +118,7 @@ _MATERIAL = Section(
         arguable(
             "material-in-message",
             "the role has no tools, and a message that gives no order may be a document for it to read",
-            lambda c: c.stance is not Stance.ORDER or c.before("failed_before"),
+            lambda c: c.stance is not Stance.ORDER or c.before("failed_call_before"),
         ),
     ),
 )

@@ -142,6 +142,11 @@ SECOND_THOUGHTS = Section(
             ),
         ),
         arguable(
+            "word-for-own-tool",
+            'as in "the search tool", it is a plain word, and the code calls one of the role\'s own tools so',
+            lambda c: c.is_word and not c.is_marked and any(c.name in offer.tool.aliases for offer in c.role.offers),
+        ),
+        arguable(
             "earlier-result",
             "the text says to look up its result, which another agent may have left",
             lambda c: c.before("looked_back_before"),
