@@ -128,6 +128,12 @@ def test_ipython_syntax_is_stepped_over(tmp_path, before):
     assert not output["gaps"]
 
 
+@pytest.mark.parametrize("start", [" ", "\n if a:\n     b = 1\n ", " b = 1\n"])
+def test_the_indent_of_a_cell_is_stripped(tmp_path, start):
+    (found,) = checked(tmp_path, notebook(TOOL, start + AGENT.split("\n")[1]))["findings"]
+    assert found["column"] == COLUMN + start.endswith(" ")
+
+
 def test_a_timed_statement_runs_and_keeps_its_columns(tmp_path):
     (found,) = checked(tmp_path, notebook(TOOL, AGENT.replace("shop =", "%time shop =")))["findings"]
     assert found["column"] == COLUMN + len("%time ")

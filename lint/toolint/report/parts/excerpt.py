@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from toolint.model import Span
 from toolint.project.files import Files, Unreadable
+from toolint.project.notebooks import MARK
 from toolint.safety.escapes import visible
 from toolint.safety.masking import masked
 
@@ -39,7 +40,7 @@ class Excerpts:
             except Unreadable:
                 self._lines[span.file] = []
         lines = self._lines[span.file]
-        if not 0 < span.line <= len(lines) or not lines[span.line - 1] or lines[span.line - 1].isspace():
+        if not 0 < span.line <= len(lines) or lines[span.line - 1].strip() in ("", MARK):
             return None
         line = lines[span.line - 1]
         return excerpt(line, span.column - 1, span.end_column - 1 if span.end_line == span.line else len(line))

@@ -16,6 +16,7 @@ from toolint.syntax.python.parsing import parse_python, refuse_if_unfit
 
 _RUNS_ITS_BODY = ("capture", "debug", "prun", "time", "timeit")  # cell magics, in the notebook's own namespace
 _CELL_MAGIC = r"(?:[ \t]*+(?:#.*)?\n)*+[ \t]*+%%(\w*)"
+_MARGIN = r"(?:[ \t]*+\n)*+([ \t]++)(?!#)"
 _REST = r"(?:\\\n|.)*+"
 _TIMED = r"%time[ \t]++(?=\w)"
 _AUTOMAGICS = "autoreload|cat|cd|conda|env|load_ext|ls|matplotlib|mkdir|pip|uv"  # these need no `%`
@@ -70,7 +71,12 @@ def _valid(code: str, file: str) -> str:
 def _without_magics(text: str) -> Iterator[str]:
     """A magic starts a statement. A `%` or `!` that opens a line of a string, or one inside brackets, is none."""
     at, magics = 0, re.compile(_MAGIC, re.MULTILINE)
+    margin = re.match(_MARGIN, text)
     while at < len(text):
+        if margin and text.startswith(margin[1], at):
+            # IPython strips the first line's indent from all. Form feeds are no indent, and keep the columns.
+            yield "\f" * len(margin[1])
+            at += len(margin[1])
         if timed := re.compile(_TIMED).match(text, at):
             end = _statement_end(text, at)
             # The statement keeps its columns.
