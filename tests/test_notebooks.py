@@ -99,6 +99,13 @@ def test_code_hosts_get_the_line_of_the_json_also_after_outputs_change(tmp_path)
         assert all(f"cell 3:2:{COLUMN}" in each for each in (github, sarif, gitlab))
 
 
+def test_the_step_summary_gives_the_cell(tmp_path):
+    summary = tmp_path / "summary.txt"
+    env = {"GITHUB_ACTIONS": "true", "GITHUB_STEP_SUMMARY": str(summary)}
+    run(tmp_path, "check", "--format", "github", files={"a.ipynb": PLAIN}, env=env)
+    assert "a.ipynb:cell 3:2</code>" in summary.read_text()
+
+
 def test_the_api_gives_the_cell(tmp_path):
     (found,) = toolint.check(write(tmp_path, {"a.ipynb": PLAIN})).findings
     assert (found.cell, found.line) == (3, 2)

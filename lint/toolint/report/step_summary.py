@@ -43,7 +43,7 @@ def findings(report: Report, room: int = MAX_BYTES) -> str:
 
 def _row(finding: Finding, survey: Survey) -> str:
     def place(span: Span) -> str:
-        return f"<code>{_escaped(repository_path(span.file, survey))}:{span.line}</code>"
+        return f"<code>{_escaped(repository_path(span.file, survey))}:{survey.places.line(span)}</code>"
 
     notes = (f"note: {_html(label)}: {place(span)}" for span, label in finding.related)
     words = "<br>".join([*map(_html, statement(finding)), *notes])
