@@ -5,6 +5,7 @@ import random
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import click
 import pytest
@@ -445,3 +446,14 @@ def test_random_edits_are_reported_exactly(tmp_path):
             for name in old
             if old[name] != new[name]
         }
+
+
+def test_the_example_in_the_manual_is_true(tmp_path):
+    def team(prompt, own, extra):
+        billing = agent("billing", f"[find_order{extra}]", '"You send invoices."')
+        return project(billing, agent("sales"), agent(tools=f"[find_order{own}{extra}]", prompt=repr(prompt)))
+
+    before = team("You help customers.\nAsk before you refund.", ", issue_refund", "")
+    after = team("You help customers.\nNever refund.", "", ", run_shell")
+    output = shown(changed(tmp_path, before, after)).replace("`HEAD`", "`main`")
+    assert f"```text\n{output}```" in (Path(__file__).parents[2] / "docs/reference/cli.md").read_text(encoding="utf-8")
