@@ -77,9 +77,11 @@ def _name(known: Known, named: Named) -> Iterator[Problem]:
     if name.lower() in everything or plugin not in ("", known.plugin) or places is None:
         return
     close = next(iter(get_close_matches(name, sorted(everything), n=1, cutoff=0.8)), None)
-    remedy = f"Add the {named.kind}, or correct the name." + " Users may lack one from your home folder." * (not plugin)
+    remedy = f"Add the {named.kind}, or correct the name." + " One in your home folder won't reach others." * (
+        not plugin
+    )
     yield Problem(
-        f"The {named.kind} `{spelt}` is asked for, but this {'plugin' if known.plugin else 'project'} has no such one.",
+        f"The {named.kind} `{spelt}` is asked for, but this {'plugin' if known.plugin else 'project'} doesn't have it.",
         places[0],
         f"Did you mean `{close}`? {remedy}" if close else remedy,
         tool=spelt,
