@@ -67,6 +67,16 @@ def stop_on_failures(survey: Survey) -> None:
     raise click.exceptions.Exit(2)
 
 
+def stop_unless_read(paths: tuple[str, ...], survey: Survey, *, has_role: bool) -> None:
+    """Names each unreadable file, and exits 2 after a failure or with no role."""
+    for fault in survey.faults:
+        complain(f"{survey.path(fault.file)} can't be read: {fault.reason.rstrip('.')}.")
+    stop_on_failures(survey)
+    if not has_role:
+        complain_of_no_role(paths, survey)
+        raise click.exceptions.Exit(2)
+
+
 def complain_of_no_role(paths: tuple[str, ...], survey: Survey) -> None:
     from toolint.report.parts.no_role import advice
 

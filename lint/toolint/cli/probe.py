@@ -76,7 +76,9 @@ def command(
     question = Question(ask, expect, times or _TIMES) if ask else None
     address = read_address(url)
     key = key_for(address, key_env, os.environ)
-    survey = _survey(ctx, paths)
+    with console.progress() as progress:
+        survey = survey_paths(paths, progress=progress)
+    console.stop_unless_read(paths, survey, has_role=bool(survey.roles))
     subjects = choice.candidates(survey, names, expect)
     results: list[Result] = []
     try:
@@ -98,18 +100,6 @@ def command(
         ctx.exit(2)
     console.emit(output.as_json(results, server, survey) if form == "json" else output.summary(results))
     ctx.exit(_exit_code(results))
-
-
-def _survey(ctx: click.Context, paths: tuple[str, ...]) -> Survey:
-    with console.progress() as progress:
-        survey = survey_paths(paths, progress=progress)
-    for fault in survey.faults:
-        console.complain(f"{survey.path(fault.file)} can't be read: {fault.reason.rstrip('.')}.")
-    console.stop_on_failures(survey)
-    if not survey.roles:
-        console.complain_of_no_role(paths, survey)
-        ctx.exit(2)
-    return survey
 
 
 def _checked(trial: Trial, question: Question | None, survey: Survey, *, is_shown: bool) -> Iterator[Result]:

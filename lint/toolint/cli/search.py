@@ -6,8 +6,6 @@ import click
 
 from toolint.analysis.search.replay import replay
 from toolint.cli import console
-from toolint.config.file import unknown_name
-from toolint.errors import ToolintError
 from toolint.report import search as report
 from toolint.run.check import survey_paths
 from toolint.wording import listed
@@ -31,15 +29,8 @@ def command(
     """
     with console.progress() as progress:
         survey = survey_paths(paths, progress=progress)
-    for fault in survey.faults:
-        console.complain(f"{survey.path(fault.file)} can't be read: {fault.reason.rstrip('.')}.")
-    console.stop_on_failures(survey)
-    if not survey.roles:
-        console.complain_of_no_role(paths, survey)
-        ctx.exit(2)
-    roles = [role for role in survey.roles if wanted in (None, role.name, role.id, survey.role_id(role))]
-    if wanted is not None and not roles:
-        raise ToolintError(unknown_name("role", wanted, {role.name for role in survey.roles}))
+    console.stop_unless_read(paths, survey, has_role=bool(survey.roles))
+    roles = survey.roles if wanted is None else survey.roles_called(wanted)
     replays = [replay(role, role.search, (query, *later)) for role in roles if role.search]
     if not replays:
         console.complain(

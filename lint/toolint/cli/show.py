@@ -7,12 +7,10 @@ from dataclasses import replace
 import click
 
 from toolint.cli import caching, console, shared_options
-from toolint.config.file import unknown_name
 from toolint.errors import ToolintError
 from toolint.report import CHANGE_FORMATS, SHOW_FORMATS
 from toolint.run.check import check_paths, survey_paths
 from toolint.run.options import Options
-from toolint.run.result import Survey
 from toolint.wording import listed
 
 
@@ -65,9 +63,7 @@ def _show_roles(paths: tuple[str, ...], wanted: str | None, form: str, options: 
         report = check_paths(paths, options, progress=progress) if form == "html" else None
         survey = report.survey if report else survey_paths(paths, options, progress=progress)
     if wanted is not None and survey.roles:
-        roles = tuple(role for role in survey.roles if wanted in (role.name, role.id, survey.role_id(role)))
-        if not roles:
-            raise ToolintError(unknown_name("role", wanted, {role.name for role in survey.roles}))
+        roles = survey.roles_called(wanted)
         survey = replace(survey, roles=roles)
     if form == "text":
         from toolint.report import show
@@ -77,7 +73,7 @@ def _show_roles(paths: tuple[str, ...], wanted: str | None, form: str, options: 
         console.emit(console.output_format(form).roles(survey, report))
     else:
         console.emit(console.output_format(form).roles(survey))
-    _finish(paths, survey, has_role=bool(survey.roles))
+    console.stop_unless_read(paths, survey, has_role=bool(survey.roles))
 
 
 def _show_changes(paths: tuple[str, ...], wanted: str | None, ref: str, form: str, options: Options) -> None:
@@ -97,15 +93,6 @@ def _show_changes(paths: tuple[str, ...], wanted: str | None, ref: str, form: st
         console.note(f"At `{ref}`, {before.path(fault.file)} can't be read: {fault.reason.rstrip('.')}.")
     if before.failures:
         console.complain(f"`{ref}` could not be read whole. There: {failure_text(before.failures[0], before)}")
-    _finish(paths, comparison.now, has_role=bool(comparison.compared))
+    console.stop_unless_read(paths, comparison.now, has_role=bool(comparison.compared))
     if before.failures:
-        raise click.exceptions.Exit(2)
-
-
-def _finish(paths: tuple[str, ...], survey: Survey, *, has_role: bool) -> None:
-    for fault in survey.faults:
-        console.complain(f"{survey.path(fault.file)} can't be read: {fault.reason.rstrip('.')}.")
-    console.stop_on_failures(survey)
-    if not has_role:
-        console.complain_of_no_role(paths, survey)
         raise click.exceptions.Exit(2)

@@ -23,8 +23,7 @@ class MissingScript(NamedTuple):
 
 
 class Known(NamedTuple):
-    agents: frozenset[str] | None  # None if the host is unknown
-    skills: frozenset[str]
+    names: frozenset[str] | None  # of subagents, skills and commands, in lower case; None if the host is unknown
     plugin: str | None  # the prefix of its own plugin's names
     listed: tuple[Named, ...]  # what its frontmatter refers to
     missing: tuple[MissingScript, ...]

@@ -40,7 +40,7 @@ def failures_json(survey: Survey) -> Json:
         {
             "subject": masked(subject),
             "reason": masked(reason),
-            **(_line(span, survey) if span else {"file": None, "line": None}),
+            **(line_json(span, survey) if span else {"file": None, "line": None}),
         }
         for subject, reason, span, _ in survey.failures
     ]
@@ -77,14 +77,14 @@ def finding_json(finding: Finding, survey: Survey) -> Json:
     }
 
 
-def _line(span: Span, survey: Survey) -> Json:
+def line_json(span: Span, survey: Survey) -> Json:
     cell, span = survey.places.in_cell(span)
     file = span.file if span.is_logged else survey.path(span.file)
     return {"file": file, **({"cell": cell} if cell else {}), "line": span.line}
 
 
 def _start(span: Span, survey: Survey) -> Json:
-    return {**_line(span, survey), "column": span.column or None}
+    return {**line_json(span, survey), "column": span.column or None}
 
 
 def _entry(entry: BaselineEntry, survey: Survey) -> Json:
@@ -93,7 +93,7 @@ def _entry(entry: BaselineEntry, survey: Survey) -> Json:
 
 
 def _gap(gap: Gap, survey: Survey) -> Json:
-    return {**_line(gap.span, survey), "reason": masked(gap.reason), "kind": gap.kind}
+    return {**line_json(gap.span, survey), "reason": masked(gap.reason), "kind": gap.kind}
 
 
 def _role(role: Role, survey: Survey) -> Json:
@@ -105,7 +105,7 @@ def _role(role: Role, survey: Survey) -> Json:
         "id": masked(survey.role_id(role)),
         "name": masked(role.name),
         "reader": role.reader,
-        **_line(role.span, survey),
+        **line_json(role.span, survey),
         "model": masked_data(facts.model),
         "complete": role.is_complete,
         "prompt": "\n\n".join(opening),

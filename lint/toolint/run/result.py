@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from toolint.analysis.facts import RoleFacts, ScopeFacts
-from toolint.config.file import Config
+from toolint.config.file import Config, unknown_name
+from toolint.errors import ToolintError
 from toolint.model import Failure, Fault, Finding, Gap, Role, Scope, Span, Tool, rough_span
 from toolint.model.server import McpServer
 from toolint.project.dropped_words import WordsUsed
@@ -100,6 +101,15 @@ class Survey:
 
     def role_id(self, role: Role) -> str:
         return self.path(role.span.file) + role.id.removeprefix(role.span.file)
+
+    def is_called(self, role: Role, name: str) -> bool:
+        return name in (role.name, role.id, self.role_id(role))
+
+    def roles_called(self, name: str) -> tuple[Role, ...]:
+        """For `--role`. Raises ToolintError if there is none."""
+        if roles := tuple(role for role in self.roles if self.is_called(role, name)):
+            return roles
+        raise ToolintError(unknown_name("role", name, {role.name for role in self.roles}))
 
 
 @dataclass(frozen=True)

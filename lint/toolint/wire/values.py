@@ -30,6 +30,11 @@ def items(data: object) -> Sequence[object]:
     return data if isinstance(data, (list, tuple)) else () if data is None else (data,)
 
 
+def table(data: object) -> Mapping[Any, Any]:
+    """Anything but a mapping counts as an empty one."""
+    return data if isinstance(data, Mapping) else {}
+
+
 def exact(value: object) -> str | None:
     """The one string that a value always is, else None."""
     if isinstance(value, Rendered):

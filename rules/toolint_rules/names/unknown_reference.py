@@ -1,7 +1,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from difflib import get_close_matches
 
 from toolint.analysis.facts import RoleFacts
 from toolint.analysis.mentions import places_of
@@ -45,9 +44,9 @@ def unknown_reference(facts: RoleFacts) -> Iterator[Problem]:
 
     body = facts.role.prompts[-1].text
     yield from _scripts(known, body)
-    if known.agents is not None:
+    if known.names is not None:
         for named in (*known.listed, *ordered_names(body)):
-            yield from _name(known, named)
+            yield from _name(named, known.names, known.plugin)
 
 
 def _scripts(known: Known, body: Text) -> Iterator[Problem]:
@@ -69,19 +68,20 @@ def _scripts(known: Known, body: Text) -> Iterator[Problem]:
             )
 
 
-def _name(known: Known, named: Named) -> Iterator[Problem]:
+def _name(named: Named, names: frozenset[str], own_plugin: str | None) -> Iterator[Problem]:
     spelt = named.name.flat
     plugin, _, name = spelt.rpartition(":")
-    everything = {each.lower() for each in (*(known.agents or ()), *known.skills)}
     places = places_of(named.name, 0, len(spelt))
-    if name.lower() in everything or plugin not in ("", known.plugin) or places is None:
+    if name.lower() in names or plugin not in ("", own_plugin) or places is None:
         return
-    close = next(iter(get_close_matches(name, sorted(everything), n=1, cutoff=0.8)), None)
-    remedy = f"Add the {named.kind}, or correct the name." + " One in your home folder won't reach others." * (
-        not plugin
-    )
+    from difflib import get_close_matches
+
+    close = next(iter(get_close_matches(name, sorted(names), n=1, cutoff=0.8)), None)
+    remedy = f"Add the {named.kind}, or correct the name."
+    if not plugin:
+        remedy += " One in your home folder won't reach others."
     yield Problem(
-        f"The {named.kind} `{spelt}` is asked for, but this {'plugin' if known.plugin else 'project'} doesn't have it.",
+        f"The {named.kind} `{spelt}` is asked for, but this {'plugin' if own_plugin else 'project'} doesn't have it.",
         places[0],
         f"Did you mean `{close}`? {remedy}" if close else remedy,
         tool=spelt,

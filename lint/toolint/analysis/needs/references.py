@@ -21,9 +21,10 @@ _AS_ARGUMENT = rf"""\bsubagent_type`?\s?[:=]\s?[`"']{{0,2}}(?P<name>{_NAME})(?=[
 def ordered_names(text: Text) -> Iterator[Named]:
     flat = text.flat
     found = [*re.finditer(_IN_WORDS, flat), *re.finditer(_AS_ARGUMENT, flat)]
-    layout = Layout(flat) if found else None
+    if not found:
+        return
+    layout = Layout(flat)
     for each in found:
-        assert layout is not None
         kind = each.groupdict().get("kind")
         line = layout.line_at(each.start())
         before, sentence = _around(layout, line, each.start(), each.end())

@@ -17,7 +17,7 @@ MOST_ROLES = 3
 
 def candidates(survey: Survey, names: Sequence[str], expected: str | None) -> list[Subject]:
     """The roles with these names, or else those that are worth probing. All have the `expected` tool."""
-    roles = [role for name in names for role in _called(name, survey)] or _with_a_request(survey.roles)
+    roles = [role for name in names for role in survey.roles_called(name)] or _with_a_request(survey.roles)
     subjects = [subject_of(survey.facts(role)) for role in dict.fromkeys(roles)]
     if expected is None:
         return subjects if names else [each for each in subjects if each.functions] or subjects
@@ -35,12 +35,6 @@ def likeliest(subjects: Sequence[Subject], server: Server, model: str | None) ->
     largest_for_model = {model or each.facts.model: each for each in reversed(by_size)}.values()
     chosen = sorted(by_size, key=lambda each: each not in largest_for_model)[:MOST_ROLES]
     return [each for each in subjects if each in chosen]
-
-
-def _called(name: str, survey: Survey) -> list[Role]:
-    if roles := [role for role in survey.roles if name in (role.name, role.id, survey.role_id(role))]:
-        return roles
-    raise ToolintError(unknown_name("role", name, {role.name for role in survey.roles}))
 
 
 def _with_a_request(roles: Sequence[Role]) -> Sequence[Role]:

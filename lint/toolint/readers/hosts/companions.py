@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property
 
 from toolint.model import Text
 from toolint.model.companions import Known, MissingScript, Named
@@ -27,26 +26,24 @@ class Companions:
         path: str,
         body: Text,
         *,
-        agents: Iterable[str] | None = None,
-        skills: Iterable[str] = (),
+        names: frozenset[str] | None = None,
         plugin: str | None = None,
         folders: Mapping[str, str] | None = None,
         listed: Iterable[Named] = (),
     ) -> Known:
-        """`folders` has the value of each variable. With no `agents`, the host is unknown and no name is judged."""
+        """`folders` has the value of each variable. With no `names`, the host is unknown and no name is judged."""
         return Known(
-            agents=None if agents is None else self._stems.union(agents),
-            skills=self._stems.union(skills),
+            names=names,
             plugin=plugin,
             listed=tuple(listed),
             missing=tuple(self._missing(path, body.flat, folders or {})),
         )
 
-    @cached_property
-    def _stems(self) -> frozenset[str]:
+    def names_with(self, *others: str) -> frozenset[str]:
         """Texts mix up skills, commands and subagents, and a project may install its own from any folder."""
         paths = self._paths.named(r"(?i)(?:agents?|commands?|skills?|prompts?)/.*\.(?:md|toml)\Z|(?:\A|/)SKILL\.md\Z")
-        return frozenset(stem(parent(path) if stem(path) == "SKILL" else path).partition(".")[0] for path in paths)
+        stems = (stem(parent(path) if stem(path) == "SKILL" else path).partition(".")[0] for path in paths)
+        return frozenset(name.lower() for name in (*stems, *others))
 
     def _missing(self, path: str, text: str, folders: Mapping[str, str]) -> Iterator[MissingScript]:
         skill = parent(path) if stem(path) == "SKILL" else None

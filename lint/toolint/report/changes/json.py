@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from toolint.report.json import Json, dump, failures_json
+from toolint.report.json import Json, dump, failures_json, line_json
 from toolint.run.compare.differences import Change, State
 from toolint.run.compare.result import Comparison, RoleChange
 from toolint.safety.masking import masked
@@ -22,14 +22,11 @@ def rendered(comparison: Comparison) -> str:
 
 def _role(changed: RoleChange) -> Json:
     role, survey = changed.view.role, changed.view.survey
-    cell, span = survey.places.in_cell(role.span)
     return {
         "id": masked(survey.role_id(role)),
         "name": masked(role.name),
         "reader": role.reader,
-        "file": survey.path(span.file),
-        **({"cell": cell} if cell else {}),
-        "line": span.line,
+        **line_json(role.span, survey),
         "status": changed.status,
         "certain": changed.is_certain,
         "complete": role.is_complete,

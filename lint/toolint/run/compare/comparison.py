@@ -55,7 +55,7 @@ def _compared(ref: str, before: Survey, now: Survey, wanted: str | None) -> Comp
     pairs = [pair for pair in paired(_views(before), _views(now)) if any(view.role in asked for view in _sides(pair))]
     names = Counter(_sides(pair)[-1].role.name for pair in pairs)
     if wanted is not None and pairs:
-        pairs = [pair for pair in pairs if any(_is_called(view, wanted) for view in _sides(pair))]
+        pairs = [pair for pair in pairs if any(it.survey.is_called(it.role, wanted) for it in _sides(pair))]
         if not pairs:
             raise ToolintError(unknown_name("role", wanted, set(names)))
     roles, incomplete = [], 0
@@ -90,10 +90,6 @@ def _sides(pair: Pair) -> list[RoleView]:
 
 def _is_named(file: str, survey: Survey) -> bool:
     return any(lies_in(file, path) for path in survey.named)
-
-
-def _is_called(view: RoleView, wanted: str) -> bool:
-    return wanted in (view.role.name, view.role.id, view.survey.role_id(view.role))
 
 
 def _would_be_seen(view: RoleView, other: Survey) -> bool:

@@ -11,21 +11,22 @@ from toolint.project.scans import has_match
 from toolint.readers.context import Context
 from toolint.readers.hosts.claude_code.tools import claude_tools
 from toolint.readers.hosts.lists import listed_names
-from toolint.syntax.frontmatter import read_frontmatter
+from toolint.syntax.frontmatter import Frontmatter, read_frontmatter
 from toolint.wire.values import exact
 
 _MODEL = "sonnet|opus|haiku|inherit|claude-"
 
 
-def collected(context: Context, paths: list[str], own_tools: set[str]) -> Iterator[str]:
+def collected(context: Context, paths: list[str], own_tools: set[str]) -> Iterator[tuple[str, Frontmatter]]:
     """Other harnesses copy the format, so a README must name Claude Code, and the tools may not be the project's."""
-    agents = {path: data for path in paths if _is_announced(context, path) and (data := _agent_data(context, path))}
-    folders = {parent(path) for path, data in agents.items() if _is_for_claude(data, own_tools)}
-    for path, data in agents.items():
+    agents = {path: page for path in paths if _is_announced(context, path) and (page := _agent_page(context, path))}
+    sure = {path for path, page in agents.items() if _is_for_claude(page.data, own_tools)}
+    folders = {context.folder, *map(parent, sure)}
+    for path, page in agents.items():
         # With no list, only its place tells it from a page of docs.
-        is_placed = parent(path) in (*folders, context.folder) or bool(re.search(r"(?:\A|/)(?:sub-?)?agents/", path))
-        if _is_for_claude(data, own_tools) or (is_placed and "tools" not in data):
-            yield path
+        is_placed = parent(path) in folders or bool(re.search(r"(?:\A|/)(?:sub-?)?agents/", path))
+        if path in sure or (is_placed and "tools" not in page.data):
+            yield path, page
 
 
 def _is_announced(context: Context, path: str) -> bool:
@@ -37,16 +38,17 @@ def _is_announced(context: Context, path: str) -> bool:
     )
 
 
-def _agent_data(context: Context, path: str) -> Mapping[str, Any] | None:
+def _agent_page(context: Context, path: str) -> Frontmatter | None:
     try:
-        data = read_frontmatter(context.files, path).data
+        page = read_frontmatter(context.files, path)
     except Unreadable:
         return None
+    data = page.data
     if re.search(r"(?:\A|/)(?:commands|skills)/", path) or not data.keys().isdisjoint(
         ("allowed-tools", "argument-hint")
     ):
         return None  # it runs in the main conversation, which has more tools
-    return data if re.fullmatch(r"[\w.-]+", exact(data.get("name")) or "") and data.get("description") else None
+    return page if re.fullmatch(r"[\w.-]+", exact(data.get("name")) or "") and data.get("description") else None
 
 
 def _is_for_claude(data: Mapping[str, Any], own_tools: set[str]) -> bool:

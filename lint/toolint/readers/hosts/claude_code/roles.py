@@ -65,12 +65,13 @@ def read_roles(context: Context, loose: list[str], own_tools: set[str]) -> Scope
             if data or found[1] != "agents":
                 files.append(_MarkdownFile(path, *found, data, body))
     at_large = Home(context.folder, {}, [])
-    for path in collected(context, [path for path in loose if not homes.find(path)], own_tools):
-        files.append(_MarkdownFile(path, at_large, "agents", *read_frontmatter(context.files, path)[:2]))
+    for path, page in collected(context, [path for path in loose if not homes.find(path)], own_tools):
+        files.append(_MarkdownFile(path, at_large, "agents", page.data, page.body))
     agents = {(file.home, file.name): file for file in files if file.kind == "agents"}
     peers = frozenset(file.name for file in files if not file.name[0].isupper())
     companions = Companions(context)
-    every_name = claude_tools().agents.union(file.name for file in files)
+    built_in = claude_tools().agents | claude_tools().skills
+    every_name = companions.names_with(*built_in, *(file.name for file in files)) if files else frozenset[str]()
     roles = list(_memory_roles(context, homes))
     for file in files:
         with context.guard.contained("this file", Span(file.path)):
@@ -128,10 +129,7 @@ def _companions(file: _MarkdownFile, companions: Companions, names: frozenset[st
     listed = [Named("skill", name) for name in listed_names(data.get("skills"))] if file.kind == "agents" else []
     if data.get("context") == "fork":
         listed += [Named("subagent", name) for name in listed_names(data.get("agent"))]
-    skills = claude_tools().skills
-    return companions.of(
-        file.path, file.body, agents=names, skills=skills, plugin=home.plugin, folders=folders, listed=listed
-    )
+    return companions.of(file.path, file.body, names=names, plugin=home.plugin, folders=folders, listed=listed)
 
 
 def _memory_roles(context: Context, homes: Homes) -> Iterator[Role]:

@@ -15,10 +15,10 @@ from toolint.readers.hosts.docker.knowledge import with_knowledge
 from toolint.readers.hosts.docker.models import read_model
 from toolint.readers.hosts.docker.tools import docker_tools
 from toolint.readers.hosts.docker.toolsets import McpServers, Toolsets
-from toolint.readers.hosts.docker.values import Table, called_tools, expanded, string, strings, table
+from toolint.readers.hosts.docker.values import Table, called_tools, expanded, string, strings
 from toolint.readers.mcp.config import gap_for
 from toolint.syntax.documents import span_of
-from toolint.wire.values import items
+from toolint.wire.values import items, table
 
 _MAY_ADD_TOOLS = r"tools|toolset|agents|mcp|skill|handoff"
 _CHARACTERS_PER_TOKEN = 4

@@ -6,8 +6,9 @@ from dataclasses import replace
 
 from toolint.model.request import Request
 from toolint.readers.hosts.docker.tools import docker_tools
-from toolint.readers.hosts.docker.values import Table, string, table
+from toolint.readers.hosts.docker.values import Table, string
 from toolint.wire.request_fields import request_from
+from toolint.wire.values import table
 
 
 def read_model(document: Table, spelt: object) -> tuple[str | None, Request]:

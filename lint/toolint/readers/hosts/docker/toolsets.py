@@ -12,10 +12,11 @@ from toolint.model.condition import all_of, env_is_set
 from toolint.model.server import Connection, McpServer
 from toolint.project.files import join, normal, parent
 from toolint.readers.hosts.docker.tools import docker_tools
-from toolint.readers.hosts.docker.values import Table, expanded, string, strings, table
+from toolint.readers.hosts.docker.values import Table, expanded, string, strings
 from toolint.readers.mcp.config import gap_for, read_server
 from toolint.syntax.documents import span_of, text_of
 from toolint.wire.schemas import schema_tool
+from toolint.wire.values import table
 
 _QUERY = {"type": "object", "properties": {"query": {"type": "string", "description": "Search query"}}}
 _SERVER_KEYS = ("command", "args", "remote", "env", "working_dir")

@@ -14,10 +14,6 @@ Table = Mapping[Any, Any]  # a YAML mapping, such as one agent or one toolset
 _TOOL_CALL = r"\$\{\s*([a-z][a-z0-9_]*)\((?=\s*[{)])"
 
 
-def table(value: object) -> Table:
-    return value if isinstance(value, Mapping) else {}
-
-
 def strings(value: object) -> list[str]:
     return [item for item in items(value) if isinstance(item, str) and item]
 

@@ -14,7 +14,7 @@ from toolint.readers.hosts.lists import runs_commands
 from toolint.readers.hosts.markdown_agents.agent import Agent, Selection, names, other_names
 from toolint.syntax.documents import text_of
 from toolint.syntax.jsonc import parse_jsonc
-from toolint.wire.values import field
+from toolint.wire.values import field, table
 
 _HOST = "opencode"
 _Settings = Mapping[Any, Any]
@@ -27,14 +27,14 @@ class Configs:
         self.faults: list[Fault] = []
 
     def agents_in(self, path: str) -> Iterator[Agent]:
-        for name, data in _table(self._config(path).get("agent")).items():
+        for name, data in table(self._config(path).get("agent")).items():
             if isinstance(prompt := field(data, "prompt"), str) and (body := self._prompt(path, prompt)):
                 yield Agent(path, _HOST, name, data, body)
 
     def select(self, agent: Agent) -> Selection:
         paths = self._around(agent.path)
         configs = [self._config(path) for path in paths]
-        own = [_table(_table(config.get("agent")).get(agent.name)) for config in configs]
+        own = [table(table(config.get("agent")).get(agent.name)) for config in configs]
         rules = [*_rules(configs), *_rules([*own, agent.data])]
         if agent.name not in names(_HOST, "asks_by_default"):
             rules.insert(0, ("question", None))
@@ -42,9 +42,9 @@ class Configs:
         last = {tool: _last_rule(rules, tool) for tool in tools}
         off = Withheld("A `permission` or `tools` setting switches it off")
         unasked = Withheld("OpenCode switches it off unless `permission` allows it", is_certain=False)
-        keys = [key for table in ("tools", "permission") for key in _table(agent.data.get(table))]
+        keys = [key for setting in ("tools", "permission") for key in table(agent.data.get(setting))]
         known = {*tools, *other_names(_HOST), *self._own_tools(agent.path)}
-        servers = [name for config in configs for name in _table(config.get("mcp"))]
+        servers = [name for config in configs for name in table(config.get("mcp"))]
         return Selection(
             [tool for tool in tools if last[tool]],
             gap="MCP servers, plugins and custom tools may give it further tools",
@@ -71,7 +71,7 @@ class Configs:
                 if (source := self._files.read_source(path)).strip():
                     # It fills these in before it parses, so one may stand outside any string.
                     filled = re.sub(r"(?<=:\s)\{(?:env|file):[^}\n]*\}", lambda found: "0".ljust(len(found[0])), source)
-                    self._read[path] = _table(parse_jsonc(filled, path))
+                    self._read[path] = table(parse_jsonc(filled, path))
             except Unreadable as error:
                 self.faults.append(error.fault)
         return self._read[path]
@@ -91,10 +91,10 @@ def _rules(layers: list[_Settings]) -> list[tuple[str, bool | None]]:
     """Each pattern for tools, with whether it leaves them visible. `permission` overrides the older `tools`."""
     merged: dict[str, Any] = {}
     for layer in layers:
-        for key, is_on in _table(layer.get("tools")).items():
+        for key, is_on in table(layer.get("tools")).items():
             merged["edit" if key in ("write", "patch") else str(key)] = "allow" if is_on else "deny"
         permission = layer.get("permission")
-        merged |= {"*": permission} if isinstance(permission, str) else _table(permission)
+        merged |= {"*": permission} if isinstance(permission, str) else table(permission)
     return [(str(key), not _denies_all(action)) for key, action in merged.items() if action]
 
 
@@ -106,7 +106,3 @@ def _denies_all(action: object) -> bool:
 def _last_rule(rules: list[tuple[str, bool | None]], tool: str) -> bool | None:
     permission = "edit" if tool in names(_HOST, "under_edit") else tool
     return next((is_on for pattern, is_on in reversed(rules) if fnmatchcase(permission, pattern)), True)
-
-
-def _table(value: object) -> _Settings:
-    return value if isinstance(value, Mapping) else {}

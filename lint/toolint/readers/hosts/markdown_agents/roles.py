@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Mapping
 
 from toolint.model import Fault, Gap, Offer, Prompt, Role, Scope, Span, Tool
+from toolint.model.companions import Known
 from toolint.model.host import Host
 from toolint.project.files import Unreadable, suffix
 from toolint.readers.context import Context
@@ -33,11 +34,13 @@ def read_roles(context: Context, hosts: Mapping[str, str]) -> Scope:
             faults.append(error.fault)
     peers = frozenset(agent.name for agent in agents)
     companions = Companions(context)
+    known = {host: companions.names_with(*peers, *names(host, "agents")) for host in {each.host for each in agents}}
     roles = []
     for agent in agents:
         with context.guard.contained("this file", Span(agent.path)):
             if agent.data.get("disable") is not True:
-                roles.append(_role(agent, selectors[agent.host](agent), peers, companions))
+                beside = companions.of(agent.path, agent.body, names=known[agent.host])
+                roles.append(_role(agent, selectors[agent.host](agent), peers, beside))
     return Scope(context.folder, tuple(roles), faults=(*faults, *configs.faults))
 
 
@@ -49,7 +52,7 @@ def _agent_in(context: Context, path: str, host: str) -> Iterator[Agent]:
         yield agent
 
 
-def _role(agent: Agent, chosen: Selection, peers: frozenset[str], companions: Companions) -> Role:
+def _role(agent: Agent, chosen: Selection, peers: frozenset[str], companions: Known) -> Role:
     start = span_of(agent.data.get("name") or agent.name, Span(agent.path))
     key = next((key for wanted in ("tools", "permission") for key in agent.data if key == wanted), None)
     at = span_of(key, start)
@@ -67,7 +70,7 @@ def _role(agent: Agent, chosen: Selection, peers: frozenset[str], companions: Co
         peers=peers,
         tool_names=tuple(entry for entry in chosen.unknown if entry.flat in {*host.misnamed, *host.unrecognised}),
         reads=chosen.reads,
-        companions=companions.of(agent.path, agent.body, agents={*peers, *names(agent.host, "agents")}),
+        companions=companions,
     )
 
 
