@@ -1,7 +1,7 @@
 import pytest
 
 from sources import argument_texts, reader, results, signatures, tool
-from support import prompt, tool_names
+from support import findings, prompt, tool_names
 from toolint.analysis.mentions import Judge, Vocabulary
 from toolint.model import Exposure, RoleKind, Scope
 
@@ -109,12 +109,26 @@ def test_fastmcp_tools(tmp_path, source, expected):
         "s.add_tool(vendor.tool)",
         "for f in vendor.functions(): s.tool(f)",
         "s.add_provider(vendor.Provider())",
+        "from fastmcp.server.providers import SkillProvider\nclass P(SkillProvider): ...\ns.add_provider(P())",
+        "import importlib\nimportlib.import_module(vendor.name())",
         "s.add_transform(vendor.Transform())",
         "class M(middleware.Middleware):\n    def on_list_tools(self, c, n): ...\ns.add_middleware(M())",
     ],
 )
 def test_what_is_unknown_leaves_a_gap(tmp_path, source):
     assert not fast(tmp_path, source, "s").is_complete
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "from fastmcp.server.providers import skills\ns.add_provider(skills.SkillsDirectoryProvider(roots=['skills']))",
+        "import importlib\nname, _, _ = os.getenv('STORE', '').strip().partition(':')\nimportlib.import_module(name)",
+    ],
+)
+def test_what_brings_no_tools_by_default_leaves_no_gap(tmp_path, source):
+    role = fast(tmp_path, f"s.tool(ping)\n{source}", "s")
+    assert (signatures(role), role.is_complete) == ("ping()", True)
 
 
 def test_unknown_server_options_hide_no_registered_tool(tmp_path):
@@ -250,3 +264,27 @@ def test_an_unknown_low_level_listing_leaves_a_gap(tmp_path, options):
 def test_the_sdk_lists_variadics_as_required_arguments(tmp_path):
     source = "from mcp.server.mcpserver import MCPServer\n@MCPServer('s').tool()\ndef label(text, *more, **styles): ..."
     assert signatures(reader("")(tmp_path, source)) == "label(text*, more*, styles*)"
+
+
+@pytest.mark.parametrize(
+    ("sentence", "more", "severity"),
+    [
+        ("Then call the sync_ledger tool.", "", "error"),
+        ("Then call sync_ledger.", "", "warning"),
+        ("Then call the sync_ledger tool.", "def sync_ledger(): ...", "warning"),
+        ("Then call the sync_ledger tool.", "s.mount(vendor.server)", "warning"),
+        ("Then call the read_file tool.", "", "warning"),
+        ("Then call the AskUserQuestion tool.", "", "warning"),
+        ("Then call the sync_ledger tool of the accounts server.", "", None),
+        ("Then call the sync_ledger tool, if available.", "", None),
+    ],
+)
+def test_an_order_for_a_tool_unlike_the_servers_own(tmp_path, sentence, more, severity):
+    source = f"""import vendor
+from fastmcp import FastMCP
+s = FastMCP("s")
+@s.tool
+def ping_depot(): "Says whether a depot answers. {sentence}"
+{more}"""
+    found = findings(tmp_path, {"s.py": source}, select=["unknown-tool"])
+    assert [str(each.severity) for each in found] == ([severity] if severity else [])

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from toolint.analysis.mentions.cues import runner_words, word_list
 from toolint.analysis.mentions.judging.case import Case
 from toolint.analysis.mentions.judging.table import Section, arguable, no
-from toolint.analysis.mentions.spelling import Shape
-from toolint.analysis.mentions.stance import Cue
+from toolint.analysis.mentions.spelling import Shape, stem_of, stems_of
+from toolint.analysis.mentions.stance import Cue, Stance
 from toolint.model import RoleKind
+from toolint.project.scripts import is_source
 
 
 def _is_credited_to_others(c: Case) -> bool:
@@ -23,6 +25,21 @@ def _is_unlike_own(c: Case) -> bool:
 
 def _shares_subject(c: Case) -> bool:
     return c.context.index.shares_subject(c.name)
+
+
+def _may_be_clients_own(c: Case) -> bool:
+    subjects = word_list("client_subjects") | word_list("programs") | runner_words()
+    return c.is_word or not set(map(stem_of, subjects)).isdisjoint(stems_of(c.name))
+
+
+def _counts_on_it(c: Case) -> bool:
+    """As in "call the `sync_ledger` tool". A server can't count on another one being there, and says so if it does.
+
+    Only its source shows that the name is none of its own, since a list of tools may be of one configuration.
+    """
+    if not (c.is_named and c.stance is Stance.ORDER and is_source(c.role.span.file)):
+        return False
+    return not _may_be_clients_own(c) and not c.vocabulary.defines(c.name)
 
 
 FOREIGN = Section(
@@ -52,7 +69,7 @@ SECOND_THOUGHTS = Section(
         arguable(
             "server-stranger",
             "the client may have it from another server",
-            lambda c: _is_unlike_own(c) and not (_is_plain_order(c) and _shares_subject(c)),
+            lambda c: _is_unlike_own(c) and not (_is_plain_order(c) and _shares_subject(c)) and not _counts_on_it(c),
         ),
     ),
 )

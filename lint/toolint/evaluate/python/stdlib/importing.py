@@ -47,6 +47,8 @@ def _find(it: Interpreter, name: Value, package: Value = None) -> Value:
     dotted = it.string(name)
     if isinstance(name, Module):
         return name
+    if dotted == "":  # the default of a variable that is not set
+        return it.unknown("module", "the name of the module is empty")
     if not dotted and (given := it.unknown_in(name)) and _is_from_environment(given):
         defaults.note_extension(it, "plugin")
         return given.derived("", stable=False)

@@ -54,6 +54,11 @@ _SDK_2_SERVER = SDK.cls("MCPServer", "name title description instructions", base
 _FAST_TOOL = FASTMCP.cls("Tool FunctionTool", base=TOOL)
 _SDK_TOOL = SDK.cls("tools.Tool base.Tool", base=TOOL)
 _TOOL_META = FASTMCP.cls("ToolMeta")  # what the standalone `@tool` leaves on a function
+# These serve skills as resources, and list no tools.
+_SKILL_HOSTS = ("Claude", "Codex", "Copilot", "Cursor", "Gemini", "Goose", "OpenCode", "VSCode")
+RESOURCE_PROVIDER = FASTMCP.cls(
+    " ".join(["SkillProvider SkillsDirectoryProvider", *(f"{host}SkillsProvider" for host in _SKILL_HOSTS)])
+)
 # Tools registered on an object that we lost track of.
 STRAY = Library().cls("UnknownServer")
 

@@ -20,6 +20,7 @@ from toolint.readers.frameworks.mcp.registration import (
     MOUNTS,
     PRIVATE_TABLE,
     PROMPTS,
+    RESOURCE_PROVIDER,
     SDK,
     SERVER,
     STRAY,
@@ -120,7 +121,7 @@ def _add_tools(builder: RoleBuilder, server: Instance) -> None:
     for name in sorted(_replaced_parts(server)):
         builder.gap(f"its `{name}` is replaced, which may change its tools", server.span)
     builder.each(MOUNTS.get(server), lambda mount: _add_mount(builder, server, mount))
-    builder.each(server.attrs.get("providers"), builder.unresolved)
+    builder.each(server.attrs.get("providers"), lambda provider: _add_provider(builder, provider))
     builder.each(server.attrs.get("transforms"), lambda transform: _apply_transform(builder, mark, transform))
     for item in it.items(server.attrs.get("middleware")):
         for _, layer in it.options(item.value):
@@ -133,6 +134,11 @@ def _add_tools(builder: RoleBuilder, server: Instance) -> None:
         for outcome in builder.reading.trial(function).outcomes:
             for text in outcome.texts if outcome.raised is None else ():
                 builder.add_prompt(text.only_when(when), "occasional")
+
+
+def _add_provider(builder: RoleBuilder, provider: Value) -> None:
+    if not (isinstance(provider, Instance) and provider.is_a(RESOURCE_PROVIDER) and not provider.cls):
+        builder.unresolved(provider)
 
 
 def _add_table(builder: RoleBuilder, table: Value, add: Callable[[Value], None]) -> None:
