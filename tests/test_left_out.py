@@ -157,3 +157,10 @@ def test_a_link_out_of_the_root_is_told_and_not_followed(tmp_path):
     write(tmp_path / "outside", {"rev.md": SUBAGENT})
     write(tmp_path / "root", {".claude/settings.json": "{}"}).joinpath(".claude/agents").symlink_to("../../outside")
     assert "outside the project" in told(tmp_path / "root", {})[".claude/agents"]
+
+
+def test_a_pointer_of_git_lfs_is_named_as_one_and_is_no_error(tmp_path):
+    pointer = "version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 12\n"
+    files = {"a.py": agent("Path('system.md').read_text()"), "system.md": pointer}
+    [finding] = report(tmp_path, files).findings
+    assert (finding.severity, "Git LFS" in finding.message) == ("warning", True)

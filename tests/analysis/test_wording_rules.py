@@ -37,6 +37,8 @@ def facts_of(tools, setup, text):
         own[0] = replace(own[0], aliases=tuple(options["alias"]))
     if "description" in options:
         own[0], text = replace(own[0], description=written(text)), "Help."
+    if "in_parameter" in options:
+        own[0], text = replace(own[0], parameter_texts=(written(text),)), "Help."
     if "result" in options:
         own[0], text = replace(own[0], results=(written(text),)), "Help."
     pieces = re.split(r"(\w+_\w+)", text) if "generated" in options else [text]

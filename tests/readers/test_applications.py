@@ -419,3 +419,45 @@ def test_a_tool_that_is_written_out_for_each_provider_is_judged_by_each_form(tmp
         genai.Client().models.generate_content(model="gemini-2.5-flash", contents="Tea?", config=config)
     """
     assert flagged(tmp_path, {"app.py": app}) == []
+
+
+def test_a_factory_that_is_handed_some_tools_makes_no_request(tmp_path):
+    files = script(
+        "import openai",
+        "def ask(messages, tools):",
+        "    return openai.OpenAI().chat.completions.create(model='m', messages=messages, tools=tools)",
+        "def make_delegate(messages, tools):",
+        "    def delegate(job):",
+        "        return ask([{'role': 'user', 'content': job}], tools)",
+        "    return delegate",
+        "delegate = make_delegate(messages=MESSAGES, tools=[WaterPlants().schema()])",
+        "ask(MESSAGES, [WaterPlants().schema(), PullWeeds().schema()])",
+        told="You keep the garden. Call the pull_weeds tool at dawn.",
+    )
+    assert not [each for each in findings(tmp_path, files) if each.severity is Severity.ERROR]
+
+
+@pytest.mark.parametrize(
+    ("ordered", "expected"), [("water_plants", []), ("pull_weeds", [("hidden-tool", "pull_weeds")])]
+)
+def test_a_last_call_may_repeat_a_passage_about_the_agents_tools(tmp_path, ordered, expected):
+    files = script(
+        "import openai",
+        f"RULES = 'Call the {ordered} tool at dawn. {'Keep to the paths, and shut the gate. ' * 6}'",
+        "create = openai.OpenAI().chat.completions.create",
+        "def told(text): return [{'role': 'system', 'content': text}]",
+        "create(model='m', messages=told('Work. ' + RULES), tools=[WaterPlants().schema()])",
+        "openai.OpenAI().chat.completions.create(model='m', messages=told('Sum up. ' + RULES))",
+    )
+    assert flagged(tmp_path, files, select=["hidden-tool"]) == expected
+
+
+def test_a_template_that_code_loads_and_no_role_shows_is_swept(tmp_path):
+    files = script(
+        "import jinja2, vendor",
+        "vendor.keep(jinja2.Environment(loader=jinja2.FileSystemLoader('prompts')).get_template('late.j2').render())",
+        send("[WaterPlants().schema()]"),
+        told="You keep the garden.",
+    )
+    found = names_and_severities(tmp_path, files | {"prompts/late.j2": TOLD})
+    assert found == [("prune_roses", Severity.WARNING)]

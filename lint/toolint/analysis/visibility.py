@@ -6,7 +6,8 @@ from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from toolint.identifiers import words_of
-from toolint.model import FALSE, TRUE, Atom, Condition, Kind
+from toolint.model import FALSE, TRUE, Atom, Condition, Kind, all_of
+from toolint.model.condition import is_customised, literal
 
 _AVAILABILITY = frozenset({"allow", "available", "can", "enable", "enabled", "has", "tool", "tools"})
 
@@ -40,6 +41,12 @@ def absence(shown: Condition, offered: Condition) -> Absence | None:
     certain &= shown.despite(_own(shown, missing, vague))
     certain = certain.despite(lambda atom: atom.is_switch)  # it may well be on for everyone
     return Absence(possible, certain=False) if certain is FALSE else Absence(certain, certain=True)
+
+
+def holds_by_default(offered: Condition) -> bool:
+    """Whether it is sure to hold for a user who has set no variable and given no option."""
+    chosen = (tested for tested in offered.atoms() if tested.kind is Kind.ENV or is_customised(tested))
+    return ~offered & all_of(literal(tested, False) for tested in chosen) is FALSE
 
 
 def is_guard_for(tested: Atom, tool: str) -> bool:

@@ -39,6 +39,7 @@ class Fault(NamedTuple):
     span: Span
     file: str
     reason: str
+    may_be_sound: bool = False  # the cause is a limit of ours, or the way that the project was checked out
 
 
 class Failure(NamedTuple):

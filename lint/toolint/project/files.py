@@ -32,12 +32,24 @@ class Encoding(NamedTuple):
     errors: str = "strict"
 
 
+_LFS_POINTER = "version https://git-lfs.github.com/spec/"
+
+
 class Unreadable(Exception):
     """A file can't be read or parsed."""
 
-    def __init__(self, file: str, reason: str, line: int = 1, column: int = 1, *, missing: bool = False) -> None:
+    def __init__(
+        self,
+        file: str,
+        reason: str,
+        line: int = 1,
+        column: int = 1,
+        *,
+        missing: bool = False,
+        may_be_sound: bool = False,
+    ) -> None:
         super().__init__(f"{file}: {reason}")
-        self.fault = Fault(Span(file, line, column, line, column + 1), file, reason)
+        self.fault = Fault(Span(file, line, column, line, column + 1), file, reason, may_be_sound)
         self.missing = missing
 
 
@@ -215,6 +227,8 @@ class Files:
                 raise Unreadable(path, reason or f"its encoding can't be read: {error}") from error
             if "\0" in source:
                 raise Unreadable(path, f"it is binary or UTF-16; save it as {_wanted(encoding)}")
+            if source.startswith(_LFS_POINTER):
+                raise Unreadable(path, "it is a Git LFS pointer, whose content was not fetched", may_be_sound=True)
             self._sources[path] = source.replace("\r\n", "\n").replace("\r", "\n")
             if encoding:
                 self.encodings[path] = encoding

@@ -21,11 +21,12 @@ class Use(Enum):
     PROMPT = auto()  # it holds some of a role's prompt
     TOOLS = auto()  # it holds definitions or texts of a role's tools
     SETTINGS = auto()  # it shapes a role in another way, as `.claude/settings.json` does
+    LOADED = auto()  # the code that builds a role imports or reads it, which need not be for that role
     HOST_FILE = auto()  # it is in a host program's own format, whether or not a role comes of it
 
 
 class Claim(NamedTuple):
-    """A firm claim keeps away the readers that guess at a file by its shape. Any claim keeps the sweep away."""
+    """A firm claim keeps away the readers that guess at a file by its shape. Most keep the sweep away."""
 
     reader: str
     use: Use
@@ -79,7 +80,7 @@ class Claims:
         # If we lost track of a role's tools, an agent file that the role loads may say more than the role does.
         prompts = {file for prompt in role.prompts for file in prompt.text.files()}
         self.add(prompts - own, Claim(role.reader, Use.PROMPT, role.is_complete))
-        self.add(role.reads - own, Claim(role.reader, Use.SETTINGS, role.is_complete))
+        self.add(role.reads - own, Claim(role.reader, Use.LOADED if role.route else Use.SETTINGS, role.is_complete))
         tools = {file for offer in role.offers for file in self._files_of(offer.tool)}
         self.add(tools - own, Claim(role.reader, Use.TOOLS, is_firm=False))
 

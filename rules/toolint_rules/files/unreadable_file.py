@@ -15,7 +15,7 @@ def unreadable_file(facts: ScopeFacts) -> Iterator[Problem]:
 
     A prompt or a tool list that can't be loaded stops the agent, or leaves it with less than its author meant.
     toolint can't check what is in the file either, so a pass would say nothing about it. The other files are still
-    checked.
+    checked. It is a warning for a file that may be sound: a Git LFS pointer, or Python that is too large to read.
 
     ## Example
 
@@ -57,4 +57,9 @@ def unreadable_file(facts: ScopeFacts) -> Iterator[Problem]:
             subject, remedy = "This file", "Repair the file, or add it to `exclude` if it is broken on purpose."
         else:
             subject, remedy = f"`{fault.file}`", "Correct the path, or add or repair the file."
-        yield Problem(f"{subject} can't be read: {fault.reason.rstrip('.')}.", fault.span, remedy)
+        yield Problem(
+            f"{subject} can't be read: {fault.reason.rstrip('.')}.",
+            fault.span,
+            "If no role depends on the file, add it to `exclude`." if fault.may_be_sound else remedy,
+            severity=Severity.WARNING if fault.may_be_sound else None,
+        )

@@ -6,7 +6,7 @@ from toolint.analysis.circumstances import example_script, other_server_with, te
 from toolint.analysis.facts import RoleFacts
 from toolint.analysis.mentions import Stance, places_of
 from toolint.analysis.needs.commands import ordered_commands
-from toolint.analysis.visibility import absence
+from toolint.analysis.visibility import absence, holds_by_default
 from toolint.model import FALSE, TRUE, Condition, Kind, Note, Problem, RoleKind, Severity, any_of, rough_span
 from toolint.rule import role_rule
 from toolint_rules.names._floods import milder_if_many
@@ -23,8 +23,8 @@ def hidden_tool(facts: RoleFacts) -> Iterator[Problem]:
     package is there.
 
     It is a warning when the wording leaves room for doubt, when the text and the tool may hang on the same test, when
-    only an example script lacks the tool, and when a description points to a teammate's tool or to that of
-    another MCP server. So are more than ten such names in one role in code.
+    the tool is there until a user turns it off, when only an example script lacks it, and when a description points to
+    a teammate's tool or to that of another MCP server. So are more than ten such names in one role in code.
 
     Nothing is reported while the name may be among tools that are unknown, unless the change under review took that
     tool from the role. In a coding agent's files, an order to run a command counts as naming its shell tool.
@@ -116,6 +116,7 @@ def _named(facts: RoleFacts) -> Iterator[Problem]:
             () if tool.builtin else (Note((offers[0].tool if offers else tool).place, "the tool is defined here"),)
         )
         sure = absent.certain and mention.sure and mention.stance is not Stance.GATED
+        sure &= not holds_by_default(offered)  # whoever turns it off has chosen to do without
         # Tools that pass one run-time filter come and go together, though we may have followed it for only one of them.
         sure &= not (mention.source.tool and _has_unclear_atom(offered))
         # A server may point to a tool that the project only lists by name, since that is another server's.

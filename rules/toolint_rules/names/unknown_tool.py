@@ -3,7 +3,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from toolint.analysis.facts import RoleFacts
-from toolint.analysis.mentions import Likeness, Mention, Stance, Suggestion, places_of
+from toolint.analysis.mentions import Likeness, Stance, Suggestion, places_of
 from toolint.model import FALSE, Note, Problem, Severity
 from toolint.model.gap import UNCONFIRMED
 from toolint.rule import role_rule
@@ -99,7 +99,6 @@ def _in_texts(facts: RoleFacts) -> Iterator[Problem]:
         # A model can tell which hosted tool is meant by its class name, and never spells a call to one.
         hosted = facts.offers.get(suggestion.name, ()) if suggestion else ()
         sure &= not any(o.tool.builtin and o.tool.schema is None and mention.name in o.tool.aliases for o in hosted)
-        sure &= not (_only_marks_words(facts, mention.name) or _introduces_itself(mention))
         fact = "there is no such tool" if complete else "no known tool has that name"
         yield Problem(
             f"{mention.source.words} names `{mention.name}`, but {fact}.",
@@ -110,19 +109,6 @@ def _in_texts(facts: RoleFacts) -> Iterator[Problem]:
             suggestion=suggestion.name if suggestion else None,
             related=places[1] + listed,
         )
-
-
-def _introduces_itself(mention: Mention) -> bool:
-    """As `SearchWeb` does with "WebSearch tool allows you to...". The model reads that beside the right name."""
-    tool = mention.source.tool
-    return tool is not None and tool.description.flat.lstrip().startswith(mention.name)
-
-
-def _only_marks_words(facts: RoleFacts, name: str) -> bool:
-    """`PageReader` for `pagereader`: the capitals are there for the reader, and no other tool can be meant."""
-    return (
-        name.isalnum() and name[0].isupper() and not (name.isupper() or name.istitle()) and name.lower() in facts.offers
-    )
 
 
 def _is_near_miss(facts: RoleFacts, name: str) -> bool:

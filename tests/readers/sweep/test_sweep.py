@@ -208,3 +208,8 @@ def test_a_version_in_a_templates_name_is_no_file_type(tmp_path):
         "prompts/chat_1.0.j2": "Call the ring_till tool.",
     }
     assert flagged(tmp_path, files) == [("unknown-tool", "ring_till")]
+
+
+@pytest.mark.parametrize(("name", "expected"), [("PERSONA", FOUND), ("PERSONAL_NOTE", [])])
+def test_a_persona_is_a_prompt(tmp_path, name, expected):
+    assert flagged(tmp_path, {**TOOLS, "app.py": f"{name} = {WRONG!r}\nprint({name})"}) == expected

@@ -206,3 +206,21 @@ def test_a_flood_of_missing_tools_in_code_only_warns(tmp_path, count, severity):
 def test_a_flood_of_tools_that_a_request_lacks_stays_an_error(tmp_path):
     found = findings(tmp_path, {"pilot.json": request(orders(11), "read_tides")}, select=["unknown-tool"])
     assert [each.severity.value for each in found] == ["error"] * 12
+
+
+@pytest.mark.parametrize(
+    ("is_offered", "severity"), [("not os.getenv('READ_ONLY')", "warning"), ("os.getenv('TIDES_KEY')", "error")]
+)
+def test_a_tool_that_is_there_until_a_user_turns_it_off(tmp_path, is_offered, severity):
+    app = f"""
+        import os
+        from agents import Agent
+        from harbour import RULES, read_tides
+        Agent(name="pilot", instructions=RULES, tools=[read_tides] if {is_offered} else [])
+    """
+    assert [each.severity for each in hidden(tmp_path, {"app.py": app})] == [severity]
+
+
+def test_a_text_may_say_in_brackets_when_a_tool_is_there(tmp_path):
+    told = repr("Call `read_tides` (when a tide table is configured).")
+    assert [each.span.file for each in hidden(tmp_path, {"app.py": SCRIPT.format(told)})] == ["harbour.py"]

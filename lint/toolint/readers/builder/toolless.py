@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from toolint.model import Role
+from toolint.model import Role, Span
 
 if TYPE_CHECKING:
     from toolint.readers.builder.collector import Collector
@@ -44,13 +44,24 @@ def allow_planned_calls(builder: Collector) -> None:
 
 
 def without_closing_calls(roles: Sequence[Role]) -> Iterator[Role]:
-    """Drops a call that repeats another role's prompt without tools.
+    """Drops a call that repeats another role's prompt, or a long passage of it, without tools.
 
     It only asks that role for a final answer or a second try, or has the role's work judged.
     """
     with_tools = {prompt.text.flat for role in roles if role.offers or not role.is_complete for prompt in role.prompts}
     quotable = [text for text in with_tools if len(text) >= _LONG_PROMPT]
+    passages = {
+        span for role in roles if role.offers for span in _passages(role, [each.tool.name for each in role.offers])
+    }
     for role in roles:
         first = role.prompts[0].text.flat if role.prompts and role.is_complete and not role.offers else None
-        if first is None or not (first in with_tools or any(text in first for text in quotable)):
+        if first is None or not (
+            first in with_tools or any(text in first for text in quotable) or not passages.isdisjoint(_passages(role))
+        ):
             yield role
+
+
+def _passages(role: Role, names: Sequence[str] = ("",)) -> Iterator[Span]:
+    """Where the long pieces of its prompts are written that hold one of these names."""
+    pieces = (piece for prompt in role.prompts for piece in prompt.text.pieces if len(piece.text) >= _LONG_PROMPT)
+    return (piece.origin.span for piece in pieces if piece.origin and any(name in piece.text for name in names))

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from toolint.project.files import Unreadable, ancestors, lies_in, parent, suffix
 from toolint.project.scans import has_match
 from toolint.project.scope_paths import ending_in
+from toolint.readers.claims import Use
 from toolint.readers.context import Context
 from toolint.readers.hosts.skills import SKILL
 from toolint.readers.sweep.signs import ADDRESS, opens_as_prompt
@@ -41,8 +42,13 @@ def loose_prompt_files(context: Context) -> list[str]:
     return [
         path
         for path, source in sources.items()
-        if path not in context.claims and included.isdisjoint(_endings(path)) and _reads_as_prompt(path, source)
+        if not _is_shown(context, path) and included.isdisjoint(_endings(path)) and _reads_as_prompt(path, source)
     ]
+
+
+def _is_shown(context: Context, path: str) -> bool:
+    """A template that code only loads may reach its model by a way that we lost."""
+    return any(claim.use is not Use.LOADED for claim in context.claims.of(path))
 
 
 def prompt_files(context: Context, also: Iterable[str] = ()) -> list[str]:

@@ -8,7 +8,7 @@ from toolint.project.scans import has_match
 from toolint.project.scope_paths import PYTHON, ScopePaths
 from toolint.project.scripts import sources_in
 
-PROMPT_NAME = r"(?i:prompt|instruction|system_?(?:message|msg|template))"
+PROMPT_NAME = r"(?i:prompt|instruction|persona(?!l)|system_?(?:message|msg|template))"
 ADDRESS = r"You are (?:an? |the |[A-Z{])"  # how most system prompts open
 
 _OPENING = 400  # characters

@@ -41,7 +41,8 @@ def refuse_if_unfit(source: str, file: str) -> None:
     if "\0" in source:
         raise Unreadable(file, "it holds a null byte", source.count("\n", 0, source.index("\0")) + 1)
     if len(source) > MAX_CODE_CHARACTERS and len("".join(without_strings(source).split())) > MAX_CODE_CHARACTERS:
-        raise Unreadable(file, f"it holds more than {MAX_CODE_CHARACTERS // 2**20} MiB of code besides its strings")
+        reason = f"it holds more than {MAX_CODE_CHARACTERS // 2**20} MiB of code besides its strings"
+        raise Unreadable(file, reason, may_be_sound=True)
 
 
 def _parse_newer(source: str, file: str, refusal: SyntaxError) -> ast.Module:

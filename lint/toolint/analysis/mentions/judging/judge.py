@@ -22,7 +22,7 @@ from toolint.analysis.mentions.suggest import Likeness, Suggestion
 from toolint.analysis.mentions.vocabulary import Vocabulary
 from toolint.model import Role, RoleKind, Text
 
-_FEWEST_LISTED = 3
+_FEWEST_LISTED = 2
 _LONGEST_KEY = 40
 
 
@@ -36,6 +36,22 @@ def _labels_own_message(c: Case) -> bool:
         return False
     meant = c.context.index.suggest(c.name)
     return bool(meant and c.source.tool and meant.name == c.source.tool.name)
+
+
+def _introduces_itself(c: Case) -> bool:
+    """As `SearchWeb` does with "WebSearch tool allows you to...". The model reads that beside the right name."""
+    if c.source.kind != "description" or c.source.tool is None or is_real(c):
+        return False
+    is_described = c.is_respelling and not (c.is_call or c.before("called_before") or c.before("used_before"))
+    meant = c.context.index.suggest(c.name) if is_described else None
+    return not c.run.scan.text[: c.candidate.left].strip() or bool(meant and meant.name == c.source.tool.name)
+
+
+def _only_marks_words(c: Case) -> bool:
+    """`PageReader` for `pagereader`: the capitals are there for the reader, and no other tool can be meant."""
+    name = c.name
+    is_mixed = name.isalnum() and name[0].isupper() and not (name.isupper() or name.istitle())
+    return is_mixed and not is_real(c) and name.lower() in c.context.own
 
 
 def _is_planned_for_others(c: Case) -> bool:
@@ -122,6 +138,13 @@ _MATERIAL = Section(
         ),
     ),
 )
+_HARMLESS = Section(
+    always,
+    (
+        arguable("introduces-itself", "a tool's description calls the tool itself so", _introduces_itself),
+        arguable("capitals-for-reader", "it is the role's tool, with capitals to mark its words", _only_marks_words),
+    ),
+)
 _PICKED_FROM_LIST = no("picked-from-list", "the role has no tools, and picks from a list of them that code has made")
 
 SECTIONS = (
@@ -155,6 +178,7 @@ SECOND_THOUGHTS = (
     _for_unknown_names(namesakes.IN_TEXTS_OF_TOOLS),
     _RESULTS,
     _for_unknown_names(_MATERIAL),
+    _HARMLESS,
 )
 
 
@@ -180,9 +204,10 @@ def _rule_for(case: Case) -> WordingRule:
 
 
 def _is_generated_entry(ruling: Ruling) -> bool:
-    """Whether it heads a line, and was put there as a value of its own."""
+    """Whether it heads a line or stands in a row, and was put there as a value of its own."""
     candidate = ruling.candidate
-    return candidate.heads_line and len(ruling.text.slice(max(candidate.start - 1, 0), candidate.end + 1).pieces) > 1
+    is_entry = candidate.heads_line or len(candidate.run.members) > 1
+    return is_entry and len(ruling.text.slice(max(candidate.start - 1, 0), candidate.end + 1).pieces) > 1
 
 
 class Judge:

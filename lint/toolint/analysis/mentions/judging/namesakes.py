@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from toolint.analysis.mentions.cues import word_list
 from toolint.analysis.mentions.judging.case import Case
+from toolint.analysis.mentions.judging.sifting import takes_script
 from toolint.analysis.mentions.judging.table import Section, arguable, no
 from toolint.analysis.mentions.scan import plain
 from toolint.analysis.mentions.spelling import Shape
@@ -55,6 +56,8 @@ def _is_spelt_as_api(c: Case) -> bool:
 
 def _is_for_developers(c: Case) -> bool:
     """As in "Not initialized. Call setup() first." """
+    if c.around("for_programs"):
+        return c.vocabulary.defines(c.name)
     if c.source.kind != "result" or not c.is_call or c.is_respelling:
         return False
     return c.has("not_set_up", plain(c.run.scan.text[:_OPENING])) and c.vocabulary.defines(c.name)
@@ -64,11 +67,30 @@ def _is_function_of_project(c: Case) -> bool:
     return c.is_call and not (c.is_named or c.is_close or c.before("told_before")) and c.vocabulary.defines(c.name)
 
 
+def _is_in_brackets(c: Case) -> bool:
+    """As in "the kind of job (rebuild, save_as, export)"."""
+    return len(c.run.members) > 1 and c.run.before.rfind("(") > c.run.before.rfind(")") and not c.before("use_before")
+
+
+def _is_for_its_script(c: Case) -> bool:
+    """A tool that runs the model's code offers that code some of the project's functions."""
+    return takes_script(c) and not c.is_respelling and (c.is_call or not c.is_named) and c.vocabulary.defines(c.name)
+
+
 # A tool's texts are written beside its code, and so speak of that code too.
 IN_TEXTS_OF_TOOLS = Section(
     lambda c: c.source.tool,
     (
-        no("for-developers", "the message tells a programmer to set the tool up", _is_for_developers),
+        no("for-developers", "it speaks to a programmer, as of how to set the tool up", _is_for_developers),
+        no(
+            "value-of-parameter",
+            "a parameter's text lists it, and nothing says to use it",
+            lambda c: c.source.kind == "parameter" and c.cue < Cue.CALLED and not c.is_call and _is_in_brackets(c),
+        ),
+        arguable(
+            "kind-of-tool", 'as in "a create-job tool", it may describe tools', lambda c: c.before("any_one_before")
+        ),
+        arguable("function-for-script", "the tool runs code, which may be given this function", _is_for_its_script),
         no(
             "demonstrated",
             "the tool is a demonstration of it, so it is part of the tool's own code",

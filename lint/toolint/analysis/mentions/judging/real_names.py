@@ -148,7 +148,7 @@ SECOND_THOUGHTS = Section(
         ),
         arguable(
             "earlier-result",
-            "the text says to look up its result, which another agent may have left",
+            "the text speaks of its result, which another agent may have left",
             lambda c: c.before("looked_back_before"),
         ),
     ),

@@ -43,8 +43,11 @@ def _counts_on_it(c: Case) -> bool:
 
 
 FOREIGN = Section(
-    lambda c: c.role.kind is RoleKind.SERVER and c.is_word and c.name in c.vocabulary.tools,
-    (no("server-word-of-host", "the text credits it to the host", _is_credited_to_others),),
+    lambda c: c.role.kind is RoleKind.SERVER and c.name in c.vocabulary.tools,
+    (
+        no("server-word-of-host", "the text credits it to the host", lambda c: c.is_word and _is_credited_to_others(c)),
+        arguable("server-of-project", "the text says that another server has it", lambda c: c.after("server_after")),
+    ),
 )
 
 SECOND_THOUGHTS = Section(

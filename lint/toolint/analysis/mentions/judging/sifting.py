@@ -36,10 +36,22 @@ def _has_no_sign_of_a_tool(c: Case) -> bool:
     return c.is_word or not c.is_close
 
 
-def _is_function_of_script(c: Case) -> bool:
-    if not (c.is_call and c.is_word and c.source.tool) or c.role.calls_as_code:
+def takes_script(c: Case) -> bool:
+    """Whether the text is of a tool that is handed code to run."""
+    if c.source.tool is None or c.role.calls_as_code:
         return False
     return not arguments_of([c.source.tool]).isdisjoint(("script", "code"))
+
+
+def _is_function_of_script(c: Case) -> bool:
+    return c.is_call and c.is_word and takes_script(c)
+
+
+def _is_short_for_neighbour(c: Case) -> bool:
+    """As `add_by_url` is in "shop_add_by_id / add_by_url"."""
+    full = (each.name for each in c.run.members if each.start < c.candidate.start and each.name in c.context.own)
+    prefixes = (name[: at + 1] for name in full for at, letter in enumerate(name) if letter == "_")
+    return not c.is_word and any(prefix + c.name in c.context.own for prefix in prefixes)
 
 
 def _is_declared_by_tool(c: Case) -> bool:
@@ -93,6 +105,7 @@ SIFTING = Section(
         ),
         no("key", "it is an output field or a key of the role's state", lambda c: c.role.has_word(c.name)),
         no("no-sign", "neither its spelling nor its sentence suggests a tool", _has_no_sign_of_a_tool),
+        no("shortened", "it is a real tool's name, without the prefix that its neighbour has", _is_short_for_neighbour),
         no("function-of-script", "a tool that takes a script says what the script can call", _is_function_of_script),
         no("declared-function", "a tool's text declares it as a function for code to call", _is_declared_by_tool),
         no("prose", "it is spelt as prose is, and not as the project's tools are", _is_spelt_as_prose),

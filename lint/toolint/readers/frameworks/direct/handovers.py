@@ -60,7 +60,10 @@ def _note(it: Interpreter, handover: Handover, proceed: Callable[[], Value]) -> 
     HANDED_BY.set(made, None if any(each.span == made.span for each in chain_from(outer)) else outer)
     HANDED_BY.set(chain, made)
     try:
-        return _send(it, callee, proceed) if _IS_REQUEST.get(made) and _has_messages(args) else proceed()
+        result = _send(it, callee, proceed) if _IS_REQUEST.get(made) and _has_messages(args) else proceed()
+        if holds_tools(it.seq([result])):  # a factory, as of a tool that starts subagents, leaves the sending for later
+            _IS_REQUEST.set(made, False)
+        return result
     finally:
         HANDED_BY.set(chain, outer)
         _WENT_FURTHER.set(
