@@ -461,3 +461,24 @@ def test_a_template_that_code_loads_and_no_role_shows_is_swept(tmp_path):
     )
     found = names_and_severities(tmp_path, files | {"prompts/late.j2": TOLD})
     assert found == [("prune_roses", Severity.WARNING)]
+
+
+@pytest.mark.parametrize(
+    ("told", "expected"),
+    [
+        ("Steps:\\n1. water_plants\\n2. pull_weeds\\n3. trim_plants", [("trim_plants", Severity.WARNING)]),
+        ("Steps:\\n1. water_plants\\n2. pull_weeds\\n3. send_invoice", []),
+    ],
+)
+def test_beside_a_gap_a_name_about_the_same_things_needs_no_order(tmp_path, told, expected):
+    files = script("import vendor", send("[WaterPlants().schema(), PullWeeds().schema(), *vendor.tools()]"), told=told)
+    assert names_and_severities(tmp_path, files) == expected
+
+
+def test_a_key_that_may_leave_the_same_tools_makes_no_further_roles(tmp_path):
+    files = script(
+        "import os, vendor",
+        "is_wet = {'clay': vendor.clay, 'sand': vendor.sand}[os.environ['SOIL']]()",
+        send("[PullWeeds().schema()] + ([] if is_wet else [WaterPlants().schema()])"),
+    )
+    assert len([each for each in roles(tmp_path, files) if each.kind is not RoleKind.SWEEP]) == 1

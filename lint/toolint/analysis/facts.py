@@ -133,12 +133,19 @@ class RoleFacts:
             or not (has_own or (is_code and not has_outside))
         ):
             return frozenset()
-        # A server's text may mean another server's tool, so it is never sure of a name that is like none of its own.
-        is_server = role.kind is RoleKind.SERVER
-        named = (each for each in self.mentions if each.sure or (is_server and cue_of(each.candidate) is Cue.NAMED))
-        ordered = {each.name for each in named if each.stance is Stance.ORDER}
-        found = frozenset(name for name in ordered - self.vocabulary.tools.keys() if not defines(name))
+        ordered = {each.name for each in self.mentions if self._is_counted_on(each)}
+        found = frozenset(name for name in ordered if not defines(name))
         return frozenset() if has_outside and len(found) > _MAX_STRANGERS else found
+
+    def _is_counted_on(self, mention: Mention) -> bool:
+        """A name about what the role's own tools are about needs less firm wording."""
+        if mention.name in self.vocabulary.tools or not mention.stance.expects_tool:
+            return False
+        cue, is_order = cue_of(mention.candidate), mention.stance is Stance.ORDER
+        if is_order and (mention.sure or (self.role.kind is RoleKind.SERVER and cue is Cue.NAMED)):
+            return True
+        is_firm = mention.sure or (is_order and cue >= Cue.CALLED)
+        return is_firm and self.names.shares_subject(mention.name)
 
     @cached_property
     def mentions(self) -> list[Mention]:

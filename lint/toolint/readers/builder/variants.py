@@ -28,6 +28,14 @@ def variants(it: Evaluator, prompts: Sequence[Prompt], offers: Sequence[Offer], 
     def has_text(within: Condition) -> bool:
         return any(prompt.text.given(within).files() for prompt in prompts)
 
+    def are_alike(split: Sequence[Variant], kinds: int) -> bool:
+        """A key that may leave the same texts and tools whatever it is, as that of a backend does, picks no agent."""
+        conditions = [
+            *{offer.when for offer in offers},
+            *{piece.when for each in prompts for piece in each.text.pieces},
+        ]
+        return len({tuple(when & within is FALSE for when in conditions) for _, within in split}) <= kinds
+
     pickers = _tool_pickers(offers, known) | set(_main_prompt_pickers(prompts, known))
     found = [Variant("", known)]
     for picker, table in it.logic.tables.items():
@@ -39,7 +47,8 @@ def variants(it: Evaluator, prompts: Sequence[Prompt], offers: Sequence[Offer], 
                 for key, when in (*table.items(), ("", other))
                 if (narrower := within & when) is not FALSE and (key or has_text(narrower))
             ]
-            found = split if 0 < len(split) <= _MAX_VARIANTS else found
+            if 0 < len(split) <= _MAX_VARIANTS and not (len(split) > len(found) and are_alike(split, len(found))):
+                found = split
     return found
 
 
