@@ -478,7 +478,14 @@ def test_beside_a_gap_a_name_about_the_same_things_needs_no_order(tmp_path, told
 def test_a_key_that_may_leave_the_same_tools_makes_no_further_roles(tmp_path):
     files = script(
         "import os, vendor",
-        "is_wet = {'clay': vendor.clay, 'sand': vendor.sand}[os.environ['SOIL']]()",
+        "is_wet = os.getenv({'clay': 'CLAY_IS_WET', 'sand': 'SAND_IS_WET'}[os.environ['SOIL']])",
         send("[PullWeeds().schema()] + ([] if is_wet else [WaterPlants().schema()])"),
     )
     assert len([each for each in roles(tmp_path, files) if each.kind is not RoleKind.SWEEP]) == 1
+
+
+@pytest.mark.parametrize(("told", "expected"), [(TOLD, ["prune_roses"]), ("Call the prune_roses tool in March.", [])])
+def test_an_agents_file_with_unknown_tools_is_checked_if_it_names_the_projects(tmp_path, told, expected):
+    files = script(send("[WaterPlants().schema()]"), told="Keep the garden.")
+    files["agents/night.yaml"] = f"name: night\nmodel: m\nsystem_prompt: {told}\ntools:\n  patterns: ['*']\n"
+    assert [name for name, _ in names_and_severities(tmp_path, files)] == expected

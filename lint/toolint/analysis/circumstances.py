@@ -30,6 +30,11 @@ def variant_note(name: str, role: Role, scope: Scope) -> str:
     return f" as `{role.variant}`" if role.variant and any(_has(other, name) for other in variants) else ""
 
 
+def twin_with(name: str, role: Role, scope: Scope) -> Role | None:
+    """A role with that tool which the same line builds."""
+    return next((other for other in scope.roles if other.span == role.span and _has(other, name)), None)
+
+
 def teammate_with(name: str, role: Role, scope: Scope) -> Role | None:
     """A role with that tool which this one can hand over to, or which shares a leader with it."""
     leaders = [other for other in scope.roles if role.name in other.peers]

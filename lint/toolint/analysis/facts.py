@@ -7,17 +7,19 @@ from functools import cached_property
 
 from toolint.analysis.mentions import Judge, Mention, NameIndex, Ruling, Source, Stance, Vocabulary
 from toolint.analysis.mentions.scan import Scan
+from toolint.analysis.mentions.spelling import is_action
 from toolint.analysis.mentions.stance import Cue, cue_of
 from toolint.analysis.serving.context import Served, reply_reserve, served_context
 from toolint.analysis.tokens import TokenCount, TokenCounter, TokenizerCache
 from toolint.analysis.visibility import is_guard_for
 from toolint.config.file import Config
-from toolint.model import TRUE, Condition, Offer, Role, RoleKind, Scope, Text, any_of, rough_span
+from toolint.model import FALSE, TRUE, Condition, Offer, Role, RoleKind, Scope, Text, any_of, rough_span
 from toolint.model.lost_tool import LostTool
 from toolint.model.settings import Settings
 from toolint.project.scripts import is_source
 
 _MAX_STRANGERS = 2
+_FEWEST_FOUND = 5  # tools of a prompt, before one more that is not found stands out
 
 
 class ScopeFacts:
@@ -125,17 +127,38 @@ class RoleFacts:
         role, defines = self.role, self.shared.scope.defines
         has_own = any(offer.tool.is_own for offer in role.offers)
         has_outside = any(gap.kind == "outside" and gap.hides_tools for gap in role.gaps)
-        is_code = is_source(role.span.file) and any(tool.is_own for tool in self.shared.scope.tools)
+        # An agent's file may be for another program, unless it speaks of the project's own tools.
+        tools = {tool.name for tool in self.shared.scope.tools if tool.is_own}
+        is_ours = bool(tools) and (is_source(role.span.file) or any(each.name in tools for each in self.mentions))
         if (
             role.host
             or role.kind is RoleKind.SKILL
             or self.shared.scope.faults
-            or not (has_own or (is_code and not has_outside))
+            or not (has_own or (is_ours and not has_outside))
         ):
             return frozenset()
         ordered = {each.name for each in self.mentions if self._is_counted_on(each)}
         found = frozenset(name for name in ordered if not defines(name))
         return frozenset() if has_outside and len(found) > _MAX_STRANGERS else found
+
+    @cached_property
+    def odd_one_out(self) -> str | None:
+        """For a role with a Gap: the only tool that its prompt invites it to call and that we did not find.
+
+        A Gap that hid tools which the prompt speaks of would seldom hide just one of many.
+        """
+        role = self.role
+        if role.is_complete or role.host or role.kind in (RoleKind.SKILL, RoleKind.SWEEP) or self.shared.scope.faults:
+            return None
+        named = [each for each in self.mentions if each.source.tool is None and each.when is not FALSE]
+        missing = {
+            each.name
+            for each in named
+            if each.name not in self.offers and each.sure and each.is_invitation and self.expects(each)
+            if each.name in self.vocabulary.tools or is_action(each.name) or self.names.shares_subject(each.name)
+        }
+        found = {each.name for each in named} & self.offers.keys()
+        return missing.pop() if len(missing) == 1 and len(found) >= _FEWEST_FOUND else None
 
     def _is_counted_on(self, mention: Mention) -> bool:
         """A name about what the role's own tools are about needs less firm wording."""

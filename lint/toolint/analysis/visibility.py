@@ -49,6 +49,11 @@ def holds_by_default(offered: Condition) -> bool:
     return ~offered & all_of(literal(tested, False) for tested in chosen) is FALSE
 
 
+def hangs_on_lost_test(shown: Condition) -> bool:
+    """Whether a text is there only if some test that we could not follow comes out one way."""
+    return shown.forget(_of_kind({Kind.ARGUMENT})).despite(_of_kind({Kind.OPAQUE, Kind.UNCLEAR})) is FALSE
+
+
 def is_guard_for(tested: Atom, tool: str) -> bool:
     """Whether a test such as `"web_search" in tools` or `has_search` asks for `tool`."""
     if tested.kind in (Kind.ENV, Kind.MODULE, Kind.PROGRAM) or tested.value is not None:

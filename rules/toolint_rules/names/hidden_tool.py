@@ -2,11 +2,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from toolint.analysis.circumstances import example_script, other_server_with, teammate_with, variant_note
+from toolint.analysis.circumstances import example_script, other_server_with, teammate_with, twin_with, variant_note
 from toolint.analysis.facts import RoleFacts
-from toolint.analysis.mentions import Stance, places_of
+from toolint.analysis.mentions import places_of
 from toolint.analysis.needs.commands import ordered_commands
-from toolint.analysis.visibility import absence, holds_by_default
+from toolint.analysis.visibility import absence, hangs_on_lost_test, holds_by_default
 from toolint.model import FALSE, TRUE, Condition, Kind, Note, Problem, RoleKind, Severity, any_of, rough_span
 from toolint.rule import role_rule
 from toolint_rules.names._floods import milder_if_many
@@ -22,12 +22,14 @@ def hidden_tool(facts: RoleFacts) -> Iterator[Problem]:
     The usual cause is a prompt or a tool description that two roles share, or a tool that is only added when a key or a
     package is there.
 
-    It is a warning when the wording leaves room for doubt, when the text and the tool may hang on the same test, when
-    the tool is there until a user turns it off, when only an example script lacks it, and when a description points to
-    a teammate's tool or to that of another MCP server. So are more than ten such names in one role in code.
+    It is a warning when the text names the tool only in passing or leaves room for doubt, when the text and the tool
+    may hang on the same test, when the tool is there until a user turns it off, when only an example script lacks it,
+    and when a description points to a teammate's tool or to that of another MCP server. So are more than ten such
+    names in one role in code.
 
-    Nothing is reported while the name may be among tools that are unknown, unless the change under review took that
-    tool from the role. In a coding agent's files, an order to run a command counts as naming its shell tool.
+    While some of a role's tools are unknown, a name is reported only if the change under review took that tool from
+    the role, or as a warning if it is the only one of the prompt's many tools that was not found. In a coding agent's
+    files, an order to run a command counts as naming its shell tool.
 
     ## Bad
 
@@ -59,6 +61,7 @@ def hidden_tool(facts: RoleFacts) -> Iterator[Problem]:
     """
     yield from _lost_in_change(facts)
     yield from milder_if_many(facts, _named(facts))
+    yield from _odd_one_out(facts)
     yield from _needed_for_commands(facts)
 
 
@@ -115,7 +118,7 @@ def _named(facts: RoleFacts) -> Iterator[Problem]:
         defined = (
             () if tool.builtin else (Note((offers[0].tool if offers else tool).place, "the tool is defined here"),)
         )
-        sure = absent.certain and mention.sure and mention.stance is not Stance.GATED
+        sure = absent.certain and mention.sure and mention.is_invitation
         sure &= not holds_by_default(offered)  # whoever turns it off has chosen to do without
         # Tools that pass one run-time filter come and go together, though we may have followed it for only one of them.
         sure &= not (mention.source.tool and _has_unclear_atom(offered))
@@ -130,6 +133,8 @@ def _named(facts: RoleFacts) -> Iterator[Problem]:
             fact, sure = f"{fact}; its teammate `{mate.name}` has it", False
         elif not offers:
             fact += variant_note(name, role, scope)
+            # Where one line builds roles with and without the tool, a test that we lost may be what tells them apart.
+            sure &= not (hangs_on_lost_test(mention.when) and twin_with(name, role, scope))
         if withheld := role.host and role.host.withheld.get(name):
             remedy, sure = f"{withheld.reason}, so reword the text.", sure and withheld.is_certain
         yield Problem(
@@ -142,6 +147,21 @@ def _named(facts: RoleFacts) -> Iterator[Problem]:
             suggestion=suggestion,
             related=places[1] + listed + defined,
         )
+
+
+def _odd_one_out(facts: RoleFacts) -> Iterator[Problem]:
+    name, role = facts.odd_one_out, facts.role
+    tool = facts.vocabulary.tools.get(name) if name and name not in facts.lost else None
+    for mention in facts.mentions if tool else ():
+        if tool and mention.name == name and mention.is_invitation and (places := mention.places):
+            yield Problem(
+                f"{mention.source.words} names `{name}`, its only tool that `{role.name}` was not seen to get.",
+                places[0],
+                f"Give `{role.name}` the tool, or take the name out. If it has the tool, list it in a `[[role]]`.",
+                tool=name,
+                severity=Severity.WARNING,
+                related=places[1] + (() if tool.builtin else (Note(tool.place, "the tool is defined here"),)),
+            )
 
 
 def _needed_for_commands(facts: RoleFacts) -> Iterator[Problem]:

@@ -23,8 +23,9 @@ def unknown_tool(facts: RoleFacts) -> Iterator[Problem]:
 
     Prompts, tool and parameter descriptions, results and error messages are all checked. It is a warning when the
     wording leaves room for doubt, or when one role in code names more than ten tools that are like none of its own.
-    While some of a role's tools are unknown, it is a warning, and only for a plain misnaming of a known one or an order
-    to call a name that the project defines nowhere. List a word that is no tool under `not-tools`.
+    While some of a role's tools are unknown, it is a warning, and only for a plain misnaming of a known one, a name
+    that the project defines nowhere, or the only one of a prompt's many tools that was not found. List a word that is
+    no tool under `not-tools`.
 
     A tool that the change under review renames or removes is an error wherever a text still names it, in any wording.
 
@@ -91,7 +92,9 @@ def _in_texts(facts: RoleFacts) -> Iterator[Problem]:
         is_likely = (suggestion and suggestion.is_plain) or (
             seems_complete and mention.sure and not complete and not facts.shared.scope.defines(mention.name)
         )
-        if places is None or not (complete or (mention.sure and is_likely) or mention.name in facts.strangers):
+        if places is None or not (
+            complete or (mention.sure and is_likely) or mention.name in {*facts.strangers, facts.odd_one_out}
+        ):
             continue
         sure = complete and mention.sure and mention.stance is not Stance.GATED
         if role.has_host_tools and not _is_near_miss(facts, mention.name):

@@ -224,3 +224,44 @@ def test_a_tool_that_is_there_until_a_user_turns_it_off(tmp_path, is_offered, se
 def test_a_text_may_say_in_brackets_when_a_tool_is_there(tmp_path):
     told = repr("Call `read_tides` (when a tide table is configured).")
     assert [each.span.file for each in hidden(tmp_path, {"app.py": SCRIPT.format(told)})] == ["harbour.py"]
+
+
+@pytest.mark.parametrize(
+    ("told", "severity"),
+    [
+        ("Times (from `read_tides` or `find_berth`) are local.", "warning"),
+        ("Your tools: `find_berth`, `read_tides`", "error"),
+        ("- `find_berth`: berths\n- `read_tides`: tides", "error"),
+    ],
+)
+def test_a_word_in_passing_only_warns(tmp_path, told, severity):
+    found = hidden(tmp_path, {"app.py": SCRIPT.format(repr(told))})
+    assert [each.severity for each in found if each.span.file == "app.py"] == [severity]
+
+
+@pytest.mark.parametrize(("other", "severity"), [("read_tides", "warning"), ("", "error")])
+def test_a_test_that_we_lost_may_tell_two_variants_apart(tmp_path, other, severity):
+    app = f"""
+        import vendor
+        from agents import Agent
+        from harbour import RULES, read_tides
+        def build(name, tools):
+            return Agent(name=name, instructions=RULES if vendor.allows(name) else "Wait.", tools=tools)
+        build("day", [{other}])
+        build("night", [])
+    """
+    assert {each.severity for each in hidden(tmp_path, {"app.py": app})} == {severity}
+
+
+@pytest.mark.parametrize(
+    ("found", "lacked", "expected"),
+    [(5, ["read_tides"], ["read_tides"]), (4, ["read_tides"], []), (5, ["read_tides", "find_berth"], [])],
+)
+def test_beside_a_gap_the_only_missing_tool_of_many_is_a_warning(tmp_path, found, lacked, expected):
+    names = [f"get_{each}" for each in ("wind", "fog", "swell", "rain", "ice")[:found]]
+    told = " ".join(f"Call `{name}`." for name in (*names, *lacked))
+    app = "import vendor, harbour\nfrom agents import Agent, function_tool\n"
+    app += "".join(f"@function_tool\ndef {name}(): 'Reads one gauge.'\n" for name in names)
+    app += f"Agent(name='pilot', instructions={told!r}, tools=[{', '.join(names)}, *vendor.tools()])"
+    told_of = [each for each in hidden(tmp_path, {"app.py": app}) if each.span.file == "app.py"]
+    assert [(each.tool, each.severity) for each in told_of] == [(name, "warning") for name in expected]

@@ -45,6 +45,15 @@ class Mention:
         return self.candidate.name
 
     @property
+    def is_invitation(self) -> bool:
+        """Whether the text orders a call, or lists the tool. A word in passing makes a model call nothing."""
+        if self.stance is not Stance.REFERENCE:
+            return self.stance is Stance.ORDER
+        run = self.candidate.run
+        is_listed = run.members[0].heads_line or run.is_chain or run.before.rstrip().endswith((":", "："))
+        return is_listed or self.cue in (Cue.USED, Cue.CALLED) or self.candidate.arguments is not None
+
+    @property
     def start(self) -> int:
         return self.candidate.start
 

@@ -134,7 +134,12 @@ _MATERIAL = Section(
         arguable(
             "material-in-message",
             "the role has no tools, and a message that gives no order may be a document for it to read",
-            lambda c: c.stance is not Stance.ORDER or c.before("failed_call_before"),
+            lambda c: not is_real(c) and (c.stance is not Stance.ORDER or c.before("failed_call_before")),
+        ),
+        arguable(
+            "material-of-bare-call",
+            "the role has neither tools nor a system prompt, so it is more likely given a text to work on",
+            lambda c: all(each.kind != "system" for each in c.role.prompts),
         ),
     ),
 )
@@ -177,7 +182,7 @@ SECOND_THOUGHTS = (
     _for_unknown_names(servers.SECOND_THOUGHTS),
     _for_unknown_names(namesakes.IN_TEXTS_OF_TOOLS),
     _RESULTS,
-    _for_unknown_names(_MATERIAL),
+    _MATERIAL,
     _HARMLESS,
 )
 
