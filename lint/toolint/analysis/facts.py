@@ -151,12 +151,8 @@ class RoleFacts:
         if role.is_complete or role.host or role.kind in (RoleKind.SKILL, RoleKind.SWEEP) or self.shared.scope.faults:
             return None
         named = [each for each in self.mentions if each.source.tool is None and each.when is not FALSE]
-        missing = {
-            each.name
-            for each in named
-            if each.name not in self.offers and each.sure and each.is_invitation and self.expects(each)
-            if each.name in self.vocabulary.tools or is_action(each.name) or self.names.shares_subject(each.name)
-        }
+        lacked = (each for each in named if each.name not in self.offers)
+        missing = {each.name for each in lacked if self._stands_for_a_tool(each) and self.expects(each)}
         found = {each.name for each in named} & self.offers.keys()
         return missing.pop() if len(missing) == 1 and len(found) >= _FEWEST_FOUND else None
 
@@ -168,7 +164,15 @@ class RoleFacts:
         if is_order and (mention.sure or (self.role.kind is RoleKind.SERVER and cue is Cue.NAMED)):
             return True
         is_firm = mention.sure or (is_order and cue >= Cue.CALLED)
-        return is_firm and self.names.shares_subject(mention.name)
+        return (is_firm and self.names.shares_subject(mention.name)) or self._is_treated_like_tools(mention)
+
+    def _is_treated_like_tools(self, mention: Mention) -> bool:
+        return mention.source.tool is None and self._judge.context.is_treated_like_tools(mention.candidate)
+
+    def _stands_for_a_tool(self, mention: Mention) -> bool:
+        name = mention.name
+        is_fitting = name in self.vocabulary.tools or is_action(name) or self.names.shares_subject(name)
+        return (mention.sure and mention.is_invitation and is_fitting) or self._is_treated_like_tools(mention)
 
     @cached_property
     def mentions(self) -> list[Mention]:
@@ -220,6 +224,8 @@ class RoleFacts:
     def _is_guarded(self, mention: Mention) -> bool:
         """Whether its text hangs on a test that we could not follow, but that is plainly about this very tool."""
         if mention.source.tool is not None or (when := mention.when) is TRUE:
+            return False
+        if not self.role.is_complete and mention.name in self.strangers:  # no test can find what nothing defines
             return False
         gates = {tested for offer in self.offers.get(mention.name, ()) for tested in offer.when.atoms()}
         return any(is_guard_for(tested, mention.name) for tested in when.atoms() - gates)

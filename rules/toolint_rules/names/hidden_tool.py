@@ -153,7 +153,7 @@ def _odd_one_out(facts: RoleFacts) -> Iterator[Problem]:
     name, role = facts.odd_one_out, facts.role
     tool = facts.vocabulary.tools.get(name) if name and name not in facts.lost else None
     for mention in facts.mentions if tool else ():
-        if tool and mention.name == name and mention.is_invitation and (places := mention.places):
+        if tool and mention.name == name and facts.expects(mention) and (places := mention.places):
             yield Problem(
                 f"{mention.source.words} names `{name}`, its only tool that `{role.name}` was not seen to get.",
                 places[0],

@@ -206,15 +206,14 @@ def test_a_tool_left_to_a_ranking_may_not_be_sent(tmp_path, picked, count, param
     assert len(found(tmp_path, {"app.py": source.replace("query", parameter)})) == count
 
 
-@pytest.mark.parametrize(("more", "severity"), [("", "error"), ("*TABLE[input()]", "warning")])
+@pytest.mark.parametrize(("more", "severity"), [("", "error"), ("*more", "warning")])
 def test_code_that_we_lost_may_send_a_deferred_tool_from_the_start(tmp_path, more, severity):
     app = f"""
         import anthropic
-        from table import TABLE
         search = {{"type": "tool_search_tool_regex_20251119", "name": "tool_search_tool_regex"}}
         minutes = {{"name": "read_minutes", "input_schema": {{}}, "defer_loading": True}}
-        tools = [search, minutes, {more}]
-        anthropic.Anthropic().messages.create(model="m", system="Call `read_minutes`.", messages=[], tools=tools)
+        def ask(more):
+            tools = [search, minutes, {more}]
+            anthropic.Anthropic().messages.create(model="m", system="Call `read_minutes`.", messages=[], tools=tools)
     """
-    files = {"app.py": app, "table.py": "TABLE = eval(input())"}
-    assert found(tmp_path, files) == [("deferred-tool", severity, "read_minutes")]
+    assert found(tmp_path, {"app.py": app}) == [("deferred-tool", severity, "read_minutes")]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from functools import cached_property
 
 from toolint.analysis.mentions.cues import runner_words, word_list
@@ -20,6 +21,8 @@ from toolint.model import Role, Tool
 _THREE_OR_MORE = r"""(?:\b\w++[`"']?(?:, (?:or )?| or | ?\| ?)[`"']?){2,}+\w+"""  # names in a row
 MAX_NEIGHBOURS = 50  # list entries or repeats of a name that are looked at, so that the time stays linear
 _OPENING = 20_000  # characters
+_ROUTING_REACH = 1_500  # characters
+_FEWEST_ALIKE = 3  # tools, before what they share is a habit
 
 
 def _explains(other: Candidate) -> bool:
@@ -32,7 +35,10 @@ def _explains(other: Candidate) -> bool:
     return text[other.start - 1 : other.start] in (".", "{", "$") or text.startswith(("=", "."), other.end)
 
 
-_ROUTING_REACH = 1_500  # characters
+def _is_told_to_use(candidate: Candidate) -> bool:
+    run = candidate.run
+    is_told = run.scan.cues.has("told_before", run.before) or run.scan.cues.has("called_before", run.before)
+    return is_told and cue_of(candidate) >= Cue.USED
 
 
 class RoleContext:
@@ -53,6 +59,7 @@ class RoleContext:
                 raise TooLarge(f"the names in the texts of `{role.name}`", f"a text{files} has over {scanned.excess}")
         self._definitions: dict[Scan, set[str]] = {}
         self._actions: dict[Tool, frozenset[str]] = {}
+        self._to_use: dict[Scan, set[str]] = {}
         self._mapped: dict[str, bool] = {}
         self._explained: dict[str, bool] = {}
 
@@ -116,6 +123,29 @@ class RoleContext:
         nearby = (each for each in found.candidates if abs(each.left - candidate.left) < _ROUTING_REACH)
         others = {each.name for each in nearby if is_pointed_to(each)} - {candidate.name}
         return sum(name in self.own for name in others) >= max(len(others) / 2, 2)
+
+    def is_treated_like_tools(self, candidate: Candidate) -> bool:
+        """Whether its text does with it what it does with the role's tools, and with little else."""
+        if candidate.shape is not Shape.SNAKE or candidate.in_code or len(self.own) < _FEWEST_ALIKE:
+            return False
+        is_set_off, head = candidate.form is Form.BACKTICK, candidate.name.partition("_")[0]
+        is_family = self._heads[head] >= _FEWEST_ALIKE and not is_verb(head)
+        if not (is_set_off or is_family):
+            return False
+        if not _is_told_to_use(candidate):
+            return is_family and is_set_off and not is_value(candidate.name)
+        others = self._names_to_use(candidate.run.scan) - {candidate.name}
+        return is_family or len(others & self.own.keys()) >= max(0.75 * len(others), _FEWEST_ALIKE)
+
+    @cached_property
+    def _heads(self) -> Counter[str]:
+        return Counter(name.partition("_")[0] for name in self.own)
+
+    def _names_to_use(self, scanned: Scan) -> set[str]:
+        if scanned not in self._to_use:
+            set_off = (each for each in scanned.candidates if each.shape is Shape.SNAKE and each.form is Form.BACKTICK)
+            self._to_use[scanned] = {each.name for each in set_off if _is_told_to_use(each)} - self.own_arguments
+        return self._to_use[scanned]
 
     def is_argument_of_call(self, candidate: Candidate) -> bool:
         """As in "call manage_dns with list_records" and "in manage_dns, use list_records"."""

@@ -63,6 +63,10 @@ class Case:
         return self.context.is_among_tools(self.candidate)
 
     @property
+    def is_treated_like_tools(self) -> bool:
+        return self.source.kind == "prompt" and self.context.is_treated_like_tools(self.candidate)
+
+    @property
     def is_in_style(self) -> bool:
         """Whether some tool of the project is spelt in the same way, such as camelCase."""
         return self.shape in self.vocabulary.shapes

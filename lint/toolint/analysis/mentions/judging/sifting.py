@@ -33,7 +33,7 @@ def _has_no_sign_of_a_tool(c: Case) -> bool:
         return False
     if c.run.scan.cues.may_be_strong(f"{c.lead} {c.run.around}") or c.context.rewords_own_name(c.name):
         return False
-    return c.is_word or not c.is_close
+    return c.is_word or not (c.is_close or c.is_treated_like_tools)
 
 
 def takes_script(c: Case) -> bool:
@@ -92,7 +92,9 @@ def _is_agent_meant_as_tool(c: Case) -> bool:
 def _is_agent(c: Case) -> bool:
     if (c.name in c.vocabulary.role_names or f"{c.name}_agent" in c.role.peers) and not (c.is_close and c.is_cued):
         return True
-    return words_of(c.name)[-1] == "agent" and not c.is_named and not c.is_respelling
+    return words_of(c.name)[-1] == "agent" and not (
+        c.is_named or c.is_respelling or (c.is_action and c.is_treated_like_tools)
+    )
 
 
 SIFTING = Section(

@@ -199,6 +199,11 @@ COMPOUNDS = Section(
             "an arrow points to it, and most arrows of its text point to real tools",
             lambda c: c.is_action and c.is_in_style and c.context.is_routed_like_tools(c.candidate),
         ),
+        arguable(
+            "set-off-like-tools",
+            "it is set off as code, and has the first word that several of the role's tools have",
+            lambda c: not c.is_cued and c.is_treated_like_tools,
+        ),
         no("in-passing", "nothing says to use it", lambda c: not c.is_cued),
         yes(
             "like-tool",
@@ -216,6 +221,11 @@ COMPOUNDS = Section(
             "call-for-shell",
             "the role runs programs, so it may be a function of theirs",
             lambda c: _may_be_for_shell(c) and c.is_action and c.is_called,
+        ),
+        arguable(
+            "used-like-tools",
+            "it may be no action, or be for the shell, but its text says to use it as it does the role's tools",
+            lambda c: (_may_be_for_shell(c) or not (c.is_action or c.is_called)) and c.is_treated_like_tools,
         ),
         no("for-shell", "the role runs programs, and it may be one, or a function of one", _may_be_for_shell),
         no(
