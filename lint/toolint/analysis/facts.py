@@ -110,10 +110,10 @@ class RoleFacts:
     def is_settled(self, name: str) -> bool:
         """Whether the role's offers say for certain if it has a tool of this name."""
         role, host = self.role, self.role.host
-        if host is None:
-            return role.is_complete
         if role.is_complete:  # a model can usually tell which of a server's tools a bare name means
-            return name in host.misnamed or not any(other.endswith(f"__{name}") for other in self.offers)
+            return bool(host and name in host.misnamed) or not any(other.endswith(f"__{name}") for other in self.offers)
+        if host is None:
+            return False
         if name in host.misnamed or any(tool.name == name for tool in host.lacking):
             return True
         return name.startswith(host.prefixes) and all(gap in host.elsewhere or not gap.hides_tools for gap in role.gaps)

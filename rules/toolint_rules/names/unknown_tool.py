@@ -3,7 +3,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from toolint.analysis.facts import RoleFacts
-from toolint.analysis.mentions import Likeness, Stance, Suggestion, places_of
+from toolint.analysis.mentions import Likeness, Suggestion, places_of
 from toolint.model import FALSE, Note, Problem, Severity
 from toolint.model.gap import UNCONFIRMED
 from toolint.rule import role_rule
@@ -96,7 +96,7 @@ def _in_texts(facts: RoleFacts) -> Iterator[Problem]:
             complete or (mention.sure and is_likely) or mention.name in {*facts.strangers, facts.odd_one_out}
         ):
             continue
-        sure = complete and mention.sure and mention.stance is not Stance.GATED
+        sure = complete and mention.sure and mention.is_invitation
         if role.has_host_tools and not _is_near_miss(facts, mention.name):
             sure = False
         # A model can tell which hosted tool is meant by its class name, and never spells a call to one.

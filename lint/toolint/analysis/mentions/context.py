@@ -268,6 +268,10 @@ class RoleContext:
         return list(self.own)[:MAX_NEIGHBOURS]
 
     @cached_property
+    def has_tool_in_capitals(self) -> bool:
+        return any(map(str.isupper, self.own))
+
+    @cached_property
     def works_on_code(self) -> bool:
         """Whether its prompts are about programming, so that they may name any function."""
         return any(scanned.cues.has("programming", text) for scanned, text in self._prompts)

@@ -30,6 +30,11 @@ def _is_action_of_tool(c: Case) -> bool:
     return c.source.tool is not None and not c.is_named and c.name in c.context.actions_of(c.source.tool)
 
 
+def _is_sibling_on_server(c: Case) -> bool:
+    prefix, separator, _ = c.source.tool.name.rpartition("__") if c.source.tool else ("", "", "")
+    return bool(separator) and f"{prefix}__{c.name}" in c.context.own
+
+
 def _labels_own_message(c: Case) -> bool:
     """As `send_mail` does with "SendMail tool error: ...". The model has just called it by its right name."""
     if c.source.kind != "result" or is_real(c) or not c.is_respelling or c.stance is Stance.ORDER:
@@ -48,10 +53,11 @@ def _introduces_itself(c: Case) -> bool:
 
 
 def _only_marks_words(c: Case) -> bool:
-    """`PageReader` for `pagereader`: the capitals are there for the reader, and no other tool can be meant."""
+    """`PageReader` for `pagereader`, or text-to-speech in prose for `text_to_speech`. No other tool can be meant."""
     name = c.name
     is_mixed = name.isalnum() and name[0].isupper() and not (name.isupper() or name.istitle())
-    return is_mixed and not is_real(c) and name.lower() in c.context.own
+    plain = name.lower() if is_mixed else name if c.is_marked else name.replace("-", "_")
+    return not is_real(c) and plain in c.context.own
 
 
 def _is_planned_for_others(c: Case) -> bool:
@@ -98,6 +104,11 @@ _LACKED_NAME = Section(
             "as-client-calls-it",
             "it is the server's own tool, under the prefix that a client gives it",
             lambda c: c.role.kind is RoleKind.SERVER and "__" in c.name and split_server(c.name)[1] in c.context.own,
+        ),
+        no(
+            "as-server-calls-it",
+            "a server's tool names a sibling, and can't know the prefix that a client gives them",
+            _is_sibling_on_server,
         ),
         yes("meant-by-code", "the role's code puts it where a tool belongs", lambda c: c.name in c.role.meant_as_tools),
     ),
@@ -147,7 +158,9 @@ _HARMLESS = Section(
     always,
     (
         arguable("introduces-itself", "a tool's description calls the tool itself so", _introduces_itself),
-        arguable("capitals-for-reader", "it is the role's tool, with capitals to mark its words", _only_marks_words),
+        arguable(
+            "spelt-for-reader", "it is the role's tool, with capitals or hyphens to mark its words", _only_marks_words
+        ),
     ),
 )
 _PICKED_FROM_LIST = no("picked-from-list", "the role has no tools, and picks from a list of them that code has made")
@@ -181,6 +194,7 @@ SECOND_THOUGHTS = (
     _for_unknown_names(namesakes.SECOND_THOUGHTS),
     _for_unknown_names(servers.SECOND_THOUGHTS),
     _for_unknown_names(namesakes.IN_TEXTS_OF_TOOLS),
+    _for_unknown_names(namesakes.IN_FILES_OF_HOSTS),
     _RESULTS,
     _MATERIAL,
     _HARMLESS,

@@ -117,6 +117,18 @@ IN_TEXTS_OF_TOOLS = Section(
     ),
 )
 
+# A coding agent works on the project, so its files speak of the project's code.
+IN_FILES_OF_HOSTS = Section(
+    lambda c: c.role.host and not c.source.tool and c.shape is Shape.SNAKE and "__" not in c.name,
+    (
+        arguable(
+            "code-of-project",
+            "the project's code has this name, and the role is there to work on that code",
+            lambda c: not (c.is_named or c.is_respelling) and c.vocabulary.defines(c.name),
+        ),
+    ),
+)
+
 SECOND_THOUGHTS = Section(
     lambda c: "__" not in c.name and not c.is_close and not c.is_among_tools,
     (

@@ -133,6 +133,11 @@ SECOND_THOUGHTS = Section(
             lambda c: c.source.tool and c.before("used_elsewhere_before"),
         ),
         arguable(
+            "listed-by-a-tool",
+            "a tool's description lists it, as that of a tool which runs an agent lists the agent's",
+            lambda c: c.source.kind == "description" and c.heads_line,
+        ),
+        arguable(
             "host-tool-in-overview",
             "a heading or a table may tell of the host's tools, for agents that this one writes or starts",
             lambda c: (

@@ -64,6 +64,11 @@ WORDS = Section(
                 c.is_call and c.after("function_after") and not (c.before("called_before") or c.before("use_before"))
             ),
         ),
+        no(
+            "word-in-capitals",
+            "no tool is spelt in capitals, as SQL is",
+            lambda c: c.name.isupper() and not c.context.has_tool_in_capitals,
+        ),
         yes("word-to-call", "the text says to call it", lambda c: c.is_called and not c.context.runs_programs),
         yes(
             "word-call-like-tool",
@@ -111,6 +116,11 @@ DOTTED = Section(
     ),
 )
 
+
+def _is_toolkit(c: Case) -> bool:
+    return c.shape is Shape.PASCAL and not c.is_action and words_of(c.name)[-1] in word_list("toolkits")
+
+
 NAMED = Section(
     lambda c: c.is_named,
     (
@@ -119,6 +129,7 @@ NAMED = Section(
             "it names a family of tools",
             lambda c: not c.is_action and len(c.run.members) == 1 and c.after("tools_after"),
         ),
+        no("toolkit", "it is a class that gives several tools", _is_toolkit),
         no(
             "shell-tool",
             "it is a tool in the sense of a program",
