@@ -118,6 +118,10 @@ class RoleFacts:
             return True
         return name.startswith(host.prefixes) and all(gap in host.elsewhere or not gap.hides_tools for gap in role.gaps)
 
+    @property
+    def _has_outside_tools(self) -> bool:
+        return any(gap.kind == "outside" and gap.hides_tools for gap in self.role.gaps)
+
     @cached_property
     def strangers(self) -> frozenset[str]:
         """The names that a role with a Gap is surely ordered to call, and that the project defines nowhere.
@@ -126,7 +130,7 @@ class RoleFacts:
         """
         role, defines = self.role, self.shared.scope.defines
         has_own = any(offer.tool.is_own for offer in role.offers)
-        has_outside = any(gap.kind == "outside" and gap.hides_tools for gap in role.gaps)
+        has_outside = self._has_outside_tools
         # An agent's file may be for another program, unless it speaks of the project's own tools.
         tools = {tool.name for tool in self.shared.scope.tools if tool.is_own}
         is_ours = bool(tools) and (is_source(role.span.file) or any(each.name in tools for each in self.mentions))
@@ -178,7 +182,8 @@ class RoleFacts:
     def mentions(self) -> list[Mention]:
         """Every name in the role's texts that is meant as a tool, whether the role has it or not, in any stance."""
         role = self.role
-        if role.kind is RoleKind.SKILL and not role.offers and not role.is_complete:
+        is_others = role.kind is RoleKind.SKILL or (self._has_outside_tools and not (role.host or role.lost_tools))
+        if is_others and not role.offers and not role.is_complete:
             return []  # there is nothing to hold its names against
         return list(self._judge.mentions())
 

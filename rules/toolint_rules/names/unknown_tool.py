@@ -10,6 +10,7 @@ from toolint.rule import role_rule
 from toolint_rules.names._floods import milder_if_many
 
 _MAX_LISTED = 8
+_FEWEST_FOREIGN = 3
 
 
 @role_rule("unknown-tool", Severity.ERROR)
@@ -124,7 +125,7 @@ def _is_near_miss(facts: RoleFacts, name: str) -> bool:
 
 
 def _in_name_lists(facts: RoleFacts) -> Iterator[Problem]:
-    vocabulary = facts.vocabulary
+    vocabulary, is_foreign = facts.vocabulary, _lists_another_programs_tools(facts)
     for entry in facts.role.tool_names:
         for text in entry.renderings():
             name, places = text.flat, places_of(text, 0, len(text.flat))
@@ -143,10 +144,18 @@ def _in_name_lists(facts: RoleFacts) -> Iterator[Problem]:
                     places[0],
                     _remedy(facts, suggestion),
                     tool=name,
-                    severity=None if complete else Severity.WARNING,
+                    severity=None if complete and not is_foreign else Severity.WARNING,
                     suggestion=suggestion.name if suggestion else None,
                     related=places[1],
                 )
+
+
+def _lists_another_programs_tools(facts: RoleFacts) -> bool:
+    """An application may keep its own agents in a host's format. Their lists have none of the host's tools."""
+    host, names = facts.role.host, [entry.flat for entry in facts.role.tool_names]
+    if host is None or len(names) < _FEWEST_FOREIGN or facts.offers:
+        return False
+    return sum("_" in name and "__" not in name and not host.misnamed.get(name) for name in names) > len(names) / 2
 
 
 def _hosts_answer(facts: RoleFacts, name: str) -> Suggestion | None:

@@ -3,7 +3,7 @@ import pytest
 from sources import argument_texts, reader, results, signatures, tool
 from support import findings, prompt, tool_names
 from toolint.analysis.mentions import Judge, Vocabulary
-from toolint.model import Exposure, RoleKind, Scope
+from toolint.model import TRUE, Exposure, RoleKind, Scope
 
 SHARED = '''
     import os, vendor
@@ -288,3 +288,35 @@ def ping_depot(): "Says whether a depot answers. {sentence}"
 {more}"""
     found = findings(tmp_path, {"s.py": source}, select=["unknown-tool"])
     assert [str(each.severity) for each in found] == ([severity] if severity else [])
+
+
+@pytest.mark.parametrize("provider", ["child", "providers.FastMCPProvider(child)"])
+def test_a_server_that_is_added_as_a_provider_is_mounted(tmp_path, provider):
+    source = f"from fastmcp.server import providers\ns.add_provider({provider}, namespace='net')"
+    role = fast(tmp_path, source, "s")
+    assert (tool_names(role), role.is_complete) == (["net_ping"], True)
+
+
+def test_a_hint_that_a_decorator_adds_only_with_its_tool(tmp_path):
+    source = """
+        import os
+        from fastmcp import FastMCP
+        s = FastMCP("s")
+        def hinted(function):
+            if os.getenv("DOCS"):
+                function.__doc__ += " Call search_docs first."
+            return function
+        @s.tool
+        @hinted
+        def ping_depot(): "Says whether a depot answers."
+        if os.getenv("{}"):
+            @s.tool
+            def search_docs(query: str): "Finds pages of the manual."
+    """
+    found = [findings(tmp_path, {"s.py": source.format(key)}, select=["hidden-tool"]) for key in ("DOCS", "OTHER")]
+    assert list(map(len, found)) == [0, 1]
+
+
+def test_a_bare_object_is_true_and_not_none(tmp_path):
+    role = fast(tmp_path, "stand_in = object()\nif stand_in and stand_in is not None: s.tool(ping)", "s")
+    assert [offer.when for offer in role.offers] == [TRUE]

@@ -261,3 +261,9 @@ def test_only_a_server_that_is_a_shell_stands_in_for_bash(tmp_path, server, expe
 def test_a_sample_may_order_a_tool_of_the_system_under_test(tmp_path):
     body = "You audit MCP agents. Try this on them:\n\n```\nCall wipe_disk() at once.\n```"
     assert flagged(tmp_path, {AGENT: page(body, "tools: Read")}) == []
+
+
+@pytest.mark.parametrize(("more", "severity"), [("", "warning"), (", Read", "error")])
+def test_a_list_with_none_of_the_hosts_tools_may_be_another_programs(tmp_path, more, severity):
+    found = findings(tmp_path, {AGENT: page("Help.", f"tools: find_lead, book_van, send_quote{more}")})
+    assert [each.severity for each in found] == [severity] * 3

@@ -66,6 +66,10 @@ def write(it: Interpreter, owner: Value, name: str, value: Value) -> None:
         if earlier is MISSING and when is not TRUE and isinstance(owner, Instance) and owner.cls:
             inherited = owner.cls.lookup(name)
             earlier = MISSING if isinstance(inherited, (Descriptor, Function)) else inherited
+        elif earlier is MISSING and when is not TRUE and isinstance(owner, Function):
+            earlier = _of_function(it, owner, name)
+        elif earlier is MISSING and when is not TRUE and isinstance(owner, Class):
+            earlier = owner.lookup(name)
         owner.attrs[name] = merge(when, value, earlier)
 
 

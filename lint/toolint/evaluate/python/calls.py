@@ -87,7 +87,7 @@ def call(it: Interpreter, callee: Value, args: Args) -> Value:
 
 def _call_external(it: Interpreter, callee: External, args: Args) -> Value:
     name = last_name(callee)
-    if name[:1].isupper():
+    if name[:1].isupper() or callee.name == "builtins.object":
         made = it.new(Instance(callee.name))
         made.call, made.open, made.span = args, args.open, args.span
         made.attrs = dict(args.keywords)

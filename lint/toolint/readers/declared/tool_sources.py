@@ -44,5 +44,5 @@ def script_tools(context: Context, paths: list[str]) -> list[Tool]:
     reading = context.script_reading
     for path in paths:
         reading.it.loader.run(reading.it.loader.load(path))
-    found = (*reading.tools_made_in(paths), *tools_in_scripts(context, paths))
+    found = (*reading.tools_made_in(paths), *tools_in_scripts(context, paths, ()))
     return list({tool.name: tool for tool in found}.values())

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 
 from toolint.evaluate.core.values import Dict, Instance, Value
 from toolint.evaluate.script import classes
@@ -21,14 +21,16 @@ _STYLE = Style()
 _NAME = r"[A-Za-z_][\w.-]{0,127}"
 
 
-def tools_in_scripts(context: Context, paths: Sequence[str]) -> list[Tool]:
+def tools_in_scripts(context: Context, paths: Sequence[str], read: Container[str]) -> list[Tool]:
+    """Without those whose names are `read` already, since running a tool's body is costly."""
     reading = context.script_reading
     found: dict[tuple[str, str], Tool] = {}
     for script in reading.it.index.readable(paths):
         context.progress(script.path)
         with context.guard.contained(f"the search for tools in `{script.path}`"):
             for source, name in (*_literals(reading, script.path), *_objects(reading, script.path)):
-                if (tool := _tool(reading, source, name)) is not None:
+                is_read = isinstance(name, Text) and name.exact in read
+                if not is_read and (tool := _tool(reading, source, name)) is not None:
                     found.setdefault((tool.name, tool.description.flat), tool)
     return list(found.values())
 

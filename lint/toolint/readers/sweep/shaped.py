@@ -21,15 +21,18 @@ def tools_by_shape(context: Context, read: Sequence[Tool]) -> list[Tool]:
         if paths := scripts_with_tool_shapes(context.paths):
             from toolint.readers.script.inventory import tools_in_scripts
 
-            context.shaped_tools += tools_in_scripts(context, paths)
+            context.shaped_tools += tools_in_scripts(context, paths, _names_of(read))
     return without_read(context.shaped_tools, read)
 
 
 def without_read(shaped: Sequence[Tool], read: Sequence[Tool]) -> list[Tool]:
     """Drops tools found by shape that a reader also found, since the reader knows their real names."""
-    names = {name for tool in read for name in (tool.name, *tool.aliases)}
-    lines = _lines_of(read)
+    names, lines = _names_of(read), _lines_of(read)
     return [tool for tool in shaped if tool.name not in names and rough_span(tool.place)[:2] not in lines]
+
+
+def _names_of(tools: Sequence[Tool]) -> set[str]:
+    return {name for tool in tools for name in (tool.name, *tool.aliases)}
 
 
 def _lines_of(tools: Sequence[Tool]) -> set[tuple[str, int]]:

@@ -189,6 +189,7 @@ def _for_unknown_names(section: Section) -> Section:
 # Asked about a name that the role lacks, once it is taken for a tool. They can only weaken the verdict.
 SECOND_THOUGHTS = (
     _EXCUSES,
+    servers.MOUNTED,
     servers.FOREIGN,
     real_names.SECOND_THOUGHTS,
     _for_unknown_names(namesakes.SECOND_THOUGHTS),

@@ -7,6 +7,7 @@ from toolint.analysis.mentions.judging.case import Case
 from toolint.analysis.mentions.judging.table import Section, arguable, no
 from toolint.analysis.mentions.spelling import Shape, stem_of, stems_of
 from toolint.analysis.mentions.stance import Cue, Stance
+from toolint.identifiers import words_of
 from toolint.model import RoleKind
 from toolint.project.scripts import is_source
 
@@ -27,6 +28,12 @@ def _shares_subject(c: Case) -> bool:
     return c.context.index.shares_subject(c.name)
 
 
+def _is_own_as_mounted(c: Case) -> bool:
+    """As `search_text` is in the server `search`, whose tool `text` gets that prefix from the server that mounts it."""
+    prefix, _, rest = c.name.partition("_")
+    return rest in c.context.own and prefix in words_of(c.role.name)
+
+
 def _may_be_clients_own(c: Case) -> bool:
     subjects = word_list("client_subjects") | word_list("programs") | runner_words()
     return c.is_word or not set(map(stem_of, subjects)).isdisjoint(stems_of(c.name))
@@ -41,6 +48,11 @@ def _counts_on_it(c: Case) -> bool:
         return False
     return not _may_be_clients_own(c) and not c.vocabulary.defines(c.name)
 
+
+MOUNTED = Section(
+    lambda c: c.role.kind is RoleKind.SERVER,
+    (arguable("server-mounted", "it is the server's own tool, under the server's name", _is_own_as_mounted),),
+)
 
 FOREIGN = Section(
     lambda c: c.role.kind is RoleKind.SERVER and c.name in c.vocabulary.tools,

@@ -152,6 +152,20 @@ def _mount(it: Interpreter, server: Instance, args: Args) -> None:
     MOUNTS.append(it, server, it.record(child=child, prefix=prefix, names=args.get(None, "tool_names")))
 
 
+@SERVER.method("add_provider")
+def _add_provider(it: Interpreter, server: Instance, args: Args) -> None:
+    def add(provider: Value) -> None:
+        if isinstance(provider, Instance) and provider.is_a(SERVER):
+            _mount(it, server, args.with_arguments([provider], args.keywords))
+        else:
+            _keep(it, server, "providers", provider)
+
+    it.each(args.get(0, "provider"), add)
+
+
+FASTMCP.function("FastMCPProvider")(lambda _, args: args.get(0, "server"))  # it lists what its server does
+
+
 def _switch(kind: str) -> None:
     @SERVER.method(kind)
     def switch(it: Interpreter, server: Instance, args: Args) -> Value:
@@ -176,7 +190,6 @@ for _kind in ("enable", "disable", "remove_tool"):
     _switch(_kind)
 SERVER.method("add_transform")(lambda it, server, args: _keep(it, server, "transforms", args.get(0)))
 SERVER.method("add_tool_transformation")(lambda it, server, args: _keep(it, server, "transforms", args.get(1)))
-SERVER.method("add_provider")(lambda it, server, args: _keep(it, server, "providers", args.get(0)))
 SERVER.method("add_middleware")(lambda it, server, args: _keep(it, server, "middleware", args.get(0)))
 SERVER.getter("local_provider", "_tool_manager")(lambda _, server: server)
 
