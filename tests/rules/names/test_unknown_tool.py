@@ -133,3 +133,9 @@ def test_a_role_without_tools_may_be_shown_a_generated_list_to_pick_from(tmp_pat
         OpenAI().chat.completions.create(model="gpt-4.1", messages=[{{"role": "system", "content": told}}])
     """
     assert len(support.findings(tmp_path, {"app.py": app})) == reported
+
+
+def test_an_arrow_that_routes_a_job_to_a_name_is_an_order():
+    told = "- for wind → get_wind\n- for fog → get_fog\n- for tides → get_tide_tables"
+    (problem,) = unknown(told, [tool("get_wind"), tool("get_fog")])
+    assert (problem.tool, problem.severity) == ("get_tide_tables", None)

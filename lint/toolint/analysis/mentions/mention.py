@@ -50,7 +50,8 @@ class Mention:
         if self.stance is not Stance.REFERENCE:
             return self.stance is Stance.ORDER
         run = self.candidate.run
-        is_listed = run.members[0].heads_line or run.is_chain or run.before.rstrip().endswith((":", "："))
+        is_pointed_at = run.before.rstrip().endswith((":", "：")) or run.scan.cues.has("arrow_before", run.before)
+        is_listed = is_pointed_at or run.members[0].heads_line or run.is_chain
         return is_listed or self.cue in (Cue.USED, Cue.CALLED) or self.candidate.arguments is not None
 
     @property
