@@ -5,21 +5,16 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import cached_property
 
+from toolint.analysis.beside_gaps import BesideGaps
 from toolint.analysis.mentions import Judge, Mention, NameIndex, Ruling, Source, Stance, Vocabulary
 from toolint.analysis.mentions.scan import Scan
-from toolint.analysis.mentions.spelling import is_action
-from toolint.analysis.mentions.stance import Cue, cue_of
 from toolint.analysis.serving.context import Served, reply_reserve, served_context
 from toolint.analysis.tokens import TokenCount, TokenCounter, TokenizerCache
 from toolint.analysis.visibility import is_guard_for
 from toolint.config.file import Config
-from toolint.model import FALSE, TRUE, Condition, Offer, Role, RoleKind, Scope, Text, any_of, rough_span
+from toolint.model import TRUE, Condition, Offer, Role, RoleKind, Scope, Text, any_of, rough_span
 from toolint.model.lost_tool import LostTool
 from toolint.model.settings import Settings
-from toolint.project.scripts import is_source
-
-_MAX_STRANGERS = 2
-_FEWEST_FOUND = 5  # tools of a prompt, before one more that is not found stands out
 
 
 class ScopeFacts:
@@ -118,71 +113,15 @@ class RoleFacts:
             return True
         return name.startswith(host.prefixes) and all(gap in host.elsewhere or not gap.hides_tools for gap in role.gaps)
 
-    @property
-    def _has_outside_tools(self) -> bool:
-        return any(gap.kind == "outside" and gap.hides_tools for gap in self.role.gaps)
-
     @cached_property
-    def strangers(self) -> frozenset[str]:
-        """The names that a role with a Gap is surely ordered to call, and that the project defines nowhere.
-
-        Beside an outside source of tools, many such names are more likely its tools than mistakes.
-        """
-        role, defines = self.role, self.shared.scope.defines
-        has_own = any(offer.tool.is_own for offer in role.offers)
-        has_outside = self._has_outside_tools
-        # An agent's file may be for another program, unless it speaks of the project's own tools.
-        tools = {tool.name for tool in self.shared.scope.tools if tool.is_own}
-        is_ours = bool(tools) and (is_source(role.span.file) or any(each.name in tools for each in self.mentions))
-        if (
-            role.host
-            or role.kind is RoleKind.SKILL
-            or self.shared.scope.faults
-            or not (has_own or (is_ours and not has_outside))
-        ):
-            return frozenset()
-        ordered = {each.name for each in self.mentions if self._is_counted_on(each)}
-        found = frozenset(name for name in ordered if not defines(name))
-        return frozenset() if has_outside and len(found) > _MAX_STRANGERS else found
-
-    @cached_property
-    def odd_one_out(self) -> str | None:
-        """For a role with a Gap: the only tool that its prompt invites it to call and that we did not find.
-
-        A Gap that hid tools which the prompt speaks of would seldom hide just one of many.
-        """
-        role = self.role
-        if role.is_complete or role.host or role.kind in (RoleKind.SKILL, RoleKind.SWEEP) or self.shared.scope.faults:
-            return None
-        named = [each for each in self.mentions if each.source.tool is None and each.when is not FALSE]
-        lacked = (each for each in named if each.name not in self.offers)
-        missing = {each.name for each in lacked if self._stands_for_a_tool(each) and self.expects(each)}
-        found = {each.name for each in named} & self.offers.keys()
-        return missing.pop() if len(missing) == 1 and len(found) >= _FEWEST_FOUND else None
-
-    def _is_counted_on(self, mention: Mention) -> bool:
-        """A name about what the role's own tools are about needs less firm wording."""
-        if mention.name in self.vocabulary.tools or not mention.stance.expects_tool:
-            return False
-        cue, is_order = cue_of(mention.candidate), mention.stance is Stance.ORDER
-        if is_order and (mention.sure or (self.role.kind is RoleKind.SERVER and cue is Cue.NAMED)):
-            return True
-        is_firm = mention.sure or (is_order and cue >= Cue.CALLED)
-        return (is_firm and self.names.shares_subject(mention.name)) or self._is_treated_like_tools(mention)
-
-    def _is_treated_like_tools(self, mention: Mention) -> bool:
-        return mention.source.tool is None and self._judge.context.is_treated_like_tools(mention.candidate)
-
-    def _stands_for_a_tool(self, mention: Mention) -> bool:
-        name = mention.name
-        is_fitting = name in self.vocabulary.tools or is_action(name) or self.names.shares_subject(name)
-        return (mention.sure and mention.is_invitation and is_fitting) or self._is_treated_like_tools(mention)
+    def beside_gaps(self) -> BesideGaps:
+        return BesideGaps(self, self._judge.context)
 
     @cached_property
     def mentions(self) -> list[Mention]:
         """Every name in the role's texts that is meant as a tool, whether the role has it or not, in any stance."""
         role = self.role
-        is_others = role.kind is RoleKind.SKILL or (self._has_outside_tools and not (role.host or role.lost_tools))
+        is_others = role.kind is RoleKind.SKILL or (role.has_outside_tools and not (role.host or role.lost_tools))
         if is_others and not role.offers and not role.is_complete:
             return []  # there is nothing to hold its names against
         return list(self._judge.mentions())
@@ -230,7 +169,9 @@ class RoleFacts:
         """Whether its text hangs on a test that we could not follow, but that is plainly about this very tool."""
         if mention.source.tool is not None or (when := mention.when) is TRUE:
             return False
-        if not self.role.is_complete and mention.name in self.strangers:  # no test can find what nothing defines
+        if (
+            not self.role.is_complete and mention.name in self.beside_gaps.strangers
+        ):  # no test can find what nothing defines
             return False
         gates = {tested for offer in self.offers.get(mention.name, ()) for tested in offer.when.atoms()}
         return any(is_guard_for(tested, mention.name) for tested in when.atoms() - gates)

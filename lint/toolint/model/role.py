@@ -100,6 +100,10 @@ class Role:
         """Whether every tool that it is offered in the default configuration is known."""
         return not any(gap.hides_tools for gap in self.gaps)
 
+    @property
+    def has_outside_tools(self) -> bool:
+        return any(gap.hides_tools and gap.kind == "outside" for gap in self.gaps)
+
 
 @dataclass(frozen=True, eq=False)
 class Scope:

@@ -150,10 +150,12 @@ def _named(facts: RoleFacts) -> Iterator[Problem]:
 
 
 def _odd_one_out(facts: RoleFacts) -> Iterator[Problem]:
-    name, role = facts.odd_one_out, facts.role
-    tool = facts.vocabulary.tools.get(name) if name and name not in facts.lost else None
-    for mention in facts.mentions if tool else ():
-        if tool and mention.name == name and facts.expects(mention) and (places := mention.places):
+    role = facts.role
+    name = None if role.is_complete or not role.offers else facts.beside_gaps.odd_one_out
+    if name is None or name in facts.lost or (tool := facts.vocabulary.tools.get(name)) is None:
+        return
+    for mention in facts.mentions:
+        if mention.name == name and facts.expects(mention) and (places := mention.places):
             yield Problem(
                 f"{mention.source.words} names `{name}`, its only tool that `{role.name}` was not seen to get.",
                 places[0],

@@ -93,9 +93,7 @@ def _in_texts(facts: RoleFacts) -> Iterator[Problem]:
         is_likely = (suggestion and suggestion.is_plain) or (
             seems_complete and mention.sure and not complete and not facts.shared.scope.defines(mention.name)
         )
-        if places is None or not (
-            complete or (mention.sure and is_likely) or mention.name in {*facts.strangers, facts.odd_one_out}
-        ):
+        if places is None or not (complete or (mention.sure and is_likely) or _stands_out(facts, mention.name)):
             continue
         sure = complete and mention.sure and mention.is_invitation
         if role.has_host_tools and not _is_near_miss(facts, mention.name):
@@ -113,6 +111,10 @@ def _in_texts(facts: RoleFacts) -> Iterator[Problem]:
             suggestion=suggestion.name if suggestion else None,
             related=places[1] + listed,
         )
+
+
+def _stands_out(facts: RoleFacts, name: str) -> bool:
+    return name in facts.beside_gaps.strangers or name == facts.beside_gaps.odd_one_out
 
 
 def _is_near_miss(facts: RoleFacts, name: str) -> bool:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from toolint.analysis.mentions.cues import word_list
 from toolint.analysis.mentions.judging.case import Case
-from toolint.analysis.mentions.judging.sifting import takes_script
 from toolint.analysis.mentions.judging.table import Section, arguable, no
 from toolint.analysis.mentions.scan import plain
 from toolint.analysis.mentions.spelling import Shape
@@ -72,11 +71,6 @@ def _is_in_brackets(c: Case) -> bool:
     return len(c.run.members) > 1 and c.run.before.rfind("(") > c.run.before.rfind(")") and not c.before("use_before")
 
 
-def _is_for_its_script(c: Case) -> bool:
-    """A tool that runs the model's code offers that code some of the project's functions."""
-    return takes_script(c) and not c.is_respelling and (c.is_call or not c.is_named) and c.vocabulary.defines(c.name)
-
-
 # A tool's texts are written beside its code, and so speak of that code too.
 IN_TEXTS_OF_TOOLS = Section(
     lambda c: c.source.tool,
@@ -90,7 +84,6 @@ IN_TEXTS_OF_TOOLS = Section(
         arguable(
             "kind-of-tool", 'as in "a create-job tool", it may describe tools', lambda c: c.before("any_one_before")
         ),
-        arguable("function-for-script", "the tool runs code, which may be given this function", _is_for_its_script),
         no(
             "demonstrated",
             "the tool is a demonstration of it, so it is part of the tool's own code",

@@ -36,15 +36,12 @@ def _has_no_sign_of_a_tool(c: Case) -> bool:
     return c.is_word or not (c.is_close or c.is_treated_like_tools)
 
 
-def takes_script(c: Case) -> bool:
-    """Whether the text is of a tool that is handed code to run."""
-    if c.source.tool is None or c.role.calls_as_code:
-        return False
-    return not arguments_of([c.source.tool]).isdisjoint(("script", "code"))
-
-
 def _is_function_of_script(c: Case) -> bool:
-    return c.is_call and c.is_word and takes_script(c)
+    """A tool that runs the model's code offers that code the language's functions, and some of the project's."""
+    if c.source.tool is None or c.role.calls_as_code or arguments_of([c.source.tool]).isdisjoint(("script", "code")):
+        return False
+    is_offered = (c.is_call or c.is_called) and not c.is_respelling and c.vocabulary.defines(c.name)
+    return (c.is_call and c.is_word) or is_offered
 
 
 def _is_short_for_neighbour(c: Case) -> bool:
