@@ -50,18 +50,24 @@ def without_closing_calls(roles: Sequence[Role]) -> Iterator[Role]:
     """
     with_tools = {prompt.text.flat for role in roles if role.offers or not role.is_complete for prompt in role.prompts}
     quotable = [text for text in with_tools if len(text) >= _LONG_PROMPT]
-    passages = {
-        span for role in roles if role.offers for span in _passages(role, [each.tool.name for each in role.offers])
+    about_tools = {
+        span
+        for role in roles
+        for span, text in _passages(role)
+        if any(offer.tool.name in text for offer in role.offers)
     }
     for role in roles:
         first = role.prompts[0].text.flat if role.prompts and role.is_complete and not role.offers else None
-        if first is None or not (
-            first in with_tools or any(text in first for text in quotable) or not passages.isdisjoint(_passages(role))
-        ):
+        is_repeat = first is not None and (
+            first in with_tools
+            or any(text in first for text in quotable)
+            or any(span in about_tools for span, _ in _passages(role))
+        )
+        if not is_repeat:
             yield role
 
 
-def _passages(role: Role, names: Sequence[str] = ("",)) -> Iterator[Span]:
-    """Where the long pieces of its prompts are written that hold one of these names."""
-    pieces = (piece for prompt in role.prompts for piece in prompt.text.pieces if len(piece.text) >= _LONG_PROMPT)
-    return (piece.origin.span for piece in pieces if piece.origin and any(name in piece.text for name in names))
+def _passages(role: Role) -> Iterator[tuple[Span, str]]:
+    """The long pieces of its prompts, each with where it is written."""
+    pieces = (piece for prompt in role.prompts for piece in prompt.text.pieces)
+    return ((piece.origin.span, piece.text) for piece in pieces if piece.origin and len(piece.text) >= _LONG_PROMPT)

@@ -22,7 +22,7 @@ from toolint.analysis.mentions.suggest import Likeness, Suggestion
 from toolint.analysis.mentions.vocabulary import Vocabulary
 from toolint.model import Role, RoleKind, Text
 
-_FEWEST_LISTED = 2
+_FEWEST_LISTED = 3
 _LONGEST_KEY = 40
 
 
@@ -164,6 +164,7 @@ _HARMLESS = Section(
     ),
 )
 _PICKED_FROM_LIST = no("picked-from-list", "the role has no tools, and picks from a list of them that code has made")
+_TOLD_OF_ROW = arguable("told-of-row", "the role has no tools, and code has put a row of names into its text")
 
 SECTIONS = (
     _ANY_NAME,
@@ -204,7 +205,7 @@ SECOND_THOUGHTS = (
 
 def every_rule() -> list[WordingRule]:
     rules = (rule for section in (*SECTIONS, *SECOND_THOUGHTS) for rule in section.rules)
-    return [*dict.fromkeys(rules), _PICKED_FROM_LIST]
+    return [*dict.fromkeys(rules), _PICKED_FROM_LIST, _TOLD_OF_ROW]
 
 
 class Ruling(NamedTuple):
@@ -223,11 +224,19 @@ def _rule_for(case: Case) -> WordingRule:
     return first_rule(SECOND_THOUGHTS, case) or rule
 
 
-def _is_generated_entry(ruling: Ruling) -> bool:
-    """Whether it heads a line or stands in a row, and was put there as a value of its own."""
+def _is_generated(ruling: Ruling) -> bool:
+    """Whether it was put there as a value of its own."""
     candidate = ruling.candidate
-    is_entry = candidate.heads_line or len(candidate.run.members) > 1
-    return is_entry and len(ruling.text.slice(max(candidate.start - 1, 0), candidate.end + 1).pieces) > 1
+    return len(ruling.text.slice(max(candidate.start - 1, 0), candidate.end + 1).pieces) > 1
+
+
+def _without_tools(found: list[Ruling]) -> list[Ruling]:
+    """Code lists tools for a role without any when that role picks among them, or hears what the harness has run."""
+    generated = [each for each in found if each.rule.verdict is not Verdict.NO and _is_generated(each)]
+    if len({each.candidate.name for each in generated if each.candidate.heads_line}) >= _FEWEST_LISTED:
+        return [each if each.rule.verdict is Verdict.NO else each._replace(rule=_PICKED_FROM_LIST) for each in found]
+    in_rows = {each.candidate for each in generated if len(each.candidate.run.members) > 1}
+    return [each._replace(rule=_TOLD_OF_ROW) if each.candidate in in_rows else each for each in found]
 
 
 class Judge:
@@ -242,10 +251,7 @@ class Judge:
             for text, source, scanned, is_conditional in self.context.texts
             for candidate in scanned.candidates
         ]
-        taken = () if self.context.own else (each for each in found if each.rule.verdict is not Verdict.NO)
-        if len({each.candidate.name for each in taken if _is_generated_entry(each)}) < _FEWEST_LISTED:
-            return found
-        return [each if each.rule.verdict is Verdict.NO else each._replace(rule=_PICKED_FROM_LIST) for each in found]
+        return found if self.context.own else _without_tools(found)
 
     def mentions(self) -> Iterator[Mention]:
         repeats: dict[object, list[Mention]] = {}  # renderings repeat what they share

@@ -66,6 +66,13 @@ def _is_function_of_project(c: Case) -> bool:
     return c.is_call and not (c.is_named or c.is_close or c.before("told_before")) and c.vocabulary.defines(c.name)
 
 
+def _is_behind_this_tool(c: Case) -> bool:
+    """As in "`get_video` gets its data through get_video_info". The name is most like the tool's own."""
+    match = None if c.is_called or c.is_named or c.is_respelling else c.context.index.closest(c.name)
+    is_like_it = bool(match and c.source.tool and match.name == c.source.tool.name)
+    return is_like_it and not c.before("told_before") and c.vocabulary.defines(c.name)
+
+
 def _is_in_brackets(c: Case) -> bool:
     """As in "the kind of job (rebuild, save_as, export)"."""
     return len(c.run.members) > 1 and c.run.before.rfind("(") > c.run.before.rfind(")") and not c.before("use_before")
@@ -80,6 +87,9 @@ IN_TEXTS_OF_TOOLS = Section(
             "value-of-parameter",
             "a parameter's text lists it, and nothing says to use it",
             lambda c: c.source.kind == "parameter" and c.cue < Cue.CALLED and not c.is_call and _is_in_brackets(c),
+        ),
+        arguable(
+            "behind-this-tool", "it is a function of the project, named like this very tool", _is_behind_this_tool
         ),
         arguable(
             "kind-of-tool", 'as in "a create-job tool", it may describe tools', lambda c: c.before("any_one_before")

@@ -98,6 +98,11 @@ SIFTING = Section(
     always,
     (
         no("parameter", "it is a parameter, or a fixed value of one", lambda c: c.name in c.vocabulary.arguments),
+        no(
+            "value-of-field",
+            "its line describes a field of some type, and lists the values",
+            lambda c: c.is_marked and c.before("typed_field_before") and not (c.is_called or c.before("use_before")),
+        ),
         no("placeholder", "it stands for any name", lambda c: is_placeholder(c.name)),
         yes(
             "key-named-as-tool", "it is a key, but the text calls it a tool, and one is like it", _is_key_named_as_tool
