@@ -150,3 +150,9 @@ export const ask = () => new OpenAI().chat.completions.create({{ model: "gpt-4.1
     found = {each.name: each for each in roles(tmp_path, files, limits=STARVED)}
     assert sorted(tool_names(found["Counter"])) == OWN
     assert found["ask"].writes_its_calls and not found["ask"].offers
+
+
+def test_tools_that_were_lost_in_a_file_that_does_not_parse_are_not_traced_there(tmp_path):
+    server = "import more\nfrom fastmcp import FastMCP\ns = FastMCP('shop')\ns.add_tool(more.pour)"
+    files = {"tools.py": TOOLS, "server.py": server, "more.py": "def pour(:\n"}
+    assert [each.rule for each in findings(tmp_path, files, select=["unreadable-file"])] == ["unreadable-file"]
