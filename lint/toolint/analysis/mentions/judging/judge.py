@@ -27,7 +27,7 @@ _LONGEST_KEY = 40
 
 
 def _is_action_of_tool(c: Case) -> bool:
-    return c.source.tool is not None and not c.is_named and c.name in c.context.actions_of(c.source.tool)
+    return c.source.tool is not None and c.name in c.context.actions_of(c.source.tool) and not c.is_named
 
 
 def _is_sibling_on_server(c: Case) -> bool:
