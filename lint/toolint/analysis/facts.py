@@ -121,10 +121,15 @@ class RoleFacts:
     def mentions(self) -> list[Mention]:
         """Every name in the role's texts that is meant as a tool, whether the role has it or not, in any stance."""
         role = self.role
-        is_others = role.kind is RoleKind.SKILL or (role.has_outside_tools and not (role.host or role.lost_tools))
-        if is_others and not role.offers and not role.is_complete:
+        if role.kind is RoleKind.SKILL and not role.offers and not role.is_complete:
             return []  # there is nothing to hold its names against
         return list(self._judge.mentions())
+
+    @property
+    def checkable_mentions(self) -> list[Mention]:
+        """For rules. If all of a role's tools come from outside, any name may be right, so its texts are not read."""
+        role = self.role
+        return [] if role.has_outside_tools and not (role.offers or role.host or role.lost_tools) else self.mentions
 
     @property
     def rulings(self) -> list[Ruling]:

@@ -44,8 +44,10 @@ def forbidden_tool(facts: RoleFacts) -> Iterator[Problem]:
     role = facts.role
     if _is_one_job(role):
         return
-    wanted = {each.name for each in facts.mentions if each.stance in (Stance.ORDER, Stance.GATED, Stance.LIMITED)}
-    for mention in facts.mentions:
+    wanted = {
+        each.name for each in facts.checkable_mentions if each.stance in (Stance.ORDER, Stance.GATED, Stance.LIMITED)
+    }
+    for mention in facts.checkable_mentions:
         offers, places = facts.offers.get(mention.name), mention.places
         if not offers or not places or mention.name in wanted or not _is_outright(mention):
             continue

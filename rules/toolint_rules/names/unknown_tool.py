@@ -60,7 +60,7 @@ def unknown_tool(facts: RoleFacts) -> Iterator[Problem]:
 
 
 def _lost_in_change(facts: RoleFacts) -> Iterator[Problem]:
-    for mention in facts.mentions if facts.lost else ():
+    for mention in facts.checkable_mentions if facts.lost else ():
         lost, places = facts.lost.get(mention.name), mention.places
         if lost is None or not lost.is_gone or places is None or mention.when is FALSE:
             continue
@@ -81,7 +81,7 @@ def _in_texts(facts: RoleFacts) -> Iterator[Problem]:
     listed = (Note(role.tools_span, "its tools are listed here"),) if role.tools_span else ()
     # The sweep warns of any sure name, unless the project is known to have tools that we can't see.
     seems_complete = role.host is None and all(gap.reason == UNCONFIRMED for gap in role.gaps if gap.hides_tools)
-    for mention in facts.mentions:
+    for mention in facts.checkable_mentions:
         if mention.name in facts.vocabulary.tools or mention.name in facts.lost:
             continue
         if not facts.expects(mention) or mention.when is FALSE:

@@ -36,7 +36,9 @@ def example_calls(facts: RoleFacts) -> Iterator[Example]:
         if (calls := list(calls_in(text.flat, facts.offers)))
     ]
     # A name inside JSON or a longer piece of inline code is no mention, so the mentions only add to what we know.
-    mentions = {(mention.candidate.run.scan, mention.start): mention for mention in facts.mentions} if found else {}
+    mentions = (
+        {(mention.candidate.run.scan, mention.start): mention for mention in facts.checkable_mentions} if found else {}
+    )
     for text, source, scanned, calls in found:
         defined = _defined(text.flat)
         for call in calls:

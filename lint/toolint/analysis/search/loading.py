@@ -25,7 +25,7 @@ def exposure_of(facts: RoleFacts, name: str) -> Exposure | None:
 def hidden_mentions(facts: RoleFacts) -> Iterator[tuple[Mention, Exposure]]:
     if all(offer.exposure is Exposure.VISIBLE for offer in facts.role.offers):
         return
-    for mention in facts.mentions:
+    for mention in facts.checkable_mentions:
         exposure = exposure_of(facts, mention.name)
         if exposure and exposure is not Exposure.VISIBLE and facts.expects(mention):
             yield mention, exposure
