@@ -136,7 +136,7 @@ def _yaml(outline: _Outline, first: int, last: int) -> None:
     bare = list(source)
     with suppress(yaml.YAMLError):
         for token in yaml.scan(source, yaml.SafeLoader):
-            if isinstance(token, yaml.ScalarToken):
+            if isinstance(token, yaml.ScalarToken) and token.start_mark and token.end_mark:
                 start, end = token.start_mark.index, token.end_mark.index
                 outline.strings.append((first + start, first + start + len(source[start:end].rstrip())))
                 if token.style in ("|", ">"):  # its header may hold a comment
