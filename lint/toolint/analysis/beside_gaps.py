@@ -76,4 +76,4 @@ class BesideGaps:
         return (mention.sure and mention.is_invitation and is_fitting) or self._is_treated_like_tools(mention)
 
     def _is_treated_like_tools(self, mention: Mention) -> bool:
-        return mention.source.tool is None and self._context.is_treated_like_tools(mention.candidate)
+        return self._context.is_treated_like_tools(mention.candidate, mention.source)

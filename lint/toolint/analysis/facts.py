@@ -174,9 +174,8 @@ class RoleFacts:
         """Whether its text hangs on a test that we could not follow, but that is plainly about this very tool."""
         if mention.source.tool is not None or (when := mention.when) is TRUE:
             return False
-        if (
-            not self.role.is_complete and mention.name in self.beside_gaps.strangers
-        ):  # no test can find what nothing defines
+        # No test can find what nothing defines.
+        if not self.role.is_complete and mention.name in self.beside_gaps.strangers:
             return False
         gates = {tested for offer in self.offers.get(mention.name, ()) for tested in offer.when.atoms()}
         return any(is_guard_for(tested, mention.name) for tested in when.atoms() - gates)

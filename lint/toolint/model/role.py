@@ -104,6 +104,10 @@ class Role:
     def has_outside_tools(self) -> bool:
         return any(gap.hides_tools and gap.kind == "outside" for gap in self.gaps)
 
+    @property
+    def has_unfollowed_tools(self) -> bool:
+        return any(gap.hides_tools and gap.kind == "blind" for gap in self.gaps)
+
 
 @dataclass(frozen=True, eq=False)
 class Scope:

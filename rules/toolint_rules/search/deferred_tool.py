@@ -47,8 +47,7 @@ def deferred_tool(facts: RoleFacts) -> Iterator[Problem]:
     search = policy.tools[0] if policy and policy.tools else None
     if not hidden or (search and always_loads_first(facts)) or (not policy and not role.is_complete):
         return
-    # Code that we could not follow may send the tool from the start.
-    is_followed = not any(gap.hides_tools and gap.kind == "blind" for gap in role.gaps)
+    is_followed = not role.has_unfollowed_tools  # other code may send the tool from the start
     for mention, exposure in hidden:
         name, source, places = mention.name, mention.source.tool, mention.places
         # A hidden tool's own texts are read only after a search, which the model then knows how to repeat.

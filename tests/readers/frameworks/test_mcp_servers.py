@@ -269,14 +269,14 @@ def test_the_sdk_lists_variadics_as_required_arguments(tmp_path):
 @pytest.mark.parametrize(
     ("sentence", "more", "severity"),
     [
-        ("Then call the sync_ledger tool.", "", "error"),
-        ("Then call sync_ledger.", "", "warning"),
-        ("Then call the sync_ledger tool.", "def sync_ledger(): ...", "warning"),
-        ("Then call the sync_ledger tool.", "s.mount(vendor.server)", "warning"),
+        ("Then call the post_invoice tool.", "", "error"),
+        ("Then call post_invoice.", "", "warning"),
+        ("Then call the post_invoice tool.", "def post_invoice(): ...", "warning"),
+        ("Then call the post_invoice tool.", "s.mount(vendor.server)", "warning"),
         ("Then call the read_file tool.", "", "warning"),
         ("Then call the AskUserQuestion tool.", "", "warning"),
-        ("Then call the sync_ledger tool of the accounts server.", "", None),
-        ("Then call the sync_ledger tool, if available.", "", None),
+        ("Then call the post_invoice tool of the accounts server.", "", None),
+        ("Then call the post_invoice tool, if available.", "", None),
     ],
 )
 def test_an_order_for_a_tool_unlike_the_servers_own(tmp_path, sentence, more, severity):

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from toolint.analysis.mentions.cues import runner_words, word_list
 from toolint.analysis.mentions.meaning import split_server
-from toolint.analysis.mentions.mention import texts_of
+from toolint.analysis.mentions.mention import Source, texts_of
 from toolint.analysis.mentions.scan import Candidate, Form, Scan, plain, scan
 from toolint.analysis.mentions.spelling import Shape, is_action, is_dispatcher, is_value, is_verb, shape_of, stems_of
 from toolint.analysis.mentions.stance import Cue, Stance, cue_of, stance_of
@@ -124,9 +124,9 @@ class RoleContext:
         others = {each.name for each in nearby if is_pointed_to(each)} - {candidate.name}
         return sum(name in self.own for name in others) >= max(len(others) / 2, 2)
 
-    def is_treated_like_tools(self, candidate: Candidate) -> bool:
-        """Whether its text does with it what it does with the role's tools, and with little else."""
-        if candidate.shape is not Shape.SNAKE or candidate.in_code or len(self.own) < _FEWEST_ALIKE:
+    def is_treated_like_tools(self, candidate: Candidate, source: Source) -> bool:
+        """Whether a prompt does with it what it does with the role's tools, and with little else."""
+        if source.tool or candidate.shape is not Shape.SNAKE or candidate.in_code or len(self.own) < _FEWEST_ALIKE:
             return False
         is_set_off, head = candidate.form is Form.BACKTICK, candidate.name.partition("_")[0]
         is_family = self._heads[head] >= _FEWEST_ALIKE and not is_verb(head)

@@ -63,14 +63,19 @@ def write(it: Interpreter, owner: Value, name: str, value: Value) -> None:
     elif isinstance(owner, Object):
         when = it.touch(owner)
         earlier = owner.attrs.get(name, MISSING)
-        if earlier is MISSING and when is not TRUE and isinstance(owner, Instance) and owner.cls:
-            inherited = owner.cls.lookup(name)
-            earlier = MISSING if isinstance(inherited, (Descriptor, Function)) else inherited
-        elif earlier is MISSING and when is not TRUE and isinstance(owner, Function):
-            earlier = _of_function(it, owner, name)
-        elif earlier is MISSING and when is not TRUE and isinstance(owner, Class):
-            earlier = owner.lookup(name)
+        if earlier is MISSING and when is not TRUE:
+            earlier = _unless_set(it, owner, name)
         owner.attrs[name] = merge(when, value, earlier)
+
+
+def _unless_set(it: Interpreter, owner: Object, name: str) -> Value:
+    """What an attribute is where a conditional write does not happen."""
+    if isinstance(owner, Instance) and owner.cls:
+        inherited = owner.cls.lookup(name)
+        return MISSING if isinstance(inherited, (Descriptor, Function)) else inherited
+    if isinstance(owner, Function):
+        return _of_function(it, owner, name)
+    return owner.lookup(name) if isinstance(owner, Class) else MISSING
 
 
 def docstring(it: Interpreter, node: ast.AST, module: Module) -> Value:

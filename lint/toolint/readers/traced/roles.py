@@ -93,7 +93,7 @@ def _with_tools(role: Role, tools: Sequence[Tool]) -> Role:
 
 
 def _lacks_tools(role: Role) -> bool:
-    return bool(role.route) and _is_told(role) and any(gap.hides_tools and gap.kind == "blind" for gap in role.gaps)
+    return bool(role.route) and _is_told(role) and role.has_unfollowed_tools
 
 
 def _is_told(role: Role) -> bool:

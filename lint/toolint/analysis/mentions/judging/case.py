@@ -64,7 +64,7 @@ class Case:
 
     @property
     def is_treated_like_tools(self) -> bool:
-        return self.source.kind == "prompt" and self.context.is_treated_like_tools(self.candidate)
+        return self.context.is_treated_like_tools(self.candidate, self.source)
 
     @property
     def is_in_style(self) -> bool:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import cache
+
 from toolint.analysis.mentions.cues import runner_words, word_list
 from toolint.analysis.mentions.judging.case import Case
 from toolint.analysis.mentions.judging.table import Section, arguable, no
@@ -34,13 +36,17 @@ def _is_own_as_mounted(c: Case) -> bool:
     return rest in c.context.own and prefix in words_of(c.role.name)
 
 
+@cache
+def _client_stems() -> frozenset[str]:
+    return frozenset(map(stem_of, word_list("client_subjects") | word_list("programs") | runner_words()))
+
+
 def _may_be_clients_own(c: Case) -> bool:
-    subjects = word_list("client_subjects") | word_list("programs") | runner_words()
-    return c.is_word or not set(map(stem_of, subjects)).isdisjoint(stems_of(c.name))
+    return c.is_word or not _client_stems().isdisjoint(stems_of(c.name))
 
 
 def _counts_on_it(c: Case) -> bool:
-    """As in "call the `sync_ledger` tool". A server can't count on another one being there, and says so if it does.
+    """As in "call the `post_invoice` tool". A server can't count on another one being there, and says so if it does.
 
     Only its source shows that the name is none of its own, since a list of tools may be of one configuration.
     """

@@ -38,10 +38,11 @@ def _has_no_sign_of_a_tool(c: Case) -> bool:
 
 def _is_function_of_script(c: Case) -> bool:
     """A tool that runs the model's code offers that code the language's functions, and some of the project's."""
-    if c.source.tool is None or c.role.calls_as_code or arguments_of([c.source.tool]).isdisjoint(("script", "code")):
+    if c.source.tool is None or c.role.calls_as_code or not (c.is_call or c.is_called):
         return False
-    is_offered = (c.is_call or c.is_called) and not c.is_respelling and c.vocabulary.defines(c.name)
-    return (c.is_call and c.is_word) or is_offered
+    if arguments_of([c.source.tool]).isdisjoint(("script", "code")):
+        return False
+    return (c.is_call and c.is_word) or (not c.is_respelling and c.vocabulary.defines(c.name))
 
 
 def _is_short_for_neighbour(c: Case) -> bool:
