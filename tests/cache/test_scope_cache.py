@@ -118,11 +118,19 @@ def test_a_folder_that_the_code_lists_depends_on_the_names_that_match(read):
     assert read({"parts/b.part": "Call the `pay_now` tool."}) == [""]
 
 
-def test_what_the_working_directory_holds_is_the_users(project, read):
-    agent = "import os" + AGENT.replace('tool first."', 'tool on " + " ".join(os.listdir("."))')
+@pytest.mark.parametrize("folder", ['"."', 'os.path.abspath(".")', "os.path.realpath(os.path.abspath(os.getcwd()))"])
+def test_what_the_working_directory_holds_is_the_users(project, read, folder):
+    agent = "import os" + AGENT.replace('tool first."', f'tool on " + " ".join(os.listdir({folder}))')
     read(PROJECT | {"agent.py": agent})
     assert read({"sums.py": "LIMIT = 3\n"}) == []
     assert "kit.py" not in json.loads(run(project, "show", "--format", "json").stdout)["roles"][0]["prompt"]
+
+
+def test_a_module_that_lists_its_own_folder_sees_what_is_there(project, read):
+    listing = "os.listdir(os.path.dirname(os.path.abspath(__file__)))"
+    read(PROJECT | {"agent.py": "import os" + AGENT.replace('tool first."', f'tool on " + " ".join({listing})')})
+    assert read({"sums.py": "LIMIT = 3\n"}) == [""]
+    assert "kit.py" in json.loads(run(project, "show", "--format", "json").stdout)["roles"][0]["prompt"]
 
 
 def test_only_the_project_that_changed_is_read_and_judged(project, read, monkeypatch):

@@ -42,7 +42,7 @@ def decoding(args: Args, position: int) -> tuple[Value, Value]:
 
 def _listing(it: Interpreter, folder: Text, pattern: str | None, make: Callable[[Text, str], Value]) -> Value:
     def one(option: Value) -> Value:
-        if it.text(option).exact in (".", "./") and pattern in _EVERYTHING:
+        if pattern in _EVERYTHING and _is_working_folder(it, it.text(option)):
             return it.unknown("files", "they are those of the folder that the program is started in")
         found = locate(it, it.text(option))
         if found is None and not it.probe and defaults.is_users_own(it, it.text(option)):
@@ -98,9 +98,18 @@ def _parents(it: Interpreter, path: Text) -> Value:
     return it.seq(found, "tuple")
 
 
+def _is_working_folder(it: Interpreter, path: Text) -> bool:
+    """Once resolved, it is told from the same path out of `__file__` by the place that supplied it."""
+    if path.exact == virtual_path(it.scope).exact:
+        return path.interpolation_at(0, len(path.flat)) is not None
+    return bool(path.exact) and posixpath.normpath(path.flat) == "."
+
+
 def _resolved(it: Interpreter, path: Text) -> Text:
     if path.exact is None:
         return path
+    if _is_working_folder(it, path):
+        return splicing.interpolated(virtual_path(it.scope), it.here)
     if not path.exact.startswith(("/", defaults.HOME)) and (found := locate(it, path)) is not None:
         return virtual_path(found)
     return Text.plain(posixpath.normpath(path.exact))
