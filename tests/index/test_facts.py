@@ -197,3 +197,29 @@ def test_facts_come_back_from_json_with_their_types(source):
 def test_a_question_about_a_name_looks_only_into_the_bodies_that_spell_it():
     found = facts("def a():\n    KIT.append(1)\ndef b():\n    TOOLKIT.append(1)\ndef c():\n    return 1")
     assert [each.name for each, _ in found.writes_to("KIT")] == ["a"] and found.gathered == 1
+
+
+@pytest.mark.parametrize(
+    ("statement", "may_change"),
+    [
+        ("saw = 1", True),
+        ("self.saw: int = 1", True),
+        ("kit['top'].saw.append(1)", True),
+        ("await self.saw.add(1)", True),
+        ("self.axe, self.saw = pair", True),
+        ("axe = self.saw = 1", True),
+        ("if given: saw += [1]", True),
+        ("axe = 1; saw.clear()", True),
+        ("return saw", False),
+        ("print(self.saw)", False),
+        ("total = 1 + saw", False),
+    ],
+)
+def test_a_line_that_only_reads_a_name_is_ruled_out_without_parsing(statement, may_change):
+    assert facts(f"async def work(given):\n    {statement}\n").lines_opening_with("saw") == [2] * may_change
+
+
+def test_patterns_find_each_body_once_and_in_order():
+    source = "def a():\n    two(); one()\n\ndef b():\n    pass\n\ndef c():\n    one()\n"
+    found = facts(source).matching(r"one\(", r"two\(")
+    assert [each.name for each in found if each.kind == "function"] == ["a", "c"]

@@ -17,6 +17,9 @@ DefinitionKind = Literal["module", "class", "function", "lambda", "variable"]
 _DEF = re.compile(r"def[\s\\]+(\w+)")
 _OWNERS = re.compile(r"(?:\.\w++)*+(?!\s*+\.)")  # backwards from a name; no match for `f().name`
 _CALL = re.compile(r"\s*+[(\[]")
+_OPENING = re.compile(
+    r"\s*+(?:.*[:;] *)?(?:await +)?(?:[\w.]++(?:\[[^]]*+\])*+(?:, *| = )?)*+"
+)  # of a line, up to a target
 _MAX_DOTTED_CHARACTERS = 200
 _line_of = attrgetter("line")
 
@@ -233,7 +236,7 @@ class FileFacts:
         `is_meant` is shown each spelling with the names before it, such as `kit.saw`, and may rule it out.
         """
         spelt = (at for name in names for at, _, dotted in self._spelt(name) if not dotted or is_meant(dotted))
-        return self._with(sorted(set(filter(None, map(self._holder, spelt))), key=_line_of))
+        return self._with(self._holders(spelt))
 
     def spellings(self, name: str) -> set[str]:
         """A name with the names before it, such as `kit.saw`, also in strings and comments."""
@@ -243,17 +246,22 @@ class FileFacts:
         """With `is_called`, only where it may be called, or be a decorator or a base class."""
         lines = []
         for at, line, dotted in self._spelt(name):
-            if is_called and not _CALL.match(self._source, at + len(name)) and not _may_be_bare(self._source, at):
+            if is_called and not _CALL.match(self._source, at + len(name)) and not _may_be_bare(self._line_up_to(at)):
                 continue
             if not dotted or is_meant(dotted):
                 lines.append(line)
         return list(dict.fromkeys(lines))
 
-    def matching(self, pattern: str) -> list[Definition]:
-        """The same for a pattern."""
-        self.patterns_sought.add(pattern)
-        search = re.compile(pattern).search
-        return self._with(each for each in self._postponed if each.body and search(self._source, *each.body[-2:]))
+    def lines_opening_with(self, name: str) -> list[int]:
+        """Where it may be set or changed by a statement, as `kit.saw` is by `kit.saw = x` and `kit.saw.add(x)`."""
+        spelt = ((line, self._line_up_to(at)) for at, line, _ in self._spelt(name))
+        return list({line: None for line, before in spelt if _OPENING.fullmatch(before)})
+
+    def matching(self, *patterns: str) -> list[Definition]:
+        """`using` for patterns. Several that each open with fixed letters are far quicker than one with a choice."""
+        self.patterns_sought.update(patterns)
+        offsets = (found.end() - 1 for each in patterns for found in re.finditer(each, self._source))
+        return self._with(self._holders(offsets))
 
     @property
     def outline(self) -> list[Definition]:
@@ -325,6 +333,13 @@ class FileFacts:
             self._spelling[name] = found
         return self._spelling[name]
 
+    def _line_up_to(self, offset: int) -> str:
+        """Of a very long line, only the last part."""
+        return self._source[max(offset - _MAX_DOTTED_CHARACTERS, 0) : offset].rpartition("\n")[2]
+
+    def _holders(self, offsets: Iterable[int]) -> list[Definition]:
+        return sorted(set(filter(None, map(self._holder, offsets))), key=_line_of)
+
     def _holder(self, offset: int) -> Definition | None:
         place = bisect_right(self._starts, offset) - 1
         return found if place >= 0 and (found := self._postponed[place]).body and offset < found.body.end else None
@@ -362,9 +377,9 @@ def _rows(kind: Any, rows: list[Any]) -> list[Any]:
     return list(map(tuple.__new__, repeat(kind), rows))
 
 
-def _may_be_bare(source: str, at: int) -> bool:
-    before = source[source.rfind("\n", 0, at) + 1 : at].lstrip()
-    return before.startswith(("@", "class ")) or (not before.strip(".").replace(".", "_").isidentifier() and not before)
+def _may_be_bare(before: str) -> bool:
+    """Whether a name after these characters may be a decorator or a base class."""
+    return not before.strip() or before.lstrip().startswith(("@", "class "))
 
 
 def _is_in_word(character: str) -> bool:

@@ -235,12 +235,12 @@ class Inflow:
             return
         self._steps -= _SEARCH_STEPS
         for file, name in sorted((file, each) for file, names in self._index.knowing(symbol).items() for each in names):
-            for site in self._spelling(file, name):
+            for site in self._changing(file, name):
                 changes = statements_of(site.node).changes.get(name, ())
                 self._take_changes(site, (each for each in changes if each.how != "hands"), path)
 
-    def _spelling(self, file: str, name: str, lines: range | None = None) -> Iterable[Site]:
-        spelt = (each for each in self._index.facts(file).lines_spelling(name, bool) if not lines or each in lines)
+    def _changing(self, file: str, name: str, lines: range | None = None) -> Iterable[Site]:
+        spelt = (each for each in self._index.facts(file).lines_opening_with(name) if not lines or each in lines)
         return dict.fromkeys(site_at(self._index, file, line) for line in spelt)
 
     def _function(self, function: Site, path: _Path) -> None:
@@ -350,7 +350,7 @@ class Inflow:
         node = cls.node
         assert isinstance(node, ast.ClassDef)
         self._take(cls, name, path)
-        for method in self._spelling(cls.file, name, lines_of(node)):
+        for method in self._changing(cls.file, name, lines_of(node)):
             changes = statements_of(method.node).changes
             own = (each for each in changes.get(receiver_of(method) or "self", ()) if each.key == name)
             self._take_changes(method, own, (name, *path))
@@ -365,7 +365,7 @@ class Inflow:
         """As in `request.system_prompt += ...`, in a file that names the record's class."""
         self._steps -= _SEARCH_STEPS
         for file in self._index.spelling(getattr(record.node, "name", ""), field):
-            for site in self._spelling(file, field):
+            for site in self._changing(file, field):
                 for variable, changes in statements_of(site.node).changes.items():
                     own = (each for each in changes if each.key == field and variable != receiver_of(site))
                     self._take_changes(site, own, (field, *path))

@@ -8,10 +8,10 @@ from __future__ import annotations
 
 import ast
 import builtins
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from toolint.index.facts import first_part, last_part
+from toolint.index.facts import Definition, first_part, last_part
 from toolint.index.lookups import Index
 from toolint.index.python import dotted
 from toolint.index.scopes import Site, parameters, positional_names, receiver_of
@@ -41,12 +41,21 @@ class Slicer:
     def __init__(self, index: Index) -> None:
         self.index = index
         self._results: dict[tuple[ast.AST, Keys], Slice] = {}
+        self._written: dict[tuple[ast.AST, str], set[str] | None] = {}
 
     def of_result(self, function: Site, keys: Keys, depth: int) -> Slice:
         if (function.node, keys) not in self._results:
             found = self._results[function.node, keys] = Slice(self, function, depth)
             found.add_result(keys)
         return self._results[function.node, keys]
+
+    def attributes_written(self, caller: Site, method: str) -> set[str] | None:
+        """By a method of the caller's class, and by those that it calls. None for an inherited one."""
+        if (key := (caller.outer.node, method)) not in self._written:
+            cls = self.index.facts(caller.file).around(getattr(caller.node, "lineno", 0))[-1].parent
+            methods = {each.name: each for each in cls.doings.inner} if cls else {}
+            self._written[key] = _attributes_written(methods, method) if method in methods else None
+        return self._written[key]
 
 
 class Slice:
@@ -159,7 +168,7 @@ class Slice:
         if change.how == "hands":
             return not self._is_flow and not self._is_library(name)
         if change.variable == receiver_of(self._site) and change.key is None:
-            written = self._attributes_written(last_part(name))
+            written = self._slicer.attributes_written(self._site, last_part(name))
             return not self._is_flow and (written is None or bool(written if keys is None else written & keys))
         return not (self._is_flow and keys and change.key is None) and not self._is_library(name)
 
@@ -185,18 +194,6 @@ class Slice:
             and not any(index.symbols(home, call.name) for call in each.calls)
             for home, each in made
         )
-
-    def _attributes_written(self, method: str) -> set[str] | None:
-        """By a method of the class, and by those that it calls. None for an inherited one."""
-        cls = self._slicer.index.facts(self._site.file).around(getattr(self._site.node, "lineno", 0))[-1].parent
-        methods = {each.name: each for each in cls.doings.inner} if cls else {}
-        reached = [method]
-        for name in reached:  # which grows as it goes
-            if name in methods:
-                called = (call.name.split(".") for call in methods[name].calls)
-                reached += {each[1] for each in called if each[0] == "self" and len(each) == 2}.difference(reached)
-        writes = (write.target.split(".") for name in reached if name in methods for write in methods[name].writes)
-        return {each[1] for each in writes if each[0] == "self" and each[1:]} if method in methods else None
 
     def _of_call(self, call: ast.Call, keys: Keys) -> Iterable[Seed]:
         owner = call.func.value if isinstance(call.func, ast.Attribute) else None
@@ -243,6 +240,16 @@ def passed(function: Site, call: ast.Call, wants: Wants) -> Iterator[Seed]:
         else:
             yield from _keywords(call, frozenset([name]))
             yield from (Seed(each) for each in call.args if isinstance(each, ast.Starred))
+
+
+def _attributes_written(methods: Mapping[str, Definition], method: str) -> set[str]:
+    reached = [method]
+    for name in reached:  # which grows as it goes
+        if name in methods:
+            called = (call.name.split(".") for call in methods[name].calls)
+            reached += {each[1] for each in called if each[0] == "self" and len(each) == 2}.difference(reached)
+    writes = (write.target.split(".") for name in reached if name in methods for write in methods[name].writes)
+    return {each[1] for each in writes if each[0] == "self" and each[1:]}
 
 
 def _holders(node: ast.AST, keys: frozenset[str]) -> Iterator[Seed]:

@@ -10,6 +10,7 @@ import ast
 import builtins
 from collections.abc import Container, Iterable, Iterator
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from toolint.index.facts import first_part, last_part
 from toolint.index.lookups import Index
@@ -23,6 +24,7 @@ from toolint.index.scopes import (
     receiver_of,
     site_at,
 )
+from toolint.index.statements import statements_of
 from toolint.syntax.nodes import Def
 
 _MAX_STEPS = 200  # for one name, since each branch and each `return` multiplies the ways back
@@ -60,12 +62,16 @@ class _Call(NamedTuple):
 
 _Path = tuple[str | ast.Constant | _Call, ...]  # what is still to be applied: attributes, indices and calls
 _End = Site | Foreign | Written
+_CALLEES: WeakKeyDictionary[Index, dict[tuple[Site, ast.Call], list[Site | Foreign]]] = WeakKeyDictionary()
 
 
 def callees(index: Index, site: Site, call: ast.Call) -> list[Site | Foreign]:
     """The functions that a call may run."""
-    ends = _Trace(index).of(site, call.func, (_Call(site, call, True),))
-    return list(dict.fromkeys(end for end in ends if not isinstance(end, Written))) or [Foreign("")]
+    known = _CALLEES.setdefault(index, {})
+    if (site, call) not in known:
+        ends = _Trace(index).of(site, call.func, (_Call(site, call, True),))
+        known[site, call] = list(dict.fromkeys(end for end in ends if not isinstance(end, Written))) or [Foreign("")]
+    return known[site, call]
 
 
 def sources(index: Index, site: Site, node: ast.Name | ast.Attribute | ast.Call | ast.Subscript) -> list[_End]:
@@ -231,8 +237,8 @@ class _Trace:
                 yield built.site, given[name]
                 return
         yield from ((cls, each) for each in declared.get(name, ()) if not _is_stub(each))
-        writers = {each.line for each, _ in self.index.facts(cls.file).writes_to(name)}
-        for node in [each for each in cls.node.body if each.lineno in writers] if writers else ():
+        lines = self.index.facts(cls.file).lines_opening_with(name)
+        for node in dict.fromkeys(each for line in lines for each in statements_of(cls.node).on(line)):
             if isinstance(node, Def):
                 method = cls.inside(node)
                 for value in bindings(node).get(f"{receiver_of(method)}.{name}", ()):

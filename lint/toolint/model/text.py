@@ -41,11 +41,12 @@ class Piece(NamedTuple):
     def cut(self, start: int, end: int) -> Piece:
         if start == 0 and end >= len(self.text):
             return self
-        return Piece(self.text[start:end], self.origin, self.offset + start, *self[3:])
+        return tuple.__new__(Piece, (self.text[start:end], self.origin, self.offset + start, *self[3:]))
 
     def under(self, when: Condition) -> Piece:
         """`_replace(when=when)` at a quarter of the cost."""
-        return tuple.__new__(Piece, (*self[:3], when, *self[4:]))
+        text, origin, offset, _, hole, via, shuffled = self
+        return tuple.__new__(Piece, (text, origin, offset, when, hole, via, shuffled))
 
 
 class Text:
@@ -60,10 +61,12 @@ class Text:
     def __init__(self, pieces: Iterable[Piece] = ()) -> None:
         kept, flat, is_exact = [], [], True
         for piece in pieces:
-            if piece.text and (when := piece.when) is not FALSE:
+            text, _, _, when, hole, _, _ = piece
+            if text and when is not FALSE:
                 kept.append(piece)
-                flat.append(piece.text)
-                is_exact = is_exact and when is TRUE and piece.hole is None
+                flat.append(text)
+                if when is not TRUE or hole is not None:
+                    is_exact = False
         self.pieces = tuple(kept)
         self.flat = "".join(flat)
         self.exact = self.flat if is_exact else None
@@ -152,6 +155,8 @@ class Text:
 
     def when_at(self, start: int, end: int) -> Condition:
         """When these characters are there."""
+        if self.exact is not None:
+            return TRUE
         return all_of(piece.when for piece in self._between(start, end))
 
     def spelling_at(self, start: int, end: int) -> Quote | None:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 from itertools import count
 from typing import Any
@@ -11,9 +12,9 @@ from typing import Any
 from toolint.analysis.mentions.needed_words import needed_words
 from toolint.project.shipped import shipped
 
-_FEW_QUESTIONS = 2000  # matches in a process; after so many, it pays to compile a whole cue as one pattern
+_FEW_QUESTIONS = 500  # about one cue in a process; after so many, it pays to compile a whole cue as one pattern
 _REMEMBERED = 1 << 14  # answers; the entries of a list share their lead, and renderings their sentences
-_questions = count()
+_questions: defaultdict[str, Iterator[int]] = defaultdict(count)
 _SIGNS = {
     "es": r"(?i)[ñ¿¡áéíóú]|\b(?:el|las?|los|una|para|con|que|de|al|se|si|nunca"
     r"|herramientas?|usar?|llama|utiliza|invoca|ejecuta)\b",
@@ -61,10 +62,10 @@ def _pattern(language: str, cue: str) -> re.Pattern[str] | None:
 
 def _patterns_for(language: str, cue: str, context: str) -> Iterable[re.Pattern[str] | None]:
     """Compiling is most of a short run's work, so that takes only the fragments which could match."""
-    if next(_questions) > _FEW_QUESTIONS:
+    if next(_questions[cue]) > _FEW_QUESTIONS:
         return (_pattern(language, cue),)
-    fragments = _fragments(language, cue)
-    return (_compiled(cue, (each,)) for each in fragments if any(word in context for word in needed_words(each)))
+    is_there = context.__contains__
+    return (_compiled(cue, (each,)) for each in _fragments(language, cue) if any(map(is_there, needed_words(each))))
 
 
 @lru_cache(maxsize=64)

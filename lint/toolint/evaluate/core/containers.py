@@ -33,7 +33,11 @@ _MAX_TABLE_KEYS = 200
 def entries_of(it: Evaluator, mapping: Dict) -> list[DictEntry]:
     it.steps += len(mapping.entries) >> 3
     entries = [*mapping.entries.values(), *mapping.strays]
-    return [entry._replace(when=when) for entry in entries if (when := it.narrow(entry.when)) is not FALSE]
+    return [
+        entry if when is entry.when else DictEntry(when, entry.key, entry.value)
+        for entry in entries
+        if (when := it.narrow(entry.when)) is not FALSE
+    ]
 
 
 def unknown_entries(it: Evaluator, mapping: Dict) -> list[Item]:

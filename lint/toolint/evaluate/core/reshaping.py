@@ -33,7 +33,7 @@ def _trimmed(pieces: Sequence[Piece], characters: str | None, *, at_start: bool)
         size = len(piece.text)
         edge = size - len(piece.text.lstrip(characters)) if at_start else len(piece.text.rstrip(characters))
         margin, core = (piece.cut(0, edge), piece.cut(edge, size))[:: 1 if at_start else -1]
-        kept += [piece] if piece.when.implies(covered) else [margin._replace(when=piece.when & covered), core]
+        kept += [piece] if piece.when.implies(covered) else [margin.under(piece.when & covered), core]
         if core.text:
             covered |= piece.when
     return kept

@@ -12,7 +12,7 @@ from toolint.evaluate.core.values import (
     Unknown,
     Value,
 )
-from toolint.model import FALSE, Kind, Place, Text
+from toolint.model import FALSE, Kind, Piece, Place, Text
 from toolint.project.limits import MAX_TEXT_CHARACTERS, MAX_TEXT_PIECES
 
 if TYPE_CHECKING:
@@ -45,7 +45,10 @@ def steps_for(characters: int) -> int:
 
 
 def joined(it: Evaluator, texts: Sequence[Text]) -> Text:
-    pieces, size = sum(len(text.pieces) for text in texts), sum(len(text.flat) for text in texts)
+    pieces = size = 0
+    for text in texts:
+        pieces += len(text.pieces)
+        size += len(text.flat)
     it.steps += (pieces >> 3) + steps_for(min(size, MAX_TEXT_CHARACTERS))
     if pieces > MAX_TEXT_PIECES or size > MAX_TEXT_CHARACTERS:
         return hole(it, it.unknown("text", "it is too large to evaluate", Kind.UNCLEAR))
@@ -67,7 +70,7 @@ def interpolated(text: Text, place: Place | None) -> Text:
     """Marks a single word as supplied by the interpolation at `place`."""
     if place is None or len(text.flat) > _MAX_WORD or len(text.flat.split()) != 1:
         return text
-    return Text(piece._replace(via=place) for piece in text.pieces)
+    return Text([Piece(*piece[:5], place, piece.shuffled) for piece in text.pieces])
 
 
 def padded(text: Text, result: str) -> Text:

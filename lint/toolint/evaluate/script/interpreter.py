@@ -100,7 +100,7 @@ class ScriptInterpreter(Evaluator):
 
     def atom(self, tested: Atom) -> Condition:
         """A function is evaluated without its callers, which may never give it the value that hides a tool."""
-        return literal(tested._replace(is_switch=tested.kind in (Kind.OPAQUE, Kind.PARAMETER)))
+        return literal(tested._replace(is_switch=True) if tested.kind in (Kind.OPAQUE, Kind.PARAMETER) else tested)
 
     def allow_for(self, item: Value) -> None:
         """A loop gets further steps for each tool that it goes through, and may guess about it freely."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -37,7 +37,7 @@ def execute(it: ScriptInterpreter, node: Node | None) -> None:
 
 def run_statements(it: ScriptInterpreter, block: Node) -> bool:
     """False if the steps ran out before its end."""
-    known: tuple[list[Node], list[Node]] | None = it.facts.get(block.id)
+    known: tuple[Sequence[Node], list[Node]] | None = it.facts.get(block.id)
     if known is None:
         found = block.children_by_field_name("body") if block.type.startswith("switch_") else parts(block)
         known = it.facts[block.id] = found, [each for each in found if each.type in HOISTED]

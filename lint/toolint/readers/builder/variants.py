@@ -26,7 +26,8 @@ def variants(it: Evaluator, prompts: Sequence[Prompt], offers: Sequence[Offer], 
     """`known` is what must hold for the role to exist at all."""
 
     def has_text(within: Condition) -> bool:
-        return any(prompt.text.given(within).files() for prompt in prompts)
+        spelt = {piece.when: None for prompt in prompts for piece in prompt.text.pieces if piece.origin}
+        return any(when.given(within) is not FALSE for when in spelt)
 
     def are_alike(split: Sequence[Variant], kinds: int) -> bool:
         """A key that may leave the same texts and tools whatever it is, as that of a backend does, picks no agent."""
@@ -56,7 +57,8 @@ def has_unpaired_prompt_file(
     it: Evaluator, prompts: Sequence[Prompt], offers: Sequence[Offer], known: Condition
 ) -> bool:
     """Whether a key picks the prompt's file, as in `open(f"{kind}.md")`, but does not pick the tools."""
-    return bool(_prompt_pickers(prompts, known) & it.logic.file_pickers - _tool_pickers(offers, known))
+    unpaired = it.logic.file_pickers and it.logic.file_pickers - _tool_pickers(offers, known)
+    return bool(unpaired and unpaired & _prompt_pickers(prompts, known))
 
 
 def variant_text(it: Evaluator, text: Text, within: Condition) -> Text:
@@ -94,4 +96,5 @@ def _tool_pickers(offers: Iterable[Offer], known: Condition) -> set[str]:
 
 def _pickers(conditions: set[Condition], known: Condition) -> set[str]:
     """The unknown values that these conditions compare with a key."""
-    return {tested.subject for when in conditions for tested in when.given(known).atoms() if tested.value}
+    compared = (when for when in conditions if any(tested.value for tested in when.atoms()))  # `given` is dear
+    return {tested.subject for when in compared for tested in when.given(known).atoms() if tested.value}

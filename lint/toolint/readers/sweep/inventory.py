@@ -28,8 +28,14 @@ from toolint.wire.definitions import has_entry_keys
 from toolint.wire.tools import read_tool
 
 _MARKS_A_TOOL = r"(?:(?!call|before|after|on|wrap|handle|list|require)\w+_)?tool(?:_plain)?|Tool|skill|kernel_function"
-_SIGNS = r"""(?:parameters|chema)["'] *:|Tool\w*\(|\bregister(?:_tool(?:_function)?)?\(|add_tool\("""
-_SIGNS += r"""|@[\w.]*(?:tool|skill|kernel_function|register)"""
+_SIGNS = (
+    r"""parameters["'] *:""",
+    r"""chema["'] *:""",
+    r"Tool\w*\(",
+    r"register(?<!\wregister)(?:_tool(?:_function)?)?\(",
+    r"add_tool\(",
+    r"@[\w.]*(?:tool|skill|kernel_function|register)",
+)
 _NAME = r"[A-Za-z_][\w.-]{0,127}"
 
 
@@ -108,7 +114,7 @@ class _File:
 
     def tools(self, taken: Collection[tuple[str, int]]) -> Iterator[Tool | None]:
         found = self._it.index.facts(self._path)
-        definitions = found.matching("|".join([_SIGNS, *(rf"@[\w.]*\b{each}\(" for each in sorted(self._decorators))]))
+        definitions = found.matching(*_SIGNS, *(rf"@[\w.]*\b{each}\(" for each in sorted(self._decorators)))
         for definition in (
             each for each in dict.fromkeys([*found.outline, *definitions]) if (self._path, each.line) not in taken
         ):

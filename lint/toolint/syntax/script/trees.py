@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from tree_sitter import Node
 
@@ -19,6 +20,7 @@ WRAPPERS = frozenset({
     "parenthesized_expression", "satisfies_expression", "type_assertion",
 })  # fmt: skip
 _BINDING_NAMES = ("identifier", "shorthand_property_identifier_pattern")
+_REMEMBERED = 1 << 14  # nodes. Most are met many times, and tree-sitter makes their neighbours anew each time.
 
 
 def spelling(node: Node | None) -> str:
@@ -28,7 +30,8 @@ def spelling(node: Node | None) -> str:
 field = Node.child_by_field_name  # no wrapper, since nearly every step calls it
 
 
-def parts(node: Node | None) -> list[Node]:
+@lru_cache(maxsize=_REMEMBERED)
+def parts(node: Node | None) -> Sequence[Node]:
     """Its named children. A comment may stand between any two."""
     return [child for child in node.named_children if child.type != "comment"] if node else []
 
@@ -48,6 +51,7 @@ def unwrapped(node: Node | None) -> Node | None:
     return node
 
 
+@lru_cache(maxsize=_REMEMBERED)
 def holder_of(node: Node) -> Node | None:
     """Its parent, past any casts and parentheses."""
     return next((above for above in ancestors(node) if above.type not in WRAPPERS), None)
@@ -88,7 +92,8 @@ def given_name(node: Node) -> str:
     return spelling(target).strip("'\"").rpartition(".")[2]
 
 
-def parameters_of(function: Node) -> list[Node]:
+@lru_cache(maxsize=_REMEMBERED)
+def parameters_of(function: Node) -> Sequence[Node]:
     lone = field(function, "parameter")
     listed = [lone] if lone else parts(field(function, "parameters"))
     return [each for each in listed if (field(each, "pattern") or each).type != "this"]

@@ -11,10 +11,10 @@ from toolint.evaluate.core.values import Args, Function, Instance, Value
 from toolint.evaluate.python.driver import unseen_writes
 from toolint.index.lookups import Index
 from toolint.index.python import ADDING_METHODS
-from toolint.index.scopes import Site, argument_for, parameters, receiver_of, site_at, walk
+from toolint.index.scopes import Scope, Site, argument_for, parameters, receiver_of, site_at, walk
 from toolint.index.statements import arguments_of, variable_of
 from toolint.index.tracing import Foreign, callees
-from toolint.syntax.nodes import Def
+from toolint.syntax.nodes import Def, kept_on_node
 
 if TYPE_CHECKING:
     from toolint.evaluate.python.interpreter import Interpreter
@@ -56,7 +56,7 @@ def _uses(index: Index, site: Site, name: str, depth: int) -> frozenset[str]:
     if name not in (each.arg for each in parameters(site.node)):
         return frozenset([_ANY_METHOD])
     found, aliases = set[str](), {name}
-    for node in walk(site.node.body, ast.ClassDef):
+    for node in _uses_in(site.node):
         if isinstance(node, ast.Assign) and _is_one_of(node.value, aliases):
             aliases.update(variable_of(each)[0] for each in node.targets if isinstance(each, ast.Name))
         elif isinstance(node, (ast.Subscript, ast.Attribute, ast.AugAssign)) and _is_stored_in(node, aliases):
@@ -67,6 +67,16 @@ def _uses(index: Index, site: Site, name: str, depth: int) -> frozenset[str]:
             if any(_is_one_of(each, aliases) for each in arguments_of(node)):
                 found |= _passed_on(index, site, node, aliases, depth)
     return frozenset(found)
+
+
+@kept_on_node
+def _uses_in(function: Scope) -> list[ast.AST]:
+    """The nodes by which it may change a value. Each of its parameters is looked for among them."""
+    return [
+        node
+        for node in walk(function.body, ast.ClassDef)
+        if isinstance(node, (ast.Assign, ast.AugAssign, ast.Call)) or type(getattr(node, "ctx", None)) is ast.Store
+    ]
 
 
 def _passed_on(index: Index, site: Site, call: ast.Call, aliases: set[str], depth: int) -> set[str]:

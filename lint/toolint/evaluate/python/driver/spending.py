@@ -18,6 +18,7 @@ from toolint.evaluate.core.values import Args, Bound, Choice, Function, Module, 
 from toolint.evaluate.python.driver import unseen_writes
 from toolint.evaluate.python.driver.relevance import Part, Plan, is_only_effect, plan_for
 from toolint.index.scopes import site_at, walk
+from toolint.index.statements import statements_of
 from toolint.model import TRUE
 from toolint.syntax.nodes import kept_on_node, lines_of
 
@@ -232,7 +233,7 @@ def _shrunk(steps: int, share_used: float) -> int:
 @kept_on_node
 def returns_messages(function: ast.AST) -> bool:
     """For a plain function: one that awaits does work, and words its answers only on the side."""
-    body = function.body if isinstance(function, ast.FunctionDef) else []
-    returns = [each for each in walk(body) if isinstance(each, ast.Return)]
+    body = statements_of(function).around if isinstance(function, ast.FunctionDef) else ()
+    returns = [each for each in body if isinstance(each, ast.Return)]
     spelt = (each.value for each in walk(returns) if isinstance(each, ast.Constant))
     return any(isinstance(each, str) and len(each.split()) >= _FEWEST_WORDS for each in spelt)
