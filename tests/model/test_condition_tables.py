@@ -1,5 +1,8 @@
 """Conditions belong to the table of one scope, and large formulas over vague tests collapse."""
 
+import random
+
+import pytest
 from hypothesis import given
 
 from formulas import conditions, table
@@ -41,3 +44,18 @@ def test_a_large_formula_over_the_configuration_stays_exact():
     formula = tangled(Kind.SETTING)
     assert not any(each.kind in VAGUE for each in formula.atoms())
     assert formula.collapsed() is formula and (formula | ~formula) is TRUE
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_formula_keeps_its_atoms_in_order_however_much_has_collapsed(seed):
+    """Else one formula can have two shapes, and `is` takes it for two."""
+    chance = random.Random(seed)
+    with new_table():
+        kinds = [Kind.OPAQUE] * 5 + [Kind.SETTING]
+        made = [atom(chance.choice(kinds), f"test {number}", "yes", "no") for number in range(24)]
+        for number in range(400):
+            one, other = chance.choice(made), chance.choice(made[-12:])
+            fresh = atom(Kind.OPAQUE, f"later {number}", "yes", "no")
+            made += [one & ~other, (fresh & one) & ~other, one | other]
+            for each in made[-3:]:
+                assert each.forget(lambda _: False) is each

@@ -311,10 +311,11 @@ class Table:
             return right
         if left._negation is right:
             return FALSE
-        known = self.conjunctions[right]
-        if left in known:
-            return known[left]
-        top = left if left.rank >= right.rank else right
+        known, top = self.conjunctions[right], left if left.rank >= right.rank else right
+        if (result := known.get(left)) is not None:
+            if result.rank > top.rank and self._is_in_vague_part:  # a stand-in, which is too new to lie below others
+                raise _TooLarge
+            return result
         if not self._is_in_vague_part and top.rank < _FIRM:
             result = known[left] = self._both_vague(left, right)
             return result
