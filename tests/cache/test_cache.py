@@ -248,6 +248,6 @@ def test_a_hit_imports_no_reader_evaluator_or_rule(project):
     command = [sys.executable, "-X", "importtime", "-m", "toolint", "check"]
     first, second = (subprocess.run(command, cwd=project, capture_output=True, text=True) for _ in range(2))
     assert (second.returncode, second.stdout) == (1, first.stdout)
-    for heavy in ("toolint.readers", "toolint.evaluate", "toolint.analysis", "toolint_rules"):
+    for heavy in ("toolint.readers", "toolint.evaluate", "toolint.analysis", "toolint_rules", "toolint.model.host"):
         assert heavy in first.stderr
         assert heavy not in second.stderr
