@@ -76,6 +76,12 @@ def test_a_tool_that_is_described_by_its_docstring_has_that_of_its_method_too(tm
     assert flagged(tmp_path, {"kitchen.py": source}) == [("unknown-tool", "pour_cups")]
 
 
+@pytest.mark.parametrize(("name", "expected"), [("BrewTool", "brew_tea"), ("kitchen_brew_tea", "kitchen_brew_tea")])
+def test_a_name_that_only_repeats_the_class_gives_way_to_a_further_one(tmp_path, name, expected):
+    source = f'class BrewTool:\n    name = "{name}"\n    tool_name = "brew_tea"\n    description = "Make a pot of tea."'
+    assert [tool_names(each) for each in roles(tmp_path, {"kitchen.py": source})] == [[expected]]
+
+
 def test_a_class_that_only_has_a_name_is_no_tool(tmp_path):
     assert roles(tmp_path, {"kitchen.py": 'class Kettle:\n    name = "kettle"\n    litres = 2'} | PROMPT) == []
 

@@ -62,6 +62,8 @@ def _is_same_prose(one: Text | None, other: Text) -> bool:
 
 def name_of_own(it: Interpreter, made: Instance) -> Text | None:
     name = _text(it, made, NAMES)
+    if name and made.cls and name.exact == made.cls.name:  # a label, if the class has a further name
+        name = _text(it, made, NAMES[1:]) or name
     return name if name and name.exact and " " not in name.exact else None
 
 
