@@ -1,0 +1,28 @@
+"""Tells from a path that its owner has put the file aside, as with `archive/agent.py` and `agent_old.py`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from toolint.analysis.mentions.cues import word_list
+from toolint.identifiers import words_without_digits
+
+
+def shelf_of(file: str, defines: Callable[[str], bool]) -> str | None:
+    """The start of the path, up to the folder or file whose name says so."""
+    parts = file.split("/")
+    for depth, part in enumerate(parts, 1):
+        is_folder = depth < len(parts)
+        if _says_shelved(words_without_digits(part if is_folder else part.rpartition(".")[0]), is_folder, defines):
+            return "/".join(parts[:depth]) + ("/" if is_folder else "")
+    return None
+
+
+def _says_shelved(words: tuple[str, ...], is_folder: bool, defines: Callable[[str], bool]) -> bool:
+    retired, copies = word_list("retired"), word_list("copies")
+    if not words or words[-1] in retired or (is_folder and words[0] in retired):
+        return bool(words)
+    if is_folder and copies.issuperset(words):
+        return True
+    # `mail_backup.py` may be about backups. It is a copy if the project also has a `mail`.
+    return any(word in retired | copies and defines("_".join(words[:at])) for at, word in enumerate(words) if at)
