@@ -27,26 +27,29 @@ def facts_of(tools, setup, text):
     lost = [
         LostTool(name, key == "lost", sentences=sentences) for key in ("lost", "taken") for name in options.get(key, ())
     ]
+    part = {"type": "object"} if "open" in options else {}
     schema = (
-        {"type": "object", "properties": {name: {} for name in options["parameter"]}}
-        if "parameter" in options
-        else None
+        {"type": "object", "properties": dict.fromkeys(options["parameter"], part)} if "parameter" in options else None
     )
     own = [tool(name, schema=schema, words=frozenset(options.get("word", ()))) for name in tools.split()]
     if "alias" in options:
         own[0] = replace(own[0], aliases=tuple(options["alias"]))
+    pieces = re.split(r"(\w+_\w+)", text) if "generated" in options else [text]
+    text = Text.concat(map(written, pieces))
+    if "filled" in options:
+        text = Text(tuple(piece._replace(via=Span("agent.py")) for piece in text.pieces))
     if "description" in options:
         own[0], text = replace(own[0], description=written(text)), "Help."
     if "in_parameter" in options:
         own[0], text = replace(own[0], parameter_texts=(written(text),)), "Help."
     if "result" in options:
         own[0], text = replace(own[0], results=(written(text),)), "Help."
-    pieces = re.split(r"(\w+_\w+)", text) if "generated" in options else [text]
+    prompts = [Prompt(written("Help."))] if "system" in options else []
     role = Role(
         "helper",
         "test",
         Span("agent.py"),
-        (Prompt(Text.concat(map(written, pieces)), "task" if "message" in options else "system"),),
+        (*prompts, Prompt(written(text), "task" if "message" in options else "system")),
         tuple(map(Offer, own)),
         kind=RoleKind.SERVER if "server" in options else RoleKind.AGENT,
         host=Host(tuple(map(tool, options.get("lacking", ())))) if "host" in options else None,

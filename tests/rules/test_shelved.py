@@ -22,6 +22,7 @@ BROKEN = "from agents import Agent\nAgent(name=)\n"
         ("pilot_backup_full/main.py", "pilot_backup_full/"),
         ("pilot.py", None),
         ("tools/backup.py", None),
+        ("examples/broken/pilot.py", None),
         ("backup_agent/main.py", None),
         ("disk_backup.py", None),
         ("find_broken_links.py", None),

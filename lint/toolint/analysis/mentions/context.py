@@ -13,7 +13,7 @@ from toolint.analysis.mentions.scan import Candidate, Form, Scan, plain, scan
 from toolint.analysis.mentions.spelling import Shape, is_action, is_dispatcher, is_value, is_verb, shape_of, stems_of
 from toolint.analysis.mentions.stance import Cue, Stance, cue_of, stance_of
 from toolint.analysis.mentions.suggest import NameIndex
-from toolint.analysis.mentions.vocabulary import Vocabulary, arguments_of
+from toolint.analysis.mentions.vocabulary import Vocabulary, arguments_of, takes_any_keys
 from toolint.errors import TooLarge
 from toolint.identifiers import words_of
 from toolint.model import Role, Tool
@@ -290,6 +290,14 @@ class RoleContext:
         full_names = (name for name in self.own if split_server(name)[1] in unread)
         named = (each for name in (*unread, *full_names) for each in self._occurrences.get(name, [])[:MAX_NEIGHBOURS])
         return any(each.run.scan.cues.has("has_methods", each.run.around) for each in named)
+
+    @cached_property
+    def gateways(self) -> frozenset[str]:
+        """Those of its tools that take the name of a further tool, and arguments to pass on."""
+        pickers = word_list("gateway_parameters")
+        return frozenset(
+            name for name, tool in self.own.items() if not pickers.isdisjoint(tool.parameters) and takes_any_keys(tool)
+        )
 
     @cached_property
     def _prompts(self) -> list[tuple[Scan, str]]:

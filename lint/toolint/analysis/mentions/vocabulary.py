@@ -11,6 +11,8 @@ from toolint.analysis.mentions.suggest import NameIndex
 from toolint.model import Scope, Tool, rough_span
 from toolint.project.notebooks import is_notebook
 
+_MAX_WRAPPINGS = 3  # as in `list[dict] | None`
+
 
 class Vocabulary:
     def __init__(self, scope: Scope, not_tools: frozenset[str]) -> None:
@@ -78,3 +80,19 @@ def arguments_of(tools: Iterable[Tool]) -> frozenset[str]:
         elif isinstance(node, (list, tuple)):
             pending += node
     return frozenset(found)
+
+
+def takes_any_keys(tool: Tool) -> bool:
+    """Whether a parameter holds objects whose keys its schema leaves open, or is said to hold JSON."""
+    pending: list[object] = list(tool.parameters.values())
+    for _ in range(_MAX_WRAPPINGS):
+        parts = [part for part in pending if isinstance(part, Mapping)]
+        if any(_is_open_object(part) or "JSON" in str(part.get("description")) for part in parts):
+            return True
+        pending = [part.get("items") for part in parts]
+        pending += (branch for part in parts if isinstance(branches := part.get("anyOf"), list) for branch in branches)
+    return False
+
+
+def _is_open_object(part: Mapping[str, object]) -> bool:
+    return part.get("type") == "object" and not part.get("properties")

@@ -17,6 +17,7 @@ from toolint.analysis.mentions.judging.table import Section, Verdict, WordingRul
 from toolint.analysis.mentions.meaning import split_server
 from toolint.analysis.mentions.mention import Mention, Source
 from toolint.analysis.mentions.scan import Candidate, Form
+from toolint.analysis.mentions.spelling import is_verb
 from toolint.analysis.mentions.stance import Stance
 from toolint.analysis.mentions.suggest import Likeness, Suggestion
 from toolint.analysis.mentions.vocabulary import Vocabulary
@@ -24,6 +25,7 @@ from toolint.model import Role, RoleKind, Text
 
 _FEWEST_LISTED = 3
 _LONGEST_KEY = 40
+_SEPARATORS = ("_", "-")
 
 
 def _is_action_of_tool(c: Case) -> bool:
@@ -58,6 +60,27 @@ def _only_marks_words(c: Case) -> bool:
     is_mixed = name.isalnum() and name[0].isupper() and not (name.isupper() or name.istitle())
     plain = name.lower() if is_mixed else name if c.is_marked else name.replace("-", "_")
     return not is_real(c) and plain in c.context.own
+
+
+def _is_short_for_sibling(c: Case) -> bool:
+    """As `list_zones` is for `dns_list_zones`, in a text of `dns_get_zone`."""
+    if c.source.tool is None or c.is_word or is_real(c):
+        return False
+    speaker = c.source.tool.name
+    for full in c.context.own.keys() - {speaker}:
+        head, _, tail = full.partition(c.name)
+        if head.endswith(_SEPARATORS) and not tail and speaker.startswith(head) and not is_verb(head[:-1]):
+            return True
+        if tail.startswith(_SEPARATORS) and not head and speaker.endswith(tail):
+            return True
+    return False
+
+
+def _may_be_behind_gateway(c: Case) -> bool:
+    if not c.context.gateways or c.is_respelling:
+        return False
+    is_said_by_one = c.source.tool is not None and c.source.tool.name in c.context.gateways
+    return is_said_by_one or is_real(c) or c.vocabulary.defines(c.name)
 
 
 def _is_planned_for_others(c: Case) -> bool:
@@ -130,6 +153,16 @@ _EXCUSES = Section(
         ),
     ),
 )
+_SAMPLES = Section(
+    lambda c: c.role.host and c.candidate.in_code,
+    (
+        arguable(
+            "told-of-in-sample",
+            "a code block only tells of it, and may be a sample of what the role writes for others",
+            lambda c: not (c.is_call or c.heads_line or c.is_respelling or c.stance is Stance.ORDER),
+        ),
+    ),
+)
 _RESULTS = Section(
     lambda c: (
         c.source.kind == "result" and not c.is_cued and not (c.form is Form.BACKTICK or (c.heads_line and c.is_call))
@@ -157,6 +190,16 @@ _MATERIAL = Section(
 _HARMLESS = Section(
     always,
     (
+        arguable(
+            "behind-gateway",
+            "one of the role's tools calls further tools by name, and this may be one",
+            _may_be_behind_gateway,
+        ),
+        arguable(
+            "short-for-sibling",
+            "a tool's text leaves out the prefix or suffix that it shares with the tool that it means",
+            _is_short_for_sibling,
+        ),
         arguable("introduces-itself", "a tool's description calls the tool itself so", _introduces_itself),
         arguable(
             "spelt-for-reader", "it is the role's tool, with capitals or hyphens to mark its words", _only_marks_words
@@ -165,6 +208,8 @@ _HARMLESS = Section(
 )
 _PICKED_FROM_LIST = no("picked-from-list", "the role has no tools, and picks from a list of them that code has made")
 _TOLD_OF_ROW = arguable("told-of-row", "the role has no tools, and code has put a row of names into its text")
+_PUT_INTO_MESSAGE = arguable("put-into-message", "the role has no tools, and code has put the name into a message")
+_NAMED_BY_CODE = arguable("named-by-code", "code has put the name of one of the project's functions into a result")
 
 SECTIONS = (
     _ANY_NAME,
@@ -197,6 +242,7 @@ SECOND_THOUGHTS = (
     _for_unknown_names(servers.SECOND_THOUGHTS),
     _for_unknown_names(namesakes.IN_TEXTS_OF_TOOLS),
     _for_unknown_names(namesakes.IN_FILES_OF_HOSTS),
+    _SAMPLES,
     _RESULTS,
     _MATERIAL,
     _HARMLESS,
@@ -205,7 +251,7 @@ SECOND_THOUGHTS = (
 
 def every_rule() -> list[WordingRule]:
     rules = (rule for section in (*SECTIONS, *SECOND_THOUGHTS) for rule in section.rules)
-    return [*dict.fromkeys(rules), _PICKED_FROM_LIST, _TOLD_OF_ROW]
+    return [*dict.fromkeys(rules), _PICKED_FROM_LIST, _TOLD_OF_ROW, _PUT_INTO_MESSAGE, _NAMED_BY_CODE]
 
 
 class Ruling(NamedTuple):
@@ -239,6 +285,20 @@ def _without_tools(found: list[Ruling]) -> list[Ruling]:
     return [each._replace(rule=_TOLD_OF_ROW) if each.candidate in in_rows else each for each in found]
 
 
+def _as_data(ruling: Ruling, context: RoleContext) -> Ruling:
+    """What code fills in was not written for this place, so the words around it prove less."""
+    text, source, candidate, rule, _ = ruling
+    if rule.verdict is not Verdict.YES or candidate.name in context.own or candidate.name in context.lost:
+        return ruling
+    if source.is_message and not context.own and text.interpolation_at(candidate.start, candidate.end):
+        return ruling._replace(rule=_PUT_INTO_MESSAGE)
+    # As a decorator does with `f"... before calling {function.__name__}"`.
+    if source.kind == "result" and candidate.name not in context.vocabulary.tools and _is_generated(ruling):
+        is_function = context.likeness(candidate.name) < Likeness.SAME and context.vocabulary.defines(candidate.name)
+        return ruling._replace(rule=_NAMED_BY_CODE) if is_function else ruling
+    return ruling
+
+
 class Judge:
     def __init__(self, role: Role, vocabulary: Vocabulary) -> None:
         self.context = RoleContext(role, vocabulary)
@@ -251,7 +311,7 @@ class Judge:
             for text, source, scanned, is_conditional in self.context.texts
             for candidate in scanned.candidates
         ]
-        return found if self.context.own else _without_tools(found)
+        return [_as_data(each, self.context) for each in (found if self.context.own else _without_tools(found))]
 
     def mentions(self) -> Iterator[Mention]:
         repeats: dict[object, list[Mention]] = {}  # renderings repeat what they share

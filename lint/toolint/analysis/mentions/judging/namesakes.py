@@ -73,6 +73,11 @@ def _is_behind_this_tool(c: Case) -> bool:
     return is_like_it and not c.before("told_before") and c.vocabulary.defines(c.name)
 
 
+def _is_listed(c: Case) -> bool:
+    """The finding on the entry of the role's list says how sure that is."""
+    return any(entry.flat == c.name for entry in c.role.tool_names)
+
+
 def _is_in_brackets(c: Case) -> bool:
     """As in "the kind of job (rebuild, save_as, export)"."""
     return len(c.run.members) > 1 and c.run.before.rfind("(") > c.run.before.rfind(")") and not c.before("use_before")
@@ -122,12 +127,17 @@ IN_TEXTS_OF_TOOLS = Section(
 
 # A coding agent works on the project, so its files speak of the project's code.
 IN_FILES_OF_HOSTS = Section(
-    lambda c: c.role.host and not c.source.tool and c.shape is Shape.SNAKE and "__" not in c.name,
+    lambda c: c.role.host and not c.source.tool and "__" not in c.name and not c.is_respelling,
     (
         arguable(
             "code-of-project",
             "the project's code has this name, and the role is there to work on that code",
-            lambda c: not (c.is_named or c.is_respelling) and c.vocabulary.defines(c.name),
+            lambda c: c.shape is Shape.SNAKE and (not c.is_named or _is_listed(c)) and c.vocabulary.defines(c.name),
+        ),
+        arguable(
+            "unlike-tools-of-host",
+            "no tool of the host is spelt in this way, as a function or an operation of a tool is",
+            lambda c: c.shape is Shape.CAMEL and not (c.is_named or c.is_in_style),
         ),
     ),
 )

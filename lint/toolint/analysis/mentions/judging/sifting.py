@@ -104,6 +104,11 @@ SIFTING = Section(
             "its line describes a field of some type, and lists the values",
             lambda c: c.is_marked and c.before("typed_field_before") and not (c.is_called or c.before("use_before")),
         ),
+        no(
+            "value-of-key",
+            "it is a value in JSON, under a key that names no tool",
+            lambda c: c.form is Form.QUOTE and c.before("other_key_before") and not (c.is_close or c.is_among_tools),
+        ),
         no("placeholder", "it stands for any name", lambda c: is_placeholder(c.name)),
         yes(
             "key-named-as-tool", "it is a key, but the text calls it a tool, and one is like it", _is_key_named_as_tool
