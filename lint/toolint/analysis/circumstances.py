@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 
-from toolint.model import Role, RoleKind, Scope
+from toolint.model import TRUE, Role, RoleKind, Scope
 
 _EXAMPLES = r"(?i)(?:^|/)(?:examples?|demos?|samples?|cookbooks?|tutorials?)/"
+_FEWEST_FOREIGN = 3
 
 
 def example_script(role: Role, scope: Scope, text_file: str) -> str | None:
@@ -18,10 +19,32 @@ def example_script(role: Role, scope: Scope, text_file: str) -> str | None:
     return None
 
 
+def is_fallback(role: Role, scope: Scope) -> bool:
+    """Whether it only stands in for a namesake with tools from outside, as when no gateway is configured."""
+    return role.exists_when is not TRUE and any(
+        (other.span.file, other.name) == (role.span.file, role.name)
+        and other.has_outside_tools
+        and not other.exists_when.allows(role.exists_when, TRUE)
+        for other in scope.roles
+    )
+
+
+def is_for_another_program(role: Role) -> bool:
+    """An application may keep its own agents in a host's format. Their lists have none of the host's tools."""
+    host, names = role.host, [entry.flat for entry in role.tool_names]
+    if host is None or len(names) < _FEWEST_FOREIGN or role.offers:
+        return False
+    return sum("_" in name and "__" not in name and not host.misnamed.get(name) for name in names) > len(names) / 2
+
+
 def other_server_with(name: str, role: Role, scope: Scope) -> Role | None:
     """For an MCP server: another one of the project that has that tool, and that a client may use beside it."""
     servers = (other for other in scope.roles if other.kind is role.kind is RoleKind.SERVER and other.name != role.name)
     return next((other for other in servers if _has(other, name)), None)
+
+
+def is_in_scope(role: Role, scope: Scope) -> bool:
+    return not scope.folder or role.span.file.startswith(f"{scope.folder}/")
 
 
 def variant_note(name: str, role: Role, scope: Scope) -> str:

@@ -43,10 +43,11 @@ def absence(shown: Condition, offered: Condition) -> Absence | None:
     return Absence(possible, certain=False) if certain is FALSE else Absence(certain, certain=True)
 
 
-def holds_by_default(offered: Condition) -> bool:
-    """Whether it is sure to hold for a user who has set no variable and given no option."""
+def may_hold_by_default(offered: Condition) -> bool:
+    """Whether it holds for a user who has set no variable and given no option, if the tests that we lost allow it."""
     chosen = (tested for tested in offered.atoms() if tested.kind is Kind.ENV or is_customised(tested))
-    return ~offered & all_of(literal(tested, False) for tested in chosen) is FALSE
+    missing = ~offered & all_of(literal(tested, False) for tested in chosen)
+    return missing.despite(_of_kind({Kind.OPAQUE, Kind.UNCLEAR})) is FALSE
 
 
 def hangs_on_lost_test(shown: Condition) -> bool:

@@ -2,14 +2,21 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from toolint.analysis.circumstances import example_script, other_server_with, teammate_with, twin_with, variant_note
+from toolint.analysis.circumstances import (
+    example_script,
+    is_in_scope,
+    other_server_with,
+    teammate_with,
+    twin_with,
+    variant_note,
+)
 from toolint.analysis.facts import RoleFacts
 from toolint.analysis.mentions import places_of
 from toolint.analysis.needs.commands import ordered_commands
-from toolint.analysis.visibility import absence, hangs_on_lost_test, holds_by_default
+from toolint.analysis.visibility import absence, hangs_on_lost_test, may_hold_by_default
 from toolint.model import FALSE, TRUE, Condition, Kind, Note, Problem, RoleKind, Severity, any_of, rough_span
 from toolint.rule import role_rule
-from toolint_rules.names._floods import milder_if_many
+from toolint_rules.names._floods import milder_if_doubted, milder_if_many
 
 
 @role_rule("hidden-tool", Severity.ERROR)
@@ -23,9 +30,10 @@ def hidden_tool(facts: RoleFacts) -> Iterator[Problem]:
     package is there.
 
     It is a warning when the text names the tool only in passing or leaves room for doubt, when the text and the tool
-    may hang on the same test, when the tool is there until a user turns it off, when only an example script lacks it,
-    and when a description points to a teammate's tool or to that of another MCP server. So are more than ten such
-    names in one role in code.
+    may hang on the same test, when the tool is there until a user turns it off or hangs only on a test that toolint
+    can't follow, when only an example script or a stand-in for a role with tools from outside lacks it, and when a
+    description points to a teammate's tool or to that of another MCP server. So are more than ten such names in one
+    role in code.
 
     While some of a role's tools are unknown, a name is reported only if the change under review took that tool from
     the role, or as a warning if it is the only one of the prompt's many tools that was not found. In a coding agent's
@@ -60,9 +68,9 @@ def hidden_tool(facts: RoleFacts) -> Iterator[Problem]:
     ```
     """
     yield from _lost_in_change(facts)
-    yield from milder_if_many(facts, _named(facts))
+    yield from milder_if_doubted(facts, milder_if_many(facts, _named(facts)))
     yield from _odd_one_out(facts)
-    yield from _needed_for_commands(facts)
+    yield from milder_if_doubted(facts, _needed_for_commands(facts))
 
 
 def _lost_in_change(facts: RoleFacts) -> Iterator[Problem]:
@@ -119,13 +127,15 @@ def _named(facts: RoleFacts) -> Iterator[Problem]:
             () if tool.builtin else (Note((offers[0].tool if offers else tool).place, "the tool is defined here"),)
         )
         sure = absent.certain and mention.sure and mention.is_invitation
-        sure &= not holds_by_default(offered)  # whoever turns it off has chosen to do without
+        sure &= not may_hold_by_default(offered)  # whoever turns it off has chosen to do without
         # Tools that pass one run-time filter come and go together, though we may have followed it for only one of them.
         sure &= not (mention.source.tool and _has_unclear_atom(offered))
         # A server may point to a tool that the project only lists by name, since that is another server's.
         sure &= not (role.kind is RoleKind.SERVER and tool.builtin)
         scope = facts.shared.scope
-        if mention.source.tool and not (offers or suggestion) and (server := other_server_with(name, role, scope)):
+        server = None if offers or suggestion else other_server_with(name, role, scope)
+        # A package that imports another package's server is made to run beside it, whichever text says so.
+        if server and (mention.source.tool or not is_in_scope(server, scope)):
             fact, sure = f"{fact}; its client must have `{server.name}` too", False
         elif script := example_script(role, scope, rough_span(places[0]).file):
             fact, sure = f"{fact} in the example `{script}`", False

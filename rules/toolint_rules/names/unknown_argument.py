@@ -11,6 +11,7 @@ from toolint.analysis.facts import RoleFacts
 from toolint.analysis.mentions import places_of
 from toolint.analysis.mentions.cues import word_list
 from toolint.analysis.mentions.spelling import is_placeholder
+from toolint.analysis.mentions.vocabulary import takes_any_keys
 from toolint.identifiers import words_of
 from toolint.model import Note, Problem, RoleKind, Severity, Tool
 from toolint.rule import role_rule
@@ -32,6 +33,7 @@ def unknown_argument(facts: RoleFacts) -> Iterator[Problem]:
     It reads `tool(arg=...)`, `tool({...})`, `tool arg=value`, JSON calls and ReAct's `Action Input`. It is silent when
     the tool's schema is open or not fully known, and about placeholders and examples that are marked as wrong. A call
     in a code block is a warning if the role can run code, since its sandbox may have another function of that name.
+    So is one that gives only keys which the tool expects inside a parameter.
 
     ## Bad
 
@@ -67,7 +69,8 @@ def unknown_argument(facts: RoleFacts) -> Iterator[Problem]:
         names = list(dict.fromkeys(name for parameters in known for name in parameters))
         if not _is_meant(example, names, known):
             continue
-        is_doubtful = example.call.form == "signature" or example.may_be_sandboxed
+        is_inner = any(_shows_inner_keys(example, tool) for tool in tools)
+        is_doubtful = example.call.form == "signature" or example.may_be_sandboxed or is_inner
         for start, end, claim, remedy, suggestion in _faults(example, tools, names):
             if places := places_of(example.text, start, end):
                 yield Problem(
@@ -93,6 +96,15 @@ def _is_meant(example: Example, names: list[str], known: list[Mapping[str, Any]]
         if not all(isinstance(first, Mapping) and first.get("type") in _SCALARS for first in firsts):
             return False
     return example.sure or any(similar(name, names) for name in given)
+
+
+def _shows_inner_keys(example: Example, tool: Tool) -> bool:
+    """As `apply(op=...)` does for `apply(changes: list[dict])`, if the tool says that each change has an `op`."""
+    given = {argument.name for argument in example.call.arguments}
+    if not given.isdisjoint(tool.parameters) or not takes_any_keys(tool):
+        return False
+    texts = () if example.source.tool is tool else (tool.description, *tool.parameter_texts)
+    return given <= tool.words.union(*(re.findall(r"\w+", text.flat) for text in texts))
 
 
 def _faults(example: Example, tools: list[Tool], names: list[str]) -> Iterator[tuple[int, int, str, str, str | None]]:

@@ -7,10 +7,9 @@ from toolint.analysis.mentions import Likeness, Suggestion, places_of
 from toolint.model import FALSE, Note, Problem, Severity
 from toolint.model.gap import UNCONFIRMED
 from toolint.rule import role_rule
-from toolint_rules.names._floods import milder_if_many
+from toolint_rules.names._floods import milder_if_doubted, milder_if_many
 
 _MAX_LISTED = 8
-_FEWEST_FOREIGN = 3
 
 
 @role_rule("unknown-tool", Severity.ERROR)
@@ -55,8 +54,7 @@ def unknown_tool(facts: RoleFacts) -> Iterator[Problem]:
     ```
     """
     yield from _lost_in_change(facts)
-    yield from milder_if_many(facts, _in_texts(facts))
-    yield from _in_name_lists(facts)
+    yield from milder_if_doubted(facts, [*milder_if_many(facts, _in_texts(facts)), *_in_name_lists(facts)])
 
 
 def _lost_in_change(facts: RoleFacts) -> Iterator[Problem]:
@@ -127,7 +125,7 @@ def _is_near_miss(facts: RoleFacts, name: str) -> bool:
 
 
 def _in_name_lists(facts: RoleFacts) -> Iterator[Problem]:
-    vocabulary, is_foreign = facts.vocabulary, _lists_another_programs_tools(facts)
+    vocabulary = facts.vocabulary
     for entry in facts.role.tool_names:
         for text in entry.renderings():
             name, places = text.flat, places_of(text, 0, len(text.flat))
@@ -146,18 +144,17 @@ def _in_name_lists(facts: RoleFacts) -> Iterator[Problem]:
                     places[0],
                     _remedy(facts, suggestion),
                     tool=name,
-                    severity=None if complete and not is_foreign else Severity.WARNING,
+                    severity=None if complete and not _may_be_for_own_program(facts, name) else Severity.WARNING,
                     suggestion=suggestion.name if suggestion else None,
                     related=places[1],
                 )
 
 
-def _lists_another_programs_tools(facts: RoleFacts) -> bool:
-    """An application may keep its own agents in a host's format. Their lists have none of the host's tools."""
-    host, names = facts.role.host, [entry.flat for entry in facts.role.tool_names]
-    if host is None or len(names) < _FEWEST_FOREIGN or facts.offers:
-        return False
-    return sum("_" in name and "__" not in name and not host.misnamed.get(name) for name in names) > len(names) / 2
+def _may_be_for_own_program(facts: RoleFacts, name: str) -> bool:
+    """The project's code has a name from a host's list, so that code may load the file and supply the tool."""
+    host = facts.role.host
+    is_like_function = "_" in name and "__" not in name
+    return bool(host and is_like_function and not host.misnamed.get(name) and facts.shared.scope.defines(name))
 
 
 def _hosts_answer(facts: RoleFacts, name: str) -> Suggestion | None:

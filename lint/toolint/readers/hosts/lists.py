@@ -18,7 +18,7 @@ def listed_names(value: object) -> list[Text]:
         text_of(item).slice(*found.span(1))
         for item in items(value)
         if isinstance(item, str)
-        for found in re.finditer(r"""#.*|([\w*][^\s,()\[\]"']*)(?:\([^)]*\)?)?""", item)
+        for found in re.finditer(r"""#.*|([\w*][^\s,()\[\]"']*)(?: ?\([^)]*\)?)?""", item)
         if found[1]
     ]
 

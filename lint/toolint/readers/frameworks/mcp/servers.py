@@ -88,7 +88,7 @@ def _read_server(builder: RoleBuilder) -> list[Role]:
     builder.prompt(builder.get("instructions"))
     _add_tools(builder, builder.subject)
     # We can't tell which server these belong to, so each is given the benefit of the doubt.
-    known = {offer.tool.name for offer in builder.offers}
+    known, mark = {offer.tool.name for offer in builder.offers}, len(builder.offers)
     for holder in it.instances_of(STRAY):
         for item in it.items(TOOLS.get(holder)):
             name = it.string(it.attribute(item.value, "name"))
@@ -97,6 +97,10 @@ def _read_server(builder: RoleBuilder) -> list[Role]:
             elif name not in known and isinstance(item.value, Instance):
                 known.add(name)
                 builder.tool(item.value)
+    # Nor do their texts prove what this server must offer. One with no other tool is plainly theirs.
+    if 0 < mark < len(builder.offers):
+        is_here = it.fresh(Kind.UNCLEAR, "it is registered on this server", "it is registered elsewhere")
+        builder.filtered(mark, lambda _: is_here)
     for unknown in it.blind_imports:
         builder.unresolved(unknown)
     if not builder.offers and not builder.gaps:

@@ -1,0 +1,160 @@
+"""What is wrong only in a set-up that nobody ships, or only if we have paired things rightly, is no error."""
+
+import pytest
+
+from support import findings, request
+
+TIDES = """
+    from agents import function_tool
+
+    RULES = "Call `read_tides` first."
+
+    @function_tool
+    def read_tides(day: str) -> str:
+        "Give the times of high water on one day."
+"""
+NAMES = ["hidden-tool", "unknown-tool", "unknown-argument"]
+
+
+def severities(folder, files):
+    return [(each.tool, each.severity.value) for each in findings(folder, files, select=NAMES)]
+
+
+@pytest.mark.parametrize(
+    ("test", "severity"), [("vendor.is_up()", "warning"), ("vendor.is_up() and os.getenv('TIDES_KEY')", "error")]
+)
+def test_a_test_that_we_could_not_follow_may_always_pass(tmp_path, test, severity):
+    app = f"""
+        import os, vendor
+        from agents import Agent
+        from tides import RULES, read_tides
+        Agent(name="pilot", instructions=RULES, tools=[read_tides] if {test} else [])
+    """
+    assert severities(tmp_path, {"app.py": app, "tides.py": TIDES}) == [("read_tides", severity)]
+
+
+@pytest.mark.parametrize(
+    ("given", "otherwise", "severity"),
+    [
+        ("mcp_servers=[gateway]", "else:", "warning"),
+        ("mcp_servers=[gateway]", "if os.getenv('NIGHT'):", "error"),
+        ("tools=[read_tides]", "else:", "error"),
+    ],
+)
+def test_a_stand_in_for_a_role_with_tools_from_outside(tmp_path, given, otherwise, severity):
+    app = f"""
+        import os
+        from agents import Agent, WebSearchTool
+        from agents.mcp import MCPServerSse
+        from tides import RULES, read_tides
+        if os.getenv("GATEWAY"):
+            gateway = MCPServerSse(params={{"url": os.getenv("GATEWAY")}})
+            Agent(name="pilot", instructions=RULES, {given})
+        {otherwise}
+            Agent(name="pilot", instructions=RULES, tools=[WebSearchTool()])
+    """
+    assert severities(tmp_path, {"app.py": app, "tides.py": TIDES}) == [("read_tides", severity)]
+
+
+@pytest.mark.parametrize(("start", "severity"), [("", "warning"), ("add_moorings(mcp)", "error")])
+def test_a_tool_that_we_only_guess_to_be_on_a_server(tmp_path, start, severity):
+    app = f"""
+        import os
+        from fastmcp import FastMCP
+        mcp = FastMCP("harbour")
+
+        def read_tides(day: str) -> str:
+            "Give the times of high water on one day."
+
+        @mcp.tool
+        def list_ships() -> str:
+            "Name the ships that are in port."
+
+        def add_moorings(mcp):
+            @mcp.tool()
+            def find_berth(length: int) -> str:
+                "Name a free berth. Call `read_tides` first."
+
+        if os.getenv("TIDES_KEY"):
+            mcp.tool(read_tides)
+        {start}
+    """
+    assert severities(tmp_path, {"app.py": app}) == [("read_tides", severity)]
+
+
+@pytest.mark.parametrize(("home", "severity"), [("packages/tides", "warning"), ("packages/berths", "error")])
+def test_a_server_counts_on_one_that_it_imports_from_another_package(tmp_path, home, severity):
+    files = {
+        "pyproject.toml": "[tool.uv.workspace]\nmembers = ['packages/*']",
+        "packages/tides/pyproject.toml": "[project]\nname = 'tides'",
+        "packages/berths/pyproject.toml": "[project]\nname = 'berths'\ndependencies = ['tides']",
+        f"{home}/tides.py": """
+            from fastmcp import FastMCP
+            mcp = FastMCP("tides")
+
+            @mcp.tool
+            def read_tides(day: str) -> str:
+                "Give the times of high water on one day."
+        """,
+        "packages/berths/berths.py": """
+            import tides
+            from fastmcp import FastMCP
+            mcp = FastMCP("berths", instructions="Call `read_tides` first.")
+
+            @mcp.tool
+            def find_berth(length: int) -> str:
+                "Name a free berth."
+        """,
+    }
+    assert severities(tmp_path, files) == [("read_tides", severity)]
+
+
+def subagent(tools, body="Help."):
+    return {".claude/agents/pilot.md": f"---\nname: pilot\ndescription: Steers ships.\ntools: {tools}\n---\n{body}\n"}
+
+
+@pytest.mark.parametrize(("code", "severity"), [("def read_tides(): ...", "warning"), ("", "error")])
+def test_a_hosts_list_names_the_projects_own_code(tmp_path, code, severity):
+    files = subagent("Read, read_tides", "Your tools:\n- read_tides(): high water") | {"tides.py": code}
+    assert severities(tmp_path, files) == [("read_tides", severity), ("read_tides", "warning")]
+
+
+@pytest.mark.parametrize(("first", "severity"), [("moor_ship", "warning"), ("Read", "error")])
+def test_an_agent_of_another_program_is_not_held_to_the_hosts_tools(tmp_path, first, severity):
+    files = subagent(f"{first}, read_tides, find_berth", "Use the `WebFetch` tool.")
+    assert ("WebFetch", severity) in severities(tmp_path, files)
+
+
+@pytest.mark.parametrize(("remark", "expected"), [("(for charts)", []), ("charts", [("charts", "error")])])
+def test_a_remark_in_brackets_is_no_entry_of_a_list(tmp_path, remark, expected):
+    assert severities(tmp_path, subagent(f"Read {remark}, Grep")) == expected
+
+
+@pytest.mark.parametrize(
+    ("kind", "key", "severity"),
+    [("list[dict]", "op", "warning"), ("list[dict]", "how", "error"), ("str", "op", "error")],
+)
+def test_an_example_gives_the_keys_inside_a_parameter(tmp_path, kind, key, severity):
+    app = f"""
+        from fastmcp import FastMCP
+        mcp = FastMCP("harbour", instructions="Undo it with apply_changes({key}='restore').")
+
+        @mcp.tool
+        def apply_changes(changes: {kind}) -> str:
+            "Change the berths. Each change has an op."
+    """
+    assert severities(tmp_path, {"app.py": app}) == [("apply_changes", severity)]
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [
+        ("Use `find_berth`, which is faster than looping with `list_berths`.", 0),
+        ("For more than one ship, use `list_berths`.", 1),
+        ("If the ship is longer than usual use `list_berths`.", 1),
+        ("Tools:\n- `find_berth` - one berth\n- `list_berths` - DEPRECATED", 0),
+        ("Tools:\n- `find_berth` - one berth\n- `list_berths` - broken berths too", 1),
+    ],
+)
+def test_a_tool_that_the_text_advises_against(tmp_path, text, count):
+    assert severities(tmp_path, {"pilot.json": request(text, "find_berth")}) == [("list_berths", "error")] * count
