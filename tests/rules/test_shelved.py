@@ -16,7 +16,9 @@ BROKEN = "from agents import Agent\nAgent(name=)\n"
         ("archive/2024/pilot.py", "archive/"),
         ("src/_backups/pilot.py", "src/_backups/"),
         ("old_agents/pilot.py", "old_agents/"),
-        ("ferry_old2.py", "ferry_old2.py"),
+        ("pilot_old2.py", "pilot_old2.py"),
+        ("ferry_old.py", None),
+        ("legacy/pilot.py", None),
         ("pilot_backup_0412.py", "pilot_backup_0412.py"),
         ("pilot copy.py", "pilot copy.py"),
         ("pilot_backup_full/main.py", "pilot_backup_full/"),
@@ -44,6 +46,7 @@ def test_no_rule_makes_an_error_of_it(tmp_path, source, path, severity):
 
 def test_a_live_text_that_only_a_shelved_role_reads_wrongly(tmp_path):
     files = {
+        "pilot.py": "SPEED = 4",
         "rules.py": "RULES = 'Call the `read_tides` tool.'",
         "pilot_old.py": "from agents import Agent\nfrom rules import RULES\nAgent(name='a', instructions=RULES)",
     }

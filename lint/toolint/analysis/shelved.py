@@ -20,11 +20,7 @@ def shelf_of(file: str, defines: Callable[[str], bool]) -> str | None:
 
 def _says_shelved(words: tuple[str, ...], is_folder: bool, defines: Callable[[str], bool]) -> bool:
     retired, copies = word_list("retired"), word_list("copies")
-    if not words:
-        return False
-    if words[-1] in retired or (is_folder and words[0] in retired):
-        return True
-    if is_folder and word_list("shelves").issuperset(words):
+    if is_folder and words and (words[0] in retired or words[-1] in retired or word_list("shelves").issuperset(words)):
         return True
     # `mail_backup.py` may be about backups. It is a copy if the project also has a `mail`.
     return any(word in retired | copies and defines("_".join(words[:at])) for at, word in enumerate(words) if at)
