@@ -290,7 +290,8 @@ def _as_data(ruling: Ruling, context: RoleContext) -> Ruling:
     text, source, candidate, rule, _ = ruling
     if rule.verdict is not Verdict.YES or candidate.name in context.own or candidate.name in context.lost:
         return ruling
-    if source.is_message and not context.own and text.interpolation_at(candidate.start, candidate.end):
+    has_no_tools = not context.own or context.role.only_answers
+    if source.is_message and has_no_tools and text.interpolation_at(candidate.start, candidate.end):
         return ruling._replace(rule=_PUT_INTO_MESSAGE)
     # As a decorator does with `f"... before calling {function.__name__}"`.
     if source.kind == "result" and candidate.name not in context.vocabulary.tools and _is_generated(ruling):
