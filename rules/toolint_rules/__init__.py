@@ -8,7 +8,6 @@ from functools import cache
 from importlib import import_module
 
 from toolint.rule import Rule
-from toolint_rules._shelved import sparing_shelved_code
 
 _AUDIT = "audit"  # this family is loaded apart, so that a check does not pay for it
 
@@ -16,8 +15,7 @@ _AUDIT = "audit"  # this family is loaded apart, so that a check does not pay fo
 @cache
 def all_rules() -> dict[str, Rule]:
     """Every rule of `toolint check` by name, sorted."""
-    rules = _rules_of(family.name for family in _public(__path__[0]) if family.is_dir() and family.name != _AUDIT)
-    return {name: sparing_shelved_code(rule) for name, rule in rules.items()}
+    return _rules_of(family.name for family in _public(__path__[0]) if family.is_dir() and family.name != _AUDIT)
 
 
 @cache

@@ -59,7 +59,7 @@ def calls_to_check(opening, unit, numbers):
 
 @pytest.mark.parametrize("shape", SHAPES)
 def test_calls_grow_with_the_text(shape):
-    calls_to_check(*SHAPES[shape], range(1000, 1200))  # compiles the cues
+    calls_to_check(*SHAPES[shape], range(1000, 1800))  # compiles the cues
     small, large = (calls_to_check(*SHAPES[shape], numbers) for numbers in (range(2000, 2200), range(3000, 3800)))
     assert large < 5 * small
 

@@ -130,6 +130,11 @@ def test_tools_pass_through_a_context_variable_and_a_thread_pool(tmp_path):
     assert tool_names(role(tmp_path, files)) == BOTH
 
 
+def test_the_result_of_a_future_that_other_code_sets_is_unknown(tmp_path):
+    files = script("from concurrent.futures import Future", send("[WaterPlants().schema(), *Future().result()]"))
+    assert (tool_names(found := role(tmp_path, files)), found.is_complete) == (["water_plants"], False)
+
+
 def test_a_package_may_export_its_tools_lazily(tmp_path):
     lazy = "import importlib\ndef __getattr__(name):\n    return getattr(importlib.import_module('tools'), name)"
     files = script("from kit import PullWeeds as Weeds", send("[Weeds().schema()]")) | {"kit/__init__.py": lazy}

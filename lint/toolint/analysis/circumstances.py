@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator, Mapping
 
-from toolint.model import TRUE, Role, RoleKind, Scope
+from toolint.analysis.mentions.mention import Mention
+from toolint.identifiers import words_of
+from toolint.model import TRUE, Condition, Kind, Place, Role, RoleKind, Scope, Span, rough_span
 
 _EXAMPLES = r"(?i)(?:^|/)(?:examples?|demos?|samples?|cookbooks?|tutorials?)/"
 _FEWEST_FOREIGN = 3
@@ -27,6 +30,32 @@ def is_fallback(role: Role, scope: Scope) -> bool:
         and not other.exists_when.allows(role.exists_when, TRUE)
         for other in scope.roles
     )
+
+
+def answers_for(name: str, words: Place, role: Role, scope: Scope) -> Role | None:
+    """For a call that can only give an answer of a fixed form: a role with that tool which reads the same words."""
+    choice = role.request.options.get("tool_choice")
+    is_forced = len(role.offers) == 1 and isinstance(choice, Mapping) and not {"name", "function"}.isdisjoint(choice)
+    others = (other for other in scope.roles if _has(other, name)) if role.only_answers or is_forced else ()
+    return next((other for other in others if rough_span(words) in _written_at(other)), None)
+
+
+def _written_at(role: Role) -> Iterator[Span]:
+    return (piece.origin.span for prompt in role.prompts for piece in prompt.text.pieces if piece.origin)
+
+
+def names_its_switch(mention: Mention, missing: Condition) -> bool:
+    """Whether the text tells the model of the variable or option without which the tool is `missing`."""
+    tool = mention.source.tool
+    said = " ".join(
+        each.flat for each in (tool.results if tool and mention.source.kind == "result" else [mention.text])
+    )
+    switches = {
+        words_of(tested.if_true.partition(" ")[0])
+        for tested in missing.atoms()
+        if tested.kind in (Kind.ENV, Kind.SETTING)
+    }
+    return any(len(words) > 1 and re.search(rf"(?i)\b{'[_-]'.join(words)}\b", said) for words in switches)
 
 
 def is_for_another_program(role: Role) -> bool:

@@ -2,10 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from toolint.analysis.mentions.cues import word_list
 from toolint.identifiers import words_without_digits
+from toolint.model import Role, RoleKind, Scope, Span
+
+
+def shelf_holding(span: Span, role: Role | None, scope: Scope) -> str | None:
+    """For a finding at `span`: the shelf on which it lies, or on which its role is built."""
+    spans: Iterable[Span | None] = [span]
+    if role and role.kind not in (RoleKind.SWEEP, RoleKind.SKILL) and not role.host:
+        # A recording or a saved request has no route, and shows what was really sent wherever it is kept.
+        spans = (role.span, role.tools_span, span) if role.route else ()
+    return next(filter(None, (shelf_of(each.file, scope.defines) for each in spans if each)), None)
 
 
 def shelf_of(file: str, defines: Callable[[str], bool]) -> str | None:

@@ -140,9 +140,11 @@ def _import_name(distribution: str) -> str:
 
 
 def _lists(distributions: Iterable[str], module: str) -> bool:
+    """A module may lack words of its distribution's name, as `strands_tools` does of `strands-agents-tools`."""
     wanted = _DISTRIBUTIONS.get(module.lower(), _import_name(module))
     return any(
-        wanted in (name, _AFFIXES.sub("", name), name.replace("_", "")) or name.startswith(f"{wanted}_")
+        wanted in (name, _AFFIXES.sub("", name), name.replace("_", ""), re.sub(r"_.+_", "_", name))
+        or name.startswith(f"{wanted}_")
         for name in distributions
     )
 

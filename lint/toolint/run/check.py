@@ -9,9 +9,10 @@ from functools import cache, partial
 from pathlib import Path
 
 from toolint.analysis.facts import RoleFacts, ScopeFacts
+from toolint.analysis.shelved import shelf_holding
 from toolint.config.environment import with_environment
 from toolint.errors import TooLarge
-from toolint.model import Finding, Problem, Related, Role, RoleKind, Severity, Span, rough_span
+from toolint.model import Finding, Problem, Related, Role, RoleKind, Scope, Severity, Span, rough_span
 from toolint.project import limits
 from toolint.project.store import Store
 from toolint.rule import Rule
@@ -125,7 +126,7 @@ def _findings(part: Part, selected: Sequence[Rule], run: Run) -> Iterator[Findin
             if rule.check_role and (role.kind is not RoleKind.SWEEP or rule.name in _SWEEP_RULES):
                 with guard.contained(f"the rule `{rule.name}` on `{role.name}`", role.span):
                     for problem in rule.check_role(facts):
-                        finding = finding_of(rule, problem, (role.name,), source_map)
+                        finding = _spared(finding_of(rule, problem, (role.name,), source_map), role, part.scope)
                         yield _doubted(replace(finding, help=finding.help + note), role)
         with guard.contained(f"the text of `{role.name}`", role.span), suppress(TooLarge):  # the rules have said so
             guard.steps += limits.STEPS_PER_NAME * sum(len(scanned.candidates) for _, _, scanned in facts.texts)
@@ -133,7 +134,15 @@ def _findings(part: Part, selected: Sequence[Rule], run: Run) -> Iterator[Findin
         with guard.contained(f"the rule `{rule.name}`"):
             for problem in rule.check_scope(shared) if rule.check_scope else ():
                 if part.concerns(rough_span(problem.place).file):
-                    yield finding_of(rule, problem, (), source_map)
+                    yield _spared(finding_of(rule, problem, (), source_map), None, part.scope)
+
+
+def _spared(finding: Finding, role: Role | None, scope: Scope) -> Finding:
+    """A fault in code that its owner has put aside is real, but nobody will mend it."""
+    if finding.severity is not Severity.ERROR or (shelf := shelf_holding(finding.span, role, scope)) is None:
+        return finding
+    note = f"By its name, `{shelf}` is no longer in use; if so, add it to `exclude`."
+    return replace(finding, severity=Severity.WARNING, help=f"{finding.help} {note}")
 
 
 def _doubted(finding: Finding, role: Role) -> Finding:

@@ -3,8 +3,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from toolint.analysis.circumstances import (
+    answers_for,
     example_script,
     is_in_scope,
+    names_its_switch,
     other_server_with,
     teammate_with,
     twin_with,
@@ -128,6 +130,7 @@ def _named(facts: RoleFacts) -> Iterator[Problem]:
         )
         sure = absent.certain and mention.sure and mention.is_invitation
         sure &= not may_hold_by_default(offered)  # whoever turns it off has chosen to do without
+        sure &= not names_its_switch(mention, absent.when)
         # Tools that pass one run-time filter come and go together, though we may have followed it for only one of them.
         sure &= not (mention.source.tool and _has_unclear_atom(offered))
         # A server may point to a tool that the project only lists by name, since that is another server's.
@@ -141,6 +144,8 @@ def _named(facts: RoleFacts) -> Iterator[Problem]:
             fact, sure = f"{fact} in the example `{script}`", False
         elif mention.source.kind in ("description", "parameter") and (mate := teammate_with(name, role, scope)):
             fact, sure = f"{fact}; its teammate `{mate.name}` has it", False
+        elif not offers and (asked := answers_for(name, places[0], role, scope)):
+            fact, sure = f"{fact} in the call that only gets an answer after `{asked.name}`", False
         elif not offers:
             fact += variant_note(name, role, scope)
             # Where one line builds roles with and without the tool, a test that we lost may be what tells them apart.

@@ -32,8 +32,8 @@ def unknown_argument(facts: RoleFacts) -> Iterator[Problem]:
 
     It reads `tool(arg=...)`, `tool({...})`, `tool arg=value`, JSON calls and ReAct's `Action Input`. It is silent when
     the tool's schema is open or not fully known, and about placeholders and examples that are marked as wrong. A call
-    in a code block is a warning if the role can run code, since its sandbox may have another function of that name.
-    So is one that gives only keys which the tool expects inside a parameter.
+    in a code block, or one whose result is assigned, is a warning in a skill or if the role can run code, since a
+    library may have a function of that name. So is one that gives only keys which the tool expects inside a parameter.
 
     ## Bad
 

@@ -158,3 +158,116 @@ def test_an_example_gives_the_keys_inside_a_parameter(tmp_path, kind, key, sever
 )
 def test_a_tool_that_the_text_advises_against(tmp_path, text, count):
     assert severities(tmp_path, {"pilot.json": request(text, "find_berth")}) == [("list_berths", "error")] * count
+
+
+@pytest.mark.parametrize(
+    ("note", "severity"), [("With tides_enabled=true you can read tides. ", "warning"), ("Mind the tides. ", "error")]
+)
+def test_a_text_that_names_the_switch_of_its_tool(tmp_path, note, severity):
+    app = f"""
+        import os
+        from agents import Agent
+        from tides import RULES, read_tides
+        Agent(name="pilot", instructions={note!r} + RULES, tools=[read_tides] if os.getenv("TIDES_ENABLED") else [])
+    """
+    assert severities(tmp_path, {"app.py": app, "tides.py": TIDES}) == [("read_tides", severity)]
+
+
+@pytest.mark.parametrize(
+    ("action", "tools", "severity"),
+    [
+        ("store_true", "[] if args.dry else [read_tides]", "warning"),
+        ("store_true", "[read_tides] if args.dry else []", "error"),
+        ("count", "[] if args.dry else [read_tides]", "error"),
+    ],
+)
+def test_a_switch_is_off_until_it_is_given(tmp_path, action, tools, severity):
+    app = f"""
+        import argparse
+        from agents import Agent
+        from tides import RULES, read_tides
+        parser = argparse.ArgumentParser()
+        parser.add_argument("--dry", action={action!r})
+        args = parser.parse_args()
+        Agent(name="pilot", instructions=RULES, tools={tools})
+    """
+    assert severities(tmp_path, {"app.py": app, "tides.py": TIDES}) == [("read_tides", severity)]
+
+
+@pytest.mark.parametrize(
+    ("choice", "prompt", "severity"),
+    [
+        ('{"type": "tool", "name": "write_log"}', "RULES", "warning"),
+        ('{"type": "auto"}', "RULES", "error"),
+        ('{"type": "tool", "name": "write_log"}', '"Call `read_tides` at once."', "error"),
+    ],
+)
+def test_a_forced_answer_that_reuses_the_prompt_of_a_role_with_the_tool(tmp_path, choice, prompt, severity):
+    app = f"""
+        import anthropic
+        RULES = "Call `read_tides` first."
+        TIDES = {{"name": "read_tides", "description": "Give the times of high water.", "input_schema": {{}}}}
+        LOG = {{"name": "write_log", "description": "Write up what was found.", "input_schema": {{}}}}
+        client = anthropic.Anthropic()
+        def pilot(told):
+            client.messages.create(model="m", system=RULES, messages=told, tools=[TIDES])
+        def close(told):
+            client.messages.create(model="m", system={prompt}, messages=told, tools=[LOG], tool_choice={choice})
+    """
+    assert severities(tmp_path, {"app.py": app}) == [("read_tides", severity)]
+
+
+def test_a_typed_answer_that_reuses_the_prompt_of_a_role_with_the_tool(tmp_path):
+    app = """
+        from pydantic import BaseModel
+        from pydantic_ai import Agent
+        RULES = "Call `read_tides` first."
+        class Plan(BaseModel):
+            hour: int
+        def read_tides(day: str) -> str:
+            "Give the times of high water on one day."
+        pilot = Agent("openai:gpt-5", instructions=RULES, tools=[read_tides], output_type=Plan)
+        spare = Agent("openai:gpt-5", instructions=RULES, output_type=Plan)
+    """
+    assert severities(tmp_path, {"app.py": app}) == [("read_tides", "warning")]
+
+
+@pytest.mark.parametrize(
+    ("lead", "count"),
+    [("❌ Like this:", 0), ("Bad examples:", 0), ("错误写法：", 0), ("If the date is wrong, do this:", 1)],
+)
+def test_a_list_of_what_not_to_write(tmp_path, lead, count):
+    app = f"""
+        from agents import Agent, WebSearchTool
+        import tides
+        Agent(name="pilot", instructions="{lead}\\n- Call `read_tides` for the day.", tools=[WebSearchTool()])
+    """
+    assert len(severities(tmp_path, {"app.py": app, "tides.py": TIDES})) == count
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"), [("return port.fetch_tides(day)", "warning"), ("return port.ask(day)", "error")]
+)
+def test_a_description_that_names_the_method_behind_its_tool(tmp_path, body, expected):
+    app = f"""
+        import port
+        from fastmcp import FastMCP
+        mcp = FastMCP("harbour")
+
+        @mcp.tool
+        def fetch_tide_rows(day: str) -> str:
+            "Give the rows of one day using `fetch_tides`."
+            {body}
+    """
+    assert severities(tmp_path, {"app.py": app}) == [("fetch_tides", expected)]
+
+
+@pytest.mark.parametrize(("before", "severity"), [("rows = ", "warning"), ("", "error")])
+def test_a_call_whose_result_is_assigned_may_be_a_librarys(tmp_path, before, severity):
+    app = f"""
+        from agents import Agent, CodeInterpreterTool
+        from tides import read_tides
+        told = "Do it so: `{before}read_tides(days='monday')`."
+        Agent(name="pilot", instructions=told, tools=[read_tides, CodeInterpreterTool(tool_config={{}})])
+    """
+    assert severities(tmp_path, {"app.py": app, "tides.py": TIDES}) == [("read_tides", severity)]

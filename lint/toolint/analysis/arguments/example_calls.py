@@ -12,7 +12,7 @@ from toolint.analysis.facts import RoleFacts
 from toolint.analysis.mentions import Source, Stance
 from toolint.analysis.mentions.scan import Scan, plain
 from toolint.analysis.mentions.spelling import Shape, shape_of
-from toolint.model import FALSE, Text
+from toolint.model import FALSE, RoleKind, Text
 
 _REACH = 200
 _LABEL_REACH = 600  # how far above an example its "Wrong:" may stand
@@ -39,6 +39,10 @@ def example_calls(facts: RoleFacts) -> Iterator[Example]:
     mentions = (
         {(mention.candidate.run.scan, mention.start): mention for mention in facts.checkable_mentions} if found else {}
     )
+    # A skill is read by some coding agent, which has a shell.
+    may_run_code = (
+        bool(found) and (facts.runs_code or facts.role.kind is RoleKind.SKILL) and not facts.role.calls_as_code
+    )
     for text, source, scanned, calls in found:
         defined = _defined(text.flat)
         for call in calls:
@@ -53,8 +57,9 @@ def example_calls(facts: RoleFacts) -> Iterator[Example]:
             sure = shape_of(call.name) is not Shape.WORD or call.form == "json"
             if not sure and mention and call.form != "command" and not hasattr(builtins, call.name):
                 sure = not mention.candidate.in_code or (source.tool is not None and source.tool.name == call.name)
-            is_function = in_code and text.flat.startswith("(", call.start + len(call.name))
-            yield Example(text, source, call, sure, is_function and facts.runs_code and not facts.role.calls_as_code)
+            is_program = in_code or text.flat.endswith(" = ", 0, call.start)
+            is_function = is_program and text.flat.startswith("(", call.start + len(call.name))
+            yield Example(text, source, call, sure, is_function and may_run_code)
 
 
 def _defined(text: str) -> set[str]:

@@ -122,6 +122,8 @@ def _lead_stance(cues: Cues, lead: str, is_entry: bool) -> Stance | None:
     opening = lead.rstrip(":： ")
     if cues.has("hedged", f"{opening} §"):
         return Stance.HEDGED
+    if cues.has("wrong_lead", opening):
+        return Stance.LIMITED
     if not is_entry:
         return Stance.LIMITED if cues.has("donts_lead", opening) else None
     # The entries stand where the lead says "tools".

@@ -21,7 +21,7 @@ from toolint.readers.context import Context
 CODE_SUFFIXES = frozenset({*PYTHON_SUFFIXES, *SCRIPT_SUFFIXES, ".go", ".rs", ".java", ".kt", ".cs", ".rb"})
 _CODE = ending_in(CODE_SUFFIXES)
 _DATA = rf"{ending_in(['.json', '.toml', '.yaml', '.yml'])}(?<!{re.escape(RECORDING_SUFFIX)})"
-_IN_CODE = r"""(?:def|class|fn|func|function|const|let|var) +NAME\b|"NAME"|'NAME'|\bNAME *=[^=]"""
+_IN_CODE = r"""(?:def|class|fn|func|function|const|let|var) +NAME\b|"NAME"|'NAME'|\bNAME *=[^=]|\.NAME\("""
 _IN_DATA = r"""(?m)"NAME"|'NAME'|^[ \t]*NAME *[:=]|[-:\[,] *NAME *(?:[,\]\r]|$)"""
 
 

@@ -295,8 +295,7 @@ def _as_data(ruling: Ruling, context: RoleContext) -> Ruling:
         return ruling._replace(rule=_PUT_INTO_MESSAGE)
     # As a decorator does with `f"... before calling {function.__name__}"`.
     if source.kind == "result" and candidate.name not in context.vocabulary.tools and _is_generated(ruling):
-        is_function = context.likeness(candidate.name) < Likeness.SAME and context.vocabulary.defines(candidate.name)
-        return ruling._replace(rule=_NAMED_BY_CODE) if is_function else ruling
+        return ruling._replace(rule=_NAMED_BY_CODE) if context.vocabulary.defines(candidate.name) else ruling
     return ruling
 
 

@@ -53,7 +53,7 @@ def _call_first(it: Interpreter, _: Instance, args: Args) -> Value:
 
 LIBRARY.cls("contextvars.Context contextvars.copy_context").method("run")(_call_first)
 _EXECUTOR.method("submit")(lambda it, pool, args: it.create(_FUTURE, _call_first(it, pool, args)))
-_FUTURE.method("result")(lambda _, future, __: future.attrs["value"])
+_FUTURE.method("result")(lambda it, future, _: future.attrs.get("value", it.unknown("result")))
 LIBRARY.function("concurrent.futures.as_completed", "asyncio.as_completed")(lambda _, args: args.get(0))
 
 

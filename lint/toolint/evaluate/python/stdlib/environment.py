@@ -134,7 +134,7 @@ _OPTIONS = Slot[Mapping[str, Value]]({})  # of a parser: the default of each opt
 
 @_PARSER.method("add_argument")
 def _add_argument(it: Interpreter, parser: Instance, args: Args) -> None:
-    if (option := command_line.declared_option(it, args)) and isinstance(option[1], Text):
+    if (option := command_line.declared_option(it, args)) and isinstance(option[1], (Text, bool)):
         _OPTIONS.set(parser, {**_OPTIONS.get(parser), option[0]: option[1]})
 
 

@@ -75,13 +75,10 @@ def _add_tool(builder: RoleBuilder, member: Value, *, is_one_of_several: bool) -
     title = it.string(it.attribute(output, "name", None)) if is_dict else last_name(output)
     suffix = "_" + re.sub(r"[^\w-]", "", title or "StructuredDict") if is_one_of_several else ""
     own_text = lib.STYLE.describe(facts.docstring_of(it, output)) if is_model or function else Text()
-    made = make_tool(
-        it,
-        function,
-        lib.STYLE,
-        or_else(it, options.get("name"), lambda: Text.plain(f"final_result{suffix}")),
-        or_else(it, options.get("description"), lambda: own_text or _STANDARD_TEXT),
-    )
+    name = or_else(it, options.get("name"), lambda: Text.plain(f"final_result{suffix}"))
+    description = or_else(it, options.get("description"), lambda: own_text or _STANDARD_TEXT)
+    made = make_tool(it, function, lib.STYLE, name, description)
+    builder.answer_words.update(filter(None, [it.string(name)]))
     IS_BUILTIN.set(made, True)
     if is_model:
         TOOL_SCHEMA.set(made, output)
