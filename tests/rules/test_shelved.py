@@ -56,3 +56,13 @@ def test_a_live_text_that_only_a_shelved_role_reads_wrongly(tmp_path):
 def test_a_saved_request_was_sent_wherever_it_is_kept(tmp_path):
     files = {"archive/pilot.json": request("Call `read_tide`.", "read_tides")}
     assert [each.severity for each in findings(tmp_path, files, "archive/pilot.json")] == ["error"]
+
+
+def test_a_live_builder_that_only_a_shelved_script_calls_wrongly(tmp_path):
+    builder = """
+        from agents import Agent
+        def build(tools):
+            Agent(name="a", instructions="Call the `read_tides` tool.", tools=tools)
+    """
+    files = {"pilot.py": builder, "old_runs/start.py": "from pilot import build\nbuild([])"}
+    assert [(each.span.file, each.severity) for each in findings(tmp_path, files)] == [("pilot.py", "warning")]

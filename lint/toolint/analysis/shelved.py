@@ -14,7 +14,7 @@ def shelf_holding(span: Span, role: Role | None, scope: Scope) -> str | None:
     spans: Iterable[Span | None] = [span]
     if role and role.kind not in (RoleKind.SWEEP, RoleKind.SKILL) and not role.host:
         # A recording or a saved request has no route, and shows what was really sent wherever it is kept.
-        spans = (role.span, role.tools_span, span) if role.route else ()
+        spans = (*role.route, role.tools_span, span) if role.route else ()
     return next(filter(None, (shelf_of(each.file, scope.defines) for each in spans if each)), None)
 
 

@@ -50,6 +50,12 @@ def may_hold_by_default(offered: Condition) -> bool:
     return missing.despite(_of_kind({Kind.OPAQUE, Kind.UNCLEAR})) is FALSE
 
 
+def is_picked_by_user(exists: Condition) -> bool:
+    """Whether a role is there only once a variable has been given some value, such as a profile's name."""
+    chosen = [tested for tested in exists.atoms() if tested.kind is Kind.ENV and tested.value is not None]
+    return bool(chosen) and exists & all_of(literal(tested, False) for tested in chosen) is FALSE
+
+
 def hangs_on_lost_test(shown: Condition) -> bool:
     """Whether a text is there only if some test that we could not follow comes out one way."""
     return shown.forget(_of_kind({Kind.ARGUMENT})).despite(_of_kind({Kind.OPAQUE, Kind.UNCLEAR})) is FALSE

@@ -15,7 +15,7 @@ from toolint.analysis.circumstances import (
 from toolint.analysis.facts import RoleFacts
 from toolint.analysis.mentions import places_of
 from toolint.analysis.needs.commands import ordered_commands
-from toolint.analysis.visibility import absence, hangs_on_lost_test, may_hold_by_default
+from toolint.analysis.visibility import absence, hangs_on_lost_test, is_picked_by_user, may_hold_by_default
 from toolint.model import FALSE, TRUE, Condition, Kind, Note, Problem, RoleKind, Severity, any_of, rough_span
 from toolint.rule import role_rule
 from toolint_rules.names._floods import milder_if_doubted, milder_if_many
@@ -148,8 +148,9 @@ def _named(facts: RoleFacts) -> Iterator[Problem]:
             fact, sure = f"{fact} in the call that only gets an answer after `{asked.name}`", False
         elif not offers:
             fact += variant_note(name, role, scope)
-            # Where one line builds roles with and without the tool, a test that we lost may be what tells them apart.
-            sure &= not (hangs_on_lost_test(mention.when) and twin_with(name, role, scope))
+            # One line may build roles with and without the tool, by a test that we lost or by the user's choice.
+            is_apart = hangs_on_lost_test(mention.when) or is_picked_by_user(role.exists_when)
+            sure &= not (is_apart and twin_with(name, role, scope))
         if withheld := role.host and role.host.withheld.get(name):
             remedy, sure = f"{withheld.reason}, so reword the text.", sure and withheld.is_certain
         yield Problem(

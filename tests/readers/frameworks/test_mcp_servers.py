@@ -1,7 +1,7 @@
 import pytest
 
 from sources import argument_texts, reader, results, signatures, tool
-from support import findings, prompt, tool_names
+from support import findings, prompt, role, tool_names
 from toolint.analysis.mentions import Judge, Vocabulary
 from toolint.model import TRUE, Exposure, RoleKind, Scope
 
@@ -320,3 +320,22 @@ def test_a_hint_that_a_decorator_adds_only_with_its_tool(tmp_path):
 def test_a_bare_object_is_true_and_not_none(tmp_path):
     role = fast(tmp_path, "stand_in = object()\nif stand_in and stand_in is not None: s.tool(ping)", "s")
     assert [offer.when for offer in role.offers] == [TRUE]
+
+
+@pytest.mark.parametrize(
+    ("versions", "listed", "is_clash"),
+    [
+        (('"1.9"', '"1.10"'), ["second"], False),
+        (("2", "1"), ["first"], False),
+        (('"spring"', "vendor.VERSION"), ["first", "second"], False),
+        (('"1"', '"1"'), ["first", "second"], True),
+        (("None", "None"), ["first", "second"], True),
+    ],
+)
+def test_only_the_highest_version_of_a_tool_is_listed(tmp_path, versions, listed, is_clash):
+    source = "import vendor\nfrom fastmcp import FastMCP\nmcp = FastMCP('shop')\n"
+    for name, version in zip(("first", "second"), versions, strict=True):
+        source += f"@mcp.tool(name='pay', version={version}, description={name!r})\ndef {name}(): ...\n"
+    files = {"server.py": source}
+    assert [offer.tool.description.flat for offer in role(tmp_path, files).offers] == listed
+    assert bool(findings(tmp_path, files, select=["duplicate-tool"])) == is_clash

@@ -271,3 +271,38 @@ def test_a_call_whose_result_is_assigned_may_be_a_librarys(tmp_path, before, sev
         Agent(name="pilot", instructions=told, tools=[read_tides, CodeInterpreterTool(tool_config={{}})])
     """
     assert severities(tmp_path, {"app.py": app, "tides.py": TIDES}) == [("read_tides", severity)]
+
+
+@pytest.mark.parametrize(("default", "severity"), [("full", "warning"), ("bare", "error")])
+def test_a_profile_without_the_tool_counts_only_if_it_is_the_default(tmp_path, default, severity):
+    app = f"""
+        import os
+        from agents import Agent, WebSearchTool
+        from tides import RULES, read_tides
+        PROFILES = {{"full": [read_tides], "bare": [WebSearchTool()]}}
+        Agent(name="pilot", instructions=RULES, tools=PROFILES[os.getenv("PROFILE", {default!r})])
+    """
+    assert severities(tmp_path, {"app.py": app, "tides.py": TIDES}) == [("read_tides", severity)]
+
+
+@pytest.mark.parametrize(
+    ("passed", "more", "count"),
+    [("reason", "", 0), ("reason + advice", "", 1), ("reason", "def __str__(self): return self.advice", 1)],
+)
+def test_an_exception_tells_the_model_only_its_message(tmp_path, passed, more, count):
+    app = f"""
+        from fastmcp import FastMCP
+        mcp = FastMCP("harbour")
+
+        class Closed(Exception):
+            def __init__(self, reason, advice):
+                self.advice = advice
+                super().__init__({passed})
+            {more}
+
+        @mcp.tool
+        def list_ships() -> str:
+            "Name the ships that are in port."
+            raise Closed("The port is closed. ", "Call the `list_ship` tool tomorrow.")
+    """
+    assert len(severities(tmp_path, {"app.py": app})) == count

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import count
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -10,6 +10,7 @@ from toolint.evaluate.core.choices import options
 from toolint.evaluate.core.machine import Probe
 from toolint.evaluate.core.splicing import as_string
 from toolint.evaluate.core.values import (
+    MISSING,
     Bound,
     Choice,
     Dict,
@@ -91,6 +92,13 @@ def _strings(
         yield from _strings(it, part, narrower, keys, seen, depth + 1)
 
 
+def _message_of(error: Value) -> Sequence[Value]:
+    """What a library passes on of an exception. A further attribute of the project's own class is no part of that."""
+    if isinstance(error, Instance) and error.cls and error.call and error.cls.lookup("__str__") is MISSING:
+        return [*error.call.values(), error.attrs.get("message")]
+    return [error]
+
+
 def run_trial(it: Evaluator, callee: Value, steps: int, call: Callable[[], Value]) -> Trial:
     """`call` calls `callee`, within `steps`."""
     function = innermost(callee)
@@ -108,7 +116,9 @@ def run_trial(it: Evaluator, callee: Value, steps: int, call: Callable[[], Value
             it.path = TRUE
             for when, value, raised in endings:
                 if when is not FALSE:
-                    outcomes.append(Outcome(when, list(_strings(it, value, when, probe.words, set())), raised, value))
+                    told = (value,) if raised is None else _message_of(value)
+                    texts = [text for part in told for text in _strings(it, part, when, probe.words, set())]
+                    outcomes.append(Outcome(when, texts, raised, value))
         except Exception as error:
             outcomes = []
             if not isinstance(error, (RecursionError, MemoryError)):

@@ -87,14 +87,18 @@ def told_apart(roles: list[Role], *, by_conditions: bool = True) -> list[Role]:
     def is_offered_alike(one: Offer, other: Offer) -> bool:
         return not by_conditions or one.when is other.when or described(one.when) == described(other.when)
 
-    distinct, similar = [], dict[object, list[Role]]()
+    distinct: list[Role] = []
+    similar: dict[object, list[int]] = {}  # places in `distinct`
     for role in roles:
         texts = tuple(prompt.text.flat for prompt in role.prompts)
         tools = tuple(offer.tool.name for offer in role.offers)
         servers = tuple(connection.server for connection in role.connections)
         earlier = similar.setdefault((role.span, role.name, texts, tools, servers, role.is_complete), [])
-        if not any(all(map(is_offered_alike, role.offers, each.offers)) for each in earlier):
-            earlier.append(role)
+        twin = next((at for at in earlier if all(map(is_offered_alike, role.offers, distinct[at].offers))), None)
+        if twin is None:
+            earlier.append(len(distinct))
             distinct.append(role)
+        else:
+            distinct[twin] = replace(distinct[twin], exists_when=distinct[twin].exists_when | role.exists_when)
     namesakes = Counter((role.span.file, role.name) for role in distinct)
     return [replace(role, variant="") if namesakes[role.span.file, role.name] == 1 else role for role in distinct]

@@ -11,6 +11,7 @@ from toolint.analysis.mentions.judging.table import Section, always, arguable, n
 from toolint.analysis.mentions.scan import Form
 from toolint.analysis.mentions.spelling import Shape, is_value, is_verb, shape_of
 from toolint.analysis.mentions.stance import Cue, Stance
+from toolint.analysis.mentions.vocabulary import arguments_of
 from toolint.identifiers import words_of
 
 
@@ -87,6 +88,13 @@ def _shares_namespace(c: Case) -> bool:
     )
 
 
+def _is_job_of_own(c: Case) -> bool:
+    """As `files.copy` is, if the tool `files` has a job called `copy`."""
+    namespace, _, last = c.name.rpartition(".")
+    tool = c.context.own.get(namespace)
+    return tool is not None and (last in tool.words or last in arguments_of([tool]))
+
+
 def _is_own_in_namespace(c: Case) -> bool:
     return c.name.rpartition(".")[2] in c.context.own
 
@@ -101,6 +109,7 @@ DOTTED = Section(
         ),
         no("dotted-in-passing", "nothing says to use it", lambda c: not (c.is_cued or c.is_among_tools)),
         no("dotted-of-code", "it is part of a code sample", lambda c: c.candidate.in_code and not c.is_named),
+        no("dotted-job", "it is one of the jobs of the role's tool before the dot", _is_job_of_own),
         yes("dotted-in-namespace", "real tools have the same namespace", _shares_namespace),
         arguable(
             "dotted-own",

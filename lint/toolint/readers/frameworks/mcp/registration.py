@@ -86,6 +86,7 @@ def _new_tool(it: Interpreter, function: Value, args: Args, style: Style) -> Ins
         "fn": function,
         "tags": args.get(None, "tags") or it.seq(),
         "enabled": args.get(None, "enabled", True),
+        "version": args.get(None, "version"),
     }
     return made
 

@@ -29,6 +29,7 @@ from toolint.readers.frameworks.mcp.registration import (
     TOOLS,
     style_of,
 )
+from toolint.readers.frameworks.mcp.versions import latest_versions
 from toolint.readers.tool_search import ALL_FIELDS
 
 _ADDED_BY_TRANSFORM = {
@@ -119,7 +120,7 @@ def _add_tools(builder: RoleBuilder, server: Instance) -> None:
         )
         it.under(_is_enabled(it, server, tool), lambda: builder.tool(tool))
 
-    builder.each(TOOLS.get(server), add)
+    builder.each(containers.collect(it, latest_versions(it, it.items(TOOLS.get(server)))), add)
     builder.each(server.attrs.get("tools"), add)
     it.each(server.attrs.get(PRIVATE_TABLE), lambda table: _add_table(builder, table, add))
     for name in sorted(_replaced_parts(server)):
