@@ -207,6 +207,7 @@ def test_a_question_about_a_name_looks_only_into_the_bodies_that_spell_it():
         ("kit['top'].saw.append(1)", True),
         ("await self.saw.add(1)", True),
         ("self.axe, self.saw = pair", True),
+        ("(self.axe, self.saw) = pair", True),
         ("axe = self.saw = 1", True),
         ("if given: saw += [1]", True),
         ("axe = 1; saw.clear()", True),

@@ -17,9 +17,8 @@ DefinitionKind = Literal["module", "class", "function", "lambda", "variable"]
 _DEF = re.compile(r"def[\s\\]+(\w+)")
 _OWNERS = re.compile(r"(?:\.\w++)*+(?!\s*+\.)")  # backwards from a name; no match for `f().name`
 _CALL = re.compile(r"\s*+[(\[]")
-_OPENING = re.compile(
-    r"\s*+(?:.*[:;] *)?(?:await +)?(?:[\w.]++(?:\[[^]]*+\])*+(?:, *| = )?)*+"
-)  # of a line, up to a target
+# What may stand on a line before a name that its statement sets: other targets, and the name's owners.
+_OPENING = re.compile(r"\s*+(?:.*[:;] *)?(?:await +|\()?(?:[\w.]++(?:\[[^]]*+\])*+(?:, *| = )?)*+")
 _MAX_DOTTED_CHARACTERS = 200
 _line_of = attrgetter("line")
 

@@ -13,10 +13,24 @@ from toolint.analysis.circumstances import (
     variant_note,
 )
 from toolint.analysis.facts import RoleFacts
-from toolint.analysis.mentions import places_of
+from toolint.analysis.mentions import Mention, places_of
 from toolint.analysis.needs.commands import ordered_commands
-from toolint.analysis.visibility import absence, hangs_on_lost_test, is_picked_by_user, may_hold_by_default
-from toolint.model import FALSE, TRUE, Condition, Kind, Note, Problem, RoleKind, Severity, any_of, rough_span
+from toolint.analysis.visibility import Absence, absence, hangs_on_lost_test, is_picked_by_user, may_hold_by_default
+from toolint.model import (
+    FALSE,
+    TRUE,
+    Condition,
+    Kind,
+    Note,
+    Place,
+    Problem,
+    Role,
+    RoleKind,
+    Scope,
+    Severity,
+    any_of,
+    rough_span,
+)
 from toolint.rule import role_rule
 from toolint_rules.names._floods import milder_if_doubted, milder_if_many
 
@@ -128,29 +142,11 @@ def _named(facts: RoleFacts) -> Iterator[Problem]:
         defined = (
             () if tool.builtin else (Note((offers[0].tool if offers else tool).place, "the tool is defined here"),)
         )
-        sure = absent.certain and mention.sure and mention.is_invitation
-        sure &= not may_hold_by_default(offered)  # whoever turns it off has chosen to do without
-        sure &= not names_its_switch(mention, absent.when)
-        # Tools that pass one run-time filter come and go together, though we may have followed it for only one of them.
-        sure &= not (mention.source.tool and _has_unclear_atom(offered))
+        note, is_excused = _circumstance(mention, role, facts.shared.scope, places[0], is_offered=bool(offers))
+        fact += note
+        sure = absent.certain and not is_excused and not _leaves_doubt(mention, offered, absent)
         # A server may point to a tool that the project only lists by name, since that is another server's.
         sure &= not (role.kind is RoleKind.SERVER and tool.builtin)
-        scope = facts.shared.scope
-        server = None if offers or suggestion else other_server_with(name, role, scope)
-        # A package that imports another package's server is made to run beside it, whichever text says so.
-        if server and (mention.source.tool or not is_in_scope(server, scope)):
-            fact, sure = f"{fact}; its client must have `{server.name}` too", False
-        elif script := example_script(role, scope, rough_span(places[0]).file):
-            fact, sure = f"{fact} in the example `{script}`", False
-        elif mention.source.kind in ("description", "parameter") and (mate := teammate_with(name, role, scope)):
-            fact, sure = f"{fact}; its teammate `{mate.name}` has it", False
-        elif not offers and (asked := answers_for(name, places[0], role, scope)):
-            fact, sure = f"{fact} in the call that only gets an answer after `{asked.name}`", False
-        elif not offers:
-            fact += variant_note(name, role, scope)
-            # One line may build roles with and without the tool, by a test that we lost or by the user's choice.
-            is_apart = hangs_on_lost_test(mention.when) or is_picked_by_user(role.exists_when)
-            sure &= not (is_apart and twin_with(name, role, scope))
         if withheld := role.host and role.host.withheld.get(name):
             remedy, sure = f"{withheld.reason}, so reword the text.", sure and withheld.is_certain
         yield Problem(
@@ -163,6 +159,37 @@ def _named(facts: RoleFacts) -> Iterator[Problem]:
             suggestion=suggestion,
             related=places[1] + listed + defined,
         )
+
+
+def _leaves_doubt(mention: Mention, offered: Condition, absent: Absence) -> bool:
+    return (
+        not (mention.sure and mention.is_invitation)
+        or may_hold_by_default(offered)  # whoever turns it off has chosen to do without
+        or names_its_switch(mention, absent.when)
+        # Tools that pass one run-time filter come and go together, though we may have followed it for only one of them.
+        or (mention.source.tool is not None and _has_unclear_atom(offered))
+    )
+
+
+def _circumstance(mention: Mention, role: Role, scope: Scope, place: Place, *, is_offered: bool) -> tuple[str, bool]:
+    """What to add to the message, and whether that makes it less of a fault."""
+    name, source = mention.name, mention.source
+    is_misnamed = mention.suggestion is not None and mention.suggestion.is_plain
+    server = None if is_offered or is_misnamed else other_server_with(name, role, scope)
+    # A package that imports another package's server is made to run beside it, whichever text says so.
+    if server and (source.tool or not is_in_scope(server, scope)):
+        return f"; its client must have `{server.name}` too", True
+    if script := example_script(role, scope, rough_span(place).file):
+        return f" in the example `{script}`", True
+    if source.kind in ("description", "parameter") and (mate := teammate_with(name, role, scope)):
+        return f"; its teammate `{mate.name}` has it", True
+    if is_offered:
+        return "", False
+    if asked := answers_for(name, place, role, scope):
+        return f" in the call that only gets an answer after `{asked.name}`", True
+    # One line may build roles with and without the tool, by a test that we lost or by the user's choice.
+    is_apart = hangs_on_lost_test(mention.when) or is_picked_by_user(role.exists_when)
+    return variant_note(name, role, scope), is_apart and twin_with(name, role, scope) is not None
 
 
 def _odd_one_out(facts: RoleFacts) -> Iterator[Problem]:

@@ -195,6 +195,23 @@ def test_a_switch_is_off_until_it_is_given(tmp_path, action, tools, severity):
 
 
 @pytest.mark.parametrize(
+    "further", ["set_defaults(tides=True)", "add_argument('--no-tides', dest='tides', action='store_false')"]
+)
+def test_a_switch_with_a_second_default_is_no_plain_option(tmp_path, further):
+    app = f"""
+        import argparse
+        from agents import Agent
+        from tides import RULES, read_tides
+        parser = argparse.ArgumentParser()
+        parser.{further}
+        parser.add_argument("--tides", action="store_true")
+        Agent(name="pilot", instructions=RULES, tools=[read_tides] if parser.parse_args().tides else [])
+    """
+    [found] = findings(tmp_path, {"app.py": app, "tides.py": TIDES}, select=NAMES)
+    assert "is not given" not in found.when
+
+
+@pytest.mark.parametrize(
     ("choice", "prompt", "severity"),
     [
         ('{"type": "tool", "name": "write_log"}', "RULES", "warning"),

@@ -11,7 +11,7 @@ from toolint.evaluate.core.choices import boolean, merge
 from toolint.evaluate.core.defaults import environment_variable
 from toolint.evaluate.core.library import Library
 from toolint.evaluate.core.state import Slot
-from toolint.evaluate.core.values import Args, Builtin, Function, Handler, Instance, Seq, Unknown, Value
+from toolint.evaluate.core.values import MISSING, Args, Builtin, Function, Handler, Instance, Seq, Unknown, Value
 from toolint.evaluate.python import command_line, exceptions, volatility
 from toolint.model import Kind, Text
 from toolint.model.condition import env_is_set, program_is_installed
@@ -129,13 +129,20 @@ def _extend_path(it: Interpreter, args: Args) -> Value:
 
 
 _PARSER = LIBRARY.cls("argparse.ArgumentParser")
-_OPTIONS = Slot[Mapping[str, Value]]({})  # of a parser: the default of each option
+_OPTIONS = Slot[Mapping[str, Value]]({})  # of a parser: the default of each option, or MISSING if that is unclear
 
 
 @_PARSER.method("add_argument")
 def _add_argument(it: Interpreter, parser: Instance, args: Args) -> None:
     if (option := command_line.declared_option(it, args)) and isinstance(option[1], (Text, bool)):
-        _OPTIONS.set(parser, {**_OPTIONS.get(parser), option[0]: option[1]})
+        _OPTIONS.set(parser, {option[0]: option[1], **_OPTIONS.get(parser)})
+    elif shared := it.string(args.get(None, "dest")):  # such as the `--no-x` of an `--x`, which has a default too
+        _OPTIONS.set(parser, {**_OPTIONS.get(parser), shared: MISSING})
+
+
+@_PARSER.method("set_defaults")
+def _set_defaults(it: Interpreter, parser: Instance, args: Args) -> None:
+    _OPTIONS.set(parser, {**_OPTIONS.get(parser), **dict.fromkeys(args.keywords, MISSING)})
 
 
 @_PARSER.method("parse_args")
