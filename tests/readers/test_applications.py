@@ -494,3 +494,13 @@ def test_an_agents_file_with_unknown_tools_is_checked_if_it_names_the_projects(t
     files = script(send("[WaterPlants().schema()]"), told="Keep the garden.")
     files["agents/night.yaml"] = f"name: night\nmodel: m\nsystem_prompt: {told}\ntools:\n  patterns: ['*']\n"
     assert [name for name, _ in names_and_severities(tmp_path, files)] == expected
+
+
+def test_a_folder_that_is_read_as_a_file_is_no_missing_file(tmp_path):
+    source = """
+        from pathlib import Path
+        from agents import Agent
+        notes = (Path(__file__).parent / "").read_text()
+        Agent(name="gardener", instructions="You keep the garden. " + notes)
+    """
+    assert findings(tmp_path, {"app.py": source}) == []

@@ -97,3 +97,11 @@ def test_subagents_bring_no_tools_if_a_listed_tool_is_the_way_to_them(tmp_path, 
 def test_the_labels_of_a_form_are_no_agent(tmp_path, folder, count):
     form = '{"name": "Name", "systemPrompt": "Write the system prompt here.", "tools": ["pick_tools"]}'
     assert len(roles(tmp_path, {f"{folder}/persona.json": form})) == count
+
+
+@pytest.mark.parametrize(
+    ("path", "count"), [("skills/shop/assistant.md", 0), ("skills/shop/agents/clerk.md", 1), ("shop/assistant.md", 1)]
+)
+def test_a_skill_that_lists_its_tools_is_no_agent(tmp_path, path, count):
+    files = {path: "---\nname: clerk\ntools: [find_order]\n---\nHelp with orders.\n"}
+    assert sum(each.reader == "agent-file" for each in roles(tmp_path, files)) == count

@@ -173,3 +173,9 @@ def test_a_table_by_name_holds_tools_if_its_entries_have_code(tmp_path, last, na
     entry = f"{{'description': 'Do it well.', 'schema': {{}}, {last}}}"
     kit = f"def build():\n    return {{'brew_tea': {entry}, 'serve_pot': {entry}}}\n"
     assert [tool_names(each) for each in roles(tmp_path, {"kit.py": kit})] == names
+
+
+def test_the_wrapper_of_a_definition_on_one_line_is_no_table(tmp_path):
+    definition = {"name": "brew_tea", "description": "Make one pot of tea.", "parameters": {"type": "object"}}
+    kit = f"TOOLS = [{json.dumps({'type': 'function', 'function': definition})}]"
+    assert [tool_names(each) for each in roles(tmp_path, {"kit.py": kit})] == [["brew_tea"]]

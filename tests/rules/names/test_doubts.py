@@ -323,3 +323,16 @@ def test_an_exception_tells_the_model_only_its_message(tmp_path, passed, more, c
             raise Closed("The port is closed. ", "Call the `list_ship` tool tomorrow.")
     """
     assert len(severities(tmp_path, {"app.py": app})) == count
+
+
+@pytest.mark.parametrize(
+    ("told", "count"),
+    [("next=read_tides retry=false", 0), ("Limits: ping max=5s, read_tides max=9s", 0), ("Run read_tides days=2", 1)],
+)
+def test_a_name_among_settings_is_no_call(tmp_path, told, count):
+    app = f"""
+        from agents import Agent
+        from tides import read_tides
+        Agent(name="pilot", instructions={told!r}, tools=[read_tides])
+    """
+    assert len(severities(tmp_path, {"app.py": app, "tides.py": TIDES})) == count

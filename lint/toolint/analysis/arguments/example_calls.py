@@ -54,6 +54,8 @@ def example_calls(facts: RoleFacts) -> Iterator[Example]:
             in_code = scanned.layout.line_at(call.start).kind == "code"
             if call.form == "signature" and in_code:
                 continue  # there its arguments are variables
+            if call.form == "command" and _is_among_settings(text.flat, call):
+                continue
             sure = shape_of(call.name) is not Shape.WORD or call.form == "json"
             if not sure and mention and call.form != "command" and not hasattr(builtins, call.name):
                 sure = not mention.candidate.in_code or (source.tool is not None and source.tool.name == call.name)
@@ -66,6 +68,11 @@ def _defined(text: str) -> set[str]:
     """A name that a code sample defines or imports is not the tool of that name."""
     pattern = r"\b(?:def|function) (\w+)\([^()\n]*\) ?(?:[:{]|->)|\bfrom [\w.]+ import ([\w, ]+)"
     return {name for groups in re.findall(pattern, text) for name in re.findall(r"\w+", " ".join(groups))}
+
+
+def _is_among_settings(text: str, call: Call) -> bool:
+    """As in `next=pay retry=false` and "limits: read max=5, pay max=9", where the name is a value or a label."""
+    return re.search(r"=\Z|\b\w+ \w+=[^\s,]+,\s+\Z", text[max(call.start - _REACH, 0) : call.start]) is not None
 
 
 def _is_counter_example(scanned: Scan, call: Call) -> bool:

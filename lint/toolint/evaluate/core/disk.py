@@ -62,6 +62,8 @@ def with_file(it: Evaluator, path: Value, use: Callable[[str], Value]) -> Value:
     """Applies `use` to the project's file at `path`, or to each file that it can be."""
 
     def use_safely(file: str) -> Value:
+        if it.files.is_folder(file):  # what is left of a path whose last part is empty by default
+            return it.unknown("file", "the file that is read here is chosen at run time")
         try:
             return use(file)
         except Unreadable as error:

@@ -20,6 +20,7 @@ from toolint.wire.values import field, items
 _TOOLS_KEY = r"""tools(?:["']?[ \t]*[:=]|\]\])"""
 _PROMPT_KEY = r"""(?:[pP]rompt|[iI]nstruction|system)[\w-]{0,24}["']?[ \t]*[:=\]]"""
 _AGENT_WORD = r"(?i)agent|assistant|persona(?!l)|(?<![a-z])(?:roles?|bots?|prompts)(?![a-z])"
+_AMONG_SKILLS = r"(?i)(?:^|/)skills/(?!(?:.*/)?(?:sub-?)?agents/)"
 _PROMPT_ENDINGS = ("", "_file", "_path", "_template", "_text", "_template_file", "_template_path")
 _MAX_DEPTH = 3
 
@@ -121,7 +122,9 @@ def is_markdown_agent(fields: Mapping[str, Any], path: str) -> bool:
         return False
     if isinstance(fields["tools"], Mapping) or not fields.keys().isdisjoint(("permission_mode", "user_invocable")):
         return False
-    return bool(re.search(_AGENT_WORD, path)) or ("model" in fields and "title" not in fields)
+    # A skill lists the tools that it is about, and runs within some agent.
+    is_placed_so = re.search(_AGENT_WORD, path) and not re.search(_AMONG_SKILLS, path)
+    return bool(is_placed_so) or ("model" in fields and "title" not in fields)
 
 
 def was_meant_as_agent(path: str, source: str) -> bool:

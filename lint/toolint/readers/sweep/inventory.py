@@ -160,8 +160,10 @@ class _File:
             return
         for item in self._it.items(table):
             entry = table.entries.get(self._it.string(item.value))
-            if entry and isinstance(entry.value, Dict) and has_entry_keys(entry.value.entries.keys()):
-                fields = {str(key): each.value for key, each in entry.value.entries.items()}
+            parts = entry.value.entries if entry and isinstance(entry.value, Dict) else {}
+            # One that has a name is a definition, and its key only that of a wrapper such as `function`.
+            if has_entry_keys(parts.keys()) and "name" not in parts:
+                fields = {str(key): each.value for key, each in parts.items()}
                 body = next(filter(None, map(innermost, fields.values())), None)
                 yield self._tool(as_string(item.value), {"description": fields["description"]}, body)
 

@@ -83,6 +83,12 @@ def _may_be_behind_gateway(c: Case) -> bool:
     return is_said_by_one or is_real(c) or c.vocabulary.defines(c.name)
 
 
+def _is_reached_through_own(c: Case) -> bool:
+    """As in "use flood_fill via run_script"."""
+    words = c.run.after.split()
+    return c.after("through_after") and any(word.strip(".,;:()") in c.context.own for word in words[1:3])
+
+
 def _is_planned_for_others(c: Case) -> bool:
     if not c.role.only_answers or not is_real(c):
         return False
@@ -145,6 +151,7 @@ _EXCUSES = Section(
             "the role has no tools, and only judges or sums up another agent's work",
             lambda c: c.context.only_observes(c.candidate),
         ),
+        no("through-own-tool", "the text says to reach it through one of the role's tools", _is_reached_through_own),
         no("label-of-message", "a tool labels its own message with it", _labels_own_message),
         no(
             "planned-for-others",
@@ -294,8 +301,10 @@ def _as_data(ruling: Ruling, context: RoleContext) -> Ruling:
     if source.is_message and has_no_tools and text.interpolation_at(candidate.start, candidate.end):
         return ruling._replace(rule=_PUT_INTO_MESSAGE)
     # As a decorator does with `f"... before calling {function.__name__}"`.
-    if source.kind == "result" and candidate.name not in context.vocabulary.tools and _is_generated(ruling):
-        return ruling._replace(rule=_NAMED_BY_CODE) if context.vocabulary.defines(candidate.name) else ruling
+    if source.kind == "result" and source.tool and _is_generated(ruling):
+        is_other_tool = candidate.name in context.vocabulary.tools and not source.tool.name.endswith(candidate.name)
+        if not is_other_tool and context.vocabulary.defines(candidate.name):
+            return ruling._replace(rule=_NAMED_BY_CODE)
     return ruling
 
 
