@@ -60,10 +60,15 @@ def names_its_switch(mention: Mention, missing: Condition) -> bool:
 
 def is_for_another_program(role: Role) -> bool:
     """An application may keep its own agents in a host's format. Their lists have none of the host's tools."""
-    host, names = role.host, [entry.flat for entry in role.tool_names]
-    if host is None or len(names) < _FEWEST_FOREIGN or role.offers:
+    names = [entry.flat for entry in role.tool_names]
+    if len(names) < _FEWEST_FOREIGN or role.offers:
         return False
-    return sum("_" in name and "__" not in name and not host.misnamed.get(name) for name in names) > len(names) / 2
+    return sum(is_foreign_to_host(name, role) for name in names) > len(names) / 2
+
+
+def is_foreign_to_host(name: str, role: Role) -> bool:
+    """Whether a name in a host's file is spelt like a function, and is no known misnaming of the host's tools."""
+    return role.host is not None and "_" in name and "__" not in name and not role.host.misnamed.get(name)
 
 
 def other_server_with(name: str, role: Role, scope: Scope) -> Role | None:

@@ -6,8 +6,8 @@ from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from toolint.identifiers import words_of
-from toolint.model import FALSE, TRUE, Atom, Condition, Kind, all_of
-from toolint.model.condition import is_customised, literal
+from toolint.model import FALSE, TRUE, Atom, Condition, Kind
+from toolint.model.condition import all_false, is_customised
 
 _AVAILABILITY = frozenset({"allow", "available", "can", "enable", "enabled", "has", "tool", "tools"})
 
@@ -46,14 +46,14 @@ def absence(shown: Condition, offered: Condition) -> Absence | None:
 def may_hold_by_default(offered: Condition) -> bool:
     """Whether it holds for a user who has set no variable and given no option, if the tests that we lost allow it."""
     chosen = (tested for tested in offered.atoms() if tested.kind is Kind.ENV or is_customised(tested))
-    missing = ~offered & all_of(literal(tested, False) for tested in chosen)
+    missing = ~offered & all_false(chosen)
     return missing.despite(_of_kind({Kind.OPAQUE, Kind.UNCLEAR})) is FALSE
 
 
 def is_picked_by_user(exists: Condition) -> bool:
     """Whether a role is there only once a variable has been given some value, such as a profile's name."""
     chosen = [tested for tested in exists.atoms() if tested.kind is Kind.ENV and tested.value is not None]
-    return bool(chosen) and exists & all_of(literal(tested, False) for tested in chosen) is FALSE
+    return bool(chosen) and exists & all_false(chosen) is FALSE
 
 
 def hangs_on_lost_test(shown: Condition) -> bool:

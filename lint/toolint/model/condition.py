@@ -404,6 +404,10 @@ def any_of(conditions: Iterable[Condition]) -> Condition:
     return ~all_of(~condition for condition in conditions)
 
 
+def all_false(atoms: Iterable[Atom]) -> Condition:
+    return all_of(literal(tested, False) for tested in atoms)
+
+
 def _negate(node: Condition) -> Condition:
     if node._negation is None:
         node._negation = node.table.node(node.atom, node.rank, _negate(node.yes), _negate(node.no))

@@ -2,6 +2,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from toolint.analysis.circumstances import is_foreign_to_host
 from toolint.analysis.facts import RoleFacts
 from toolint.analysis.mentions import Likeness, Suggestion, places_of
 from toolint.model import FALSE, Note, Problem, Severity
@@ -152,9 +153,7 @@ def _in_name_lists(facts: RoleFacts) -> Iterator[Problem]:
 
 def _may_be_for_own_program(facts: RoleFacts, name: str) -> bool:
     """The project's code has a name from a host's list, so that code may load the file and supply the tool."""
-    host = facts.role.host
-    is_like_function = "_" in name and "__" not in name
-    return bool(host and is_like_function and not host.misnamed.get(name) and facts.shared.scope.defines(name))
+    return is_foreign_to_host(name, facts.role) and facts.shared.scope.defines(name)
 
 
 def _hosts_answer(facts: RoleFacts, name: str) -> Suggestion | None:

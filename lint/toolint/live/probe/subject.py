@@ -11,8 +11,8 @@ from typing import Any
 from toolint.analysis.facts import RoleFacts
 from toolint.analysis.tokens.first_request import first_request
 from toolint.analysis.tokens.notations import Function
-from toolint.model import HOLE, Atom, Condition, Exposure, Kind, Request, Role, all_of
-from toolint.model.condition import is_customised, literal
+from toolint.model import HOLE, Atom, Condition, Exposure, Kind, Request, Role
+from toolint.model.condition import all_false, is_customised
 from toolint.wire.messages import built_in
 from toolint.wire.values import exact, field
 from toolint.wording import listed
@@ -116,7 +116,7 @@ def _settled(role: Role, settle: Callable[[Condition], Condition]) -> Role:
 def _as_shipped(when: Condition) -> Condition:
     """With no variable set and no option given."""
     unset = (tested for tested in when.atoms() if tested.kind is Kind.ENV or is_customised(tested))
-    return when.given(all_of(literal(tested, False) for tested in unset))
+    return when.given(all_false(unset))
 
 
 def _is_unclear(tested: Atom) -> bool:

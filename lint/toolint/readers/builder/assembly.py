@@ -9,8 +9,8 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from toolint.evaluate.core.values import Instance, Value
-from toolint.model import FALSE, TRUE, Condition, Exposure, Gap, Kind, Offer, Role, SearchPolicy, Text, all_of
-from toolint.model.condition import is_customised, literal
+from toolint.model import FALSE, TRUE, Condition, Exposure, Gap, Kind, Offer, Role, SearchPolicy, Text
+from toolint.model.condition import all_false, is_customised
 from toolint.project.files import stem
 from toolint.readers.builder.connections import connections
 from toolint.readers.builder.request_settings import read_request
@@ -96,7 +96,7 @@ def _by_default(gap: Gap, when: Condition, told: set[Condition]) -> Gap:
 
     Not so if the option also brings the role itself or a part of its prompt, whose conditions are `told`.
     """
-    as_shipped = all_of(literal(tested, False) for tested in when.atoms() if is_customised(tested))
+    as_shipped = all_false(filter(is_customised, when.atoms()))
     if when & as_shipped is not FALSE or any(each & as_shipped is FALSE and each & when is not FALSE for each in told):
         return gap
     return gap._replace(kind="extension")

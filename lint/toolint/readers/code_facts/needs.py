@@ -12,7 +12,7 @@ from toolint.config.dependencies import Dependencies
 from toolint.evaluate.core.trials import MISHAP, Outcome, Trial
 from toolint.evaluate.core.values import Dict, Instance, Unknown, Value
 from toolint.model import FALSE, TRUE, Atom, Condition, Kind, Offer, Text, Tool, all_of, any_of
-from toolint.model.condition import literal
+from toolint.model.condition import all_false, literal
 
 _NEEDS = (Kind.ENV, Kind.MODULE, Kind.PROGRAM)
 _ABSENCE = (
@@ -29,7 +29,7 @@ def with_needs(tool: Tool, trial: Trial, dependencies: Dependencies) -> Tool:
     atoms = {tested for outcome in trial.outcomes for tested in outcome.when.atoms()}
     if not any(tested.kind in _NEEDS for tested in atoms):
         return tool
-    calm = all_of(literal(tested, False) for tested in atoms if tested.if_true == MISHAP)
+    calm = all_false(tested for tested in atoms if tested.if_true == MISHAP)
     failures = [(outcome, _when_it_fails(outcome)) for outcome in trial.outcomes]
     failing = any_of(fails for _, fails in failures)
     working = any_of(outcome.when & ~fails for outcome, fails in failures)
