@@ -7,7 +7,8 @@ from hypothesis import given
 
 from formulas import conditions, table
 from toolint.model import FALSE, TRUE, Kind, any_of
-from toolint.model.condition import VAGUE, atom, current_table, env_is_set, new_table
+from toolint.model.atom import VAGUE
+from toolint.model.condition import atom, current_table, env_is_set, new_table
 
 
 @given(conditions, conditions)

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from toolint.identifiers import words_of
 from toolint.model import FALSE, TRUE, Atom, Condition, Kind
-from toolint.model.condition import all_false, is_customised
+from toolint.model.atom import is_customised
+from toolint.model.condition import all_false
 
 _AVAILABILITY = frozenset({"allow", "available", "can", "enable", "enabled", "has", "tool", "tools"})
 

@@ -3,7 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from toolint.model.condition import FALSE, TRUE, Atom, Condition, Kind, all_of, any_of
+from toolint.model.atom import Atom, Kind
+from toolint.model.condition import FALSE, TRUE, Condition, all_of, any_of
 from toolint.model.finding import Finding, Note, Problem, Related, Severity
 from toolint.model.gap import Failure, Fault, Gap
 from toolint.model.place import Origin, Place, Quote, Span, rough_span

@@ -6,48 +6,14 @@ compares them. A run makes a new Table for each scope, so that no result depends
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from enum import Enum
 from itertools import islice
 from operator import attrgetter
-from typing import NamedTuple
 
-
-class Kind(Enum):
-    """What an atom tests, which says how far two atoms can be trusted to be independent."""
-
-    ENV = "env"
-    MODULE = "module"
-    PROGRAM = "program"
-    SETTING = "setting"  # a command-line flag, a settings field or a template variable
-    PARAMETER = "parameter"  # of a function that nothing calls
-    ARGUMENT = "argument"  # chosen by the model when it calls a tool, or what befalls that call
-    OPAQUE = "opaque"  # a test that we could not follow; two of them may be the same test
-    UNCLEAR = "unclear"  # a run-time filter, or a formula too large to keep; proves nothing
-    RANK = "rank"  # an item is among the best matches of a run-time ranking
-
-    __hash__ = object.__hash__  # Enum's own is written in Python, and every atom is hashed many times
-
-
-class Atom(NamedTuple):
-    """One yes-or-no fact about `subject`; with `value`, that the subject equals it."""
-
-    kind: Kind
-    subject: str
-    if_true: str
-    if_false: str
-    value: str | None = None
-    is_switch: bool = False  # an unclear test of a run-time setting for one known name, as in `enabled["maps"]`
-
-
-Assignment = Mapping[Atom, bool]
-
-# Tests that we could not follow. The other kinds describe a configuration, which a finding can name.
-VAGUE = frozenset({Kind.OPAQUE, Kind.UNCLEAR, Kind.PARAMETER, Kind.ARGUMENT})
+from toolint.model.atom import UNTOLD, VAGUE, Assignment, Atom, Kind, in_words
 
 # Nodes for one operation. A large formula over vague atoms tells a user nothing, so that part gets far fewer.
 _MAX_STEPS = 2_000
@@ -58,8 +24,6 @@ _MAX_REMEMBERED = 20_000  # operands; an old result is rarely asked for again
 _MAX_CUBES = 64
 _SUPPORT_BITS = 89
 _BITS = [1 << bit for bit in range(_SUPPORT_BITS)]
-_LONGEST_CODE = 60  # characters of a test that a description quotes
-_UNTOLD = "further tests in the code come out that way"
 _rank_of = attrgetter("rank")
 
 
@@ -224,7 +188,7 @@ class Condition:
         """In words, to follow "when": "TAVILY_API_KEY is unset"."""
         if self.rank < 0:
             return "always" if self is TRUE else "never"
-        ways = {_words(self._shortened(cube)) for cube in islice(self.cubes(), _MAX_CUBES)}
+        ways = {in_words(self._shortened(cube)) for cube in islice(self.cubes(), _MAX_CUBES)}
         ordered = sorted(ways, key=lambda way: (way.count(" and "), way))
         return ", or ".join(ordered[:3]) + (", among other cases" if len(ordered) > 3 else "")
 
@@ -278,7 +242,7 @@ class Table:
 
     def new_atom(self, kind: Kind, *parts: Condition) -> Condition:
         """One that stands for a formula, made of `parts`, that is too large to keep."""
-        made = Atom(kind, f"formula {self.atom_count}", _UNTOLD, _UNTOLD)
+        made = Atom(kind, f"formula {self.atom_count}", UNTOLD, UNTOLD)
         self.stood_for[made] = parts
         return self.literal(made)
 
@@ -380,11 +344,6 @@ def option_is_given(name: str) -> Condition:
     return atom(Kind.SETTING, name, f"{name} is given", f"{name} is not given")
 
 
-def is_customised(tested: Atom) -> bool:
-    """Whether it is false in the default configuration."""
-    return tested.kind is Kind.SETTING and tested.subject.startswith("--")
-
-
 def module_is_installed(name: str) -> Condition:
     return atom(Kind.MODULE, name, f"{name} is installed", f"{name} is not installed")
 
@@ -452,23 +411,3 @@ def _branch(like: Condition, yes: Condition, no: Condition) -> Condition:
     # An operation below gave up and put a newer atom in its place.
     test = like.table.literal(like.atom)
     return (test & yes) | (~test & no)
-
-
-def _words(cube: Assignment) -> str:
-    # That a subject equals one value already says that it is set and equals no other.
-    pinned = {tested.subject for tested, value in cube.items() if value and tested.value is not None}
-    said = {
-        tested.if_true if value else tested.if_false
-        for tested, value in cube.items()
-        if tested.subject not in pinned or (value and tested.value is not None)
-    }
-    return " and ".join(sorted(set(map(_readable, said))))
-
-
-def _readable(phrase: str) -> str:
-    """Code such as `line.strip().split()[0]` tells a person nothing, so only what it starts from is named."""
-    code = re.match(r"`([^`]*)`", phrase)
-    if code is None or (len(code[1]) <= _LONGEST_CODE and len(re.findall(r"\(\)|\[-?\d+\]|…", code[1])) < 2):
-        return phrase
-    subject = re.match(r"(?:self\.)?[A-Za-z_]\w*", code[1])
-    return f"a test of `{subject[0]}` comes out that way" if subject else _UNTOLD

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from toolint.analysis.facts import RoleFacts
 from toolint.analysis.visibility import absence
 from toolint.model import Note, Offer, Problem, RoleKind, Severity
-from toolint.model.condition import VAGUE
+from toolint.model.atom import VAGUE
 from toolint.rule import role_rule
 
 _MAX_NAMESAKES = 8

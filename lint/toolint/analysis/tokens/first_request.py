@@ -10,7 +10,8 @@ from typing import Any
 from toolint.analysis.tokens.notations import Function, as_json
 from toolint.analysis.tokens.vocabulary import count_bytes
 from toolint.model import FALSE, HOLE, TRUE, Atom, Condition, Exposure, Kind, Offer, Role, Text, Tool
-from toolint.model.condition import Assignment, literal
+from toolint.model.atom import Assignment
+from toolint.model.condition import literal
 
 Message = Mapping[str, Any]  # as OpenAI's chat API has it, with `content` a string
 

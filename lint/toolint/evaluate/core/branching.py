@@ -18,7 +18,8 @@ from toolint.evaluate.core.values import (
     Value,
 )
 from toolint.model import FALSE, TRUE, Condition, Kind, Span, Text, all_of
-from toolint.model.condition import VAGUE, Atom, literal
+from toolint.model.atom import VAGUE, Atom
+from toolint.model.condition import literal
 from toolint.project.limits import Limits
 from toolint.syntax.nodes import Node
 

@@ -8,7 +8,7 @@ from typing import TypeGuard
 
 from toolint.evaluate.core.values import Choice, Item, Unknown, Value
 from toolint.model import FALSE, TRUE, Condition, Kind, Piece, Span, Text
-from toolint.model.condition import VAGUE
+from toolint.model.atom import VAGUE
 from toolint.project.limits import MAX_ALTERNATIVES
 
 _MAX_PLAIN_OPTIONS = 5

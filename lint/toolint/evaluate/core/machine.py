@@ -30,7 +30,7 @@ from toolint.evaluate.core.values import (
     Value,
 )
 from toolint.model import FALSE, TRUE, Condition, Kind, Text
-from toolint.model.condition import VAGUE
+from toolint.model.atom import VAGUE
 from toolint.project.limits import Limits
 from toolint.syntax.nodes import Node
 

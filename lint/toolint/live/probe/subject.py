@@ -12,7 +12,8 @@ from toolint.analysis.facts import RoleFacts
 from toolint.analysis.tokens.first_request import first_request
 from toolint.analysis.tokens.notations import Function
 from toolint.model import HOLE, Atom, Condition, Exposure, Kind, Request, Role
-from toolint.model.condition import all_false, is_customised
+from toolint.model.atom import is_customised
+from toolint.model.condition import all_false
 from toolint.wire.messages import built_in
 from toolint.wire.values import exact, field
 from toolint.wording import listed

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 
 from toolint.evaluate.core.values import Instance, Value
 from toolint.model import FALSE, TRUE, Condition, Exposure, Gap, Kind, Offer, Role, SearchPolicy, Text
-from toolint.model.condition import all_false, is_customised
+from toolint.model.atom import is_customised
+from toolint.model.condition import all_false
 from toolint.project.files import stem
 from toolint.readers.builder.connections import connections
 from toolint.readers.builder.request_settings import read_request

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from toolint.model import TRUE, Atom, Condition, Kind, Piece, Text
-from toolint.model.condition import VAGUE
+from toolint.model.atom import VAGUE
 from toolint.run.printable import Printable
 from toolint.run.since.changes import hunks_between
 from toolint.safety.masking import MASK, covered, holds_secret, masked
