@@ -161,3 +161,30 @@ def test_a_role_that_was_never_reached_is_a_gap_on_its_line(tmp_path, header):
 def test_a_role_that_a_decided_branch_leaves_out_is_no_gap(tmp_path):
     report = checked(tmp_path, f"total = grind()\nif len('ab') == 3:\n    Agent(name='b')\n{ROLE}")
     assert (roles(report), report.survey.gaps) == ([("a", ["find_order"], True)], ())
+
+
+def test_a_function_that_its_callers_left_too_few_steps_is_started_again(tmp_path):
+    source = f"""
+        def serve():
+            first = str({LOOP})
+            second = str({LOOP})
+            third = str({LOOP})
+            fourth = str({LOOP})
+            return equip(first + second + third + fourth)
+        def equip(text):
+            return build({CALL} + text, [find_order for a in range(45) for b in range(45) if a + b == 0])
+        def build(text, kit):
+            return Agent(name="a", instructions=text, tools=kit)
+    """
+    assert verdicts(support.report(tmp_path, shop(source), select=["hidden-tool"])) == ERROR
+
+
+def test_a_spent_stage_still_starts_a_function_that_equips_a_frameworks_agent(tmp_path):
+    source = f"""
+        def build(kit): return Agent(name="a", instructions={CALL}, tools=kit)
+        def waste(): return build([]) if {LOOP} < 0 and {LOOP} < 0 else None
+        def serve(port): return build([find_order])
+    """
+    limits = Limits(stage_steps=2_000)
+    report = support.report(tmp_path, shop(source), limits=limits, select=["hidden-tool"])
+    assert ("a", ["find_order"], True) in roles(report)

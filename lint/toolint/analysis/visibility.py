@@ -22,7 +22,7 @@ class Absence(NamedTuple):
         return None if self.when is TRUE else self.when.describe()
 
 
-def absence(shown: Condition, offered: Condition) -> Absence | None:
+def absence(shown: Condition, offered: Condition, exists: Condition = TRUE) -> Absence | None:
     """When a text present under `shown` lacks a tool offered under `offered`; None if we can't show that it does."""
     shown = shown.forget(_of_kind({Kind.ARGUMENT}))
     if offered is FALSE:
@@ -35,7 +35,7 @@ def absence(shown: Condition, offered: Condition) -> Absence | None:
         missing &= (~shown | missing).despite(filters.__contains__)
     vague = {Kind.OPAQUE, Kind.UNCLEAR}
     possible = _without_assuming_difference(shown, missing, vague)
-    if possible is FALSE:
+    if not exists.allows(possible, TRUE):  # as when the code stops without the key that the tool needs
         return None
     certain = _without_assuming_difference(shown, missing, vague | {Kind.PARAMETER})
     # A guard on the text that we could not follow may be the very test that gates the tool.

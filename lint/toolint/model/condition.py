@@ -147,23 +147,16 @@ class Condition:
         return ~(~self).forget(which)
 
     def atoms(self) -> frozenset[Atom]:
-        seen: set[Condition] = set()
-        pending = [self]
-        while pending:
-            node = pending.pop()
-            if node.rank >= 0 and node not in seen:
-                seen.add(node)
-                pending += (node.yes, node.no)
-        return frozenset(node.atom for node in seen)
+        return atoms_in((self,))
 
     def lost_atoms(self) -> set[Atom]:
         """Those that it depends on in a way that is no longer known, since a stand-in took their place."""
         found: set[Atom] = set()
-        pending = list(self.atoms())
-        while pending:
-            fresh = {each for part in self.table.stood_for.get(pending.pop(), ()) for each in part.atoms()} - found
+        seen: set[Condition] = set()
+        fresh = self.atoms()
+        while fresh:
+            fresh = atoms_in((part for each in fresh for part in self.table.stood_for.get(each, ())), seen) - found
             found |= fresh
-            pending += fresh
         return found
 
     def holds(self, assignment: Assignment) -> bool:
@@ -361,6 +354,20 @@ def all_of(conditions: Iterable[Condition]) -> Condition:
 
 def any_of(conditions: Iterable[Condition]) -> Condition:
     return ~all_of(~condition for condition in conditions)
+
+
+def atoms_in(conditions: Iterable[Condition], seen: set[Condition] | None = None) -> frozenset[Atom]:
+    """It skips the nodes in `seen`, and adds the others to it."""
+    seen = set() if seen is None else seen
+    found, pending = [], list(conditions)
+    while pending:
+        node = pending.pop()
+        while node.rank >= 0 and node not in seen:
+            seen.add(node)
+            found.append(node.atom)
+            pending.append(node.no)
+            node = node.yes
+    return frozenset(found)
 
 
 def all_false(atoms: Iterable[Atom]) -> Condition:

@@ -62,7 +62,7 @@ def duplicate_tool(facts: RoleFacts) -> Iterator[Problem]:
 def _clash(facts: RoleFacts, name: str, earlier: Offer, later: Offer) -> Problem | None:
     role, one, other = facts.role, earlier.tool, later.tool
     is_same = one.place == other.place and one.description == other.description
-    both = absence(earlier.when, ~later.when)
+    both = absence(earlier.when, ~later.when, role.exists_when)
     # A user's tool may be meant to replace a built-in one, and a server registers one function only once.
     if not both or not both.certain or one.builtin or other.builtin or (is_same and role.kind is RoleKind.SERVER):
         return None

@@ -51,7 +51,7 @@ def forbidden_tool(facts: RoleFacts) -> Iterator[Problem]:
         offers, places = facts.offers.get(mention.name), mention.places
         if not offers or not places or mention.name in wanted or not _is_outright(mention):
             continue
-        both = absence(mention.when, ~any_of(offer.when for offer in offers))
+        both = absence(mention.when, ~any_of(offer.when for offer in offers), facts.role.exists_when)
         if both and both.certain:
             yield Problem(
                 f"The prompt bans `{mention.name}`, but `{role.name}` is still offered it.",

@@ -128,7 +128,8 @@ def _named(facts: RoleFacts) -> Iterator[Problem]:
             continue
         if not facts.is_settled(name) or not facts.expects(mention):
             continue
-        absent = absence(mention.when & ~facts.taken_back(name), offered | ~is_running if offers else offered)
+        shown = mention.when & ~facts.taken_back(name)
+        absent = absence(shown, offered | ~is_running if offers else offered, role.exists_when)
         places = mention.places
         if absent is None or places is None:
             continue

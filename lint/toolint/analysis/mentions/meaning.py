@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from toolint.analysis.mentions.cues import word_list
 from toolint.analysis.mentions.spelling import is_verb, stem_of
@@ -13,12 +14,14 @@ from toolint.identifiers import words_of
 Words = Sequence[str]
 
 
+@lru_cache(maxsize=1 << 14)
 def split_server(name: str) -> tuple[str, str]:
     """`mcp__shop__find_order` is the tool `find_order` of the server `shop`. A bare name has the server ""."""
     found = re.fullmatch(r"(?:mcp__)?(.+)(?:__|[.:/])(.+)", name)
     return (found[1], found[2]) if found else ("", name)
 
 
+@lru_cache(maxsize=1 << 14)
 def core_words(name: str) -> Words:
     """Without the server and a `_tool` suffix. In `delete_tool` the tool is what is deleted, so that one stays."""
     words = words_of(split_server(name)[1])

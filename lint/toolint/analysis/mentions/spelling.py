@@ -46,6 +46,7 @@ def is_verb(word: str) -> bool:
     return word in word_list("verbs")
 
 
+@lru_cache(maxsize=1 << 14)
 def is_action(name: str) -> bool:
     """Whether it reads like something to do (`send_invoice`), and not like a value (`search_results`)."""
     words = words_of(name)
@@ -70,5 +71,6 @@ def is_value(name: str) -> bool:
     return words_of(name)[-1] in word_list("value_words")
 
 
+@lru_cache(maxsize=1 << 14)
 def is_placeholder(name: str) -> bool:
     return all(len(word) == 1 or word.rstrip("0123456789") in word_list("placeholders") for word in words_of(name))

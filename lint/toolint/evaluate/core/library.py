@@ -162,6 +162,7 @@ class Libraries:
             for ending, handler in library.shapes.items():
                 parts = ending.split(".")[::-1]
                 self._shapes.setdefault(parts[0], []).append((parts, handler))
+        self.lone_shapes = frozenset(ending for library in self._all for ending in library.shapes if "." not in ending)
 
     def owner(self, dotted: str) -> Library | None:
         return self._owners.get(dotted.partition(".")[0])
@@ -170,9 +171,6 @@ class Libraries:
         if dotted not in self._resolved:
             self._resolved[dotted] = self._find(it, dotted)
         return self._resolved[dotted]
-
-    def has_shape(self, method: str) -> bool:
-        return any(len(parts) == 1 for parts, _ in self._shapes.get(method, ()))
 
     def call_by_shape(self, it: Evaluator, callee: Unknown, args: Args) -> Value:
         for parts, handler in self._shapes.get(callee.attribute or "", ()):

@@ -10,10 +10,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, TypeVar
 
+from toolint.evaluate.core.assumptions import Assumptions
 from toolint.evaluate.core.branching import Branching
 from toolint.evaluate.core.choices import options
 from toolint.evaluate.core.values import (
-    Assumptions,
     Call,
     Dict,
     DictEntry,
@@ -84,8 +84,7 @@ class Machine(Branching):
         if self.probe or (self.tries and not fatal and self.is_foreseeable(self.tries[-1])):
             self.leave("raise", error)
             return
-        if (survives := self.assumptions.holds & ~self.path) is not FALSE:
-            self.assumptions.holds = survives
+        self.assumptions.rule_out(self.path)
         self.path = FALSE
 
     def is_foreseeable(self, start: Condition) -> bool:

@@ -10,6 +10,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from itertools import count
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
+from toolint.evaluate.core.assumptions import Assumptions
 from toolint.model import TRUE, Condition, Fault, Hole, Kind, Span, Text
 from toolint.model.text import CLOCK
 from toolint.syntax.nodes import CallNode, ClassNode, ExpressionNode, FunctionNode, Node, span_of_node
@@ -280,12 +281,6 @@ class Class(Object):
 
     def all_fields(self) -> dict[str, Field]:
         return {name: field for cls in reversed(self.mro) for name, field in cls.fields.items()}
-
-
-class Assumptions:
-    """What must hold for one module or entry point to get to its end."""
-
-    holds: Condition = TRUE
 
 
 class Instance(Object):

@@ -214,6 +214,7 @@ def _run(it: Interpreter, function: Function, args: Args, allowance: Allowance) 
             it.entered.add((function.node, receiver.cls))
     outer, node, entry, mark, touched = it.env, it.node, it.path, len(it.exits), len(it.touched)
     work, made, rewards = it.work - it.imported_work, len(it.instances), it.rewards
+    cuts = it.spending.route_cuts
     it.env, rounds_left, it.rounds_left = env, it.rounds_left, 1
     it.calls.append(Call(function, args.span, receiver))
     try:
@@ -245,6 +246,8 @@ def _run(it: Interpreter, function: Function, args: Args, allowance: Allowance) 
         it.spending.note_overrun(function, args, allowance.steps, was_rewarded=it.rewards > rewards)
     elif work > it.limits.side_steps:
         it.spending.note_costly_run(function, args)
+    if not it.probe and it.leads_to_role(function):
+        it.spending.note_route_run(function, allowance.steps, it.instances[made:], it.spending.route_cuts > cuts)
     if was_cut and not it.probe:
         why = it.cut_short(touched, f"{function.name}()")
         for value in (result, *may_be_filled(it, function, args)):

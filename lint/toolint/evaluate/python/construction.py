@@ -128,8 +128,8 @@ def _setting(it: Interpreter, cls: Class, name: str, default: Value) -> Value:
         return boolean(it.logic.test(variable, Kind.SETTING, f"{variable} is on", f"{variable} is off"))
     if isinstance(default, Instance):
         return default
-    if default is MISSING and (survives := it.assumptions.holds & env_is_set(variable)) is not FALSE:
-        it.assumptions.holds = survives
+    if default is MISSING:
+        it.assumptions.rule_out(~env_is_set(variable))
     return environment_variable(it, variable, default)
 
 

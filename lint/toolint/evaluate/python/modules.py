@@ -14,7 +14,7 @@ from toolint.evaluate.core.values import MISSING, External, Module, Seq, Unknown
 from toolint.evaluate.python import names
 from toolint.evaluate.python.history import History
 from toolint.index.imports import Location
-from toolint.model import FALSE, TRUE, Gap, Kind, Text
+from toolint.model import TRUE, Gap, Kind, Text
 from toolint.project.files import Unreadable, join, parent, stem
 from toolint.project.notebooks import is_notebook
 
@@ -54,11 +54,8 @@ class Importer:
             self.it.global_writes.note_globals(module)
             self.it.imported_work = imported + self.it.work - before
         module = self.modules[key]
-        if (
-            not self.it.probe
-            and (survives := self.it.assumptions.holds & (~self.it.path | module.assumptions.holds)) is not FALSE
-        ):
-            self.it.assumptions.holds = survives
+        if not self.it.probe:
+            self.it.assumptions.take_over(module.assumptions, self.it.path)
         return module
 
     def find(self, dotted: str, level: int = 0, wanted: Sequence[str] = (), origin: str | None = None) -> Value:

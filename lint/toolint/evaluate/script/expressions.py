@@ -28,7 +28,17 @@ from toolint.evaluate.script import calls, classes, members, operators, properti
 from toolint.evaluate.script.logic import number_in
 from toolint.evaluate.script.values import THIS, YIELDS, is_nullish
 from toolint.model import FALSE, TRUE, Kind, Text
-from toolint.syntax.script.trees import CLASSES, WRAPPERS, field, has_keyword, inside, parts, spelling
+from toolint.syntax.script.trees import (
+    CLASSES,
+    WRAPPERS,
+    access_in,
+    call_in,
+    field,
+    has_keyword,
+    inside,
+    parts,
+    spelling,
+)
 
 if TYPE_CHECKING:
     from toolint.evaluate.script.interpreter import ScriptInterpreter
@@ -92,14 +102,13 @@ def _put(it: ScriptInterpreter, made: Dict, key: Value, value: Value) -> None:
 
 
 def _access(it: ScriptInterpreter, node: Node) -> Value:
-    source = field(node, "object")
-    if source is not None and source.type == "super":
-        return classes.inherited(it, spelling(field(node, "property")))
+    source, name, index, is_inherited = access_in(node)
+    if is_inherited:
+        return classes.inherited(it, name)
     owner = it.evaluate(source)
-    if node.type == "member_expression":
-        name = spelling(field(node, "property"))
+    if index is None:
         return _on_each(it, node, owner, lambda option: members.read(it, option, name))
-    key = it.evaluate(field(node, "index"))
+    key = it.evaluate(index)
     return _on_each(it, node, owner, lambda option: members.subscript(it, option, key))
 
 
@@ -131,27 +140,24 @@ def _is_optional(node: Node | None) -> bool:
 
 
 def _call(it: ScriptInterpreter, node: Node) -> Value:
-    callee, given = field(node, "function"), field(node, "arguments")
+    callee, kind, given = call_in(node)
     if callee is None or given is None:
         return unsupported(it, node)
-    if callee.type == "await_expression":  # the grammar reads `await f<T>(x)` as `(await f)<T>(x)`
-        callee = inside(callee) or callee
-    kind, source = callee.type, field(callee, "object")
     if kind == "super":
         return classes.call_super(it, arguments(it, node, given))
     if kind == "import":
         return it.loader.import_later(arguments(it, node, given).get(0))
-    if kind not in _ACCESSES or source is None:
+    if kind not in _ACCESSES:
         function = it.evaluate(callee)
         return _noted(it, node, partial(calls.call, it, function, arguments(it, node, given)))
-    if source.type == "super":
+    source, name, index, is_inherited = access_in(callee)
+    if is_inherited:
         method = Bound(it.evaluate(callee), _this(it, node))
         return _noted(it, node, partial(calls.call, it, method, arguments(it, node, given)))
     owner = it.evaluate(source)
     if is_nullish(owner) and _is_optional(callee):
         return None
-    name = spelling(field(callee, "property"))
-    key = None if name else it.evaluate(field(callee, "index"))
+    key = None if name else it.evaluate(index)
     args = arguments(it, node, given, raw=name == "raw")
 
     def on(option: Value) -> Value:

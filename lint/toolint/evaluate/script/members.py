@@ -174,7 +174,7 @@ def _maybe_a_method(it: ScriptInterpreter, member: Unknown) -> Unknown:
     """Code may ask whether a model has `bindTools` before it calls that. A method that we know is there, unless its
     name is a plain word, which may as well be a flag.
     """
-    if it.libraries.has_shape(member.attribute or "") and not (member.attribute or "").islower():
+    if member.attribute in it.libraries.lone_shapes and not (member.attribute or "").islower():
         it.logic.take_as_true(member)
     return member
 

@@ -5,13 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING
 
+from toolint.evaluate.core.assumptions import assumed
 from toolint.evaluate.core.values import Instance, Value
-from toolint.model import FALSE, TRUE, Condition, Exposure, Gap, Kind, Offer, Role, SearchPolicy, Text
+from toolint.model import FALSE, TRUE, Atom, Condition, Exposure, Gap, Kind, Offer, Role, SearchPolicy, Text
 from toolint.model.atom import is_customised
-from toolint.model.condition import all_false
+from toolint.model.condition import all_false, atoms_in
 from toolint.project.files import stem
 from toolint.readers.builder.connections import connections
 from toolint.readers.builder.request_settings import read_request
@@ -27,9 +29,8 @@ _ADDS_TOOLS = r"(?i)mcp|server|plugin|extension|tool"  # the key of a setting, o
 
 
 def assemble_roles(builder: Collector, tools_keyword: str, model: Value) -> Iterator[Role]:
-    it, known = builder.it, builder.subject.born
-    for assumptions in builder.subject.assumptions:
-        known = narrower if (narrower := known & assumptions.holds) is not FALSE else known
+    it, subject = builder.it, builder.subject
+    known = assumed(subject.assumptions, subject.born, partial(_atoms_tested, builder))
     builder.reading.faults += [hole.fault for prompt in builder.prompts for hole in prompt.text.holes if hole.fault]
     if has_unpaired_prompt_file(it, builder.prompts, builder.offers, known):
         builder.gap("its prompt file is chosen at run time, and we can't tell which go with these tools")
@@ -39,11 +40,27 @@ def assemble_roles(builder: Collector, tools_keyword: str, model: Value) -> Iter
             yield _role(builder, variant, tools_keyword, model)
 
 
+def _atoms_tested(builder: Collector) -> frozenset[Atom]:
+    """Those on which the role's tools, texts and Gaps depend."""
+    tools = [offer.tool for offer in builder.offers]
+    texts = [
+        *(prompt.text for prompt in builder.prompts),
+        *(text for tool in tools for text in (tool.description, *tool.results)),
+    ]
+    return atoms_in({
+        builder.subject.born,
+        *(offer.when for offer in builder.offers),
+        *(when for tool in tools for when in (tool.needs, tool.expects_absence)),
+        *(when for when, _ in builder.gaps),
+        *(piece.when for text in texts if text.exact is None for piece in text.pieces),
+    })  # fmt: skip
+
+
 def _role(builder: Collector, variant: Variant, tools_keyword: str, model: Value) -> Role:
     it, subject, (key, within) = builder.it, builder.subject, variant
     prompts = [replace(each, text=text) for each in builder.prompts if (text := variant_text(it, each.text, within))]
-    told = {within & subject.born, *(within & piece.when for each in prompts for piece in each.text.pieces)}
-    gaps = [_by_default(gap, when & within, told) for when, gap in builder.gaps if when & within is not FALSE]
+    told = dict.fromkeys([subject.born, *(piece.when for each in prompts for piece in each.text.pieces)])
+    gaps = [_by_default(gap, when & within, told, within) for when, gap in builder.gaps if within.allows(when, TRUE)]
     if not builder.offers:
         gaps = [gap._replace(kind="blind") if gap.kind == "extension" else gap for gap in gaps]
     gaps += [
@@ -92,13 +109,14 @@ def _role(builder: Collector, variant: Variant, tools_keyword: str, model: Value
     )
 
 
-def _by_default(gap: Gap, when: Condition, told: set[Condition]) -> Gap:
+def _by_default(gap: Gap, when: Condition, told: Iterable[Condition], within: Condition) -> Gap:
     """A Gap that is there only if the user gives some option is an extension.
 
     Not so if the option also brings the role itself or a part of its prompt, whose conditions are `told`.
     """
     as_shipped = all_false(filter(is_customised, when.atoms()))
-    if when & as_shipped is not FALSE or any(each & as_shipped is FALSE and each & when is not FALSE for each in told):
+    is_brought_along = (not (within & each).allows(as_shipped, TRUE) and each.allows(when, TRUE) for each in told)
+    if when.allows(as_shipped, TRUE) or any(is_brought_along):
         return gap
     return gap._replace(kind="extension")
 
@@ -149,7 +167,7 @@ def _simplified(offers: Iterable[Offer], within: Condition) -> Iterator[Offer]:
     merged: list[Offer] = []
     positions: dict[object, int] = {}
     for offer in offers:
-        if offer.when & within is FALSE:
+        if not within.allows(offer.when, TRUE):
             continue
         identity = (offer.tool.name, offer.tool.place, offer.tool.description, offer.exposure)
         earlier = positions.setdefault(identity, len(merged))

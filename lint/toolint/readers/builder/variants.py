@@ -27,7 +27,7 @@ def variants(it: Evaluator, prompts: Sequence[Prompt], offers: Sequence[Offer], 
 
     def has_text(within: Condition) -> bool:
         spelt = {piece.when: None for prompt in prompts for piece in prompt.text.pieces if piece.origin}
-        return any(when.given(within) is not FALSE for when in spelt)
+        return any(within.allows(when, TRUE) for when in spelt)
 
     def are_alike(split: Sequence[Variant], kinds: int) -> bool:
         """A key that may leave the same texts and tools whatever it is, as that of a backend does, picks no agent."""
@@ -35,7 +35,7 @@ def variants(it: Evaluator, prompts: Sequence[Prompt], offers: Sequence[Offer], 
             *{offer.when for offer in offers},
             *{piece.when for each in prompts for piece in each.text.pieces},
         ]
-        return len({tuple(when & within is FALSE for when in conditions) for _, within in split}) <= kinds
+        return len({tuple(within.allows(when, TRUE) for when in conditions) for _, within in split}) <= kinds
 
     pickers = _tool_pickers(offers, known) | set(_main_prompt_pickers(prompts, known))
     found = [Variant("", known)]

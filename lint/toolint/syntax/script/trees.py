@@ -36,6 +36,22 @@ def parts(node: Node | None) -> Sequence[Node]:
     return [child for child in node.named_children if child.type != "comment"] if node else []
 
 
+@lru_cache(maxsize=_REMEMBERED)
+def access_in(node: Node) -> tuple[Node | None, str, Node | None, bool]:
+    """Of `owner.name` or `owner[index]`: the owner, the name, the index, and whether the owner is `super`."""
+    owner = field(node, "object")
+    return owner, spelling(field(node, "property")), field(node, "index"), owner is not None and owner.type == "super"
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def call_in(node: Node) -> tuple[Node | None, str, Node | None]:
+    """What is called, its type, and the arguments."""
+    callee = field(node, "function")
+    if callee and callee.type == "await_expression":  # the grammar reads `await f<T>(x)` as `(await f)<T>(x)`
+        callee = inside(callee) or callee
+    return callee, callee.type if callee else "", field(node, "arguments")
+
+
 def has_keyword(node: Node, keyword: str) -> bool:
     return any(child.type == keyword for child in node.children)
 

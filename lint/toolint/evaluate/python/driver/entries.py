@@ -42,7 +42,7 @@ def evaluate_routes(it: Interpreter, triggers: Mapping[str, Triggers], progress:
         module = it.global_writes.script = it.importer.load_file(file)
         for block in filter(partial(_may_lead_to_a_role, it, file), it.importer.main_blocks.get(module, ())):
             with it.unconditionally(module.env):
-                it.assumptions.holds = module.assumptions.holds
+                it.assumptions.take_over(module.assumptions)
                 it.importer.run_statements(module, block)
     it.global_writes.script = None
     _call_the_rest(it, progress)
@@ -78,7 +78,9 @@ def _call_the_rest(it: Interpreter, progress: Callable[[str], None]) -> None:
             uncalled.steps = (
                 it.spending.for_a_start(is_uncalled=True) if has_tools else it.spending.for_a_toolless_start()
             )
-            if uncalled.steps >= it.limits.least_steps or any(mark.distance == 0 for mark in it.marks(function)):
+            # Setting up a server or a framework's agent takes few steps, unlike the way to a request.
+            is_short_way = any(mark.distance == 0 or mark.is_builder for mark in it.marks(function))
+            if is_short_way or uncalled.steps >= it.limits.least_steps:
                 progress(function.span.file)
                 with it.spending.start() if has_tools else it.spending.toolless_start():
                     uncalled.call(function)

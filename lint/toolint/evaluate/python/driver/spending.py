@@ -7,6 +7,7 @@ might have written, so it can cost a Gap but never gives a wrong value.
 from __future__ import annotations
 
 import ast
+import math
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
 from contextlib import contextmanager
@@ -14,7 +15,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from toolint.evaluate.core.keys import key_of
 from toolint.evaluate.core.material import fingerprint, has_material
-from toolint.evaluate.core.values import Args, Bound, Choice, Function, Module, Partial, Unknown, Value
+from toolint.evaluate.core.values import Args, Bound, Choice, Function, Instance, Module, Partial, Unknown, Value
 from toolint.evaluate.python.driver import unseen_writes
 from toolint.evaluate.python.driver.relevance import Part, Plan, is_only_effect, plan_for
 from toolint.index.scopes import site_at, walk
@@ -45,6 +46,8 @@ class Spending:
         self.parts: dict[ast.stmt, Part] = {}  # of the statements of the functions on a route
         self.unfinished: dict[str, set[range]] = {}  # by file: the lines of the code that was cut short or skipped
         self.probed = 0  # the steps that trial runs have taken
+        self.route_cuts = 0  # how often code on a route was cut short or skipped
+        self._starved_at: dict[ast.AST, float] = {}  # the most steps with which a function got to no role
         self._stage_start = 0
         self._sent: dict[ast.AST, list[set[Hashable]]] = {}  # what each function has been given, in its costly runs
         self._worded: Counter[ast.AST] = Counter()  # how often `for_messages` has been asked about a function
@@ -191,6 +194,15 @@ class Spending:
 
     def note_lines(self, file: str, node: ast.stmt | ast.expr) -> None:
         self.unfinished.setdefault(file, set()).add(lines_of(node))
+        self.route_cuts += any(mark.has_tools for mark in self.it.routes.marks(file, lines_of(node)))
+
+    def note_route_run(self, function: Function, steps: int, made: Iterable[Instance], was_cut: bool) -> None:
+        is_starved = was_cut and not any(each.attrs.get("tools") is not None for each in made)
+        self._starved_at[function.node] = max(self._starved_at.get(function.node, 0), steps if is_starved else math.inf)
+
+    def was_starved(self, function: Function, steps: int) -> bool:
+        """Whether its callers left it too few steps to get to a role, and these are far more."""
+        return 2 * self._starved_at.get(function.node, math.inf) < steps
 
     def plan(self, function: Function, args: Args) -> None:
         """Tells the parts of the statements of a function on a route."""

@@ -38,7 +38,7 @@ class Uncalled:
     def call(self, function: Function) -> None:
         if function.owner:
             self._run_method(function, function.owner)
-        elif not self.it.has_run(function):
+        elif self._is_due(function):
             self._call_with_unknowns(function, function)
 
     def call_postponed(self) -> None:
@@ -56,6 +56,9 @@ class Uncalled:
             if is_role and not cls.instances and not cls.subclasses:
                 self._instantiate(cls)
 
+    def _is_due(self, function: Function, on: Class | None = None) -> bool:
+        return not self.it.has_run(function, on) or self.it.spending.was_starved(function, self.steps)
+
     def _run_method(self, method: Function, owner: Class) -> None:
         declared = owner.attrs.get(method.name)
         bases = [base for base in owner.foreign if isinstance(base, LibraryClass)]
@@ -64,17 +67,17 @@ class Uncalled:
         if len(method.node.args.args) > 1 and any(base.is_role for base in bases) and self.it.has_run(method):
             return  # its callers have given their servers or agents all that they get
         if isinstance(declared, Descriptor) and declared.kind in ("staticmethod", "classmethod"):
-            if not self.it.has_run(method):
+            if self._is_due(method):
                 self._call_with_unknowns(Bound(method, owner) if declared.kind == "classmethod" else method, method)
             return
         for cls in list(_family(owner))[:_MAX_RECEIVERS]:
             overridden = next(base for base in cls.mro if method.name in base.attrs or base is owner) is not owner
-            if self.it.has_run(method, cls) or overridden or (cls.subclasses and not cls.instances):
+            if not self._is_due(method, cls) or overridden or (cls.subclasses and not cls.instances):
                 continue
             receiver = cls.instances[0] if cls.instances else self._instantiate(cls)
             if isinstance(receiver, Instance):
                 unseen_writes.open_attributes(self.it, receiver, cls, method)
-            if not self.it.has_run(method, cls):
+            if self._is_due(method, cls):
                 self._call_with_unknowns(Bound(method, receiver), method)
 
     def _instantiate(self, cls: Class) -> Value:
@@ -98,7 +101,8 @@ class Uncalled:
         it = self.it
         module = definition.env.module if isinstance(definition, Function) else definition.module
         with it.unconditionally(module.env):
-            it.node, it.assumptions.holds = definition.node, module.assumptions.holds
+            it.node = definition.node
+            it.assumptions.take_over(module.assumptions)
             receiver = callee.receiver if isinstance(callee, Bound) else None
             it.path = receiver.born if isinstance(receiver, Instance) else definition.born
             it.refill(max(self.steps, it.limits.least_steps))
