@@ -77,6 +77,13 @@ def other_server_with(name: str, role: Role, scope: Scope) -> Role | None:
     return next((other for other in servers if _has(other, name)), None)
 
 
+def client_with(name: str, role: Role, scope: Scope) -> Role | None:
+    """For an MCP server: an agent of the project that has that tool, and may have the server's beside it."""
+    own = {offer.tool.name for offer in role.offers} if role.kind is RoleKind.SERVER else set()
+    agents = (other for other in scope.roles if own and other.kind is RoleKind.AGENT and _has(other, name))
+    return next((each for each in agents if not each.is_complete or any(_has(each, tool) for tool in own)), None)
+
+
 def is_in_scope(role: Role, scope: Scope) -> bool:
     return not scope.folder or role.span.file.startswith(f"{scope.folder}/")
 

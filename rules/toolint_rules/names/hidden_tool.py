@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from toolint.analysis.circumstances import (
     answers_for,
+    client_with,
     example_script,
     is_in_scope,
     names_its_switch,
@@ -48,8 +49,8 @@ def hidden_tool(facts: RoleFacts) -> Iterator[Problem]:
     It is a warning when the text names the tool only in passing or leaves room for doubt, when the text and the tool
     may hang on the same test, when the tool is there until a user turns it off or hangs only on a test that toolint
     can't follow, when only an example script or a stand-in for a role with tools from outside lacks it, and when a
-    description points to a teammate's tool or to that of another MCP server. So are more than ten such names in one
-    role in code.
+    description points to a teammate's tool, or an MCP server to that of another server or of the project's own client.
+    So are more than ten such names in one role in code.
 
     While some of a role's tools are unknown, a name is reported only if the change under review took that tool from
     the role, or as a warning if it is the only one of the prompt's many tools that was not found. In a coding agent's
@@ -180,6 +181,8 @@ def _circumstance(mention: Mention, role: Role, scope: Scope, place: Place, *, i
     # A package that imports another package's server is made to run beside it, whichever text says so.
     if server and (source.tool or not is_in_scope(server, scope)):
         return f"; its client must have `{server.name}` too", True
+    if client := None if is_offered or is_misnamed else client_with(name, role, scope):
+        return f"; its client may be `{client.name}`, which has it", True
     if script := example_script(role, scope, rough_span(place).file):
         return f" in the example `{script}`", True
     if source.kind in ("description", "parameter") and (mate := teammate_with(name, role, scope)):

@@ -110,3 +110,30 @@ def test_ollama_settings(tmp_path):
 def test_other_things_that_chat_or_converse_are_no_role(tmp_path):
     source = "import ollama, vendor\nvendor.Client().chat(model='m', messages=[])\nvendor.Bot().converse('Hi.')"
     assert roles(tmp_path, {"app.py": source}) == []
+
+
+def test_a_dict_of_arguments_is_no_request_of_its_own_once_it_is_sent(tmp_path):
+    source = """
+SYSTEM = [{"role": "system", "content": "Check facts with `web_search`, and then call `find`."}]
+def arguments():
+    made = dict(model="gpt-4.1", messages=SYSTEM, tools=[CHAT])
+    made["web_search_options"] = {}
+    return made
+def ask():
+    return litellm.completion(**arguments())
+"""
+    found = roles(tmp_path, {"main.py": HEADER + source})
+    assert [[offer.tool.name for offer in role.offers] for role in found] == [["find", "web_search"]]
+
+
+@pytest.mark.parametrize(("field", "expected"), [("code", []), ("answer", ["publish_chart"])])
+def test_a_structured_answer_with_code_may_call_the_functions_of_a_sandbox(tmp_path, field, expected):
+    source = f"""
+from pydantic import BaseModel
+class Step(BaseModel):
+    plan: str
+    {field}: str
+openai.OpenAI().responses.parse(model="m", instructions="You must call publish_chart() last.", text_format=Step)
+"""
+    found = findings(tmp_path, {"main.py": HEADER + source}, select=["unknown-tool"])
+    assert [each.tool for each in found if each.severity.value == "error"] == expected

@@ -159,6 +159,24 @@ def test_a_server_points_to_another_server_of_the_project(tmp_path, instructions
     assert [each.severity for each in findings(tmp_path, {"app.py": app}, select=["hidden-tool"])] == [severity]
 
 
+@pytest.mark.parametrize(("others", "severity"), [("mcp_servers=servers", "warning"), ("", "error")])
+def test_a_server_points_to_a_tool_of_the_projects_own_client(tmp_path, others, severity):
+    app = f"""
+        from agents import Agent
+        from fastmcp import FastMCP
+        from harbour import read_tides
+        berths = FastMCP("berths")
+
+        @berths.tool
+        def book_berth(length: int) -> str:
+            "Book a free berth. {ORDER}"
+
+        def build(servers):
+            return Agent(name="pilot", instructions="Help.", tools=[read_tides], {others})
+    """
+    assert [each.severity for each in hidden(tmp_path, {"app.py": app})] == [severity]
+
+
 def test_the_variant_that_lacks_a_tool_is_named(tmp_path):
     app = """
         from agents import Agent

@@ -23,6 +23,7 @@ _TEXT_PROTOCOL = (
 )
 _LONG_PROMPT = 200  # characters; a shorter one may be in another by chance
 _TOOL_FIELD = r"(?i)(?:next_|selected_|chosen_)?(?:tool|function_?(?=name|call))(?:_?name|_?call)?s?"
+_CODE_FIELD = r"(?i)(?:python|generated|source)?_?(?:code|script)(?:_?block)?"
 
 
 def allow_text_protocol(builder: Collector) -> None:
@@ -37,10 +38,14 @@ def has_text_protocol(prompt: str) -> bool:
 
 
 def allow_planned_calls(builder: Collector) -> None:
-    """A planner names tools in a field of its answer, and other code runs them."""
-    only_answers = not builder.gaps and all(offer.tool.builtin for offer in builder.offers)
-    if only_answers and any(re.fullmatch(_TOOL_FIELD, word) for word in builder.answer_words if word[:1].islower()):
+    """A planner names tools in a field of its answer, or calls them in a program there, and other code runs them."""
+    if builder.gaps or not all(offer.tool.builtin for offer in builder.offers):
+        return
+    fields = [word for word in builder.answer_words if word[:1].islower()]
+    if any(re.fullmatch(_TOOL_FIELD, field) for field in fields):
         builder.gap("its structured answer names a tool, which other code may run")
+    elif any(re.fullmatch(_CODE_FIELD, field) for field in fields):
+        builder.gap("its structured answer holds code, which may call further functions")
 
 
 def without_closing_calls(roles: Sequence[Role]) -> Iterator[Role]:

@@ -76,6 +76,14 @@ def _is_short_for_sibling(c: Case) -> bool:
     return False
 
 
+def _is_short_for_named(c: Case) -> bool:
+    """As `add_view` is in a remark on `cad_sheet_add_view`, in a text that also has the whole name."""
+    if c.is_word or c.is_call or c.heads_line or is_real(c) or c.before("plain_order_before"):
+        return False
+    endings = tuple(f"{separator}{c.name}" for separator in _SEPARATORS)
+    return any(full.endswith(endings) and full in c.run.scan.by_name for full in c.context.own)
+
+
 def _may_be_behind_gateway(c: Case) -> bool:
     if not c.context.gateways or c.is_respelling:
         return False
@@ -206,6 +214,11 @@ _HARMLESS = Section(
             "short-for-sibling",
             "a tool's text leaves out the prefix or suffix that it shares with the tool that it means",
             _is_short_for_sibling,
+        ),
+        arguable(
+            "short-for-named",
+            "it is the end of a tool's name that the text also has in full, and no order to call it",
+            _is_short_for_named,
         ),
         arguable("introduces-itself", "a tool's description calls the tool itself so", _introduces_itself),
         arguable(

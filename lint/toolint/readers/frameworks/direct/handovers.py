@@ -10,14 +10,15 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from toolint.evaluate.core import containers
+from toolint.evaluate.core.choices import options
 from toolint.evaluate.core.library import Handover, Library, LibraryClass
 from toolint.evaluate.core.state import Slot
 from toolint.evaluate.core.trials import innermost
-from toolint.evaluate.core.values import Args, Builtin, Class, Dict, Instance, Seq, Unknown, Value, parts_of
+from toolint.evaluate.core.values import Args, Builtin, Class, Dict, Instance, Seq, Unknown, Value, parts_of, span_of
 from toolint.evaluate.python.construction import instantiate
 from toolint.evaluate.python.interpreter import Interpreter
 from toolint.index.triggers import ANY_SHAPE
-from toolint.model import Role, Text
+from toolint.model import Role, Span, Text
 from toolint.readers.builder import chat_format
 from toolint.readers.builder.any_tools import holds_tools, offer_any
 from toolint.readers.builder.heap_tools import TOOL
@@ -36,6 +37,7 @@ _HANDOVER = Library().cls("Handover", base=CALL)
 _TOOLS, _OTHER_ARGUMENTS = Slot[tuple[Value, ...]](()), Slot[tuple[Value, ...]](())
 _IS_COSTLY = Slot(False)  # of a function that is handed a request
 _WENT_FURTHER = Slot(False)  # a request, another handover or a framework's agent came of it
+_IS_DRAFT = Slot(False)  # as `dict(tools=...)` is, to which the code may add before it is sent
 _IS_REQUEST = Slot(False)  # otherwise it only builds something, which may add tools of its own
 
 
@@ -66,6 +68,7 @@ def _note(it: Interpreter, handover: Handover, proceed: Callable[[], Value]) -> 
         return result
     finally:
         HANDED_BY.set(chain, outer)
+        _IS_DRAFT.set(made, isinstance(callee, Builtin) and callee.name.endswith("dict"))
         _WENT_FURTHER.set(
             made,
             any(map(_takes_tools, it.instances[first:]))
@@ -100,8 +103,23 @@ def _takes_tools(made: Instance) -> bool:
 
 
 def read(reading: Reading) -> Iterator[Role]:
-    ends = [each for each in reading.it.instances_of(_HANDOVER) if not _WENT_FURTHER.get(each)]
+    sent = _sent_drafts(reading.it)
+    ends = [
+        each for each in reading.it.instances_of(_HANDOVER) if not _WENT_FURTHER.get(each) and each.span not in sent
+    ]
     return filter(_is_an_agent, model_calls.read_calls(reading, ends, "request", fill))
+
+
+def _sent_drafts(it: Interpreter) -> set[Span]:
+    """The places of those whose tools were all in the next request, which then says what is really sent."""
+    sent, following = set[Span](), set[Span | None]()
+    for each in filter(_takes_tools, reversed(it.instances)):
+        tools = {span_of(part) for _, listed in options(each.attrs.get("tools")) for part in parts_of(listed)}
+        if not _IS_DRAFT.get(each):
+            following = tools
+        elif tools and tools <= following:
+            sent.add(each.span)
+    return sent
 
 
 def _is_an_agent(role: Role) -> bool:
