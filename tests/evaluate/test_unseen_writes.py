@@ -255,3 +255,43 @@ def join_room(room: str) -> str:
 Agent(name="a", tools=[join_room])
 """
     assert [each.tool for each in support.findings(tmp_path, {"main.py": source}, select=["unknown-tool"])] == expected
+
+
+KEEPER = """
+class Keeper:
+    def __init__(self): self.link = None
+    def close(self): self.link = None
+    def connect(self): self.link = object()
+    def get(self): return self.link
+    {more}
+keeper = Keeper()
+"""
+
+
+@pytest.mark.parametrize(
+    ("hook", "more", "expected"),
+    [
+        ("def start(app): keeper.connect()", "", "open"),
+        ("def stop(app): keeper.close()", "", "error"),
+        ("def start(app): keeper.find()", "def find(self): self.link = 0; return self.link", "error"),
+    ],
+)
+def test_a_start_up_hook_may_set_what_a_shared_object_lacks(tmp_path, hook, more, expected):
+    tools = "[find_order, issue_refund] if keeper.get() else [find_order]"
+    build = f"from store import keeper\ndef build(): return Agent(name='a', instructions={CALL}, tools={tools})"
+    files = {"store.py": KEEPER.format(more=more), "hook.py": f"from store import keeper\n{hook}"}
+    assert outcome(tmp_path, shop(build, files)) == expected
+
+
+def test_a_name_is_numbered_only_if_it_is_known_to_be_taken(tmp_path):
+    source = """
+        from fastmcp import FastMCP
+        import plugins
+        server, taken = FastMCP("shop"), {*plugins.names()}
+        for name in ("find", "pay", "find"):
+            while name in taken:
+                name += "_2"
+            taken.add(name)
+            server.tool(lambda: "done", name=name)
+    """
+    assert support.tool_names(support.role(tmp_path, {"main.py": source})) == ["find", "pay", "find_2"]

@@ -51,6 +51,7 @@ def test_describe_uses_the_fewest_words():
     assert (TRUE.describe(), FALSE.describe()) == ("always", "never")
     assert (A & ~B).describe() == "A is set and B is unset"
     assert (A | B).describe() == "A is set, or B is set"
+    assert (A | ~B).describe() == "B is unset, or A is set"
     assert any_of(map(env_is_set, "ABCD")).describe().endswith(", among other cases")
     assert (A & atom(Kind.ENV, "A", "A is 'x'", "A is not 'x'", "x")).describe() == "A is 'x'"
 

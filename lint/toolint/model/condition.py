@@ -181,8 +181,9 @@ class Condition:
         """In words, to follow "when": "TAVILY_API_KEY is unset"."""
         if self.rank < 0:
             return "always" if self is TRUE else "never"
-        ways = {in_words(self._shortened(cube)) for cube in islice(self.cubes(), _MAX_CUBES)}
-        ordered = sorted(ways, key=lambda way: (way.count(" and "), way))
+        cubes = map(self._shortened, islice(self.cubes(), _MAX_CUBES))
+        needs_a_setting = {in_words(cube): any(cube.values()) for cube in cubes}  # a way that needs none comes first
+        ordered = sorted(needs_a_setting, key=lambda way: (way.count(" and "), needs_a_setting[way], way))
         return ", or ".join(ordered[:3]) + (", among other cases" if len(ordered) > 3 else "")
 
     def _shortened(self, cube: dict[Atom, bool]) -> dict[Atom, bool]:

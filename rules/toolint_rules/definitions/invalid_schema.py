@@ -64,9 +64,8 @@ def invalid_schema(facts: RoleFacts) -> Iterator[Problem]:
     for group in alike.values():
         tool, flaw, is_proved = min(group, key=lambda each: each.tool.name if each.tool else "")
         others = len({each.tool.name for each in group if each.tool}) - 1
-        subject = f"`{tool.name if tool else role.name}`" + (
-            f" and {counted(others, 'other tool')}" if others > 0 else ""
-        )
+        name = next(filter(None, (tool.name, *tool.aliases)), "") if tool else role.name
+        subject = f"`{name}`" + (f" and {counted(others, 'other tool')}" if others > 0 else "")
         yield Problem(
             f"In {subject}, {flaw.what}.",
             flaw.place or (tool.place if tool else role.tools_span or role.span),

@@ -193,3 +193,11 @@ def test_a_crew_that_is_built_several_times_has_each_role_once(tmp_path):
             return Office().chase()
         """
     assert [role.variant for role in support.roles(tmp_path, PROJECT | {"main.py": main})] == ["chase", "remind"]
+
+
+def test_a_name_of_which_cleaning_leaves_nothing_is_a_finding(tmp_path):
+    source = (
+        HEADER.replace("Find Invoice", "查找发票") + 'Agent(role="clerk", goal="Bill.", backstory="", tools=[find])'
+    )
+    [found] = support.findings(tmp_path, {"main.py": source}, select=["invalid-schema"])
+    assert found.message == "In `查找发票`, its name is empty."

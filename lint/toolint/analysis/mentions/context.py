@@ -229,7 +229,7 @@ class RoleContext:
         if not self._is_observer:
             return False
         told = stance is Stance.ORDER and (candidate.heads_line or len(run.before.rpartition(",")[2].split()) <= 4)
-        return not told or any(run.scan.cues.has(cue, run.before) for cue in ("infinitive_before", "observer"))
+        return not told or any(run.scan.cues.has(cue, run.before) for cue in ("planned_before", "observer"))
 
     @cached_property
     def _is_observer(self) -> bool:

@@ -21,7 +21,10 @@ _SHAPES = {
 def name_flaws(tool: Tool, api: Limits) -> Iterator[Flaw]:
     name, most = tool.name, api["name_length"]
     is_universal = not re.fullmatch(r"[A-Za-z0-9_.:-]{1,128}", name)
-    if wrong := re.search(f"[^{api['name_characters']}]", name):
+    if not name:
+        fix = "Give it a name of ASCII letters, since a framework may drop all others."
+        yield Flaw("its name is empty", fix, is_universal=True)
+    elif wrong := re.search(f"[^{api['name_characters']}]", name):
         shown = "a space" if wrong[0] == " " else f"`{wrong[0]}`"
         plain = re.sub(r"[^A-Za-z0-9_-]+", "_", name).strip("_")[:64]
         example = f", as in `{plain}`" if plain and name.isascii() else ""

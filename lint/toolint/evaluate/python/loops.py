@@ -84,7 +84,7 @@ def run_while(it: Interpreter, node: ast.While) -> None:
     for rounds in count():
         guesses = it.undecided_tests
         holds = it.narrow(it.truth(it.evaluate(node.test)))
-        if holds is FALSE:
+        if holds is FALSE or (holds is not TRUE and _seeks_a_free_name(it, node.test)):
             break
         if it.is_spent or rounds == _MAX_WHILE_ROUNDS:
             skip(it, node, has_begun=True)
@@ -104,6 +104,13 @@ def run_while(it: Interpreter, node: ast.While) -> None:
     broke = _finish(it, entry, mark)
     if node.orelse:
         it.under(~broke, lambda: it.execute(node.orelse))
+
+
+def _seeks_a_free_name(it: Interpreter, test: ast.expr) -> bool:
+    """As `while name in taken` does. A known name that is not known to be taken is far more likely free."""
+    if not (isinstance(test, ast.Compare) and isinstance(test.ops[0], ast.In) and isinstance(test.left, ast.Name)):
+        return False
+    return it.string(it.evaluate(test.left)) is not None
 
 
 def _is_worklist(node: ast.While) -> bool:

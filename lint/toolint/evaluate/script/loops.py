@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import count
@@ -85,7 +86,7 @@ def run_while(it: ScriptInterpreter, node: Node) -> None:
         for rounds in count():
             is_untested = test is None or (rounds == 0 and node.type == "do_statement")
             holds = TRUE if is_untested else it.narrow(it.truth(it.evaluate(test)))
-            if holds is FALSE:
+            if holds is FALSE or (holds is not TRUE and _seeks_a_free_name(it, test)):
                 break
             if rounds == _MAX_ROUNDS or (rounds and it.is_spent):
                 it.omissions += 1
@@ -106,6 +107,12 @@ def run_while(it: ScriptInterpreter, node: Node) -> None:
                 it.evaluate(step)
     take_jumps(it, mark, "break", node)
     it.rejoin(entry, mark)
+
+
+def _seeks_a_free_name(it: ScriptInterpreter, test: Node | None) -> bool:
+    """As `while (taken.has(name))` does. A known name that is not known to be taken is far more likely free."""
+    tested = re.fullmatch(r"\(?[\w.#]+\.(?:has|includes)\((\w+)\)\)?", spelling(test))
+    return tested is not None and it.string(variables.peek(it, tested[1])) is not None
 
 
 def take_jumps(it: ScriptInterpreter, mark: int, kind: Literal["break", "continue"], loop: Node) -> bool:

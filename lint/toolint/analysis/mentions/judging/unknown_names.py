@@ -22,7 +22,7 @@ def _is_plain(c: Case) -> bool:
 def _is_capitalised_like_own(c: Case) -> bool:
     if not (_is_plain(c) and c.is_named and c.before("picked_before")) or c.name.isupper():
         return False
-    return any(shape_of(name) is Shape.WORD and name[0].isupper() for name in c.context.some_own)
+    return any(shape_of(name) is Shape.WORD and name[:1].isupper() for name in c.context.some_own)
 
 
 WORDS = Section(

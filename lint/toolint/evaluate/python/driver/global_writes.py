@@ -149,7 +149,7 @@ class GlobalWrites:
             yield from self._method_callers(symbol, value)
 
     def _method_callers(self, symbol: Symbol, value: Instance) -> Iterator[_Writer]:
-        """As in `registry.add(tool)`."""
+        """As in `registry.add(tool)`, and in `database.connect()`."""
         entered: dict[str, set[str]] = (
             {"set": {"value"}} if value.is_a(CONTEXT_VARIABLE) else {}
         )  # by method, the attributes that it enters its arguments into
@@ -157,6 +157,8 @@ class GlobalWrites:
             for name in unseen_writes.own_attributes(method):
                 if method.enters_into(f"self.{name}"):
                     entered.setdefault(method.name, set()).add(name)
+        for method_name, name in unseen_writes.awaiting_set_up(self.it, value):
+            entered.setdefault(method_name, set()).add(name)
         for file, definition, call in self.it.index.callers(symbol) if entered else ():
             yield from (_Writer(file, definition, name) for name in sorted(entered.get(last_part(call.name), ())))
 

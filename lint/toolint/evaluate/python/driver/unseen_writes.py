@@ -5,6 +5,7 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
@@ -38,6 +39,33 @@ def open_after_cut(it: Interpreter, function: Function, receiver: Value) -> None
             open_variable(it, receiver.attrs, name, writer)
         for write in writer[1].writes if writer[0] == module.file else ():
             open_variable(it, module.env.vars, write.target, writer)
+
+
+def awaiting_set_up(it: Interpreter, held: Instance) -> Iterator[tuple[str, str]]:
+    """The attributes that stay None until someone else calls a method, each after that method's name."""
+    unset = {name for name, value in held.attrs.items() if value is None}
+    methods = [each for each in methods_of(held.cls) if unset and each.name != "__init__"]
+    facts = {each: found for each in methods if (found := it.facts_of(each))}
+    called = {call.name.removeprefix("self.") for each in facts.values() for call in each.calls}
+    setters = [(each, name) for each in facts for name in own_attributes(facts[each]) if name in unset]
+    # An object that sets an attribute itself, when that is first asked for, waits for nobody.
+    lazy = {name for each, name in setters if each.name in called or _returns(each, name)}
+    return ((each.name, name) for each, name in setters if name not in lazy and _sets_to_a_value(each, name))
+
+
+def _returns(method: Function, attribute: str) -> bool:
+    returned = (each.value for each in ast.walk(method.node) if isinstance(each, ast.Return) and each.value)
+    return any(getattr(part, "attr", None) == attribute for each in returned for part in ast.walk(each))
+
+
+def _sets_to_a_value(method: Function, attribute: str) -> bool:
+    """Unlike one that closes the object, and sets it back to None."""
+    assignments = (each for each in ast.walk(method.node) if isinstance(each, (ast.Assign, ast.AnnAssign)))
+    return any(
+        getattr(target, "attr", None) == attribute and getattr(each.value, "value", True) is not None
+        for each in assignments
+        for target in (each.targets if isinstance(each, ast.Assign) else [each.target])
+    )
 
 
 def attributes_written(it: Interpreter, cls: Class, method: str) -> list[str]:
