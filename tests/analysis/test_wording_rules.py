@@ -60,7 +60,9 @@ def facts_of(tools, setup, text):
         meant_as_tools=frozenset(options.get("meant", ())),
         lost_tools=tuple(lost),
     )
-    agents = (Role(name, "test", Span("team.py")) for name in options.get("agent", ()))
+    agents = [Role(name, "test", Span("team.py")) for name in options.get("agent", ())]
+    if "teammate" in options:
+        agents.append(Role("mail_clerk", "test", Span("team.py"), offers=(Offer(tool(*options["teammate"])),)))
     scope = Scope(
         "", (role, *agents), tuple(map(tool, options.get("elsewhere", ()))), defines=lambda _: "defined" in options
     )

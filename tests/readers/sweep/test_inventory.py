@@ -55,10 +55,11 @@ class ToolSpec:
 
 spec = ToolSpec(name="brew_tea", desc="Make one pot of tea.")
 """
+POSITIONAL = SPEC.replace('name="brew', '"brew').replace('desc="', '"')
 PROMPT = {"prompts/system.md": "You run the kitchen. Call the brew_tea tool, and then call the pour_cups tool."}
 
 
-@pytest.mark.parametrize("source", [PROPERTIES, DERIVED, DECORATOR, SPEC])
+@pytest.mark.parametrize("source", [PROPERTIES, DERIVED, DECORATOR, SPEC, POSITIONAL])
 def test_a_prompt_that_no_role_claims_is_checked_against_it(tmp_path, source):
     [swept] = roles(tmp_path, {"kitchen.py": source} | PROMPT)
     assert (swept.kind, tool_names(swept)) == (RoleKind.SWEEP, ["brew_tea"])

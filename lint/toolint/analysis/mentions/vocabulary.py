@@ -19,6 +19,10 @@ class Vocabulary:
         self.not_tools = not_tools
         self.defines = scope.defines
         self.role_names = frozenset(role.name for role in scope.roles)
+        self.holders: dict[str, set[str]] = {}  # by tool, the names of the roles that have it
+        for role in scope.roles:
+            for offer in role.offers:
+                self.holders.setdefault(offer.tool.name, set()).add(role.name)
         self._all = list(dict.fromkeys([*scope.tools, *(offer.tool for role in scope.roles for offer in role.offers)]))
         self.tools: dict[str, Tool] = {}
         self._importable: dict[str, Tool] = {}

@@ -75,13 +75,11 @@ def _registers(callee: str) -> bool:
 
 
 def _is_spec(call: Call) -> bool:
-    """As `ToolSpec(name=..., description=...)` is."""
-    keywords = call.marks.split()
-    is_named = not set(NAMES).isdisjoint(keywords) and not set(DESCRIPTIONS).isdisjoint(keywords)
-    return (
-        is_named
-        and re.fullmatch(r"\w*Tool(?:Spec|Def|Definition|Entry|Info|Schema)?", last_part(call.name)) is not None
-    )
+    """As `ToolSpec(name=..., description=...)` is. One of the plainest names needs no keywords."""
+    keywords, name = call.marks.split(), last_part(call.name)
+    if not set(NAMES).isdisjoint(keywords) and not set(DESCRIPTIONS).isdisjoint(keywords):
+        return re.fullmatch(r"\w*Tool(?:Spec|Def|Definition|Entry|Info|Schema)?", name) is not None
+    return re.fullmatch(r"\w*Tool(?:Spec|Def|Definition)", name) is not None
 
 
 def _from_class(reading: Reading, path: str, definition: Definition) -> Iterator[Tool | None]:
@@ -168,6 +166,9 @@ class _File:
                 yield self._tool(as_string(item.value), {"description": fields["description"]}, body)
 
     def _from_spec(self, args: Args) -> Tool | None:
+        if args.positional and args.keywords.keys().isdisjoint(NAMES):
+            described = as_string(args.get(1, "description"))
+            return self._from_registration("tool", args) if described and " " in described.flat else None
         body = next(filter(innermost, map(args.keywords.get, FUNCTIONS)), None)
         name = next(filter(None, (as_string(args.keywords.get(each)) for each in NAMES)), None)
         return self._tool(name, args.keywords, innermost(body))

@@ -27,6 +27,7 @@ _TOOL_SHAPES = (
     (r"__name__", "description", "def "),
     (r"class \w*(?:\([^)]*)?Tool",),
     (r"Tool\w*\(\s*name=", "desc"),
+    (r"Tool(?:Spec|Def|Definition)\(",),
     (r"def (?:get_)?name\(", "description"),
 )
 _PROMPT_CONSTANT = rf"""\w*{PROMPT_NAME}\w* *(?::[^=\n]+)?= *[\w.(\s\\]{{0,40}}["']"""

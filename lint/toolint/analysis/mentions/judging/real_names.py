@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from toolint.analysis.mentions.context import MAX_NEIGHBOURS
 from toolint.analysis.mentions.judging.case import Case
 from toolint.analysis.mentions.judging.table import Section, arguable, no, yes
 from toolint.analysis.mentions.scan import Form
-from toolint.analysis.mentions.spelling import is_placeholder
+from toolint.analysis.mentions.spelling import Shape, is_placeholder
 from toolint.analysis.mentions.stance import Cue
 from toolint.identifiers import words_of
 
@@ -47,6 +48,14 @@ def _is_pointed_at(c: Case) -> bool:
 
 def _is_set_off_in_prompt(c: Case) -> bool:
     return c.form is Form.BACKTICK and c.source.tool is None and c.is_action and not c.around("code")
+
+
+def _is_listed_under_holder(c: Case) -> bool:
+    """As under "`clerk` can use:", in any language. A plain word in that line may be there by chance."""
+    lead = c.candidate.line.lead if c.heads_line else None
+    holders = c.vocabulary.holders.get(c.name, set()) - {c.role.name} if lead else ()
+    named = (each for holder in holders for each in c.run.scan.by_name.get(holder, [])[:MAX_NEIGHBOURS])
+    return any(each.line is lead and (each.is_marked or each.shape is not Shape.WORD) for each in named)
 
 
 OWN = Section(
@@ -127,6 +136,7 @@ COMPOUNDS = Section(
 SECOND_THOUGHTS = Section(
     lambda c: is_real(c) and not is_own(c),
     (
+        no("listed-under-holder", "the line above its list names an agent that has it", _is_listed_under_holder),
         arguable(
             "example-of-use",
             "a tool's text gives it as an example of where a result fits",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from toolint.analysis.mentions.cues import word_list
 from toolint.analysis.mentions.judging.case import Case
 from toolint.analysis.mentions.judging.table import Section, always, arguable, no, yes
 from toolint.analysis.mentions.scan import Form
@@ -109,6 +110,7 @@ SIFTING = Section(
             "it is a value in JSON, under a key that names no tool",
             lambda c: c.form is Form.QUOTE and c.before("other_key_before") and not (c.is_close or c.is_among_tools),
         ),
+        no("word-of-api", "model APIs use it for calls in general", lambda c: c.name in word_list("api_words")),
         no("placeholder", "it stands for any name", lambda c: is_placeholder(c.name)),
         yes(
             "key-named-as-tool", "it is a key, but the text calls it a tool, and one is like it", _is_key_named_as_tool
