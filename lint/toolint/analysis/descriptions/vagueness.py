@@ -55,7 +55,6 @@ def is_vague(name: str, description: str) -> bool:
 
 
 @lru_cache(maxsize=4096)
-@lru_cache(maxsize=1 << 12)  # roles share tools
 def vagueness(name: str, description: str) -> Vagueness | None:
     """Why the description does not say what the tool is for; None if it may."""
     text = " ".join(_folded(description).split())
