@@ -13,6 +13,7 @@ from toolint.analysis.tokens import TokenCount, TokenCounter, TokenizerCache
 from toolint.analysis.visibility import is_guard_for
 from toolint.config.file import Config
 from toolint.model import TRUE, Condition, Offer, Role, RoleKind, Scope, Text, any_of, rough_span
+from toolint.model.condition import atoms_in
 from toolint.model.lost_tool import LostTool
 from toolint.model.settings import Settings
 
@@ -177,7 +178,7 @@ class RoleFacts:
         # No test can find what nothing defines.
         if not self.role.is_complete and mention.name in self.beside_gaps.strangers:
             return False
-        gates = {tested for offer in self.offers.get(mention.name, ()) for tested in offer.when.atoms()}
+        gates = atoms_in(offer.when for offer in self.offers.get(mention.name, ()))
         return any(is_guard_for(tested, mention.name) for tested in when.atoms() - gates)
 
     @cached_property

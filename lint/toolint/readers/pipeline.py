@@ -16,6 +16,7 @@ from typing import NamedTuple
 
 from toolint.config.environment import listed_as_required
 from toolint.model import RoleKind, Scope
+from toolint.model.condition import atoms_in
 from toolint.readers.bulk_results import with_bulk_results_once
 from toolint.readers.claims import Claim, Claims, Use
 from toolint.readers.context import Context
@@ -68,7 +69,7 @@ def _with_search_policies(_: Context, scope: Scope) -> Scope:
 
 def _with_requirements(context: Context, scope: Scope) -> Scope:
     needs = {offer.tool.needs for role in scope.roles for offer in role.offers}
-    wanted = {tested.subject for each in needs for tested in each.atoms()}
+    wanted = {tested.subject for tested in atoms_in(needs)}
     return replace(scope, required=listed_as_required(context.files, scope.folder, wanted)) if wanted else scope
 
 

@@ -177,11 +177,12 @@ def _circumstance(mention: Mention, role: Role, scope: Scope, place: Place, *, i
     """What to add to the message, and whether that makes it less of a fault."""
     name, source = mention.name, mention.source
     is_misnamed = mention.suggestion is not None and mention.suggestion.is_plain
-    server = None if is_offered or is_misnamed else other_server_with(name, role, scope)
+    may_be_anothers = not (is_offered or is_misnamed)
+    server = other_server_with(name, role, scope) if may_be_anothers else None
     # A package that imports another package's server is made to run beside it, whichever text says so.
     if server and (source.tool or not is_in_scope(server, scope)):
         return f"; its client must have `{server.name}` too", True
-    if client := None if is_offered or is_misnamed else client_with(name, role, scope):
+    if may_be_anothers and (client := client_with(name, role, scope)):
         return f"; its client may be `{client.name}`, which has it", True
     if script := example_script(role, scope, rough_span(place).file):
         return f" in the example `{script}`", True

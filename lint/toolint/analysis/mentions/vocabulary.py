@@ -19,10 +19,7 @@ class Vocabulary:
         self.not_tools = not_tools
         self.defines = scope.defines
         self.role_names = frozenset(role.name for role in scope.roles)
-        self.holders: dict[str, set[str]] = {}  # by tool, the names of the roles that have it
-        for role in scope.roles:
-            for offer in role.offers:
-                self.holders.setdefault(offer.tool.name, set()).add(role.name)
+        self._roles = scope.roles
         self._all = list(dict.fromkeys([*scope.tools, *(offer.tool for role in scope.roles for offer in role.offers)]))
         self.tools: dict[str, Tool] = {}
         self._importable: dict[str, Tool] = {}
@@ -41,13 +38,22 @@ class Vocabulary:
             return self
         notebooks = frozenset(self._homes.keys() & files)
         if notebooks not in self._narrowed:
-            for name in ("arguments", "words", "index", "shapes"):  # worked out once, for all copies
+            for name in ("holders", "arguments", "words", "index", "shapes"):  # worked out once, for all copies
                 getattr(self, name)
             narrowed = self._narrowed[notebooks] = copy(self)
             narrowed.tools = self._importable | {
                 tool.name: tool for each in sorted(notebooks) for tool in self._homes[each]
             }
         return self._narrowed[notebooks]
+
+    @cached_property
+    def holders(self) -> dict[str, set[str]]:
+        """By tool, the names of the roles that have it."""
+        found: dict[str, set[str]] = {}
+        for role in self._roles:
+            for offer in role.offers:
+                found.setdefault(offer.tool.name, set()).add(role.name)
+        return found
 
     @cached_property
     def arguments(self) -> frozenset[str]:

@@ -11,7 +11,7 @@ from toolint.analysis.tokens.notations import Function, as_json
 from toolint.analysis.tokens.vocabulary import count_bytes
 from toolint.model import FALSE, HOLE, TRUE, Atom, Condition, Exposure, Kind, Offer, Role, Text, Tool
 from toolint.model.atom import Assignment
-from toolint.model.condition import literal
+from toolint.model.condition import atoms_in, literal
 
 Message = Mapping[str, Any]  # as OpenAI's chat API has it, with `content` a string
 
@@ -110,7 +110,7 @@ def heaviest(weights: Mapping[Condition, int], certain: Mapping[Condition, Condi
     for when, weight in weights.items():
         merged[certain[when]] += weight
     conditions = [when for when, _ in merged.most_common() if when not in (TRUE, FALSE)]
-    possible = _one_value_each({tested for when in conditions for tested in when.atoms()})
+    possible = _one_value_each(atoms_in(conditions))
     assignments: list[Assignment] = []
     untried = conditions
     while untried and len(assignments) < _MAX_STARTS:
@@ -123,7 +123,7 @@ def heaviest(weights: Mapping[Condition, int], certain: Mapping[Condition, Condi
     return max(assignments, key=lambda each: sum(merged[when] for when in conditions if when.holds(each)), default={})
 
 
-def _one_value_each(atoms: set[Atom]) -> Condition:
+def _one_value_each(atoms: frozenset[Atom]) -> Condition:
     """No subject equals two values at once."""
     by_subject: dict[str, list[Condition]] = {}
     for tested in atoms:

@@ -152,7 +152,7 @@ def _name(builder: Collector, key: str) -> str:
 
 def _own_ranking(offers: Iterable[Offer]) -> SearchPolicy | None:
     """The search policy of a project that sorts its tools by a run-time score and sends only the best."""
-    is_ranked = any(tested.kind is Kind.RANK for when in {offer.when for offer in offers} for tested in when.atoms())
+    is_ranked = any(tested.kind is Kind.RANK for tested in atoms_in(offer.when for offer in offers))
     return SearchPolicy("your ranking", matcher="ranking") if is_ranked else None
 
 

@@ -12,7 +12,7 @@ from toolint.config.dependencies import Dependencies
 from toolint.evaluate.core.trials import MISHAP, Outcome, Trial
 from toolint.evaluate.core.values import Dict, Instance, Unknown, Value
 from toolint.model import FALSE, TRUE, Atom, Condition, Kind, Offer, Text, Tool, all_of, any_of
-from toolint.model.condition import all_false, literal
+from toolint.model.condition import all_false, atoms_in, literal
 
 _NEEDS = (Kind.ENV, Kind.MODULE, Kind.PROGRAM)
 _ABSENCE = (
@@ -26,7 +26,7 @@ _MAX_MESSAGE = 400  # a longer text is an answer, whatever words it holds
 
 
 def with_needs(tool: Tool, trial: Trial, dependencies: Dependencies) -> Tool:
-    atoms = {tested for outcome in trial.outcomes for tested in outcome.when.atoms()}
+    atoms = atoms_in(outcome.when for outcome in trial.outcomes)
     if not any(tested.kind in _NEEDS for tested in atoms):
         return tool
     calm = all_false(tested for tested in atoms if tested.if_true == MISHAP)

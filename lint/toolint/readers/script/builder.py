@@ -16,7 +16,7 @@ from toolint.evaluate.script.interpreter import ScriptInterpreter
 from toolint.evaluate.script.logic import NOT_YET
 from toolint.evaluate.script.values import is_nullish
 from toolint.model import FALSE, Exposure, Offer, Role, Text, rough_span
-from toolint.model.condition import all_false
+from toolint.model.condition import all_false, atoms_in
 from toolint.project.files import stem
 from toolint.readers.builder.collector import Collector, property_names
 from toolint.readers.builder.heap_tools import TOOL
@@ -79,7 +79,7 @@ class ScriptBuilder(Collector):
 
     def _settle_loaded_tools(self) -> None:
         """A tool that is sent only once a set holds its name, beside a tool that searches, is deferred."""
-        later = {each for offer in self.offers for each in offer.when.atoms() if each.subject.startswith(NOT_YET)}
+        later = {each for each in atoms_in(offer.when for offer in self.offers) if each.subject.startswith(NOT_YET)}
         at_first = all_false(later)
         has_search = any(is_a_search(offer.tool) and offer.when & at_first is not FALSE for offer in self.offers)
 

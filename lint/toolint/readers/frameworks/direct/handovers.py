@@ -56,6 +56,7 @@ def _note(it: Interpreter, handover: Handover, proceed: Callable[[], Value]) -> 
     _OTHER_ARGUMENTS.set(made, tuple(containers.copy(it, each, 1) for each in args.positional))
     has_conversation = handover.is_to_sender or not CONVERSATION_FIELDS.isdisjoint(fields)
     _IS_REQUEST.set(made, has_conversation and not isinstance(callee, Class))
+    _IS_DRAFT.set(made, isinstance(callee, Builtin) and callee.name.endswith("dict"))
     chain = it.external(UNDER_WAY)
     assert isinstance(chain, Instance)
     outer, first = HANDED_BY.get(chain), len(it.instances)
@@ -68,7 +69,6 @@ def _note(it: Interpreter, handover: Handover, proceed: Callable[[], Value]) -> 
         return result
     finally:
         HANDED_BY.set(chain, outer)
-        _IS_DRAFT.set(made, isinstance(callee, Builtin) and callee.name.endswith("dict"))
         _WENT_FURTHER.set(
             made,
             any(map(_takes_tools, it.instances[first:]))
