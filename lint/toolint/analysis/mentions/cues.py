@@ -16,12 +16,14 @@ _FEW_QUESTIONS = 500  # about one cue in a process; after so many, it pays to co
 _REMEMBERED = 1 << 14  # answers; the entries of a list share their lead, and renderings their sentences
 _questions: defaultdict[str, Iterator[int]] = defaultdict(count)
 _SIGNS = {
-    "es": r"(?i)[ñ¿¡áéíóú]|\b(?:el|las?|los|una|para|con|que|de|al|se|si|nunca"
-    r"|herramientas?|usar?|llama|utiliza|invoca|ejecuta)\b",
+    "es": "[ñ¿¡áéíóúÑÁÉÍÓÚ]",
     "vi": "[ăđơưĐ\u1ea0-\u1ef9]|ông |ùng ",
     "zh": "[\u4e00-\u9fff]",
     "ja": "[\u3041-\u30fa]",
 }
+_SPANISH_WORD = (
+    r"\W(?:el|las?|los|una|para|con|que|de|al|se|si|nunca|herramientas?|usar?|llama|utiliza|invoca|ejecuta)\b"
+)
 
 
 def _data() -> dict[str, Any]:
@@ -96,8 +98,10 @@ class Cues:
     """The cues for one text. English is always among its languages, since prompts mix it in."""
 
     def __init__(self, text: str) -> None:
-        possible = ["es"] if text.isascii() else _SIGNS
-        self._languages = ("en", *(language for language in possible if re.search(_SIGNS[language], text)))
+        signed = [] if text.isascii() else [language for language, sign in _SIGNS.items() if re.search(sign, text)]
+        if "es" not in signed and re.search(_SPANISH_WORD, f" {text.lower()}"):
+            signed.insert(0, "es")
+        self._languages = ("en", *signed)
 
     def may_be_strong(self, context: str) -> bool:
         """A cheap test that spares most texts the compiling of every other cue."""

@@ -45,11 +45,11 @@ _ARROW = r"(?:→|⇒|➜|-+>|=>)"
 _GLOSS = r"(?:\s?[(（][^()（）]{0,80}[)）])?"
 _AND = r"(?:and/or|and then|and|or|nor|then|plus|y|o|ni|và|hoặc|[和与與及或跟とや]|以及|或者|または|および|[/&+、])"
 _JOINT = rf"{_GLOSS}\s*(?:(?P<arrow>{_ARROW})|[,，]?\s*{_AND}|[,，])\s*(?:the\s+)?"
-# An unmarked plain word is worth a look only beside one of these.
+# An unmarked plain word is worth a look only beside one of these. A search that opens with `\W` is far quicker than `\b`.
 _NEAR_WORD = (
-    r"(?i)(?:\b(?:call|calling|invoke|use|using|tools?:?|action:|herramienta|cụ|gọi)\s+|[用叫具] ?)(?=([a-z]+))"
-    r"|\b([a-z]+)(?=\s+tool\b)|(?<![a-z])([a-z]+)(?= ?(?:工具|ツール|を呼))"
+    r"(?i)\W(?=(?:call|calling|invoke|use|using|tools?:?|action:|herramienta|cụ|gọi)\s+([a-z])|([a-z]++)\s+tool\b)"
 )
+_NEAR_UNSPACED_WORD = r"(?i)[用叫具] ?(?=([a-z]))|(?<![a-z])([a-z]+)(?= ?(?:工具|ツール|を呼))"
 
 
 class Form(Enum):
@@ -177,8 +177,7 @@ class Scan:
         return plain(self.text[max(start, lead.end - _REACH) : lead.end]).strip()
 
     def _find(self) -> None:
-        cued = {found.start(found.lastindex or 0) for found in re.finditer(_NEAR_WORD, self.text)}
-        joint = re.compile(_JOINT)
+        cued, joint = self._cued_words(), re.compile(_JOINT)
         last: Candidate | None = None
         for token in self._tokens():
             start = token.start()
@@ -206,6 +205,13 @@ class Scan:
             else:
                 candidate.run = Run(self, [candidate], previous=last.run if last else None)
             last = candidate
+
+    def _cued_words(self) -> set[int]:
+        """Where they start."""
+        starts = {found.start(found.lastindex or 0) - 1 for found in re.finditer(_NEAR_WORD, f" {self.text}")}
+        if any(sign in self.text for sign in "用叫具ツを"):
+            starts.update(found.start(found.lastindex or 0) for found in re.finditer(_NEAR_UNSPACED_WORD, self.text))
+        return starts
 
     def _tokens(self) -> Iterator[re.Match[str]]:
         """A dotted name comes whole, and then in its parts."""
@@ -311,7 +317,7 @@ def _list_key(candidate: Candidate) -> tuple[object, ...]:
 
 def plain(context: str) -> str:
     """The form in which cues read a text."""
-    bare = re.sub(r"[*`]", "", context).replace("’", "'")
+    bare = context.replace("*", "").replace("`", "").replace("’", "'")
     return re.sub(r"\s+", " ", unicodedata.normalize("NFC", bare)).lower()
 
 
