@@ -20,6 +20,7 @@ mcp__my_shop__find_order:mcp__my-shop__find_order mcp__shop__find_order:mcp__sho
 mcp__tracekr__add_note:mcp__tracker__add_note
 serach_docs:search_docs serach:search get_weahter:get_weather udpate_row:update_row lsit_files:list_files
 get_custmer:get_customer send_mesage:send_message cancle_order:cancel_order send_emial:send_email
+create_plan_file:create_plan_file_tool_fn
 get_invoiice:get_invoice buscra_pedido:buscar_pedido
 """
 SIMILAR = """

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Set
 
 from toolint.analysis.mentions.mention import Mention
 from toolint.identifiers import words_of
@@ -11,6 +11,7 @@ from toolint.model import TRUE, Condition, Kind, Place, Role, RoleKind, Scope, S
 
 _EXAMPLES = r"(?i)(?:^|/)(?:examples?|demos?|samples?|cookbooks?|tutorials?)/"
 _FEWEST_FOREIGN = 3
+_FEW_OWN = 0.2  # of the tools that a prompt names
 
 
 def example_script(role: Role, scope: Scope, text_file: str) -> str | None:
@@ -40,21 +41,50 @@ def answers_for(name: str, words: Place, role: Role, scope: Scope) -> Role | Non
     return next((other for other in others if rough_span(words) in _written_at(other)), None)
 
 
+def holder_told_of(mention: Mention, named: Set[str], role: Role, scope: Scope) -> Role | None:
+    """Another role with that tool, which the prompt of a role in code is more likely about than this one.
+
+    Either the sentence opens with that role, or this one has hardly any of the tools `named` in the prompt. Such a
+    prompt tells of others, as a planner's does, or is borrowed, as a reviewer's may be.
+    """
+    if mention.source.tool or role.host:
+        return None
+    holders = [other for other in scope.roles if other.kind is not RoleKind.SWEEP and _has(other, mention.name)]
+    own = len({offer.tool.name for offer in role.offers} & named)
+    if len(named) >= _FEWEST_FOREIGN and own < _FEW_OWN * len(named):
+        return next(iter(holders), None)
+    opening = words_of(mention.candidate.run.before)
+    return next((other for other in holders if other.name != role.name and _opens_with(opening, other)), None)
+
+
+def _opens_with(words: tuple[str, ...], role: Role) -> bool:
+    """As "the billing agent sends it by" does with `billing` or `BillingAgent`."""
+    subject = (*(word for word in words_of(role.name) if word != "agent"), "agent")
+    rest = words[1:] if words[:1] == ("the",) else words
+    return len(subject) > 1 and rest[: len(subject)] == subject and "you" not in rest
+
+
 def _written_at(role: Role) -> Iterator[Span]:
     return (piece.origin.span for prompt in role.prompts for piece in prompt.text.pieces if piece.origin)
 
 
 def names_its_switch(mention: Mention, missing: Condition) -> bool:
-    """Whether the text tells the model of the variable or option without which the tool is `missing`."""
-    tool = mention.source.tool
+    """Whether the text tells the model of the variable or option without which the tool is `missing`.
+
+    It may spell it, or have one of its words in a clause such as "if Stripe is configured".
+    """
+    tool, run = mention.source.tool, mention.candidate.run
     said = " ".join(
         each.flat for each in (tool.results if tool and mention.source.kind == "result" else [mention.text])
     )
     switches = {
         words_of(tested.if_true.partition(" ")[0])
         for tested in missing.atoms()
-        if tested.kind in (Kind.ENV, Kind.SETTING)
+        if tested.kind in (Kind.ENV, Kind.SETTING, Kind.MODULE, Kind.PROGRAM)
     }
+    clause = run.scan.cues.last("if_set_up", f"{run.scan.lead_of(run.members[0])} {run.around}")
+    if clause and any(set(words_of(clause[1])).intersection(words) for words in switches):
+        return True
     return any(len(words) > 1 and re.search(rf"(?i)\b{'[_-]'.join(words)}\b", said) for words in switches)
 
 

@@ -132,6 +132,14 @@ class RoleFacts:
         role = self.role
         return [] if role.has_outside_tools and not (role.offers or role.host or role.lost_tools) else self.mentions
 
+    @cached_property
+    def names_in(self) -> dict[Text, set[str]]:
+        """For each text with a mention: the names in it that are surely meant as tools."""
+        found: dict[Text, set[str]] = {}
+        for mention in self.mentions:
+            found.setdefault(mention.text, set()).update([mention.name] if mention.sure else ())
+        return found
+
     @property
     def rulings(self) -> list[Ruling]:
         """Why each word of its texts that might be a tool's name was taken for one, or not."""

@@ -6,6 +6,7 @@ from toolint.analysis.circumstances import (
     answers_for,
     client_with,
     example_script,
+    holder_told_of,
     is_in_scope,
     names_its_switch,
     other_server_with,
@@ -25,9 +26,7 @@ from toolint.model import (
     Note,
     Place,
     Problem,
-    Role,
     RoleKind,
-    Scope,
     Severity,
     any_of,
     rough_span,
@@ -50,7 +49,7 @@ def hidden_tool(facts: RoleFacts) -> Iterator[Problem]:
     may hang on the same test, when the tool is there until a user turns it off or hangs only on a test that toolint
     can't follow, when only an example script or a stand-in for a role with tools from outside lacks it, and when a
     description points to a teammate's tool, or an MCP server to that of another server or of the project's own client.
-    So are more than ten such names in one role in code.
+    So are more than ten such names in one role in code, and those of a prompt that seems to be about another role.
 
     While some of a role's tools are unknown, a name is reported only if the change under review took that tool from
     the role, or as a warning if it is the only one of the prompt's many tools that was not found. In a coding agent's
@@ -144,8 +143,10 @@ def _named(facts: RoleFacts) -> Iterator[Problem]:
         defined = (
             () if tool.builtin else (Note((offers[0].tool if offers else tool).place, "the tool is defined here"),)
         )
-        note, is_excused = _circumstance(mention, role, facts.shared.scope, places[0], is_offered=bool(offers))
+        note, is_excused = _circumstance(mention, facts, places[0], is_offered=bool(offers))
         fact += note
+        if absent.when is TRUE and twin_with(name, role, facts.shared.scope):
+            absent = absent._replace(when=role.exists_when)
         sure = absent.certain and not is_excused and not _leaves_doubt(mention, offered, absent)
         # A server may point to a tool that the project only lists by name, since that is another server's.
         sure &= not (role.kind is RoleKind.SERVER and tool.builtin)
@@ -173,9 +174,9 @@ def _leaves_doubt(mention: Mention, offered: Condition, absent: Absence) -> bool
     )
 
 
-def _circumstance(mention: Mention, role: Role, scope: Scope, place: Place, *, is_offered: bool) -> tuple[str, bool]:
+def _circumstance(mention: Mention, facts: RoleFacts, place: Place, *, is_offered: bool) -> tuple[str, bool]:
     """What to add to the message, and whether that makes it less of a fault."""
-    name, source = mention.name, mention.source
+    name, source, role, scope = mention.name, mention.source, facts.role, facts.shared.scope
     is_misnamed = mention.suggestion is not None and mention.suggestion.is_plain
     may_be_anothers = not (is_offered or is_misnamed)
     server = other_server_with(name, role, scope) if may_be_anothers else None
@@ -192,6 +193,8 @@ def _circumstance(mention: Mention, role: Role, scope: Scope, place: Place, *, i
         return "", False
     if asked := answers_for(name, place, role, scope):
         return f" in the call that only gets an answer after `{asked.name}`", True
+    if may_be_anothers and (holder := holder_told_of(mention, facts.names_in[mention.text], role, scope)):
+        return f"; the text may be about `{holder.name}`, which has it", True
     # One line may build roles with and without the tool, by a test that we lost or by the user's choice.
     is_apart = hangs_on_lost_test(mention.when) or is_picked_by_user(role.exists_when)
     return variant_note(name, role, scope), is_apart and twin_with(name, role, scope) is not None

@@ -109,6 +109,16 @@ def test_a_field_that_another_file_may_add_to_leaves_a_gap(tmp_path):
     assert not role(tmp_path, app(code) | {"b.ts": "export const equip = (c, t) => c.tools.push(t);"}).is_complete
 
 
+@pytest.mark.parametrize("caller", ["", "export const equip = (clerk: Clerk, more) => clerk.refit(more);"])
+def test_a_table_of_tools_that_a_method_may_replace_leaves_a_gap(tmp_path, caller):
+    code = f"""export class Clerk {{
+      tools = {{ count: tool("count_stock") }};
+      refit(more) {{ this.tools = {{ more }}; }}
+      ask() {{ return {send('"Count."', "Object.values(this.tools)")}; }}
+    }}"""
+    assert role(tmp_path, app(code) | {"b.ts": caller}).is_complete == (not caller)
+
+
 @pytest.mark.parametrize("start", ["[]", "undefined"])
 def test_a_field_that_a_method_without_arguments_sets_is_known(tmp_path, start):
     code = f"""export class Clerk {{

@@ -336,3 +336,74 @@ def test_a_name_among_settings_is_no_call(tmp_path, told, count):
         Agent(name="pilot", instructions={told!r}, tools=[read_tides])
     """
     assert len(severities(tmp_path, {"app.py": app, "tides.py": TIDES})) == count
+
+
+def two_roles(told, own):
+    """A pilot that has every tool, and a clerk that has `own` and is `told` something."""
+    names = [f"read_{each}" for each in ("tides", "winds", "buoys", "berths", "charts", "lights")]
+    tools = "".join(f"@function_tool\ndef {name}(day: str) -> str:\n    'Give the {name[5:]}.'\n" for name in names)
+    roles = f"Agent(name='pilot', instructions='Steer.', tools=[{', '.join(names)}])\n"
+    roles += f"Agent(name='clerk', instructions={told!r}, tools=[{own}])\n"
+    return {"app.py": f"from agents import Agent, function_tool\n{tools}{roles}"}
+
+
+@pytest.mark.parametrize(
+    ("named", "own", "severity"),
+    [
+        ("tides winds buoys", "", "warning"),
+        ("tides winds buoys", "read_charts", "warning"),
+        ("tides winds buoys berths charts lights", "read_lights", "warning"),
+        ("tides winds", "", "error"),
+        ("tides winds buoys charts", "read_charts", "error"),
+    ],
+)
+def test_a_prompt_whose_tools_the_role_hardly_has_may_be_anothers(tmp_path, named, own, severity):
+    told = " ".join(f"Call `read_{each}`." for each in named.split())
+    assert {each for _, each in severities(tmp_path, two_roles(told, own))} == {severity}
+
+
+@pytest.mark.parametrize(
+    ("told", "severity"),
+    [
+        ("The pilot agent turns it into a course via read_tides.", "warning"),
+        ("The pilot agent wants a course that you work out via read_tides.", "error"),
+        ("The night agent turns it into a course via read_tides.", "error"),
+    ],
+)
+def test_a_sentence_that_opens_with_the_tools_holder_is_about_that_role(tmp_path, told, severity):
+    assert severities(tmp_path, two_roles(told, "read_charts")) == [("read_tides", severity)]
+
+
+@pytest.mark.parametrize(
+    ("told", "severity"),
+    [
+        ("If Admiralty is configured, call `read_tides`.", "warning"),
+        ("When the Admiralty feed is enabled:\n- Call `read_tides`.", "warning"),
+        ("If the radio is enabled, call `read_tides`.", "error"),
+        ("Admiralty knows best. Call `read_tides`.", "error"),
+    ],
+)
+def test_a_text_may_say_in_words_what_turns_the_tool_on(tmp_path, told, severity):
+    app = f"""
+        import os
+        from agents import Agent
+        from tides import read_tides
+        Agent(name="pilot", instructions={told!r}, tools=[read_tides] if os.getenv("ADMIRALTY_URL") else [])
+    """
+    assert severities(tmp_path, {"app.py": app, "tides.py": TIDES}) == [("read_tides", severity)]
+
+
+def test_the_one_variant_that_lacks_a_tool_says_when_it_is_built(tmp_path):
+    app = """
+        import os
+        from agents import Agent, WebSearchTool
+        from tides import RULES, read_tides
+        def pilot(tool):
+            return Agent(name="pilot", instructions=RULES, tools=[tool])
+        if os.getenv("TIDES_KEY"):
+            pilot(read_tides)
+        else:
+            pilot(WebSearchTool())
+    """
+    (found,) = findings(tmp_path, {"app.py": app, "tides.py": TIDES}, select=NAMES)
+    assert found.when == "TIDES_KEY is unset"

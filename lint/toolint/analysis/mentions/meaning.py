@@ -23,8 +23,10 @@ def split_server(name: str) -> tuple[str, str]:
 
 @lru_cache(maxsize=1 << 14)
 def core_words(name: str) -> Words:
-    """Without the server and a `_tool` suffix. In `delete_tool` the tool is what is deleted, so that one stays."""
+    """Without the server and a `_tool` or `_tool_fn` suffix. In `delete_tool` it is what is deleted, so it stays."""
     words = words_of(split_server(name)[1])
+    if words[-2:] in (("tool", "fn"), ("tool", "func")):
+        words = words[:-1]
     if len(words) < 2 or words[-1] != "tool":
         return words
     is_object = len(words) == 2 and is_verb(words[0]) and words[0] not in word_list("noun_verbs")

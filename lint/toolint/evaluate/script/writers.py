@@ -94,7 +94,9 @@ class Writers:
         it = self.it
         is_empty = isinstance(value, (Seq, Dict)) and _is_empty(value)
         is_initial = is_nullish(value) or is_empty or (isinstance(value, Text) and not value)
-        if not (is_initial or isinstance(value, (bool, Seq)) or (isinstance(value, Text) and " " not in value.flat)):
+        if not (
+            is_initial or isinstance(value, (bool, Seq, Dict)) or (isinstance(value, Text) and " " not in value.flat)
+        ):
             return value
         for writer in self._writers(home, _REBINDS):
             if it.probe:

@@ -16,7 +16,7 @@ from toolint.analysis.mentions.judging.real_names import is_own, is_real
 from toolint.analysis.mentions.judging.table import Section, Verdict, WordingRule, always, arguable, first_rule, no, yes
 from toolint.analysis.mentions.meaning import split_server
 from toolint.analysis.mentions.mention import Mention, Source
-from toolint.analysis.mentions.scan import Candidate, Form
+from toolint.analysis.mentions.scan import Candidate, Form, plain
 from toolint.analysis.mentions.spelling import is_verb
 from toolint.analysis.mentions.stance import Stance
 from toolint.analysis.mentions.suggest import Likeness, Suggestion
@@ -25,6 +25,7 @@ from toolint.model import Role, RoleKind, Text
 
 _FEWEST_LISTED = 3
 _LONGEST_KEY = 40
+_SHORT_SECTION = 1_500  # characters
 _SEPARATORS = ("_", "-")
 
 
@@ -58,8 +59,8 @@ def _only_marks_words(c: Case) -> bool:
     """`PageReader` for `pagereader`, or text-to-speech in prose for `text_to_speech`. No other tool can be meant."""
     name = c.name
     is_mixed = name.isalnum() and name[0].isupper() and not (name.isupper() or name.istitle())
-    plain = name.lower() if is_mixed else name if c.is_marked else name.replace("-", "_")
-    return not is_real(c) and plain in c.context.own
+    unmarked = name.lower() if is_mixed else name if c.is_marked else name.replace("-", "_")
+    return not is_real(c) and unmarked in c.context.own
 
 
 def _is_short_for_sibling(c: Case) -> bool:
@@ -101,6 +102,14 @@ def _is_planned_for_others(c: Case) -> bool:
     if not c.role.only_answers or not is_real(c):
         return False
     return not (c.before("orders_before") or c.is_called or c.has("addressed", f"{c.lead} {c.run.around}"))
+
+
+def _is_in_hedged_section(c: Case) -> bool:
+    """As it is under a heading whose first line says "When the memory tools are present"."""
+    heading, start = c.run.scan.layout.heading_above(c.candidate.line), c.candidate.start
+    if heading is None or start - heading.start > _SHORT_SECTION:
+        return False
+    return c.has("tools_if_there", plain(c.run.scan.text[heading.start : start]))
 
 
 def _is_in_field(c: Case) -> bool:
@@ -220,6 +229,7 @@ _HARMLESS = Section(
             "it is the end of a tool's name that the text also has in full, and no order to call it",
             _is_short_for_named,
         ),
+        arguable("in-hedged-section", "its section says that its tools may not be there", _is_in_hedged_section),
         arguable("introduces-itself", "a tool's description calls the tool itself so", _introduces_itself),
         arguable(
             "spelt-for-reader", "it is the role's tool, with capitals or hyphens to mark its words", _only_marks_words

@@ -47,6 +47,11 @@ WORDS = Section(
             "it is an example of a kind of tool",
             lambda c: c.is_named and c.before("like_before") and not c.is_among_tools,
         ),
+        no(
+            "word-for-family",
+            'as in "use `search` tools", it says what kind of tools',
+            lambda c: len(c.run.members) == 1 and c.after("tools_after") and not c.is_call,
+        ),
         arguable(
             "word-may-be-program",
             'as in "the `jq` tool", it may be a program for the role\'s shell',
