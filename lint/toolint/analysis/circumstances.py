@@ -41,27 +41,28 @@ def answers_for(name: str, words: Place, role: Role, scope: Scope) -> Role | Non
     return next((other for other in others if rough_span(words) in _written_at(other)), None)
 
 
-def holder_told_of(mention: Mention, named: Set[str], role: Role, scope: Scope) -> Role | None:
-    """Another role with that tool, which the prompt of a role in code is more likely about than this one.
+def tells_of_others(mention: Mention, named: Set[str], role: Role, scope: Scope) -> bool:
+    """Whether a role in code has hardly any of the tools `named` in its prompt, while other roles have most of them.
 
-    Either the sentence opens with that role, or this one has hardly any of the tools `named` in the prompt. Such a
-    prompt tells of others, as a planner's does, or is borrowed, as a reviewer's may be.
+    Such a prompt tells of those roles, as a planner's does, or is borrowed from one, as a reviewer's may be.
     """
-    if mention.source.tool or role.host:
-        return None
-    holders = [other for other in scope.roles if other.kind is not RoleKind.SWEEP and _has(other, mention.name)]
-    own = len({offer.tool.name for offer in role.offers} & named)
-    if len(named) >= _FEWEST_FOREIGN and own < _FEW_OWN * len(named):
-        return next(iter(holders), None)
-    opening = words_of(mention.candidate.run.before)
-    return next((other for other in holders if other.name != role.name and _opens_with(opening, other)), None)
+    if mention.source.tool or role.host or len(named) < _FEWEST_FOREIGN:
+        return False
+    if len(named & {offer.tool.name for offer in role.offers}) >= _FEW_OWN * len(named):
+        return False
+    held = {offer.tool.name for other in scope.roles if other.kind is not RoleKind.SWEEP for offer in other.offers}
+    return 2 * len(named & held) > len(named)
 
 
-def _opens_with(words: tuple[str, ...], role: Role) -> bool:
-    """As "the billing agent sends it by" does with `billing` or `BillingAgent`."""
-    subject = (*(word for word in words_of(role.name) if word != "agent"), "agent")
-    rest = words[1:] if words[:1] == ("the",) else words
-    return len(subject) > 1 and rest[: len(subject)] == subject and "you" not in rest
+def holder_named_before(mention: Mention, role: Role, scope: Scope) -> Role | None:
+    """A role with that tool which the sentence has just named, as in "the billing agent sends it by x"."""
+    before = mention.candidate.run.before
+    for other in () if mention.source.tool or role.host else scope.roles:
+        if other.name != role.name and other.kind is RoleKind.AGENT and _has(other, mention.name):
+            own = "[ _-]?".join(re.escape(word) for word in words_of(other.name) if word != "agent")
+            if own and re.search(rf"\b{own}[ _-]?(?:agent|tool)\b(?!.*\byou\b)", before):
+                return other
+    return None
 
 
 def _written_at(role: Role) -> Iterator[Span]:

@@ -6,11 +6,12 @@ from toolint.analysis.circumstances import (
     answers_for,
     client_with,
     example_script,
-    holder_told_of,
+    holder_named_before,
     is_in_scope,
     names_its_switch,
     other_server_with,
     teammate_with,
+    tells_of_others,
     twin_with,
     variant_note,
 )
@@ -193,8 +194,10 @@ def _circumstance(mention: Mention, facts: RoleFacts, place: Place, *, is_offere
         return "", False
     if asked := answers_for(name, place, role, scope):
         return f" in the call that only gets an answer after `{asked.name}`", True
-    if may_be_anothers and (holder := holder_told_of(mention, facts.names_in[mention.text], role, scope)):
-        return f"; the text may be about `{holder.name}`, which has it", True
+    if may_be_anothers and (holder := holder_named_before(mention, role, scope)):
+        return f"; the sentence may be about `{holder.name}`, which has it", True
+    if may_be_anothers and tells_of_others(mention, facts.names_in[mention.text], role, scope):
+        return "; the text may be about other roles, which have most of its tools", True
     # One line may build roles with and without the tool, by a test that we lost or by the user's choice.
     is_apart = hangs_on_lost_test(mention.when) or is_picked_by_user(role.exists_when)
     return variant_note(name, role, scope), is_apart and twin_with(name, role, scope) is not None

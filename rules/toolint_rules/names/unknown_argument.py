@@ -69,8 +69,8 @@ def unknown_argument(facts: RoleFacts) -> Iterator[Problem]:
         names = list(dict.fromkeys(name for parameters in known for name in parameters))
         if not _is_meant(example, names, known):
             continue
-        is_inner = any(_shows_inner_keys(example, tool) for tool in tools)
-        is_doubtful = example.call.form == "signature" or example.may_be_sandboxed or is_inner
+        has_other_keys = any(_shows_other_keys(example, tool) for tool in tools)
+        is_doubtful = example.call.form == "signature" or example.may_be_sandboxed or has_other_keys
         for start, end, claim, remedy, suggestion in _faults(example, tools, names):
             if places := places_of(example.text, start, end):
                 yield Problem(
@@ -98,10 +98,13 @@ def _is_meant(example: Example, names: list[str], known: list[Mapping[str, Any]]
     return example.sure or any(similar(name, names) for name in given)
 
 
-def _shows_inner_keys(example: Example, tool: Tool) -> bool:
-    """As `apply(op=...)` does for `apply(changes: list[dict])`, if the tool says that each change has an `op`."""
+def _shows_other_keys(example: Example, tool: Tool) -> bool:
+    """Whether its keys belong inside a parameter or to the result, since the tool has them and no such parameters.
+
+    So it is with `apply(op=...)` for `apply(changes: list[dict])`, and with "if check_link alive=true".
+    """
     given = {argument.name for argument in example.call.arguments}
-    if not given.isdisjoint(tool.parameters) or not takes_any_keys(tool):
+    if not given.isdisjoint(tool.parameters) or not (takes_any_keys(tool) or example.call.form == "command"):
         return False
     texts = () if example.source.tool is tool else (tool.description, *tool.parameter_texts)
     return given <= tool.words.union(*(re.findall(r"\w+", text.flat) for text in texts))

@@ -2,7 +2,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from toolint.analysis.circumstances import is_foreign_to_host
+from toolint.analysis.circumstances import is_foreign_to_host, tells_of_others
 from toolint.analysis.facts import RoleFacts
 from toolint.analysis.mentions import Likeness, Suggestion, places_of
 from toolint.model import FALSE, Note, Problem, Severity
@@ -100,6 +100,8 @@ def _in_texts(facts: RoleFacts) -> Iterator[Problem]:
         # A model can tell which hosted tool is meant by its class name, and never spells a call to one.
         hosted = facts.offers.get(suggestion.name, ()) if suggestion else ()
         sure &= not any(o.tool.builtin and o.tool.schema is None and mention.name in o.tool.aliases for o in hosted)
+        if sure and not (suggestion and suggestion.is_plain):
+            sure = not tells_of_others(mention, facts.names_in[mention.text], role, facts.shared.scope)
         fact = "there is no such tool" if complete else "no known tool has that name"
         yield Problem(
             f"{mention.source.words} names `{mention.name}`, but {fact}.",

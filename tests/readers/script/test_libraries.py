@@ -255,3 +255,11 @@ def test_a_tool_whose_factory_runs_twice_has_its_schema_both_times(tmp_path):
     files = {"weigher.ts": imports + weigher, "agent.ts": imports + router, "main.ts": main}
     (offer,) = role(tmp_path, files, "router").offers
     assert list(offer.tool.schema["properties"]) == ["crate"]
+
+
+@pytest.mark.parametrize(("version", "name"), [("^0.21.1", "restock"), ("^0.22.0", "workflow-restock")])
+def test_mastra_has_not_always_put_a_prefix_before_a_workflow(tmp_path, version, name):
+    code = """import { Agent } from "@mastra/core/agent";
+    export const clerk = new Agent({ name: "clerk", instructions: "Count.", workflows: { restock: {} } });"""
+    files = {"a.ts": code, "package.json": json.dumps({"dependencies": {"@mastra/core": version}})}
+    assert tool_names(role(tmp_path, files)) == [name]

@@ -353,7 +353,9 @@ def two_roles(told, own):
         ("tides winds buoys", "", "warning"),
         ("tides winds buoys", "read_charts", "warning"),
         ("tides winds buoys berths charts lights", "read_lights", "warning"),
+        ("tides winds swell", "", "warning"),
         ("tides winds", "", "error"),
+        ("tides swell haze", "", "error"),
         ("tides winds buoys charts", "read_charts", "error"),
     ],
 )
@@ -366,11 +368,12 @@ def test_a_prompt_whose_tools_the_role_hardly_has_may_be_anothers(tmp_path, name
     ("told", "severity"),
     [
         ("The pilot agent turns it into a course via read_tides.", "warning"),
+        ("Ask the `pilot` tool this: 'Call read_tides.'", "warning"),
         ("The pilot agent wants a course that you work out via read_tides.", "error"),
         ("The night agent turns it into a course via read_tides.", "error"),
     ],
 )
-def test_a_sentence_that_opens_with_the_tools_holder_is_about_that_role(tmp_path, told, severity):
+def test_a_sentence_that_has_named_the_tools_holder_may_be_about_that_role(tmp_path, told, severity):
     assert severities(tmp_path, two_roles(told, "read_charts")) == [("read_tides", severity)]
 
 
@@ -407,3 +410,15 @@ def test_the_one_variant_that_lacks_a_tool_says_when_it_is_built(tmp_path):
     """
     (found,) = findings(tmp_path, {"app.py": app, "tides.py": TIDES}, select=NAMES)
     assert found.when == "TIDES_KEY is unset"
+
+
+@pytest.mark.parametrize(("key", "severity"), [("rising", "warning"), ("falling", "error")])
+def test_a_key_of_the_result_beside_a_name_may_be_no_argument(tmp_path, key, severity):
+    app = f"""
+        from agents import Agent, function_tool
+        @function_tool
+        def read_tides(day: str) -> dict:
+            "Say whether the water is rising."
+        Agent(name="pilot", instructions="Sail on a flood (read_tides {key}=true).", tools=[read_tides])
+    """
+    assert severities(tmp_path, {"app.py": app}) == [("read_tides", severity)]

@@ -11,7 +11,7 @@ from typing import Literal
 LineKind = Literal["blank", "text", "heading", "item", "row", "code"]
 
 _MARKER = (
-    r"(?P<heading>#{1,6} +(?:\d+[.)] +)?)|(?P<row>\|)"
+    r"(?P<heading>#{1,6} +(?!- )(?:\d+[.)] +)?)|(?P<row>\|)"  # `# - a` is an item that is commented out
     r"|(?P<item>(?:[-*+] +|[•・·●▪–] *|\(?\d{1,2}[a-z]?(?:[.)] +|[、）．] *|\.(?=[^\d ]))|[a-z][.)] +)(?:\[[ x]\] )?)"
 )
 # A line such as "name(args): what it does" is a list item without a bullet.

@@ -29,9 +29,10 @@ _LONGEST_NAME = 63
 _SUSPENDED = "suspendedToolCallId suspendedToolRunId resumeData"
 # Each setting with the prefix of its tools' names, and their parameters in version 1.
 _DELEGATES = {
-    "agents": ("agent", f"prompt* threadId resourceId instructions maxSteps {_SUSPENDED}"),
-    "workflows": ("workflow", f"inputData* {_SUSPENDED}"),
+    "agents": ("agent-", f"prompt* threadId resourceId instructions maxSteps {_SUSPENDED}"),
+    "workflows": ("workflow-", f"inputData* {_SUSPENDED}"),
 }
+_FIRST_WITH_PREFIXES = (0, 22)
 _GIVEN_PER_CALL = r"toolsets\b|clientTools\b|@ag-ui/mastra"
 
 
@@ -57,7 +58,8 @@ def _fill(builder: ScriptBuilder) -> Iterable[Role]:
     offer = partial(offer_under_key, builder, _STRICT if is_strict else _STYLE, "strict" if is_strict else "input")
     builder.each_entry(builder.resolved(builder.get("tools")), offer)
     for name, (prefix, parameters) in _DELEGATES.items():
-        delegate = partial(_delegate, builder, prefix, parameters if is_new else None)
+        is_prefixed = version is None or version >= _FIRST_WITH_PREFIXES
+        delegate = partial(_delegate, builder, prefix if is_prefixed else "", parameters if is_new else None)
         builder.each_entry(builder.resolved(given.get(name)), delegate)
     if isinstance(options := given.get("defaultOptions"), Dict):
         keep_active(builder, setting(it, options, "activeTools"))
@@ -90,7 +92,7 @@ def _delegate(builder: ScriptBuilder, prefix: str, parameters: str | None, key: 
     if (name := it.string(key)) is None:
         builder.unresolved(key)
         return
-    builder.builtin(_cleaned(f"{prefix}-{name}"), parameters)
+    builder.builtin(_cleaned(prefix + name), parameters)
     known_as = [setting(it, target, each) for each in ("id", "name")] if isinstance(target, Instance) else []
     builder.peers |= {name, *filter(None, map(it.string, known_as))}
 

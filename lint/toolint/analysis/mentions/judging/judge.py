@@ -105,11 +105,13 @@ def _is_planned_for_others(c: Case) -> bool:
 
 
 def _is_in_hedged_section(c: Case) -> bool:
-    """As it is under a heading whose first line says "When the memory tools are present"."""
-    heading, start = c.run.scan.layout.heading_above(c.candidate.line), c.candidate.start
+    """As it is under "Mail (disabled)", or under a heading whose first line says "When the mail tools are present"."""
+    text, start = c.run.scan.text, c.candidate.start
+    heading = c.run.scan.layout.heading_above(c.candidate.line)
     if heading is None or start - heading.start > _SHORT_SECTION:
         return False
-    return c.has("tools_if_there", plain(c.run.scan.text[heading.start : start]))
+    is_off = c.has("switched_off", plain(text[heading.body : heading.end]))
+    return is_off or c.has("tools_if_there", plain(text[heading.start : start]))
 
 
 def _is_in_field(c: Case) -> bool:
