@@ -173,8 +173,14 @@ def _is_respelt_tool(c: Case) -> bool:
     return c.is_cued or c.is_among_tools or (is_set_off and not _is_about_code(c))
 
 
+def _is_step_of_chain(c: Case) -> bool:
+    """Not so in `get_cart(id) → total`, where the arrow leads from a call to what it gives."""
+    *earlier, last = c.run.members[-2:]
+    return c.run.is_chain and not (c.candidate is last and earlier[0].arguments)
+
+
 def _fits_among_tools(c: Case) -> bool:
-    fits = c.is_action or c.likeness or c.is_call or c.run.is_chain or (c.is_cued and not is_value(c.name))
+    fits = c.is_action or c.likeness or c.is_call or _is_step_of_chain(c) or (c.is_cued and not is_value(c.name))
     return bool(fits) and c.is_among_tools
 
 
