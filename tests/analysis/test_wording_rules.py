@@ -51,7 +51,7 @@ def facts_of(tools, setup, text):
         Span("agent.py"),
         (*prompts, Prompt(written(text), "task" if "message" in options else "system")),
         tuple(map(Offer, own)),
-        kind=RoleKind.SERVER if "server" in options else RoleKind.AGENT,
+        kind=next((kind for kind in RoleKind if kind.name.lower() in options), RoleKind.AGENT),
         host=Host(tuple(map(tool, options.get("lacking", ())))) if "host" in options else None,
         calls_as_code="code" in options,
         only_answers="answers" in options,

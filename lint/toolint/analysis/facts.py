@@ -7,7 +7,7 @@ from functools import cached_property
 
 from toolint.analysis.beside_gaps import BesideGaps
 from toolint.analysis.mentions import Judge, Mention, NameIndex, Ruling, Source, Stance, Vocabulary
-from toolint.analysis.mentions.scan import Scan
+from toolint.analysis.mentions.scan import Scan, plain
 from toolint.analysis.serving.context import Served, reply_reserve, served_context
 from toolint.analysis.tokens import TokenCount, TokenCounter, TokenizerCache
 from toolint.analysis.visibility import is_guard_for
@@ -167,6 +167,8 @@ class RoleFacts:
         # A tool serves many roles, so its texts keep the branches that this role's configuration rules out.
         if mention.source.tool and not self.role.exists_when.allows(mention.when, TRUE):
             return False
+        if mention.source.tool is None and self._is_told_of_having_none:
+            return False
         name = mention.name
         if name not in self._hedged_in:
             self._hedged_in[name] = {other.text for other in self._by_name[name] if other.stance is Stance.HEDGED}
@@ -188,6 +190,12 @@ class RoleFacts:
             return False
         gates = atoms_in(offer.when for offer in self.offers.get(mention.name, ()))
         return any(is_guard_for(tested, mention.name) for tested in when.atoms() - gates)
+
+    @cached_property
+    def _is_told_of_having_none(self) -> bool:
+        """As a role without tools is that borrows another's prompt, and adds "You have no tools here"."""
+        scans = () if self.role.offers else (scanned for _, _, scanned in self.texts)
+        return any(each.cues.has("has_no_tools", plain(each.text)) for each in scans)
 
     @cached_property
     def _by_name(self) -> dict[str, list[Mention]]:

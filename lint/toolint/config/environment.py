@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from io import StringIO
@@ -13,7 +13,7 @@ from pathlib import Path
 from toolint.config.file import Config
 from toolint.errors import ConfigError, ToolintError
 from toolint.project.files import Files, Unreadable, ancestors, join
-from toolint.project.scans import words_among
+from toolint.project.scans import names_given_values, words_among
 
 _SAMPLE = r"(?i:\.?env[._-](?:example|sample|template|dist)|(?:example|sample)\.env)"
 _COMPOSE = r"(?:docker-)?compose[\w.-]*\.ya?ml"
@@ -51,14 +51,28 @@ def _set_in(source: str) -> set[str]:
 def listed_as_required(files: Files, scope: str, wanted: Iterable[str]) -> frozenset[str]:
     """Those of some variables and programs that the scope, or a folder above it, tells its users to provide."""
     listed, names = set[str](), tuple(sorted(wanted))
-    for folder in (scope, *ancestors(scope)):
-        for name, kind in files.entries_like(folder, f"{_SAMPLE}|{_COMPOSE}|{_INSTALLS}").items():
-            with suppress(Unreadable):
-                if kind == "file" and re.fullmatch(_SAMPLE, name):
-                    listed.update(_dotenv(files.read_source(join(folder, name))))
-                elif kind == "file":
-                    listed.update(files.scan(join(folder, name), words_among, names, _ASKS_FOR_NOTHING))
+    for path in _set_up_files(files, scope):
+        with suppress(Unreadable):
+            if re.fullmatch(_SAMPLE, path.rpartition("/")[2]):
+                listed.update(_dotenv(files.read_source(path)))
+            else:
+                listed.update(files.scan(path, words_among, names, _ASKS_FOR_NOTHING))
     return frozenset(listed.intersection(names))
+
+
+def set_in_instructions(files: Files, scope: str, wanted: Iterable[str]) -> frozenset[str]:
+    """Those to which the same files give a value, as `KEY=your-key` does. A blank one is often optional."""
+    found, names = set[str](), tuple(sorted(wanted))
+    for path in _set_up_files(files, scope):
+        with suppress(Unreadable):
+            found.update(files.scan(path, names_given_values, names))
+    return frozenset(found)
+
+
+def _set_up_files(files: Files, scope: str) -> Iterator[str]:
+    for folder in (scope, *ancestors(scope)):
+        entries = files.entries_like(folder, f"{_SAMPLE}|{_COMPOSE}|{_INSTALLS}")
+        yield from (join(folder, name) for name, kind in entries.items() if kind == "file")
 
 
 def _dotenv(source: str) -> dict[str, str | None]:

@@ -119,6 +119,8 @@ class Scope:
     gaps: tuple[Gap, ...] = ()  # those that belong to no role
     faults: tuple[Fault, ...] = ()  # files that a role needs, or that were named, and that can't be read
     required: frozenset[str] = frozenset()  # variables and programs that tools need and the project documents
+    set_up: frozenset[str] = frozenset()  # variables that tools need and that its instructions give a value
+    assigned: frozenset[str] = frozenset()  # variables that tools need and that its own code sets
     servers: tuple[Server, ...] = ()  # local model servers; looked for only when a role may use one
     mcp_servers: tuple[McpServer, ...] = ()  # every one configured here, also those that no role uses
     linked_servers: frozenset[McpServer] = frozenset()  # those whose tools are all known from their source
@@ -139,6 +141,8 @@ class Scope:
             gaps=tuple(gap for part in parts for gap in part.gaps),
             faults=tuple(dict.fromkeys(fault for part in parts for fault in part.faults)),
             required=frozenset(name for part in parts for name in part.required),
+            set_up=frozenset(name for part in parts for name in part.set_up),
+            assigned=frozenset(name for part in parts for name in part.assigned),
             servers=tuple(server for part in parts for server in part.servers),
             mcp_servers=tuple(server for part in parts for server in part.mcp_servers),
             linked_servers=frozenset(server for part in parts for server in part.linked_servers),

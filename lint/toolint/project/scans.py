@@ -19,6 +19,7 @@ _NOT_IN_A_WORD = bytes(byte for byte in range(128) if not chr(byte).isalnum() an
 _AS_SPACES = bytes.maketrans(_NOT_IN_A_WORD, b" " * len(_NOT_IN_A_WORD))
 # A pattern that opens with one fixed word is far quicker than one with a choice.
 _BEFORE_A_PACKAGE = ("from +", r"import ++(?:[\w. ]{1,200}+, *+){0,50}?")
+_GIVEN_A_VALUE = r"""(?m)^[ \t]*(?:export |-e )?"?(\w+)(?:=|": ?)["']?[\w<]"""
 _DEFINING = (
     rb"def +(\w+)",
     rb"class +(\w+)",
@@ -98,6 +99,13 @@ def words_among(data: bytes, wanted: tuple[str, ...], left_out: str) -> list[str
     return sorted(set(re.findall(r"\w[\w-]*", "\n".join(lines))).intersection(wanted))
 
 
+def names_given_values(data: bytes, wanted: tuple[str, ...]) -> list[str]:
+    """Those that it tells a user to set, as in `KEY=your-key`, in a paragraph that does not call them optional."""
+    paragraphs = re.split(r"\n\s*\n", for_signs(data).decode("utf-8-sig", "replace"))
+    steps = "\n".join(each for each in paragraphs if "optional" not in each.lower())
+    return sorted(set(re.findall(_GIVEN_A_VALUE, steps)).intersection(wanted))
+
+
 def has_line_with(data: bytes, word: str, pattern: str) -> bool:
     """`word` may stand there in any case."""
     text = data.decode(errors="replace")
@@ -137,6 +145,7 @@ SCANS: dict[str, Callable[..., object]] = {
         has_match,
         has_sign,
         has_word,
+        names_given_values,
         parts_among,
         shares_words,
         spells_one_of,

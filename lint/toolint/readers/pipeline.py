@@ -14,9 +14,7 @@ from contextlib import AbstractContextManager
 from dataclasses import replace
 from typing import NamedTuple
 
-from toolint.config.environment import listed_as_required
 from toolint.model import RoleKind, Scope
-from toolint.model.condition import atoms_in
 from toolint.readers.bulk_results import with_bulk_results_once
 from toolint.readers.claims import Claim, Claims, Use
 from toolint.readers.context import Context
@@ -33,6 +31,7 @@ from toolint.readers.hosts.hermes.discovery import read_hermes
 from toolint.readers.hosts.markdown_agents.discovery import markdown_agents, read_markdown_agents
 from toolint.readers.hosts.skills import read_loose_skills
 from toolint.readers.recorded.discovery import own_recordings, with_recordings, with_recordings_matched
+from toolint.readers.requirements import with_requirements
 from toolint.readers.script.evaluation import read_scripts
 from toolint.readers.sweep.described_tools import with_described_tools
 from toolint.readers.sweep.reader import sweep
@@ -65,12 +64,6 @@ class Round(NamedTuple):
 
 def _with_search_policies(_: Context, scope: Scope) -> Scope:
     return replace(scope, roles=tuple(map(with_host_search, scope.roles)))
-
-
-def _with_requirements(context: Context, scope: Scope) -> Scope:
-    needs = {offer.tool.needs for role in scope.roles for offer in role.offers}
-    wanted = {tested.subject for tested in atoms_in(needs)}
-    return replace(scope, required=listed_as_required(context.files, scope.folder, wanted)) if wanted else scope
 
 
 ROUNDS = (
@@ -108,7 +101,7 @@ ROUNDS = (
         amendments=(
             Amendment("the tools that prompts describe", with_described_tools),
             Amendment("the models' set-up", with_settings),
-            Amendment("the list of requirements", _with_requirements),
+            Amendment("the list of requirements", with_requirements),
             Amendment("the code in other languages", with_unread_code),
         ),
     ),

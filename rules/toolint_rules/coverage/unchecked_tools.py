@@ -1,14 +1,16 @@
 from __future__ import annotations
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 
 from toolint.analysis.coverage import coverage_of
 from toolint.analysis.facts import ScopeFacts
-from toolint.model import Problem, RoleKind, Severity, rough_span
+from toolint.model import Problem, Role, RoleKind, Severity, Tool, rough_span
 from toolint.rule import scope_rule
 from toolint.wording import counted
 
 _FEWEST_TOOLS = 3
+_SPEAKS_OF_TOOLS = r"(?i)tool|function.?(?:call|name)|\baction\W{0,2}[:：]|工具|ツール|herramienta|công cụ"
 
 
 @scope_rule("unchecked-tools", Severity.WARNING)
@@ -65,12 +67,10 @@ def unchecked_tools(facts: ScopeFacts) -> Iterator[Problem]:
     ```
     """
     roles = [role for role in facts.scope.roles if role.host is None and role.kind in (RoleKind.AGENT, RoleKind.SERVER)]
-    # An outside source beside known tools explains a Gap, and leaves no room for the project's own.
-    blind = any(gap.hides_tools and (gap.kind == "blind" or not role.offers) for role in roles for gap in role.gaps)
     held, unheld = coverage_of(facts.scope.roles, facts.scope.tools)
     if facts.config.tool_files:
         return
-    if blind and len(unheld) >= max(len(held) + 1, _FEWEST_TOOLS):
+    if len(unheld) >= max(len(held) + 1, _FEWEST_TOOLS) and any(_may_have(role, unheld) for role in roles):
         first = min(unheld, key=lambda tool: rough_span(tool.place))
         yield Problem(
             f"{len(unheld):,} of the project's {counted(len(held) + len(unheld), 'tool')}, such as `{first.name}`,"
@@ -87,3 +87,12 @@ def unchecked_tools(facts: ScopeFacts) -> Iterator[Problem]:
             "Run the program once with `toolint record -- COMMAND`, or an MCP server with"
             " `toolint snapshot --name NAME -- COMMAND`, and commit what that saves.",
         )
+
+
+def _may_have(role: Role, tools: Sequence[Tool]) -> bool:
+    if role.writes_its_calls:  # to ask for JSON is no sign of tools, unless the prompt speaks of them
+        texts = [prompt.text for prompt in role.prompts]
+        is_named = any(tool.name in text.flat for tool in tools for text in texts)
+        return is_named or any(re.search(_SPEAKS_OF_TOOLS, text.shown()) for text in texts)
+    # An outside source beside known tools explains a Gap, and leaves no room for the project's own.
+    return any(gap.hides_tools and (gap.kind == "blind" or not role.offers) for gap in role.gaps)

@@ -88,9 +88,11 @@ def _faults(tool: Tool, argument: Argument, demand: Demand) -> Iterator[tuple[st
     name, is_python = argument.name, argument.name in tool.signature
     # A model that is told the values, and told again when it sends another, needs no `enum`.
     told = f"{tool.description.flat} {argument.prose}"
-    is_harmless = bool(demand.choices) and all(choice in told for choice in demand.choices)
+    choices = demand.choices or _listed_choices(argument)
+    is_tested = bool(demand.choices) or tool.words.issuperset(choices)  # also by a function that the tool calls
+    is_harmless = bool(choices) and is_tested and all(choice in told for choice in choices)
     if argument.is_free_string and not is_harmless:
-        if choices := demand.choices or _listed_choices(argument):
+        if choices:
             source = "the code accepts" if demand.choices else "its description allows"
             better = f"Literal[{_listing(choices)}]" if is_python else f'"enum": [{_listing(choices)}]'
             yield f"`{name}` is any string, but {source} only {_listing(choices)}", f"Give `{name}` `{better}`."

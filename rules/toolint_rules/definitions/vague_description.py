@@ -31,7 +31,7 @@ def vague_description(facts: RoleFacts) -> Iterator[Problem]:
 
     Being short is no fault: "Close the page" is enough. The wording is judged in English, Chinese, Japanese,
     Vietnamese and Spanish. Other languages, descriptions that are completed at run time, and the tools that a framework
-    supplies are left alone.
+    supplies are left alone. So is an agent's only tool, if its prompt names it.
 
     ## Bad
 
@@ -55,8 +55,15 @@ def vague_description(facts: RoleFacts) -> Iterator[Problem]:
         # A harness that we could not follow may take the description from anywhere.
         if facts.role.kind is RoleKind.SWEEP and not tool.description:
             continue
-        if problem := _problem(tool):
+        if (problem := _problem(tool)) and not _needs_no_description(tool, facts):
             yield problem
+
+
+def _needs_no_description(tool: Tool, facts: RoleFacts) -> bool:
+    """An agent's only tool leaves nothing to choose, once the prompt has said to use it."""
+    if facts.role.kind is not RoleKind.AGENT or len(facts.offers) > 1 or not facts.role.is_complete:
+        return False
+    return any(each.name == tool.name and each.source.tool is None for each in facts.mentions)
 
 
 def _problem(tool: Tool) -> Problem | None:

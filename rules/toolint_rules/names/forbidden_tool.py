@@ -19,7 +19,7 @@ def forbidden_tool(facts: RoleFacts) -> Iterator[Problem]:
 
     A tool in the list gets used sooner or later, whatever the prose says, and its schema costs tokens on every request.
     A conditional rule, such as "never refund before checking", is not a ban. Nor is a preference, or a
-    skill's rule for its own job.
+    skill's rule for its own job, or a ban on a tool that another sentence counts on.
 
     ## Bad
 
@@ -44,9 +44,7 @@ def forbidden_tool(facts: RoleFacts) -> Iterator[Problem]:
     role = facts.role
     if _is_one_job(role):
         return
-    wanted = {
-        each.name for each in facts.checkable_mentions if each.stance in (Stance.ORDER, Stance.GATED, Stance.LIMITED)
-    }
+    wanted = {each.name for each in facts.checkable_mentions if _has_a_use(each)}
     for mention in facts.checkable_mentions:
         offers, places = facts.offers.get(mention.name), mention.places
         if not offers or not places or mention.name in wanted or not _is_outright(mention):
@@ -67,6 +65,14 @@ def _is_one_job(role: Role) -> bool:
     """A skill or a command joins a session whose tools were chosen for other jobs too."""
     is_command = role.host is not None and all(prompt.kind != "system" for prompt in role.prompts)
     return is_command or role.kind is RoleKind.SKILL
+
+
+def _has_a_use(mention: Mention) -> bool:
+    """Whether a text counts on the tool in some case, so that a ban elsewhere can't be outright. A list only has it."""
+    if mention.stance is Stance.REFERENCE:
+        is_listed = mention.candidate.heads_line or len(mention.candidate.run.members) > 1
+        return mention.source.tool is None and not is_listed
+    return mention.stance in (Stance.ORDER, Stance.GATED, Stance.LIMITED)
 
 
 def _is_advice(mention: Mention) -> bool:

@@ -1,6 +1,6 @@
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 
 from toolint.analysis.facts import RoleFacts
 from toolint.analysis.needs.supplied_keys import with_supplied_keys
@@ -19,10 +19,11 @@ def unusable_tool(facts: RoleFacts) -> Iterator[Problem]:
 
     The model can't know that the key is missing. It calls the tool, gets an error, and often tries again.
 
-    It fires when nothing gates the tool or stops start-up, and either the tool's own code expects the absence or the
-    project does not list the need as required. It is an error when `--env-file` or `--env` shows a variable missing.
-    Tools with the same need share one finding. There is no warning about the key that the role's own model needs, or
-    about one that the model can hand to a set-up tool such as `configure_auth(api_token)`.
+    It fires when nothing gates the tool or stops start-up, and either the project does not list the need as required,
+    or the tool's own code expects the absence and no set-up step gives the variable a value. It is an error when
+    `--env-file` or `--env` shows a variable missing. Tools with the same need share one finding. There is no warning
+    about the key that the role's own model needs, a variable that the project's code sets, or one that the model can
+    hand to a set-up tool such as `configure_auth(api_token)`.
 
     ## Bad
 
@@ -77,10 +78,10 @@ def unusable_tool(facts: RoleFacts) -> Iterator[Problem]:
 
 def _when_it_fails(facts: RoleFacts, offer: Offer) -> tuple[Condition, bool] | None:
     """When the tool is offered but can only fail, and whether the given environment shows that this is so."""
-    tool, actual = offer.tool, facts.shared.config.set_variables
+    tool, scope, actual = offer.tool, facts.shared.scope, facts.shared.config.set_variables
     # A test that we could not follow may be the gate, and so may a switch that is turned on along with the key.
     offered = offer.when.despite(lambda tested: tested.kind in (Kind.OPAQUE, Kind.UNCLEAR, Kind.PARAMETER))
-    absent = ~tool.needs
+    absent = _with_set(~tool.needs, scope.assigned)
     if actual is not None:
         variables = {each for each in (absent & offered).atoms() if each.kind is Kind.ENV and each.value is None}
         state = all_of(literal(each, each.subject in actual) for each in variables)
@@ -88,6 +89,10 @@ def _when_it_fails(facts: RoleFacts, offer: Offer) -> tuple[Condition, bool] | N
             return absent, True
         absent = absent.given(state)
     else:
-        listed = all_of(literal(each) for each in absent.atoms() if each.subject in facts.shared.scope.required)
-        absent = with_supplied_keys(facts.role, tool.expects_absence | absent.given(listed))
+        absent = _with_set(tool.expects_absence, scope.set_up | scope.assigned) | _with_set(absent, scope.required)
+        absent = with_supplied_keys(facts.role, absent)
     return None if absent is TRUE or offered & absent is FALSE else (absent, False)
+
+
+def _with_set(absent: Condition, provided: Set[str]) -> Condition:
+    return absent.given(all_of(literal(each) for each in absent.atoms() if each.subject in provided))

@@ -201,3 +201,16 @@ def test_a_name_of_which_cleaning_leaves_nothing_is_a_finding(tmp_path):
     )
     [found] = support.findings(tmp_path, {"main.py": source}, select=["invalid-schema"])
     assert found.message == "In `查找发票`, its name is empty."
+
+
+def test_an_object_with_a_name_a_description_and_a_function_is_a_tool(tmp_path):
+    code = """
+class Wrapper:
+    def __init__(self, name, description, func):
+        self.name, self.description, self.func = name, description, func
+    def __call__(self, *args):
+        return self.func(*args)
+def pay(number: str): ...
+clerk(tools=[Wrapper("Pay Invoice", "Pay one invoice.", pay)])
+"""
+    assert support.tool_names(support.role(tmp_path, {"app.py": HEADER + code})) == ["pay_invoice"]

@@ -42,6 +42,13 @@ def test_not_when_a_role_holds_them_or_every_role_is_known(tmp_path, tools):
     assert rules(tmp_path, shop(tools)) == []
 
 
+@pytest.mark.parametrize(
+    ("told", "expected"), [("Rate the review, in JSON.", []), ("Name a tool to run, in JSON.", ["unchecked-tools"])]
+)
+def test_a_call_without_tools_counts_only_if_its_prompt_speaks_of_them(tmp_path, told, expected):
+    assert rules(tmp_path, shop("None", told)) == expected
+
+
 def test_the_last_line_says_how_many_tools_were_checked_in_a_role(tmp_path):
     output = run(tmp_path, "check", files=shop(f"{KNOWN}[:1] + {UNKNOWN}")).stdout
     assert output.endswith("1 of the project's 3 tools were checked in a role.\n")

@@ -142,3 +142,11 @@ def test_the_prose_is_stricter_than_the_schema(tmp_path, prose, cure):
 )
 def test_bare_result(tmp_path, signature, body, fires):
     assert len(of(BARE, tmp_path, server(signature, body))) == fires
+
+
+@pytest.mark.parametrize(("test", "count"), [("speed == 'slow' or speed == 'fast'", 0), ("depot.knows(speed)", 1)])
+def test_listed_values_that_a_helper_tests_need_no_enum(tmp_path, test, count):
+    doc = "Work out the price of a parcel.\n\nArgs:\n    speed: One of 'slow' or 'fast'."
+    files = server("quote(speed: str)", "return rate_of(speed)", doc)
+    files["server.py"] += f"def rate_of(speed):\n    return 1 if {test} else 'Unknown speed.'\n"
+    assert len(of(LOOSE, tmp_path, files)) == count

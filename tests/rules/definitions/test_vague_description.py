@@ -141,3 +141,17 @@ def test_a_finding_names_its_reason_and_shows_better(tmp_path, text, told):
 )
 def test_holes_branches_and_built_in_tools(tmp_path, description, tools):
     assert [finding.tool for finding in vague(tmp_path, agent(description))] == tools
+
+
+@pytest.mark.parametrize(
+    ("told", "more", "count"),
+    [("Call `sum_up`.", "", 0), ("Be brief.", "", 1), ("Call `sum_up`.", "WebSearchTool()", 1)],
+)
+def test_the_only_tool_of_an_agent_that_is_told_to_use_it_needs_none(tmp_path, told, more, count):
+    app = f"""
+        from agents import Agent, WebSearchTool, function_tool
+        @function_tool
+        def sum_up(text: str): ...
+        Agent(name="editor", instructions={told!r}, tools=[sum_up, {more}])
+    """
+    assert len(findings(tmp_path, {"app.py": app}, select=["vague-description"])) == count

@@ -16,7 +16,15 @@ def banned(folder, text):
     return flagged(folder, {"role.json": request(text, "send_fax")}, select=["forbidden-tool"])
 
 
-@pytest.mark.parametrize("text", ["Never use send_fax: it is broken.", "Do not call `send_fax`.", "禁止调用send_fax。"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Never use send_fax: it is broken.",
+        "Do not call `send_fax`.",
+        "禁止调用send_fax。",
+        "Tools:\n- send_fax: faxes\n\n# Rules\nNever call `send_fax`.",
+    ],
+)
 def test_an_outright_ban(tmp_path, text):
     assert banned(tmp_path, text) == [("forbidden-tool", "send_fax")]
 
@@ -30,6 +38,7 @@ def test_an_outright_ban(tmp_path, text):
         "In draft mode:\n- Never call `send_fax`.",
         "Drafts: do not call send_fax.\nFinals: call send_fax.",
         "Never call send_mail.",
+        "Letters go out with send_fax, then you are done.\n\nNever call `send_fax`.",
     ],
 )
 def test_a_conditional_rule_is_no_ban(tmp_path, text):

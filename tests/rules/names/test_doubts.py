@@ -422,3 +422,9 @@ def test_a_key_of_the_result_beside_a_name_may_be_no_argument(tmp_path, key, sev
         Agent(name="pilot", instructions="Sail on a flood (read_tides {key}=true).", tools=[read_tides])
     """
     assert severities(tmp_path, {"app.py": app}) == [("read_tides", severity)]
+
+
+@pytest.mark.parametrize(("own", "count"), [("", 0), ("read_charts", 1)])
+def test_a_role_without_tools_may_be_told_so_after_a_borrowed_prompt(tmp_path, own, count):
+    told = "Call `read_tides` first.\n\nYou have no tools in this mode."
+    assert len(severities(tmp_path, two_roles(told, own))) == count

@@ -84,6 +84,36 @@ def test_a_need_that_the_project_lists_is_fine(tmp_path, listing, count):
     assert len(reasons(tmp_path, project("return vendor.get(os.environ['NEWS_KEY'])", **listing))) == count
 
 
+GUARDED = "if not os.getenv('NEWS_KEY'): return 'NEWS_KEY is not set.'\nreturn vendor.get()"
+
+
+@pytest.mark.parametrize(
+    ("listing", "count"),
+    [
+        ({".env.example": "# News\r\nNEWS_KEY=your-key\r\n\r\n# Optional\r\nPORT=1\r\n"}, 0),
+        ({"README.md": "Run:\n\n    export NEWS_KEY=<key>\n"}, 0),
+        ({"README.md": '```json\n{\n  "NEWS_KEY": "abc"\n}\n```'}, 0),
+        ({".env.example": "NEWS_KEY=\nPORT=1\n"}, 1),
+        ({".env.example": "# Optional\nNEWS_KEY=your-key\n"}, 1),
+        ({".env.example": "# NEWS_KEY=your-key\n"}, 1),
+    ],
+)
+def test_a_tool_may_check_for_a_key_that_a_set_up_step_gives(tmp_path, listing, count):
+    assert len(reasons(tmp_path, project(GUARDED, **listing))) == count
+
+
+def test_a_set_up_step_does_not_excuse_a_real_environment(tmp_path):
+    files = project(GUARDED, **{".env.example": "NEWS_KEY=your-key", "prod": "OTHER=1"})
+    assert reasons(tmp_path, files, env_files=["prod"]) == [("error", "NEWS_KEY is unset")]
+
+
+@pytest.mark.parametrize(("operator", "count"), [("=", 0), ("==", 1)])
+@pytest.mark.parametrize("options", [{}, {"env_files": ["prod"]}])
+def test_a_variable_that_the_project_sets_is_no_need(tmp_path, operator, count, options):
+    start = f"import os\ndef on_request(user):\n    os.environ['NEWS_KEY'] {operator} user.key\n"
+    assert len(reasons(tmp_path, project(GUARDED, **{"web.py": start, "prod": "OTHER=1"}), **options)) == count
+
+
 def test_only_a_given_environment_counts_and_its_values_never_show(tmp_path, monkeypatch):
     files = project("return vendor.get(os.environ['NEWS_KEY'])", full="NEWS_KEY=hush", empty="NEWS_KEY=\nOTHER=hush")
     monkeypatch.setenv("NEWS_KEY", "hush")

@@ -73,4 +73,6 @@ def is_value(name: str) -> bool:
 
 @lru_cache(maxsize=1 << 14)
 def is_placeholder(name: str) -> bool:
+    if any(name == shape.value for shape in Shape if shape is not Shape.WORD):  # it says how to spell a name
+        return True
     return all(len(word) == 1 or word.rstrip("0123456789") in word_list("placeholders") for word in words_of(name))

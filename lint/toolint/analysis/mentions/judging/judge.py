@@ -38,6 +38,12 @@ def _is_sibling_on_server(c: Case) -> bool:
     return bool(separator) and f"{prefix}__{c.name}" in c.context.own
 
 
+def _is_own_under_prefix(c: Case) -> bool:
+    """A server's texts and loose skills are held against the server's own names, and the client is unknown."""
+    has_no_client = c.role.kind is not RoleKind.AGENT and c.role.host is None
+    return has_no_client and "__" in c.name and split_server(c.name)[1] in c.context.own
+
+
 def _labels_own_message(c: Case) -> bool:
     """As `send_mail` does with "SendMail tool error: ...". The model has just called it by its right name."""
     if c.source.kind != "result" or is_real(c) or not c.is_respelling or c.stance is Stance.ORDER:
@@ -151,7 +157,7 @@ _LACKED_NAME = Section(
         no(
             "as-client-calls-it",
             "it is the server's own tool, under the prefix that a client gives it",
-            lambda c: c.role.kind is RoleKind.SERVER and "__" in c.name and split_server(c.name)[1] in c.context.own,
+            _is_own_under_prefix,
         ),
         no(
             "as-server-calls-it",

@@ -209,20 +209,22 @@ def _add_tool(builder: RoleBuilder, tool: Value) -> None:
     elif isinstance(tool, Instance) and tool.is_a(TOOL_CLASS):
         complete_tool(it, tool)
         builder.tool(tool)
-    elif isinstance(tool, Instance) and tool.cls and not tool.model and _renames_prebuilt_tool(tool):
+    elif isinstance(tool, Instance) and tool.cls and not tool.model and (body := _name_of_body(tool)):
         name, description = (it.attribute(tool, field) for field in ("name", "description"))
-        made = make_tool(
-            it, it.attribute(tool, "_run"), STYLE, name, description, schema=it.attribute(tool, "args_schema")
-        )
+        schema = it.attribute(tool, "args_schema", None if body == "func" else MISSING)
+        made = make_tool(it, it.attribute(tool, body), STYLE, name, description, schema=schema)
         made.cls = tool.cls
         builder.tool(made)
     else:
         builder.tool_or_function(tool, STYLE)
 
 
-def _renames_prebuilt_tool(tool: Instance) -> bool:
+def _name_of_body(tool: Instance) -> str | None:
+    """For an object of the project's own class that renames a prebuilt tool, or that has the shape of LangChain's."""
     cls = tool.cls
-    return bool(cls and cls.lookup("name") is not MISSING and any(LIBRARY.owns(name_of(base)) for base in cls.foreign))
+    if cls and cls.lookup("name") is not MISSING and any(LIBRARY.owns(name_of(base)) for base in cls.foreign):
+        return "_run"
+    return "func" if tool.attrs.keys() >= {"name", "description", "func"} else None
 
 
 def _number_namesakes(builder: RoleBuilder) -> None:
