@@ -134,6 +134,8 @@ def _shortens(name: str, parameters: Iterable[str]) -> bool:
 def _is_excused(name: str, example: Example, tools: list[Tool]) -> bool:
     if name.rstrip("_0123456789") in word_list("argument_placeholders"):
         return True
+    if example.call.form == "signature" and len(name) == 1:  # as `N` is in `set_count(item, N)`
+        return True
     if any(name in tool.also_takes for tool in tools):
         return True
     # A docstring also speaks to programmers, who do pass what the framework hides from the model.

@@ -38,7 +38,7 @@ def test_an_outright_ban(tmp_path, text):
         "In draft mode:\n- Never call `send_fax`.",
         "Drafts: do not call send_fax.\nFinals: call send_fax.",
         "Never call send_mail.",
-        "Letters go out with send_fax, then you are done.\n\nNever call `send_fax`.",
+        "A signed letter → send_fax.\n\nNever call `send_fax`.",
     ],
 )
 def test_a_conditional_rule_is_no_ban(tmp_path, text):

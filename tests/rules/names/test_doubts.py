@@ -428,3 +428,15 @@ def test_a_key_of_the_result_beside_a_name_may_be_no_argument(tmp_path, key, sev
 def test_a_role_without_tools_may_be_told_so_after_a_borrowed_prompt(tmp_path, own, count):
     told = "Call `read_tides` first.\n\nYou have no tools in this mode."
     assert len(severities(tmp_path, two_roles(told, own))) == count
+
+
+@pytest.mark.parametrize(("second", "count"), [("N", 0), ("depth", 1)])
+def test_one_letter_in_a_call_stands_for_a_value(tmp_path, second, count):
+    app = f"""
+        from agents import Agent, function_tool
+        @function_tool
+        def book_berth(ship: str, nights: int) -> str:
+            "Book a berth."
+        Agent(name="pilot", instructions="Call book_berth(ship, {second}).", tools=[book_berth])
+    """
+    assert len(severities(tmp_path, {"app.py": app})) == count
