@@ -45,7 +45,7 @@ _ARROW = r"(?:→|⇒|➜|-+>|=>)"
 _GLOSS = r"(?:\s?[(（][^()（）]{0,80}[)）])?"
 _AND = r"(?:and/or|and then|and|or|nor|then|plus|y|o|ni|và|hoặc|[和与與及或跟とや]|以及|或者|または|および|[/&+、])"
 _JOINT = rf"{_GLOSS}\s*(?:(?P<arrow>{_ARROW})|[,，]?\s*{_AND}|[,，])\s*(?:the\s+)?"
-# An unmarked plain word is worth a look only beside one of these. A search that opens with `\W` is far quicker than `\b`.
+# An unmarked plain word is worth a look only beside one of these. Opening with `\W` is far quicker than with `\b`.
 _NEAR_WORD = (
     r"(?i)\W(?=(?:call|calling|invoke|use|using|tools?:?|action:|herramienta|cụ|gọi)\s+([a-z])|([a-z]++)\s+tool\b)"
 )
