@@ -105,3 +105,16 @@ def test_the_labels_of_a_form_are_no_agent(tmp_path, folder, count):
 def test_a_skill_that_lists_its_tools_is_no_agent(tmp_path, path, count):
     files = {path: "---\nname: clerk\ntools: [find_order]\n---\nHelp with orders.\n"}
     assert sum(each.reader == "agent-file" for each in roles(tmp_path, files)) == count
+
+
+@pytest.mark.parametrize(
+    ("path", "more", "is_error"),
+    [
+        ("skills/shop/skill.yaml", "", False),
+        ("skills/shop/a.yaml", "model: m", True),
+        ("skills/agents/a.yaml", "", True),
+    ],
+)
+def test_a_skill_may_use_the_tools_of_the_agent_that_loads_it(tmp_path, path, more, is_error):
+    files = BILLING | {path: f"system_prompt: {SAYS}\ntools: [find_order]\n{more}"}
+    assert any(each.severity == "error" for each in findings(tmp_path, files)) == is_error

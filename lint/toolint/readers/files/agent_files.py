@@ -98,6 +98,8 @@ class _AgentFile:
         offers = {each.tool.name: each for each in found if isinstance(each, Offer)}
         found += _other_sources(spec, self.at, [each.tool for each in offers.values()])
         model = field(fields, "model", "model_name", "model_id", "llm")
+        if model is None and shapes.is_among_skills(self.path):
+            found.append(Gap(self.at, "it is a skill, and the agent that loads it may have further tools"))
         return Role(
             name=self._name(spec),
             reader="agent-file",

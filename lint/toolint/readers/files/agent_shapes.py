@@ -122,9 +122,13 @@ def is_markdown_agent(fields: Mapping[str, Any], path: str) -> bool:
         return False
     if isinstance(fields["tools"], Mapping) or not fields.keys().isdisjoint(("permission_mode", "user_invocable")):
         return False
-    # A skill lists the tools that it is about, and runs within some agent.
-    is_placed_so = re.search(_AGENT_WORD, path) and not re.search(_AMONG_SKILLS, path)
+    is_placed_so = re.search(_AGENT_WORD, path) and not is_among_skills(path)
     return bool(is_placed_so) or ("model" in fields and "title" not in fields)
+
+
+def is_among_skills(path: str) -> bool:
+    """A skill lists the tools that it is about, and runs within some agent."""
+    return re.search(_AMONG_SKILLS, path) is not None
 
 
 def was_meant_as_agent(path: str, source: str) -> bool:
