@@ -49,7 +49,7 @@ def hidden_tool(facts: RoleFacts) -> Iterator[Problem]:
     It is a warning when the text names the tool only in passing or leaves room for doubt, when the text and the tool
     may hang on the same test, when the tool is there until a user turns it off or hangs only on a test that toolint
     can't follow, when only an example script or a stand-in for a role with tools from outside lacks it, and when a
-    description points to a teammate's tool, or an MCP server to that of another server or of the project's own client.
+    tool's text points to a teammate's tool, or an MCP server to that of another server or of the project's own client.
     So are more than ten such names in one role in code, and those of a prompt that seems to be about another role.
 
     While some of a role's tools are unknown, a name is reported only if the change under review took that tool from
@@ -188,7 +188,7 @@ def _circumstance(mention: Mention, facts: RoleFacts, place: Place, *, is_offere
         return f"; its client may be `{client.name}`, which has it", True
     if script := example_script(role, scope, rough_span(place).file):
         return f" in the example `{script}`", True
-    if source.kind in ("description", "parameter") and (mate := teammate_with(name, role, scope)):
+    if source.tool and (mate := teammate_with(name, role, scope)):
         return f"; its teammate `{mate.name}` has it", True
     if is_offered:
         return "", False

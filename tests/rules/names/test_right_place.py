@@ -283,3 +283,20 @@ def test_beside_a_gap_the_only_missing_tool_of_many_is_a_warning(tmp_path, found
     app += f"Agent(name='pilot', instructions={told!r}, tools=[{', '.join(names)}, *vendor.tools()])"
     told_of = [each for each in hidden(tmp_path, {"app.py": app}) if each.span.file == "app.py"]
     assert [(each.tool, each.severity) for each in told_of] == [(name, "warning") for name in expected]
+
+
+@pytest.mark.parametrize(("handoffs", "severity"), [("[clerk]", "warning"), ("[]", "error")])
+def test_a_result_points_to_a_teammates_tool(tmp_path, handoffs, severity):
+    team = f"""
+        from agents import Agent, function_tool
+        from harbour import read_tides
+
+        @function_tool
+        def enter_port(boat: str) -> str:
+            "Let a boat in."
+            return "No tide is known. {ORDER}"
+
+        clerk = Agent(name="clerk", instructions="Help.", tools=[read_tides])
+        Agent(name="pilot", instructions="Help.", tools=[enter_port], handoffs={handoffs})
+    """
+    assert [each.severity for each in hidden(tmp_path, {"app.py": team})] == [severity]

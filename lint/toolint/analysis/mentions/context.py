@@ -99,6 +99,8 @@ class RoleContext:
         if f"{name}_tool" not in self.own and f"{name}_agent" not in self.own:
             return False
         after = candidate.run.scan.text[candidate.right : candidate.right + 24]
+        if not after.lstrip()[:1].isascii():  # "tool" in another script
+            return f"{name}_tool" in self.own and candidate.run.scan.cues.has("named_after", plain(after))
         following = re.match(r" (?:sub-?)?(tool|agent)\b", plain(after))
         return following is not None and f"{name}_{following[1]}" in self.own
 

@@ -18,7 +18,7 @@ from toolint.analysis.mentions.meaning import split_server
 from toolint.analysis.mentions.mention import Mention, Source
 from toolint.analysis.mentions.scan import Candidate, Form, plain
 from toolint.analysis.mentions.spelling import is_verb
-from toolint.analysis.mentions.stance import Stance
+from toolint.analysis.mentions.stance import Cue, Stance
 from toolint.analysis.mentions.suggest import Likeness, Suggestion
 from toolint.analysis.mentions.vocabulary import Vocabulary
 from toolint.model import Role, RoleKind, Text
@@ -62,10 +62,11 @@ def _introduces_itself(c: Case) -> bool:
 
 
 def _only_marks_words(c: Case) -> bool:
-    """`PageReader` for `pagereader`, or text-to-speech in prose for `text_to_speech`. No other tool can be meant."""
+    """`PageReader` for `pagereader`, or READ_PAGE and read-page in prose for `read_page`. No other can be meant."""
     name = c.name
     is_mixed = name.isalnum() and name[0].isupper() and not (name.isupper() or name.istitle())
-    unmarked = name.lower() if is_mixed else name if c.is_marked else name.replace("-", "_")
+    is_stressed = name.isupper() and not c.is_set_as_code
+    unmarked = name.lower() if is_mixed or is_stressed else name if c.is_marked else name.replace("-", "_")
     return not is_real(c) and unmarked in c.context.own
 
 
@@ -118,6 +119,12 @@ def _is_in_hedged_section(c: Case) -> bool:
         return False
     is_off = c.has("switched_off", plain(text[heading.body : heading.end]))
     return is_off or c.has("tools_if_there", plain(text[heading.start : start]))
+
+
+def _qualifies_next_word(c: Case) -> bool:
+    if c.cue is not Cue.USED or c.is_call or is_real(c) or c.is_close or c.is_among_tools:
+        return False
+    return c.before("use_before") and bool(re.match(r" [a-z]", c.run.after)) and not c.after("free_after")
 
 
 def _is_in_field(c: Case) -> bool:
@@ -238,6 +245,9 @@ _HARMLESS = Section(
             _is_short_for_named,
         ),
         arguable("in-hedged-section", "its section says that its tools may not be there", _is_in_hedged_section),
+        arguable(
+            "qualifies-next-word", 'as in "use `fetch_all` semantics", it may describe a noun', _qualifies_next_word
+        ),
         arguable("introduces-itself", "a tool's description calls the tool itself so", _introduces_itself),
         arguable(
             "spelt-for-reader", "it is the role's tool, with capitals or hyphens to mark its words", _only_marks_words
