@@ -12,7 +12,7 @@ from toolint.analysis.facts import RoleFacts, ScopeFacts
 from toolint.analysis.mentions.judging.judge import every_rule
 from toolint.analysis.mentions.scan import scan
 from toolint.config.file import Config
-from toolint.model import Offer, Prompt, Role, RoleKind, Scope, Span, Text
+from toolint.model import Offer, Origin, Prompt, Role, RoleKind, Scope, Span, Text
 from toolint.model.host import Host
 from toolint.model.lost_tool import LostTool
 
@@ -38,6 +38,8 @@ def facts_of(tools, setup, text):
     text = Text.concat(map(written, pieces))
     if "filled" in options:
         text = Text(tuple(piece._replace(via=Span("agent.py")) for piece in text.pieces))
+    if "quoted" in options:
+        text = Text.concat([Text.written(Origin(Span("ask.txt"), "plain", "Sum this up.\n\n")), text])
     if "description" in options:
         own[0], text = replace(own[0], description=written(text)), "Help."
     if "in_parameter" in options:

@@ -32,6 +32,7 @@ class Encoding(NamedTuple):
     errors: str = "strict"
 
 
+_MOST_NULS = 0.1  # of its characters; code may have one in a string, as a separator
 _LFS_POINTER = "version https://git-lfs.github.com/spec/"
 
 
@@ -225,7 +226,7 @@ class Files:
             except (SyntaxError, LookupError, ValueError) as error:
                 reason = "it is not valid UTF-8" if b"coding" not in data[:200] and not encoding else None
                 raise Unreadable(path, reason or f"its encoding can't be read: {error}") from error
-            if "\0" in source:
+            if source.count("\0") > _MOST_NULS * len(source):
                 raise Unreadable(path, f"it is binary or UTF-16; save it as {_wanted(encoding)}")
             if source.startswith(_LFS_POINTER):
                 raise Unreadable(path, "it is a Git LFS pointer, whose content was not fetched", may_be_sound=True)

@@ -137,3 +137,12 @@ openai.OpenAI().responses.parse(model="m", instructions="You must call publish_c
 """
     found = findings(tmp_path, {"main.py": HEADER + source}, select=["unknown-tool"])
     assert [each.tool for each in found if each.severity.value == "error"] == expected
+
+
+@pytest.mark.parametrize(("messages", "count"), [("SYSTEM", 1), ("[{'role': 'system', 'content': 'Sum up.'}]", 2)])
+def test_a_closing_call_may_go_through_another_client(tmp_path, messages, count):
+    source = f"""{HEADER}
+openai.OpenAI().chat.completions.create(model="m", messages=SYSTEM, tools=[CHAT])
+litellm.completion("m", {messages})
+"""
+    assert len(roles(tmp_path, {"app.py": source})) == count

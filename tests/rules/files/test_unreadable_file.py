@@ -45,3 +45,12 @@ def test_it_is_shown_even_when_no_role_is_found(tmp_path, command):
     assert result.exit_code == 2
     assert "not valid JSON" in result.output
     assert "No agent role was found in `bad.json`" in result.stderr
+
+
+def test_a_script_may_have_a_nul_in_a_string(tmp_path):
+    script = """
+        import { generateText } from "ai";
+        const keyOf = (a, b) => `${a}\0${b}`;
+        generateText({ model: "m", system: "Call the `find_order` tool.", tools: {} });
+    """
+    assert [each.rule for each in findings(tmp_path, {"agent.ts": script})] == ["unknown-tool"]

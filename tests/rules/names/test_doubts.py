@@ -440,3 +440,43 @@ def test_one_letter_in_a_call_stands_for_a_value(tmp_path, second, count):
         Agent(name="pilot", instructions="Call book_berth(ship, {second}).", tools=[book_berth])
     """
     assert len(severities(tmp_path, {"app.py": app})) == count
+
+
+@pytest.mark.parametrize(
+    ("parameter", "severity"),
+    [
+        ("db=Depends(open_db)", "warning"),
+        ("db: Annotated[Session, fastapi.Depends(open_db)]", "warning"),
+        ("db=None", "error"),
+    ],
+)
+def test_a_web_framework_fills_in_its_dependencies(tmp_path, parameter, severity):
+    app = f"""
+        import fastapi
+        from typing import Annotated
+        from fastapi import Depends
+        from agents import Agent
+        from store import Session, open_db
+        from tides import RULES, read_tides
+
+        def chat({parameter}):
+            return Agent(name="pilot", instructions=RULES, tools=[read_tides] if db else [])
+    """
+    assert severities(tmp_path, {"tides.py": TIDES, "app.py": app}) == [("read_tides", severity)]
+
+
+@pytest.mark.parametrize(
+    ("hint", "expected"), [("", [("emit_chart", "error")]), ("It can use emit_chart(figure).", [])]
+)
+def test_a_tool_that_runs_code_describes_what_that_code_can_call(tmp_path, hint, expected):
+    app = f"""
+        from agents import Agent, function_tool
+
+        @function_tool
+        def run_python(code: str) -> str:
+            "Run a program. {hint}"
+            return "Nothing came out. Print something, or call emit_chart."
+
+        Agent(name="analyst", instructions="Help.", tools=[run_python])
+    """
+    assert severities(tmp_path, {"app.py": app}) == expected

@@ -1,4 +1,5 @@
 import random
+from dataclasses import replace
 
 import pytest
 
@@ -164,3 +165,10 @@ def test_any_jumble_is_read_and_only_spelt_words_are_blamed():
 def test_code_that_the_role_runs_may_have_another_function_of_that_name(other, severity):
     [found] = check('```js\nconst way = await find_route({ cityName: "Oslo" });\n```', ROUTE, tool(other))
     assert found.severity is severity
+
+
+def test_a_tag_around_a_result_is_no_call():
+    tag = '<find_route legs="2" mode="walk">'
+    assert not check("Help.", replace(ROUTE, results=(written(tag),)))
+    assert check("Help.", replace(ROUTE, results=(written("Try find_route legs=2 next."),)))
+    assert check(f"Write {tag} to get a route.")

@@ -56,6 +56,8 @@ def example_calls(facts: RoleFacts) -> Iterator[Example]:
                 continue  # there its arguments are variables
             if call.form == "command" and _is_among_settings(text.flat, call):
                 continue
+            if call.form == "command" and source.kind == "result" and text.flat.endswith("<", 0, call.start):
+                continue  # a tag around what the tool gives back
             sure = shape_of(call.name) is not Shape.WORD or call.form == "json"
             if not sure and mention and call.form != "command" and not hasattr(builtins, call.name):
                 sure = not mention.candidate.in_code or (source.tool is not None and source.tool.name == call.name)

@@ -288,7 +288,7 @@ class Scan:
         before, after = text[max(left - 2, 0) : left], text[right : right + 3]
         if self._inline[start] and form is not Form.BACKTICK and not (before[-1:] == "`" and text[end] == "("):
             return True
-        if re.search(r"[\w)\] `]\.$|[@#$%{<\\=]$|::$|--$|\{ $|(?<![\w`)])/$", before, re.ASCII):
+        if re.search(rf"[\w)\]}} `{HOLE}]\.$|[@#$%{{<\\=]$|::$|--$|\{{ $|(?<![\w`)])/$", before, re.ASCII):
             return True
         if re.match(r"\.[A-Za-z_*]|[@\\}\[]|:[/:\w]|=(?!>)|-[*{\ufffc]|/(?![\w`])", after, re.ASCII):
             return True

@@ -12,7 +12,9 @@ from typing import TYPE_CHECKING
 from toolint.model import Condition, Fault, Gap, Offer, Role, Scope
 from toolint.project.files import suffix
 from toolint.project.notebooks import is_notebook
+from toolint.readers.builder.toolless import without_closing_calls
 from toolint.readers.context import Context
+from toolint.readers.frameworks.catalogue import Listing, Reader
 from toolint.syntax.python.literals import without_strings
 
 if TYPE_CHECKING:
@@ -45,10 +47,7 @@ def read_python(context: Context) -> Scope:
         if reader.load_configs:
             with context.guard.contained(f"what the `{listing.module}` reader reads"):
                 reader.load_configs(reading, context.configs_of(listing))
-    roles: list[Role] = []
-    for read, listing in {reader.read: listing for listing, reader in listed}.items():
-        with context.guard.contained(f"what the `{listing.module}` reader reads"):
-            roles += read(reading)  # keeps those that came before a crash
+    roles = _roles_read(context, listed)
     if any(role.is_adapted for role in roles):
         from toolint.readers.frameworks.direct.chains import one_for_each_agent
 
@@ -58,6 +57,19 @@ def read_python(context: Context) -> Scope:
     faults, templates = _broken_entries(it, seeds)
     found = Scope(context.folder, tuple(roles), tuple(tools), (*it.gaps, *templates), (*faults, *reading.faults))
     return replace(found, mcp_servers=tuple(reading.mcp_servers.values()))
+
+
+def _roles_read(context: Context, listed: Sequence[tuple[Listing, Reader]]) -> list[Role]:
+    roles: list[Role] = []
+    requests: list[Role] = []
+    for listing, reader in {reader.read: (listing, reader) for listing, reader in listed}.values():
+        count = len(roles)
+        with context.guard.contained(f"what the `{listing.module}` reader reads"):
+            roles += reader.read(context.reading)  # keeps those that came before a crash
+        requests += roles[count:] if reader.requests else ()
+    # An application may reach its model through several clients, so all requests are compared with each other.
+    closing = set(requests).difference(without_closing_calls(requests))
+    return [role for role in roles if role not in closing]
 
 
 def _broken_entries(it: Interpreter, seeds: Sequence[str]) -> tuple[list[Fault], list[Gap]]:

@@ -257,6 +257,7 @@ _HARMLESS = Section(
 _PICKED_FROM_LIST = no("picked-from-list", "the role has no tools, and picks from a list of them that code has made")
 _TOLD_OF_ROW = arguable("told-of-row", "the role has no tools, and code has put a row of names into its text")
 _PUT_INTO_MESSAGE = arguable("put-into-message", "the role has no tools, and code has put the name into a message")
+_DATA_IN_MESSAGE = arguable("data-in-message", "code has put a document into a message, and the name is in no order")
 _NAMED_BY_CODE = arguable("named-by-code", "code has put the name of one of the project's functions into a result")
 
 SECTIONS = (
@@ -299,7 +300,7 @@ SECOND_THOUGHTS = (
 
 def every_rule() -> list[WordingRule]:
     rules = (rule for section in (*SECTIONS, *SECOND_THOUGHTS) for rule in section.rules)
-    return [*dict.fromkeys(rules), _PICKED_FROM_LIST, _TOLD_OF_ROW, _PUT_INTO_MESSAGE, _NAMED_BY_CODE]
+    return [*dict.fromkeys(rules), _PICKED_FROM_LIST, _TOLD_OF_ROW, _PUT_INTO_MESSAGE, _DATA_IN_MESSAGE, _NAMED_BY_CODE]
 
 
 class Ruling(NamedTuple):
@@ -324,6 +325,12 @@ def _is_generated(ruling: Ruling) -> bool:
     return len(ruling.text.slice(max(candidate.start - 1, 0), candidate.end + 1).pieces) > 1
 
 
+def _is_from_another_file(ruling: Ruling) -> bool:
+    """Than the one in which its text opens."""
+    files = [piece.origin.span.file for piece in ruling.text.slice(0, ruling.candidate.end).pieces if piece.origin]
+    return bool(files) and files[0] != files[-1]
+
+
 def _without_tools(found: list[Ruling]) -> list[Ruling]:
     """Code lists tools for a role without any when that role picks among them, or hears what the harness has run."""
     generated = [each for each in found if each.rule.verdict is not Verdict.NO and _is_generated(each)]
@@ -341,6 +348,10 @@ def _as_data(ruling: Ruling, context: RoleContext) -> Ruling:
     has_no_tools = not context.own or context.role.only_answers
     if source.is_message and has_no_tools and text.interpolation_at(candidate.start, candidate.end):
         return ruling._replace(rule=_PUT_INTO_MESSAGE)
+    if source.is_message and _is_from_another_file(ruling):
+        case = Case(candidate, source, context)
+        if not (is_real(case) or case.is_named or case.is_close or case.before("plain_order_before")):
+            return ruling._replace(rule=_DATA_IN_MESSAGE)
     # As a decorator does with `f"... before calling {function.__name__}"`.
     if source.kind == "result" and source.tool and _is_generated(ruling):
         is_other_tool = candidate.name in context.vocabulary.tools and not source.tool.name.endswith(candidate.name)

@@ -164,7 +164,7 @@ SECOND_THOUGHTS = Section(
         arguable(
             "earlier-result",
             "the text speaks of its result, which another agent may have left",
-            lambda c: c.before("looked_back_before"),
+            lambda c: c.before("looked_back_before") or c.after("looked_back_after"),
         ),
     ),
 )

@@ -43,7 +43,8 @@ def _is_function_of_script(c: Case) -> bool:
         return False
     if arguments_of([c.source.tool]).isdisjoint(("script", "code")):
         return False
-    return (c.is_call and c.is_word) or (not c.is_respelling and c.vocabulary.defines(c.name))
+    is_described = f"{c.name}(" in c.source.tool.description.flat and not c.is_close
+    return (c.is_call and c.is_word) or is_described or (not c.is_respelling and c.vocabulary.defines(c.name))
 
 
 def _is_short_for_neighbour(c: Case) -> bool:

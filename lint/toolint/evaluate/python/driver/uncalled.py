@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -110,6 +111,8 @@ class Uncalled:
             if isinstance(definition, Function):
                 for name, value in keywords.items():
                     keywords[name] = or_default(parameter_value(it, definition, name), value)
+                for name in filter(keywords.__contains__, _injected(definition.node.args)):
+                    keywords[name] = it.unknown(name, f"`{name}` is filled in by the web framework")
             spec = definition.node.args if isinstance(definition, Function) else None
             has_rest = spec is not None and (spec.kwarg or spec.vararg) is not None
             rest = it.unknown("kwargs", f"nothing that we saw calls `{definition.name}`") if has_rest else None
@@ -131,6 +134,17 @@ class Uncalled:
         if not (isinstance(default, (Text, Seq)) and self.it.truth(default) is TRUE):
             return unknown
         return merge(self.it.fresh(Kind.UNCLEAR, f"`{name}` is not passed", f"`{name}` is passed"), default, unknown)
+
+
+def _injected(spec: ast.arguments) -> Iterator[str]:
+    """The parameters that are marked with FastAPI's `Depends`, which no caller is free to leave out."""
+    positional = spec.posonlyargs + spec.args
+    defaults = [*[None] * (len(positional) - len(spec.defaults)), *spec.defaults, *spec.kw_defaults]
+    for parameter, default in zip(positional + spec.kwonlyargs, defaults, strict=True):
+        nodes = (node for part in (parameter.annotation, default) if part for node in ast.walk(part))
+        called = (ast.unparse(node.func) for node in nodes if isinstance(node, ast.Call))
+        if any(name.rpartition(".")[2] == "Depends" for name in called):
+            yield parameter.arg
 
 
 def _family(cls: Class) -> Iterator[Class]:

@@ -22,7 +22,7 @@ from toolint.readers.builder.answer_tools import add_answer
 from toolint.readers.builder.reading import Reading
 from toolint.readers.builder.request_settings import CLIENT, with_tools_travelling
 from toolint.readers.builder.role_builder import RoleBuilder
-from toolint.readers.builder.toolless import allow_text_protocol, without_closing_calls
+from toolint.readers.builder.toolless import allow_text_protocol
 from toolint.readers.frameworks.direct import dispatch
 from toolint.readers.frameworks.direct.chains import HANDED_BY, UNDER_WAY, as_agents_own, with_what_was_handed
 from toolint.wire.hosted import other_names_in
@@ -79,15 +79,13 @@ def read_calls(
     reading: Reading, calls: Iterable[Instance], reader: str | None, fill: Callable[[RoleBuilder], Api | None]
 ) -> Iterator[Role]:
     """`fill` adds a call's texts and tools, and says which API it goes to. With no `reader`, that API names it."""
-    roles: list[Role] = []
     for call in calls:
         with reading.at(call):
             builder = RoleBuilder(reading, call, reader or "")
             builder.forwards = dispatch.errors_passed_on(call)
             api = fill(builder)
             builder.reader = reader or str(api).partition("-")[0]
-            roles += (as_agents_own(role, call) for role in _finish(with_what_was_handed(builder), api))
-    return without_closing_calls(roles)
+            yield from (as_agents_own(role, call) for role in _finish(with_what_was_handed(builder), api))
 
 
 def _finish(builder: RoleBuilder, api: Api | None) -> list[Role]:
