@@ -146,7 +146,9 @@ def _named(facts: RoleFacts) -> Iterator[Problem]:
         )
         note, is_excused = _circumstance(mention, facts, places[0], is_offered=bool(offers))
         fact += note
-        if absent.when is TRUE and twin_with(name, role, facts.shared.scope):
+        # What decides between the role and its twin is the condition. If both are built, nothing does.
+        twin = twin_with(name, role, facts.shared.scope) if absent.when is TRUE else None
+        if twin and not twin.exists_when.allows(role.exists_when, TRUE):
             absent = absent._replace(when=role.exists_when)
         sure = absent.certain and not is_excused and not _leaves_doubt(mention, offered, absent)
         # A server may point to a tool that the project only lists by name, since that is another server's.

@@ -300,3 +300,21 @@ def test_a_result_points_to_a_teammates_tool(tmp_path, handoffs, severity):
         Agent(name="pilot", instructions="Help.", tools=[enter_port], handoffs={handoffs})
     """
     assert [each.severity for each in hidden(tmp_path, {"app.py": team})] == [severity]
+
+
+@pytest.mark.parametrize(
+    ("calls", "when"),
+    [
+        ("make([read_tides]) if os.getenv('TIDES') else make([])", "TIDES is unset"),
+        ("if os.getenv('PORT'): make([read_tides]), make([])", None),
+    ],
+)
+def test_a_condition_is_given_only_if_it_decides_which_tools_a_role_has(tmp_path, calls, when):
+    app = f"""
+        import os
+        from agents import Agent
+        from harbour import RULES, read_tides
+        def make(tools): return Agent(name="pilot", instructions=RULES, tools=tools)
+        {calls}
+    """
+    assert [each.when for each in hidden(tmp_path, {"app.py": app})] == [when]
