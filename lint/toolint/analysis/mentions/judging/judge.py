@@ -121,8 +121,18 @@ def _is_in_hedged_section(c: Case) -> bool:
     return is_off or c.has("tools_if_there", plain(text[heading.start : start]))
 
 
+def _is_only_said_to_use(c: Case) -> bool:
+    """The word "use" is all that makes it a tool."""
+    return c.cue is Cue.USED and not (is_real(c) or c.is_close or c.is_among_tools or "__" in c.name)
+
+
+def _is_for_its_program(c: Case) -> bool:
+    """As "use `get_field()`" is, said to a role that writes PHP."""
+    return c.is_call and _is_only_said_to_use(c) and c.context.works_on_code and not c.role.calls_as_code
+
+
 def _qualifies_next_word(c: Case) -> bool:
-    if c.cue is not Cue.USED or c.is_call or is_real(c) or c.is_close or c.is_among_tools:
+    if c.is_call or not _is_only_said_to_use(c):
         return False
     return c.before("use_before") and bool(re.match(r" [a-z]", c.run.after)) and not c.after("free_after")
 
@@ -248,6 +258,7 @@ _HARMLESS = Section(
         arguable(
             "qualifies-next-word", 'as in "use `fetch_all` semantics", it may describe a noun', _qualifies_next_word
         ),
+        arguable("for-its-program", "the role works on code, which may use such a function", _is_for_its_program),
         arguable("introduces-itself", "a tool's description calls the tool itself so", _introduces_itself),
         arguable(
             "spelt-for-reader", "it is the role's tool, with capitals or hyphens to mark its words", _only_marks_words

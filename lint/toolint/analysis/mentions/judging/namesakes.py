@@ -32,11 +32,6 @@ def _is_advice_on_code(c: Case) -> bool:
     return c.is_call or c.shape is Shape.CAMEL or (c.cue is Cue.USED and not c.likeness and not c.after("aim_after"))
 
 
-def _is_for_its_program(c: Case) -> bool:
-    """As "use `get_field()`" is, said to a role that writes PHP."""
-    return c.is_call and c.cue is Cue.USED and c.context.works_on_code and not c.role.calls_as_code
-
-
 def _is_program(c: Case) -> bool:
     """As in "compression tools such as `pngquant`"."""
     is_foreign_style = c.shape is Shape.KEBAB and not c.is_in_style
@@ -152,7 +147,6 @@ SECOND_THOUGHTS = Section(
     (
         no("described-call", "it is a call that some code makes", _is_described_call),
         no("advice-on-code", "it is advice on how to write a program", _is_advice_on_code),
-        arguable("for-its-program", "the role works on code, which may use such a function", _is_for_its_program),
         no("program", "it is a program that the text calls a tool", _is_program),
         no(
             "method-of-tool",
