@@ -23,7 +23,7 @@ from toolint.index.scopes import Site, bindings, nodes_of, parameters, receiver_
 from toolint.index.slices import Seed, passed
 from toolint.index.statements import Change, arguments_of, statements_of, string_in
 from toolint.index.tracing import Written
-from toolint.syntax.nodes import Def, children_of, lines_of
+from toolint.syntax.nodes import Def, children_of, defaults_of, lines_of
 
 _SEARCH_STEPS = 10  # for a search of other files, against one for an expression
 _LONGEST_PATH = 5
@@ -380,10 +380,8 @@ def _with_key(key: ast.expr, path: _Path) -> _Path:
 
 
 def _default_of(function: Def, name: str) -> Iterator[ast.expr]:
-    spec = function.args
-    last = zip([*spec.posonlyargs, *spec.args][::-1], spec.defaults[::-1], strict=False)
-    pairs = (*last, *zip(spec.kwonlyargs, spec.kw_defaults, strict=True))
-    return (default for parameter, default in pairs if parameter.arg == name and default)
+    if default := defaults_of(function.args).get(name):
+        yield default
 
 
 def _is_string(node: ast.AST) -> bool:

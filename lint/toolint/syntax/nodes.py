@@ -80,3 +80,10 @@ def span_of_node(node: Any, file: str, lines: Sequence[str] | None) -> Span:
         return Span(file, line, node.col_offset + 1, end_line, node.end_col_offset + 1)
     first, last = lines[min(line, len(lines)) - 1], lines[min(end_line, len(lines)) - 1]
     return Span(file, line, column_at(first, node.col_offset), end_line, column_at(last, node.end_col_offset))
+
+
+def defaults_of(spec: ast.arguments) -> dict[str, ast.expr]:
+    """The default of each parameter that has one, by the parameter's name."""
+    positional = zip((spec.posonlyargs + spec.args)[::-1], spec.defaults[::-1], strict=False)
+    pairs = (*positional, *zip(spec.kwonlyargs, spec.kw_defaults, strict=True))
+    return {parameter.arg: default for parameter, default in pairs if default}

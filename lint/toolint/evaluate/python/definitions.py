@@ -24,7 +24,7 @@ from toolint.evaluate.core.values import (
 )
 from toolint.evaluate.python import names
 from toolint.model import Span, Text
-from toolint.syntax.nodes import FunctionNode
+from toolint.syntax.nodes import FunctionNode, defaults_of
 
 if TYPE_CHECKING:
     from toolint.evaluate.python.interpreter import Interpreter
@@ -36,12 +36,7 @@ def make_function(it: Interpreter, node: FunctionNode) -> Function:
     parameters = node.args
     defaults: dict[str, Value] = {}
     if parameters.defaults or parameters.kw_defaults:
-        positional = (parameters.posonlyargs + parameters.args)[::-1]
-        pairs = [
-            *zip(positional, parameters.defaults[::-1], strict=False),
-            *zip(parameters.kwonlyargs, parameters.kw_defaults, strict=True),
-        ]
-        defaults = {parameter.arg: it.evaluate(default) for parameter, default in pairs if default}
+        defaults = {name: it.evaluate(default) for name, default in defaults_of(parameters).items()}
     it.node = node
     closure = it.env.parent if it.env.is_class and it.env.parent else it.env
     function = it.new(Function("<lambda>" if isinstance(node, ast.Lambda) else node.name, node, closure, defaults))

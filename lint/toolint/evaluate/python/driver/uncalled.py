@@ -23,7 +23,10 @@ from toolint.evaluate.core.values import (
 from toolint.evaluate.python import schemas
 from toolint.evaluate.python.command_line import parameter_value
 from toolint.evaluate.python.driver import unseen_writes
+from toolint.index.facts import last_part
+from toolint.index.python import dotted
 from toolint.model import TRUE, Kind, Text
+from toolint.syntax.nodes import defaults_of
 
 if TYPE_CHECKING:
     from toolint.evaluate.python.interpreter import Interpreter
@@ -138,12 +141,12 @@ class Uncalled:
 
 def _injected(spec: ast.arguments) -> Iterator[str]:
     """The parameters that are marked with FastAPI's `Depends`, which no caller is free to leave out."""
-    positional = spec.posonlyargs + spec.args
-    defaults = [*[None] * (len(positional) - len(spec.defaults)), *spec.defaults, *spec.kw_defaults]
-    for parameter, default in zip(positional + spec.kwonlyargs, defaults, strict=True):
-        nodes = (node for part in (parameter.annotation, default) if part for node in ast.walk(part))
-        called = (ast.unparse(node.func) for node in nodes if isinstance(node, ast.Call))
-        if any(name.rpartition(".")[2] == "Depends" for name in called):
+    defaults = defaults_of(spec)
+    for parameter in spec.posonlyargs + spec.args + spec.kwonlyargs:
+        nodes = (
+            node for part in (parameter.annotation, defaults.get(parameter.arg)) if part for node in ast.walk(part)
+        )
+        if any(isinstance(node, ast.Call) and last_part(dotted(node.func)) == "Depends" for node in nodes):
             yield parameter.arg
 
 

@@ -13,6 +13,7 @@ from toolint.evaluate.python.construction import FIELD
 from toolint.evaluate.python.facts.functions import parameters_of
 from toolint.evaluate.python.interpreter import Interpreter
 from toolint.model import Text
+from toolint.syntax.nodes import defaults_of
 
 
 def printed_signature(it: Interpreter, callee: Value, without: Collection[str] = ()) -> Text:
@@ -47,10 +48,7 @@ def _default(function: Function, argument: ast.arg, value: Value) -> str:
         return repr(value)
     if isinstance(value, Text) and value.exact is not None:
         return repr(value.exact)
-    spec = function.node.args
-    written: dict[ast.arg, ast.expr | None] = dict(zip(spec.kwonlyargs, spec.kw_defaults, strict=True))
-    written.update(zip(reversed(spec.posonlyargs + spec.args), reversed(spec.defaults), strict=False))
-    return ast.unparse(written.get(argument) or ast.Constant(...))
+    return ast.unparse(defaults_of(function.node.args).get(argument.arg) or ast.Constant(...))
 
 
 def _annotation(it: Interpreter, function: Function, node: ast.expr) -> str:
