@@ -66,7 +66,7 @@ def _lines(text: str) -> list[Line]:
     lines: list[Line] = []
     fence: Line | None = None
     closer = ""
-    start = 0
+    start, fences, markers, entries = 0, re.compile(_FENCE), re.compile(_MARKER), re.compile(_ENTRY)
     for raw in text.split("\n"):
         content = raw.strip()
         indent = len(raw) - len(raw.lstrip())
@@ -75,17 +75,17 @@ def _lines(text: str) -> list[Line]:
             line.kind, line.lead = "code", fence
             if content.startswith(closer) or content.endswith(closer):
                 fence = None
-        elif opener := re.compile(_FENCE).search(content, max(content.rfind("`") - 2, 0)):  # no backtick follows one
+        elif opener := fences.search(content, max(content.rfind("`") - 2, 0)):  # no backtick follows one
             fence, closer = line, opener[1] or f"</{opener[2]}>"
             line.kind = "text" if opener.start() else "blank"
         elif content.startswith(">>> "):
             line.kind, line.lead = "code", line
-        elif marker := re.match(_MARKER, content):
+        elif marker := markers.match(content):
             line.body += marker.end()
             line.kind = "heading" if marker["heading"] else "row" if marker["row"] else "item"
             if line.kind == "heading":
                 line.depth = marker[0].count("#")
-        elif re.match(_ENTRY, content) and not (lines and _is_cut_short(text, lines[-1])):
+        elif entries.match(content) and not (lines and _is_cut_short(text, lines[-1])):
             line.kind = "item"
         lines.append(line)
         start += len(raw) + 1

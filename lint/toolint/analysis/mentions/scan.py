@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 
 from toolint.analysis.mentions.cues import Cues, word_list
 from toolint.analysis.mentions.layout import Layout, Line
@@ -22,8 +23,13 @@ MAX_NAMES = 50_000
 _REACH = 200  # how far a cue may stand from its name
 _LETTER = "A-Za-z0-9_\u00c0-\u024f\u0300-\u036f\u1e00-\u1eff"
 _TOKEN = rf"[{_LETTER}]+(?:-[{_LETTER}]+)*"
-# A plain word in the middle of a line of prose. It is no name unless a cue or a row of names says so.
-_RUNNING_WORD = r"(?<= )[A-Za-z][a-z]*+(?= [A-Za-z]|, |\. )"
+# What follows a word that heads an entry, or ends its line.
+_AFTER_HEAD = r"[:：]| [-–—|]|[ \r]*(?:\n|$)"
+# A stretch of numbers and plain words, none of which is a name unless a cue or a row of names says so.
+_PROSE = (
+    rf"(?:[^{_LETTER}]*+(?:[0-9]++|(?<![`*\"'“‘「『【«])(?:[A-Za-z][a-z]*+(?![A-Z])|[A-Z]++)(?!\(|{_AFTER_HEAD}|[ \r]{{4}}))"
+    rf"(?![{_LETTER}-]|\.[A-Za-z]|\.?\Z))*+"
+)
 _ROW_GAP = 6  # characters between two names of a row
 _DOTTED = rf"{_TOKEN}(?:\.[A-Za-z][\w-]*){{1,3}}(?![\w/]|\.\w)"
 _PSEUDO_ARGUMENTS = r""" \{\s*["']?\w+["']?: [^{}]*\}"""  # as in `find { city: "Oslo" }`
@@ -41,6 +47,8 @@ _CLOSERS = {
     "«": "»",
 }
 _ARGUMENTS = r"\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)"
+_EMBEDDED_AFTER = rf"(?a)[\w)\]}} `{HOLE}]\.$|[@#$%{{<\\=]$|::$|--$|\{{ $|(?<![\w`)])/$"
+_EMBEDDED_BEFORE = rf"(?a)\.[A-Za-z_*]|[@\\}}\[]|:[/:\w]|=(?!>)|-[*{{{HOLE}]|/(?![\w`])"
 _ARROW = r"(?:→|⇒|➜|-+>|=>)"
 _GLOSS = r"(?:\s?[(（][^()（）]{0,80}[)）])?"
 _AND = r"(?:and/or|and then|and|or|nor|then|plus|y|o|ni|và|hoặc|[和与與及或跟とや]|以及|或者|または|および|[/&+、])"
@@ -50,6 +58,7 @@ _NEAR_WORD = (
     r"(?i)\W(?=(?:call|calling|invoke|use|using|tools?:?|action:|herramienta|cụ|gọi)\s+([a-z])|([a-z]++)\s+tool\b)"
 )
 _NEAR_UNSPACED_WORD = r"(?i)[用叫具] ?(?=([a-z]))|(?<![a-z])([a-z]+)(?= ?(?:工具|ツール|を呼))"
+_compiled = cache(re.compile)  # far quicker than the cache of `re`
 
 
 class Form(Enum):
@@ -177,14 +186,11 @@ class Scan:
         return plain(self.text[max(start, lead.end - _REACH) : lead.end]).strip()
 
     def _find(self) -> None:
-        cued, joint = self._cued_words(), re.compile(_JOINT)
+        cued, joint = self._cued_words(), _compiled(_JOINT)
         last: Candidate | None = None
-        for token in self._tokens():
-            start = token.start()
-            if token.lastindex and start not in cued and not (last and start - last.right <= _ROW_GAP):
-                continue
+        for token in self._tokens(sorted(cued), lambda at: last is not None and at - last.right <= _ROW_GAP):
             in_row = last is not None and self._extends_row(last, token)
-            candidate = self._read(token, in_row or start in cued)
+            candidate = self._read(token, in_row or token.start() in cued)
             if candidate is None:
                 continue
             if len(self.candidates) == MAX_NAMES:
@@ -213,30 +219,35 @@ class Scan:
             starts.update(found.start(found.lastindex or 0) for found in re.finditer(_NEAR_UNSPACED_WORD, self.text))
         return starts
 
-    def _tokens(self) -> Iterator[re.Match[str]]:
-        """A dotted name comes whole, and then in its parts."""
-        text, dotted = self.text, re.compile(_DOTTED)
-        for token in re.finditer(f"({_RUNNING_WORD})|{_TOKEN}", text):
-            if not token.lastindex and text.startswith(".", end := token.end()):
-                is_first = text[(start := token.start()) - 1 : start] not in (".", "/")
-                yield from filter(None, [dotted.match(text, start, end + _REACH)] if is_first else [])
+    def _tokens(self, cued: list[int], is_in_row: Callable[[int], bool]) -> Iterator[re.Match[str]]:
+        """Those that are worth a look. A dotted name comes whole, and then in its parts."""
+        text, end, stops = self.text, 0, [*cued, len(self.text)]
+        prose, tokens = _compiled(_PROSE), _compiled(_TOKEN)
+        while True:
+            skipped = None if is_in_row(end) else prose.match(text, end, stops[bisect_left(stops, end)])
+            if (token := tokens.search(text, skipped.end() if skipped else end)) is None:
+                return
+            start, end = token.span()
+            is_first_part = text.startswith(".", end) and text[start - 1 : start] not in (".", "/")
+            if is_first_part and (whole := _compiled(_DOTTED).match(text, start, end + _REACH)):
+                yield whole
             yield token
 
     def _extends_row(self, last: Candidate, token: re.Match[str]) -> bool:
         """Whether a plain word is one more name, as in "tools: read_page, think and finish"."""
         return (
             token.start() - last.right <= _ROW_GAP
-            and bool(re.fullmatch(r", |,? (?:and|or) |、", self.text[last.right : token.start()]))
+            and self.text[last.right : token.start()] in (", ", " and ", ", and ", " or ", ", or ", "、")
             and bool(re.match(r"[,.、。]| (?:and|or|tools)\b|\r?\n|$", self.text[token.end() : token.end() + 7]))
         )
 
     def _opens_clause(self, last: Candidate, joint: str) -> bool:
         """In "When you call a, b must be set" the comma ends a clause, and does not join two names."""
+        if joint.strip() != ",":
+            return False
         start = self.layout.sentence_at(last.left, last.right)[0]
         opening = self.text[start : min(start + _REACH, last.left)]
-        return joint.strip() == "," and bool(
-            re.fullmatch(r"(?i)\s*(?:if|when|after|before|once|for|in|with)\b[^,]*", opening)
-        )
+        return bool(re.fullmatch(r"(?i)\s*(?:if|when|after|before|once|for|in|with)\b[^,]*", opening))
 
     def _read(self, token: re.Match[str], cued: bool) -> Candidate | None:
         text, name = self.text, token[0]
@@ -246,7 +257,7 @@ class Scan:
         previous, following = text[start - 1 : start], text[end : end + 1]
         shape = shape_of(name)
         ordinary = shape is Shape.WORD and previous not in _CLOSERS and following != "(" and not cued
-        if ordinary and not re.match(r"[:：]| [-–—|]|[ \r]*(?:\n|$)", text[end : end + 4]):
+        if ordinary and not _compiled(_AFTER_HEAD).match(text, end, end + 4):
             return None
         if not name[0].isalpha() or name[-1] == "_" or not 1 < len(name) <= 128 or HOLE in (previous, following):
             return None
@@ -288,9 +299,9 @@ class Scan:
         before, after = text[max(left - 2, 0) : left], text[right : right + 3]
         if self._inline[start] and form is not Form.BACKTICK and not (before[-1:] == "`" and text[end] == "("):
             return True
-        if re.search(rf"[\w)\]}} `{HOLE}]\.$|[@#$%{{<\\=]$|::$|--$|\{{ $|(?<![\w`)])/$", before, re.ASCII):
+        if _compiled(_EMBEDDED_AFTER).search(before):
             return True
-        if re.match(r"\.[A-Za-z_*]|[@\\}\[]|:[/:\w]|=(?!>)|-[*{\ufffc]|/(?![\w`])", after, re.ASCII):
+        if _compiled(_EMBEDDED_BEFORE).match(after):
             return True
         if form is Form.QUOTE and after[:1] == ":" and text[right - 1] in "\"'":
             return True

@@ -20,6 +20,7 @@ class Shape(Enum):
     DOTTED = "dotted.name"
 
 
+@lru_cache(maxsize=1 << 14)
 def shape_of(name: str) -> Shape:
     if "." in name:
         return Shape.DOTTED
