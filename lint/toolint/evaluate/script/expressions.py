@@ -36,6 +36,7 @@ from toolint.syntax.script.trees import (
     field,
     has_keyword,
     inside,
+    name_in,
     parts,
     spelling,
 )
@@ -52,7 +53,7 @@ def unsupported(it: ScriptInterpreter, node: Node) -> Value:
 
 
 def _name(it: ScriptInterpreter, node: Node) -> Value:
-    return variables.read(it, spelling(node))
+    return variables.read(it, name_in(node))
 
 
 def _this(it: ScriptInterpreter, node: Node) -> Value:

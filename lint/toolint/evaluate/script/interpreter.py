@@ -73,10 +73,10 @@ class ScriptInterpreter(Evaluator):
 
     @property
     def here(self) -> Span:
-        module = self.env.module
-        if isinstance(self.at, Span):
-            return self.at
-        return module.place(self.at) if isinstance(module, ScriptModule) else Span(module.file)
+        module, at = self.env.module, self.at
+        if type(at) is not Node:
+            return at
+        return module.place(at) if type(module) is ScriptModule else Span(module.file)
 
     @property
     def module(self) -> ScriptModule:

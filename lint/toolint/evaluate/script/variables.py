@@ -23,7 +23,7 @@ from toolint.evaluate.core.values import (
 from toolint.evaluate.script import members, properties, texts
 from toolint.evaluate.script.values import Block, Home, ScriptModule, script_of
 from toolint.model import FALSE, TRUE
-from toolint.syntax.script.trees import WRAPPERS, field, inside, parts, spelling
+from toolint.syntax.script.trees import WRAPPERS, field, inside, name_in, parts
 
 if TYPE_CHECKING:
     from toolint.evaluate.script.interpreter import ScriptInterpreter
@@ -88,9 +88,9 @@ def bind(it: ScriptInterpreter, target: Node | None, value: Value, binding: Bind
     kind = target.type
     if kind in ("identifier", "shorthand_property_identifier_pattern"):
         if binding == "assign":
-            write(it, spelling(target), value)
+            write(it, name_in(target), value)
         else:
-            declare(it, spelling(target), value, binding)
+            declare(it, name_in(target), value, binding)
     elif kind == "object_pattern":
         _bind_properties(it, target, value, binding)
     elif kind == "array_pattern":

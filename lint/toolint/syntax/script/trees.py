@@ -27,6 +27,7 @@ def spelling(node: Node | None) -> str:
     return (node.text or b"").decode() if node else ""
 
 
+name_in = lru_cache(maxsize=_REMEMBERED)(spelling)  # for a variable, which is read again and again
 field = Node.child_by_field_name  # no wrapper, since nearly every step calls it
 
 
