@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from bisect import bisect_left
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import Enum
 from functools import cache, cached_property, lru_cache
@@ -25,11 +25,10 @@ _LETTER = "A-Za-z0-9_\u00c0-\u024f\u0300-\u036f\u1e00-\u1eff"
 _TOKEN = rf"[{_LETTER}]+(?:-[{_LETTER}]+)*"
 # What follows a word that heads an entry, or ends its line.
 _AFTER_HEAD = r"[:：]| [-–—|]|[ \r]*(?:\n|$)"
-# A stretch of numbers and plain words, none of which is a name unless a cue or a row of names says so.
-_PROSE = (
-    rf"(?:[^{_LETTER}]*+(?:[0-9]++|(?<![`*\"'“‘「『【«])(?:[A-Za-z][a-z]*+(?![A-Z])|[A-Z]++)(?!\(|{_AFTER_HEAD}|[ \r]{{4}}))"
-    rf"(?![{_LETTER}-]|\.[A-Za-z]|\.?\Z))*+"
-)
+# A word with no markup before it, and neither arguments nor the end of a head after it.
+_PLAIN_WORD = rf"(?<![`*\"'“‘「『【«])(?:[A-Z]++(?![a-z])|[A-Za-z][a-z]*+)(?!\(|{_AFTER_HEAD}| {{4}})"
+# A stretch of numbers and such words. None is a name unless a cue or a row of names says so.
+_PROSE = rf"(?:[^{_LETTER}]*+(?:[0-9]++|{_PLAIN_WORD})(?![{_LETTER}-]|\.[A-Za-z]|\.?\Z))*+"
 _ROW_GAP = 6  # characters between two names of a row
 _DOTTED = rf"{_TOKEN}(?:\.[A-Za-z][\w-]*){{1,3}}(?![\w/]|\.\w)"
 _PSEUDO_ARGUMENTS = r""" \{\s*["']?\w+["']?: [^{}]*\}"""  # as in `find { city: "Oslo" }`
@@ -129,6 +128,7 @@ class Scan:
         self.text = text
         self.candidates: list[Candidate] = []
         self._lists: dict[tuple[object, ...], list[Candidate]] = {}
+        self._last: Candidate | None = None  # the latest that may open or extend a row
         self.excess: str | None = None  # the limit that the text exceeds; such a text has no candidates
         if len(text) > MAX_CHARACTERS:
             self.excess = f"{MAX_CHARACTERS:,} characters"
@@ -187,8 +187,8 @@ class Scan:
 
     def _find(self) -> None:
         cued, joint = self._cued_words(), _compiled(_JOINT)
-        last: Candidate | None = None
-        for token in self._tokens(sorted(cued), lambda at: last is not None and at - last.right <= _ROW_GAP):
+        for token in self._tokens(sorted(cued)):
+            last = self._last
             in_row = last is not None and self._extends_row(last, token)
             candidate = self._read(token, in_row or token.start() in cued)
             if candidate is None:
@@ -210,7 +210,7 @@ class Scan:
                 last.run.is_chain |= bool(link["arrow"])
             else:
                 candidate.run = Run(self, [candidate], previous=last.run if last else None)
-            last = candidate
+            self._last = candidate
 
     def _cued_words(self) -> set[int]:
         """Where they start."""
@@ -219,12 +219,13 @@ class Scan:
             starts.update(found.start(found.lastindex or 0) for found in re.finditer(_NEAR_UNSPACED_WORD, self.text))
         return starts
 
-    def _tokens(self, cued: list[int], is_in_row: Callable[[int], bool]) -> Iterator[re.Match[str]]:
+    def _tokens(self, cued: list[int]) -> Iterator[re.Match[str]]:
         """Those that are worth a look. A dotted name comes whole, and then in its parts."""
         text, end, stops = self.text, 0, [*cued, len(self.text)]
         prose, tokens = _compiled(_PROSE), _compiled(_TOKEN)
         while True:
-            skipped = None if is_in_row(end) else prose.match(text, end, stops[bisect_left(stops, end)])
+            may_extend_row = self._last is not None and end - self._last.right <= _ROW_GAP
+            skipped = None if may_extend_row else prose.match(text, end, stops[bisect_left(stops, end)])
             if (token := tokens.search(text, skipped.end() if skipped else end)) is None:
                 return
             start, end = token.span()
