@@ -124,16 +124,21 @@ def _is_fluffy(words: list[_Word]) -> bool:
 def _words(text: str, language: str) -> Iterator[_Word]:
     """Cuts at the longest listed phrase. Numbers are left out, and English is mixed into every language."""
     # The wide ranges are slow to compile.
-    units = re.findall("[A-Za-z]+" if text.isascii() else rf"[{_UNSPACED}]|[^\W\d_{_UNSPACED}]+", text)
-    own, english = _lexicon(language), _lexicon("en")
+    units = re.findall(rf"[{_UNSPACED}]|[^\W\d_{_UNSPACED}]+" if _has_unspaced(text) else r"[^\W\d_]+", text)
+    own, english, openings = _lexicon(language), _lexicon("en"), _openings(language)
     start = 0
     while start < len(units):
-        for end in range(min(start + _LONGEST_PHRASE, len(units)), start, -1):
+        longest = _LONGEST_PHRASE if units[start] in openings else 1
+        for end in range(min(start + longest, len(units)), start, -1):
             phrase = "_".join(units[start:end])
             if kind := own.get(phrase) or english.get(phrase):
                 break
         yield _Word(phrase, None if kind is _Kind.SUBJECT else kind)
         start = end
+
+
+def _has_unspaced(text: str) -> bool:
+    return not text.isascii() and max(text) >= "\u3005"
 
 
 def _stems(word: str) -> set[str]:
@@ -171,6 +176,12 @@ def _lexicon(language: str) -> dict[str, _Kind]:
     if language in ("zh", "ja"):
         return {"_".join(word): kind for word, kind in listed.items()}
     return {form: kind for word, kind in listed.items() for form in _forms(word, kind, language)} | listed
+
+
+@cache
+def _openings(language: str) -> frozenset[str]:
+    """The first words of the listed phrases."""
+    return frozenset(each.partition("_")[0] for each in (*_lexicon(language), *_lexicon("en")) if "_" in each)
 
 
 def _forms(word: str, kind: _Kind, language: str) -> list[str]:
