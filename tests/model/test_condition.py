@@ -19,6 +19,11 @@ def test_conditions_agree_with_their_truth_tables(first, second):
     assert table(any_of([a, b])) == a_table | b_table
 
 
+@given(formulas, formulas, formulas)
+def test_choose_takes_each_side_where_it_is_chosen(test, then, otherwise):
+    assert table(test[0].choose(then[0], otherwise[0])) == (test[1] & then[1]) | (otherwise[1] - test[1])
+
+
 @given(formulas, formulas)
 def test_given_agrees_wherever_the_known_holds_and_adds_no_atom(formula, known):
     simpler = formula[0].given(known[0])

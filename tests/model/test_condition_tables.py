@@ -41,6 +41,19 @@ def test_a_large_formula_over_vague_tests_collapses_and_keeps_its_configuration(
     assert (first & second).implies(key)
 
 
+def test_a_choice_between_tangles_keeps_the_configuration_that_makes_it():
+    key, other = env_is_set("KEY"), env_is_set("OTHER")
+    chosen = (key & tangled(Kind.OPAQUE)).choose(tangled(Kind.PARAMETER), other)
+    assert chosen.given(~key) is other
+
+
+def test_a_choice_takes_its_sides_from_another_table():
+    then = env_is_set("THEN")
+    with new_table():
+        test = env_is_set("TEST")
+        assert test.choose(then, FALSE) is test & env_is_set("THEN")
+
+
 def test_a_large_formula_over_the_configuration_stays_exact():
     formula = tangled(Kind.SETTING)
     assert not any(each.kind in VAGUE for each in formula.atoms())
@@ -57,6 +70,6 @@ def test_a_formula_keeps_its_atoms_in_order_however_much_has_collapsed(seed):
         for number in range(400):
             one, other = chance.choice(made), chance.choice(made[-12:])
             fresh = atom(Kind.OPAQUE, f"later {number}", "yes", "no")
-            made += [one & ~other, (fresh & one) & ~other, one | other]
-            for each in made[-3:]:
+            made += [one & ~other, (fresh & one) & ~other, one | other, chance.choice(made).choose(one, other)]
+            for each in made[-4:]:
                 assert each.forget(lambda _: False) is each

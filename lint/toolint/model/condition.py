@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from itertools import islice
 from operator import attrgetter
@@ -72,6 +72,14 @@ class Condition:
     def __repr__(self) -> str:
         return f"<{self.describe()}>"
 
+    def choose(self, then: Condition, otherwise: Condition) -> Condition:
+        """`(self & then) | (~self & otherwise)`, mostly without the cost of building those parts."""
+        if self.rank >= 0 and all(each.rank < 0 or each.table is self.table for each in (then, otherwise)):
+            self.table.spare = _MAX_STEPS
+            with suppress(_TooLarge):
+                return self.table.choice(self, then, otherwise, {})
+        return (self & then) | (~self & otherwise)
+
     def implies(self, other: Condition) -> bool:
         return self is other or other is TRUE or not self.allows(other, FALSE)
 
@@ -112,6 +120,11 @@ class Condition:
         """A formula, usually shorter, that agrees with this one wherever `known` holds."""
         if known is TRUE or known is FALSE or self.rank < 0:
             return self
+        if (found := self.table.simplified.get((self, known))) is None:
+            found = self.table.simplified[self, known] = self._given(known)
+        return found
+
+    def _given(self, known: Condition) -> Condition:
         if known.implies(self):
             return TRUE
         if not known.allows(self, TRUE):
@@ -215,6 +228,7 @@ class Table:
         self.spare = 0  # what the operation under way may still compute
         # By the operand of lower rank, then the other. A million pairs as keys would take more room than the formulas.
         self.conjunctions: defaultdict[Condition, dict[Condition, Condition]] = defaultdict(dict)
+        self.simplified: dict[tuple[Condition, Condition], Condition] = {}  # the results of `given`
         # The newest atom is tested first, so that narrowing a path by a fresh test adds one node.
         self._literals: dict[Atom, Condition] = {}
         self._nodes: dict[tuple[int, Condition, Condition], Condition] = {}
@@ -290,6 +304,28 @@ class Table:
             yes = FALSE if right.yes is FALSE else self.both(left, right.yes)
             no = FALSE if right.no is FALSE else self.both(left, right.no)
         result = known[left] = top if yes is top.yes and no is top.no else self.node(top.atom, top.rank, yes, no)
+        return result
+
+    def choice(
+        self, test: Condition, then: Condition, otherwise: Condition, done: dict[tuple[Condition, ...], Condition]
+    ) -> Condition:
+        if test.rank < 0 or then is otherwise:
+            return then if test is TRUE else otherwise
+        if then.rank < 0 and otherwise.rank < 0:
+            return test if then is TRUE else ~test
+        if (result := done.get(parts := (test, then, otherwise))) is not None:
+            return result
+        top = max(parts, key=_rank_of)
+        if top.rank < _FIRM and test.vagueness + then.vagueness + otherwise.vagueness > 3 * _MAX_VAGUENESS:
+            result = ~self.both(~self.both(test, then), ~self.both(~test, otherwise))  # which cuts a tangle short
+        else:
+            self.work += 1
+            self.spare -= 1
+            if self.spare < 0:
+                raise _TooLarge
+            (a, x), (b, y), (c, z) = [(each.yes, each.no) if each.rank == top.rank else (each, each) for each in parts]
+            result = _branch(top, self.choice(a, b, c, done), self.choice(x, y, z, done))
+        done[parts] = result
         return result
 
     def _both_vague(self, left: Condition, right: Condition) -> Condition:

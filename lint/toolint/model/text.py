@@ -192,7 +192,7 @@ class Text:
         unseen = conditions
         for _ in range(_MAX_RENDERINGS):
             chosen = TRUE
-            for when in (*unseen, *conditions):
+            for when in dict.fromkeys((*unseen, *conditions)):
                 if (narrower := chosen & when) is not FALSE:
                     chosen = narrower
             assignment = next(chosen.cubes())

@@ -130,7 +130,7 @@ class Logic(ABC):
         if next(spare, None) is None:
             return self.truth(self.it.unknown("value", "it has too many alternatives", Kind.UNCLEAR))
         then, otherwise = self._truth_of_choice(value.then, spare), self._truth_of_choice(value.otherwise, spare)
-        return then if then is otherwise else ((value.when & then) | (~value.when & otherwise)).collapsed()
+        return then if then is otherwise else value.when.choose(then, otherwise).collapsed()
 
     def _for_each(self, value: Value, test: Callable[[Value], Condition]) -> Condition:
         if isinstance(value, Choice) or (isinstance(value, Text) and value.is_conditional):
