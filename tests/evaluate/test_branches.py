@@ -5,6 +5,9 @@ from random import Random
 import pytest
 
 from differential import assert_same, evaluated
+from support import interpreter
+from toolint.evaluate.core.values import Choice
+from toolint.model.condition import env_is_set
 
 TESTS = ["A", "not B", "C", "A and B", "B or C", 'A == "x"', "C is None", '"a" in l', '"a" in d', 'v == "a"', "l"]
 STEPS = [
@@ -68,3 +71,10 @@ def test_forty_flags_cost_a_few_pieces_each(tmp_path, start, step, result):
     assert len(text.pieces) <= 3 * 40
     conditions = {piece.text.strip(): piece.when.describe() for piece in text.pieces if "tool_" in piece.text}
     assert conditions == {f"tool_{n}.": f"FLAG_{n} is set" for n in range(40)}
+
+
+def test_what_is_made_of_a_choice_is_chosen_by_its_test_and_not_by_the_path(tmp_path):
+    it, test, path = interpreter(tmp_path), env_is_set("A"), env_is_set("B")
+    with it.on_path(path):
+        made = it.each(Choice(test, 1, Choice(~path, 2, 3)), lambda number: number * 10)
+        assert (made.when, made.then, made.otherwise, it.path) == (test, 10, 30, path)

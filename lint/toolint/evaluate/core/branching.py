@@ -4,15 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import count
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeVar
 
 from toolint.evaluate.core.budget import Budget
-from toolint.evaluate.core.choices import arrangements, merge, merge_all, options, spellings
+from toolint.evaluate.core.choices import arrangements, merge, merge_all, spellings
 from toolint.evaluate.core.values import (
     MISSING,
     Choice,
     Env,
     Item,
+    Missing,
     Module,
     Unknown,
     Value,
@@ -20,13 +22,14 @@ from toolint.evaluate.core.values import (
 from toolint.model import FALSE, TRUE, Condition, Kind, Span, Text, all_of
 from toolint.model.atom import VAGUE, Atom
 from toolint.model.condition import literal
-from toolint.project.limits import Limits
+from toolint.project.limits import MAX_ALTERNATIVES, Limits
 from toolint.syntax.nodes import Node
 
 if TYPE_CHECKING:
     from toolint.evaluate.core.values import Module
 
 T = TypeVar("T")
+_NO_CASE = Missing()  # the result of a case that can't occur, or that jumps away
 ExitKind = Literal["return", "break", "continue", "raise"]
 
 
@@ -104,7 +107,30 @@ class Branching(Budget):
         """Applies `action` to each thing that `value` can be."""
         if not isinstance(value, Choice):
             return action(value)
-        return self.cases([pair for pair in options(value, self.path) if pair[1] is not MISSING], action)
+        entry, mark = self.path, len(self.exits)
+        result = self._each_on(entry, value, action, count(1))
+        self.rejoin(entry, mark)
+        return self._no_value() if result is _NO_CASE else result
+
+    def _each_on(
+        self, path: Condition, value: Value, action: Callable[[Value], Value], numbers: Iterator[int]
+    ) -> Value:
+        """The tests that chose `value` also choose the result. With the path in them, they would grow at each use."""
+        if value is MISSING or path is FALSE:
+            return _NO_CASE
+        if not isinstance(value, Choice):
+            self.path = path
+            self.steps += 1
+            result = action(value)
+            return _NO_CASE if self.path is FALSE else result
+        number = next(numbers)
+        if number > MAX_ALTERNATIVES or (number > 2 and self._is_overdrawn()):
+            return self._too_many()
+        then = self._each_on(path & value.when, value.then, action, numbers)
+        otherwise = self._each_on(path & ~value.when, value.otherwise, action, numbers)
+        if then is _NO_CASE or otherwise is _NO_CASE:
+            return otherwise if then is _NO_CASE else then
+        return merge(value.when, then, otherwise)
 
     def each_spelling(self, value: Value, action: Callable[[Value], Value]) -> Value:
         """Like `each`, but a conditional text also comes as each string that it can be."""
@@ -125,8 +151,8 @@ class Branching(Budget):
         entry, mark = self.path, len(self.exits)
         results: list[tuple[Condition, Value]] = []
         for when, value in cases:
-            if len(results) > 1 and self.is_spent and self.steps > self.deadline + self.limits.overdraft_steps:
-                results.append((TRUE, self.unknown("value", "it has too many alternatives", Kind.UNCLEAR)))
+            if len(results) > 1 and self._is_overdrawn():
+                results.append((TRUE, self._too_many()))
                 break
             self.path = entry & when
             if self.path is not FALSE:
@@ -135,7 +161,16 @@ class Branching(Budget):
                 if self.path is not FALSE:
                     results.append((when, result))
         self.rejoin(entry, mark)
-        return merge_all(results) if results else self.unknown("value", "no branch gives it a value")
+        return merge_all(results) if results else self._no_value()
+
+    def _is_overdrawn(self) -> bool:
+        return self.is_spent and self.steps > self.deadline + self.limits.overdraft_steps
+
+    def _too_many(self) -> Unknown:
+        return self.unknown("value", "it has too many alternatives", Kind.UNCLEAR)
+
+    def _no_value(self) -> Unknown:
+        return self.unknown("value", "no branch gives it a value")
 
     def rejoin(self, entry: Condition, mark: int) -> None:
         """Goes on from `entry`, less whatever has jumped away since `mark`."""
