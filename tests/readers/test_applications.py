@@ -353,6 +353,71 @@ def test_a_key_that_picks_one_line_of_a_long_prompt_makes_no_further_roles(tmp_p
     assert len(roles(tmp_path, {"app.py": app})) == count
 
 
+@pytest.mark.parametrize(("common", "count"), [(1, 2), (30, 1)])
+def test_a_key_that_picks_one_of_many_tools_makes_no_further_roles(tmp_path, common, count):
+    app = f"""
+        from openai import OpenAI
+        def spec(name):
+            return {{"type": "function", "function": {{"name": name, "description": "Mind one shelf of the shop."}}}}
+        TILLS = {{"cash": spec("count_coins"), "card": spec("read_card")}}
+        def answer(till):
+            tools = [*(spec(f"stock_shelf_{{number}}") for number in range({common})), TILLS[till]]
+            told = [{{"role": "system", "content": "Mind the shop."}}]
+            OpenAI().chat.completions.create(model="gpt-4.1", messages=told, tools=tools)
+    """
+    found = roles(tmp_path, {"app.py": app})
+    assert len(found) == count
+    assert {"count_coins", "read_card"} <= {name for each in found for name in tool_names(each)}
+
+
+@pytest.mark.parametrize(("second", "found"), [("else:", []), ("if True:", [("invalid-schema", "brew_tea")])])
+def test_a_name_that_rival_branches_require_is_listed_once(tmp_path, second, found):
+    app = f"""
+        import os
+        from openai import OpenAI
+        required = []
+        if os.getenv("STRICT"):
+            required.append("sort")
+        {second}
+            required.append("sort")
+        sort = {{"type": "string", "description": "The sort of tea, such as green."}}
+        schema = {{"type": "object", "properties": {{"sort": sort}}, "required": required}}
+        tool = {{"name": "brew_tea", "description": "Make one pot of tea.", "parameters": schema}}
+        told = [{{"role": "system", "content": "Mind the shop."}}]
+        tools = [{{"type": "function", "function": tool}}]
+        OpenAI().chat.completions.create(model="gpt-4.1", messages=told, tools=tools)
+    """
+    assert flagged(tmp_path, {"app.py": app}, select=["invalid-schema"]) == found
+
+
+def test_a_request_is_reached_past_a_table_of_models_that_is_filled_at_start_up(tmp_path):
+    models = """
+        KNOWN = {}
+        def register(name, address):
+            KNOWN[name] = address
+        def address_of(name):
+            if name not in KNOWN:
+                raise KeyError(name)
+            return KNOWN[name]
+    """
+    app = """
+        from openai import OpenAI
+        from models import address_of
+        def send(messages, names):
+            for name in names:
+                try:
+                    address = address_of(name)
+                except KeyError:
+                    continue
+                return OpenAI(base_url=address).chat.completions.create(model=name, messages=messages)
+        def summarise(day):
+            send([{"role": "system", "content": "Sum up the day in the garden."}], ["small"])
+    """
+    start = "import models\ndef start(settings):\n    models.register(settings.name, settings.address)\n"
+    found = roles(tmp_path, {"models.py": models, "app.py": app, "start.py": start})
+    assert [prompt(each) for each in found if each.kind is RoleKind.AGENT] == ["Sum up the day in the garden."]
+
+
 @pytest.mark.parametrize(("lines", "told"), [(10, ("big", "small")), (20_000, ("big",))])
 def test_a_huge_result_is_checked_in_the_role_with_the_most_tools(tmp_path, lines, told):
     app = """

@@ -101,7 +101,7 @@ def _flaw(node: Node, keyword: str, value: Any, reason: str) -> Flaw:
         name = json.dumps(node.path[-1], ensure_ascii=False) if node.path else "..."
         fix = f'Write `"required": [{name}]` beside the `properties` that hold it.' if value else "Leave it out."
     elif keyword == "required" and isinstance(value, list) and all(isinstance(name, str) for name in value):
-        # Rival branches that each add the name look the same to us.
+        # A test that we could not follow may keep the two apart.
         reason, fix, is_certain = "it lists a name twice", "List each name once.", False
     elif keyword == "properties" and isinstance(value, dict):
         name = next(name for name, part in value.items() if not isinstance(part, (dict, bool)))

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from toolint.evaluate.core import containers
 from toolint.evaluate.core.splicing import as_string
-from toolint.evaluate.core.values import Choice, Dict, DictEntry, Instance, Seq, Unknown, Value, name_of, span_of
+from toolint.evaluate.core.values import Choice, Dict, DictEntry, Instance, Item, Seq, Unknown, Value, name_of, span_of
 from toolint.model import TRUE, Text
 from toolint.syntax.documents import Unresolved, rendered, text_of
 
@@ -62,7 +63,7 @@ def to_data(it: Evaluator, value: Value, depth: int = 0) -> Any:
     if (text := as_string(value)) is not None:
         return rendered(text.given(it.path))
     if isinstance(value, Seq):
-        return [to_data(it, item.value, depth + 1) for item in it.items(value)]
+        return [to_data(it, item.value, depth + 1) for item in _without_rivals(it.items(value))]
     if isinstance(value, Dict):
         data = {_key(it, entry.key): to_data(it, entry.value, depth + 1) for entry in containers.entries_of(it, value)}
         if value.open:
@@ -77,6 +78,16 @@ def to_data(it: Evaluator, value: Value, depth: int = 0) -> Any:
     if isinstance(value, Unknown):
         return Unresolved(value.reason, value.span)
     return Unresolved(f"`{name_of(value)}` is not plain data", span_of(value))
+
+
+def _without_rivals(items: list[Item]) -> Iterator[Item]:
+    """A string that each of two branches adds is there once."""
+    optional: set[str] = set()
+    for item in items:
+        spelt = item.value.exact if isinstance(item.value, Text) and item.when is not TRUE else None
+        if spelt not in optional:
+            yield item
+        optional.update(filter(None, [spelt]))
 
 
 def _key(it: Evaluator, key: Value) -> Any:

@@ -15,6 +15,7 @@ from toolint.model import FALSE, TRUE, Condition, Offer, Prompt, Text
 
 _MAX_VARIANTS = 40
 _LONG_PROMPT = 2_000  # characters
+_MANY_TOOLS = 12
 
 
 class Variant(NamedTuple):
@@ -37,7 +38,13 @@ def variants(it: Evaluator, prompts: Sequence[Prompt], offers: Sequence[Offer], 
         ]
         return len({tuple(within.allows(when, TRUE) for when in conditions) for _, within in split}) <= kinds
 
-    pickers = _tool_pickers(offers, known) | set(_main_prompt_pickers(prompts, known))
+    lengths = Counter[Condition]()
+    for piece in (piece for prompt in prompts for piece in prompt.text.pieces):
+        lengths[piece.when] += len(piece.text)
+    pickers = {
+        *_main_pickers(lengths, _LONG_PROMPT, known),
+        *_main_pickers(Counter(offer.when for offer in offers), _MANY_TOOLS, known),
+    }
     found = [Variant("", known)]
     for picker, table in it.logic.tables.items():
         if picker in pickers:
@@ -79,15 +86,12 @@ def _prompt_pickers(prompts: Iterable[Prompt], known: Condition) -> set[str]:
     return _pickers({piece.when for prompt in prompts for piece in prompt.text.pieces}, known)
 
 
-def _main_prompt_pickers(prompts: Iterable[Prompt], known: Condition) -> Iterator[str]:
-    """A key that picks only a line of a long prompt, such as a status, makes no other agent of it."""
-    sizes = Counter[Condition]()
-    for piece in (piece for prompt in prompts for piece in prompt.text.pieces):
-        sizes[piece.when] += len(piece.text)
+def _main_pickers(sizes: Counter[Condition], much: int, known: Condition) -> Iterator[str]:
+    """A key that picks only a line of a long prompt, or a few of many tools, makes no other agent of it."""
     picked = Counter[str]()
     for when, size in sizes.items():
         picked.update(dict.fromkeys(_pickers({when}, known), size))
-    return (picker for picker, size in picked.items() if sizes.total() - size <= max(_LONG_PROMPT, 3 * size))
+    return (picker for picker, size in picked.items() if sizes.total() - size <= max(much, 3 * size))
 
 
 def _tool_pickers(offers: Iterable[Offer], known: Condition) -> set[str]:

@@ -51,9 +51,12 @@ class GlobalWrites:
 
     def before_read(self, module: Module, name: str) -> None:
         """While modules load, most writers have merely not had their turn, so nothing is decided then."""
-        if self.it.importer.depth or self.it.is_beside_roles or not module.file or name.startswith("__"):
+        if self.it.importer.depth or not module.file or name.startswith("__"):
             return
         read, value = Symbol(module.file, name), module.env.vars[name]
+        # Beside the roles it is worth a search only for an empty table, in which every look-up would seem to fail.
+        if self.it.is_beside_roles and not (isinstance(value, Dict) and not value.entries and not value.open):
+            return
         if read not in self._inside:
             self._inside[read] = [read] if value is None else self._globals_in([value])
         for symbol in self._inside[read]:
