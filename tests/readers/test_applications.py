@@ -353,6 +353,19 @@ def test_a_key_that_picks_one_line_of_a_long_prompt_makes_no_further_roles(tmp_p
     assert len(roles(tmp_path, {"app.py": app})) == count
 
 
+@pytest.mark.parametrize(("lines", "count"), [(10, 1), (100, 12)])
+def test_a_key_with_many_texts_makes_roles_only_if_each_adds_much(tmp_path, lines, count):
+    months = {f"month_{number}": f"Sow bed {number:02} now. " * lines for number in range(12)}
+    app = f"""
+        from openai import OpenAI
+        MONTHS = {months!r}
+        def answer(month):
+            told = {"Mind the shop. " * 200!r} + MONTHS[month]
+            OpenAI().chat.completions.create(model="gpt-4.1", messages=[{{"role": "system", "content": told}}])
+    """
+    assert len(roles(tmp_path, {"app.py": app})) == count
+
+
 @pytest.mark.parametrize(("common", "count"), [(1, 2), (30, 1)])
 def test_a_key_that_picks_one_of_many_tools_makes_no_further_roles(tmp_path, common, count):
     app = f"""

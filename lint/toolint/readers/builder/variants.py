@@ -7,7 +7,7 @@ prompt is checked against its own tools only.
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from toolint.evaluate.core.evaluator import Evaluator
@@ -30,21 +30,16 @@ def variants(it: Evaluator, prompts: Sequence[Prompt], offers: Sequence[Offer], 
         spelt = {piece.when: None for prompt in prompts for piece in prompt.text.pieces if piece.origin}
         return any(within.allows(when, TRUE) for when in spelt)
 
-    def are_alike(split: Sequence[Variant], kinds: int) -> bool:
-        """A key that may leave the same texts and tools whatever it is, as that of a backend does, picks no agent."""
-        conditions = [
-            *{offer.when for offer in offers},
-            *{piece.when for each in prompts for piece in each.text.pieces},
-        ]
-        return len({tuple(within.allows(when, TRUE) for when in conditions) for _, within in split}) <= kinds
-
-    lengths = Counter[Condition]()
+    lengths, counts = Counter[Condition](), Counter(offer.when for offer in offers)
     for piece in (piece for prompt in prompts for piece in prompt.text.pieces):
         lengths[piece.when] += len(piece.text)
-    pickers = {
-        *_main_pickers(lengths, _LONG_PROMPT, known),
-        *_main_pickers(Counter(offer.when for offer in offers), _MANY_TOOLS, known),
-    }
+
+    def are_alike(split: Sequence[Variant], kinds: int) -> bool:
+        """A key that may leave much the same texts and tools whatever it is, as a backend's does, picks no agent."""
+        kept = {frozenset(when for when in lengths | counts if within.allows(when, TRUE)) for _, within in split}
+        return len(kept) <= kinds or (_differ_little(kept, lengths, _LONG_PROMPT) and _differ_little(kept, counts, 0))
+
+    pickers = {*_main_pickers(lengths, _LONG_PROMPT, known), *_main_pickers(counts, _MANY_TOOLS, known)}
     found = [Variant("", known)]
     for picker, table in it.logic.tables.items():
         if picker in pickers:
@@ -92,6 +87,12 @@ def _main_pickers(sizes: Counter[Condition], much: int, known: Condition) -> Ite
     for when, size in sizes.items():
         picked.update(dict.fromkeys(_pickers({when}, known), size))
     return (picker for picker, size in picked.items() if sizes.total() - size <= max(much, 3 * size))
+
+
+def _differ_little(kept: Collection[frozenset[Condition]], sizes: Counter[Condition], least: int) -> bool:
+    """Whether the variants share at least `least`, and none adds more than a tenth to that."""
+    shared = sum(size for when, size in sizes.items() if all(when in each for each in kept))
+    return shared >= least and all(sum(sizes[when] for when in each) <= 1.1 * shared for each in kept)
 
 
 def _tool_pickers(offers: Iterable[Offer], known: Condition) -> set[str]:
