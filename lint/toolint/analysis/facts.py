@@ -151,6 +151,11 @@ class RoleFacts:
         return [(text, source, scanned) for text, source, scanned, _ in self._judge.context.texts]
 
     @property
+    def names_read(self) -> int:
+        """How many words that may be names the rules have met so far."""
+        return sum(len(scanned.candidates) for _, _, scanned in self.texts) if "_judge" in vars(self) else 0
+
+    @property
     def runs_code(self) -> bool:
         """Whether one of its tools runs code that the model writes."""
         return self._judge.context.runs_code

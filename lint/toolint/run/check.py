@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
@@ -11,7 +10,6 @@ from pathlib import Path
 from toolint.analysis.facts import RoleFacts, ScopeFacts
 from toolint.analysis.shelved import shelf_holding
 from toolint.config.environment import with_environment
-from toolint.errors import TooLarge
 from toolint.model import Finding, Problem, Related, Role, RoleKind, Scope, Severity, Span, rough_span
 from toolint.project import limits
 from toolint.project.store import Store
@@ -128,8 +126,7 @@ def _findings(part: Part, selected: Sequence[Rule], run: Run) -> Iterator[Findin
                     for problem in rule.check_role(facts):
                         finding = _spared(finding_of(rule, problem, (role.name,), source_map), role, part.scope)
                         yield _doubted(replace(finding, help=finding.help + note), role)
-        with guard.contained(f"the text of `{role.name}`", role.span), suppress(TooLarge):  # the rules have said so
-            guard.steps += limits.STEPS_PER_NAME * sum(len(scanned.candidates) for _, _, scanned in facts.texts)
+        guard.steps += limits.STEPS_PER_NAME * facts.names_read
     for rule in selected:
         with guard.contained(f"the rule `{rule.name}`"):
             for problem in rule.check_scope(shared) if rule.check_scope else ():

@@ -333,6 +333,13 @@ def plain(context: str) -> str:
     return re.sub(r"\s+", " ", unicodedata.normalize("NFC", bare)).lower()
 
 
+def possible_names(text: str) -> set[str]:
+    """Those of its candidates, among all its other words. It takes a tenth as long as a scan."""
+    found = set(_compiled(_TOKEN).findall(text))
+    found.update([name[2:-2] for name in found if name.startswith("__")])
+    return found.union(_compiled(rf"(?<![{_LETTER}./])(?=({_DOTTED}))").findall(text))
+
+
 @lru_cache(maxsize=1 << 14)
 def scan(text: str) -> Scan:
     """Cached, since roles share texts."""

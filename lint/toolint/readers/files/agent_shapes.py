@@ -100,7 +100,7 @@ def agent_specs(
     if len(keys) > _MAX_DEPTH:
         return
     if isinstance(data, list):
-        for item in data:
+        for item in filter(_may_hold_keys, data):
             yield from agent_specs(item, path, (*keys, ""), around)
     elif isinstance(data, Mapping):
         fields = fields_of(data)
@@ -109,8 +109,17 @@ def agent_specs(
         if _is_agent(fields, path, keys):
             yield AgentSpec(data, fields, keys[-1] if keys else None, around)
         for key, value in data.items():
-            if isinstance(key, str) and key != "tools" and key not in words("foreign_holders"):
+            if (
+                _may_hold_keys(value)
+                and isinstance(key, str)
+                and key != "tools"
+                and key not in words("foreign_holders")
+            ):
                 yield from agent_specs(value, path, (*keys, key), (*around, data))
+
+
+def _may_hold_keys(value: object) -> bool:
+    return isinstance(value, (list, dict))
 
 
 def is_markdown_agent(fields: Mapping[str, Any], path: str) -> bool:

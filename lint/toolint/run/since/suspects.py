@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from itertools import combinations
 
 from toolint.analysis.mentions.mention import texts_of
-from toolint.analysis.mentions.scan import Candidate, scan
+from toolint.analysis.mentions.scan import Candidate, possible_names, scan
 from toolint.analysis.mentions.spelling import Shape, shape_of
 from toolint.analysis.mentions.vocabulary import Vocabulary
 from toolint.identifiers import words_of
@@ -45,7 +45,11 @@ class Suspects:
 
     def of(self, role: Role) -> dict[str, list[str]]:
         """Each name that the role lacks, with the dropped words that may have given it that tool."""
-        lacked = {each.name for each in candidates_of(role)} - {offer.tool.name for offer in role.offers}
+        if role.offers or self._dropped.words:
+            names = {each.name for each in candidates_of(role)}
+        else:  # only `keys` is wanted, of which more do no harm, and the rules seldom scan such a role's texts
+            names = {name for rendering in renderings_of(role) for name in possible_names(rendering.flat)}
+        lacked = names - {offer.tool.name for offer in role.offers}
         for name in lacked - self._spellings.keys():
             tool = self._vocabulary.tools.get(name)
             self._spellings[name] = list(self._leading_to(tool) if tool else self._spelling(name))
