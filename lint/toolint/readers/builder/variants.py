@@ -78,14 +78,14 @@ def variant_text(it: Evaluator, text: Text, within: Condition) -> Text:
 
 
 def _prompt_pickers(prompts: Iterable[Prompt], known: Condition) -> set[str]:
-    return _pickers({piece.when for prompt in prompts for piece in prompt.text.pieces}, known)
+    return _pickers((piece.when for prompt in prompts for piece in prompt.text.pieces), known)
 
 
 def _main_pickers(sizes: Counter[Condition], much: int, known: Condition) -> Iterator[str]:
     """A key that picks only a line of a long prompt, or a few of many tools, makes no other agent of it."""
     picked = Counter[str]()
     for when, size in sizes.items():
-        picked.update(dict.fromkeys(_pickers({when}, known), size))
+        picked.update(dict.fromkeys(_pickers([when], known), size))
     return (picker for picker, size in picked.items() if sizes.total() - size <= max(much, 3 * size))
 
 
@@ -96,10 +96,11 @@ def _differ_little(kept: Collection[frozenset[Condition]], sizes: Counter[Condit
 
 
 def _tool_pickers(offers: Iterable[Offer], known: Condition) -> set[str]:
-    return _pickers({offer.when for offer in offers}, known)
+    return _pickers((offer.when for offer in offers), known)
 
 
-def _pickers(conditions: set[Condition], known: Condition) -> set[str]:
+def _pickers(conditions: Iterable[Condition], known: Condition) -> set[str]:
     """The unknown values that these conditions compare with a key."""
-    compared = (when for when in conditions if any(tested.value for tested in when.atoms()))  # `given` is dear
+    distinct = dict.fromkeys(conditions)  # a set's order would differ between runs, and so would what is kept exact
+    compared = (when for when in distinct if any(tested.value for tested in when.atoms()))  # `given` is dear
     return {tested.subject for when in compared for tested in when.given(known).atoms() if tested.value}

@@ -35,7 +35,7 @@ def keep(it: ScriptInterpreter, kind: LibraryClass, args: Args, options: Value, 
         made.open = None
     if it.loops and isinstance(tools := made.attrs.get("tools"), Seq):
         _LOOPED_TOOLS.set(made, (tools, len(tools.items)))
-    for name in made.attrs.keys() & _COPIED:
+    for name in filter(made.attrs.__contains__, _COPIED):
         made.attrs[name] = properties.snapshot(it, made.attrs[name], _COPIED[name])
     return made
 
