@@ -204,7 +204,7 @@ def _configure(it: Interpreter, made: Instance, cls: Class) -> None:
         return name if spelt is None or mark == "llm" else it.unknown(spelt, f"there is no `@{mark}` method `{spelt}`")
 
     def resolve(entry: Dict) -> None:
-        for key in entry.entries.keys() & {"tools", "agent", "llm"}:
+        for key in filter(entry.entries.__contains__, ("tools", "agent", "llm")):
             value = entry.entries[key].value
             if key != "tools":
                 value = built(str(key), value)

@@ -53,7 +53,8 @@ _AGENT.method("as_tool")(runnable_as_tool)
 def _init_agent(it: Interpreter, agent: Instance, args: Args) -> None:
     for name in ("model", "llm"):
         mark_used(it, agent.attrs.get(name))
-    for name in agent.attrs.keys() & {"tools", "middleware", "agents"}:  # a later change to the list is not seen
+    # A later change to such a list is not seen.
+    for name in filter(agent.attrs.__contains__, ("tools", "middleware", "agents")):
         agent.attrs[name] = containers.copy(it, agent.attrs[name])
 
 
