@@ -12,6 +12,7 @@ import sys
 from collections.abc import Callable, Iterable
 from dataclasses import fields, is_dataclass
 from enum import Enum
+from itertools import chain
 from typing import Any
 
 from toolint.model import FALSE, TRUE, Condition, Finding, Piece, Scope, Span, Text
@@ -27,6 +28,7 @@ _TYPES: dict[str, Any] = {
     for name, each in vars(module).items()
     if isinstance(each, type) and each.__module__ == module.__name__
 }
+_NAMED_TUPLES = frozenset(each for each in _TYPES.values() if issubclass(each, tuple))
 _COLLECTIONS: dict[str, Callable[[Iterable[Any]], object]] = {
     each.__name__: each for each in (frozenset, list, set, tuple)
 }
@@ -60,7 +62,9 @@ class _Writer:
         if kind is Span:
             return self._shared(("Span", number(value.file), *value[1:]))
         if kind is Text:
-            return self._shared(("Text", *(each for piece in value.pieces for each in self._piece(piece))))
+            return self._shared(("Text", *chain.from_iterable(map(self._piece, value.pieces))))
+        if kind in _NAMED_TUPLES:
+            return self._shared((kind.__name__, *map(number, value)))
         if kind is Condition:
             return self._condition(current_table().adopt(value))
         if kind in (int, float, bool):
@@ -78,8 +82,6 @@ class _Writer:
             return self._added(["itself", _Opaque(value)])
         if isinstance(value, Enum):
             return self._added([kind.__name__, value.name])
-        if isinstance(value, tuple):
-            return self._shared((kind.__name__, *map(number, value)))
         parts = (getattr(value, each.name) for each in fields(value))
         return self._added([kind.__name__, *(_LEFT_OUT if callable(each) else number(each) for each in parts)])
 
@@ -102,7 +104,8 @@ class _Writer:
         spelling, origin, offset, when, hole, via, shuffled = piece
         number = self.number
         own = -len(spelling) if origin and origin.value.startswith(spelling, offset) else self._shared(str(spelling))
-        return own, number(origin), offset, number(when), number(hole), number(via), number(shuffled)
+        rare = (number(hole), number(via), number(shuffled)) if hole or via or shuffled else (0, 0, 0)
+        return own, number(origin), offset, number(when), *rare
 
     def _shared(self, row: object) -> int:
         if (found := self._by_value.get(row)) is None:
@@ -157,14 +160,14 @@ def _built(made: list[Any], name: str, numbers: Any) -> object:
     if name == "itself":
         return numbers[0].value
     kind = _TYPES.get(name)
+    if kind and kind in _NAMED_TUPLES:
+        return kind._make(map(made.__getitem__, numbers))
     if kind and issubclass(kind, Enum):
         return kind[numbers[0]]
     if kind and is_dataclass(kind):
         given = zip(fields(kind), numbers, strict=True)
         return kind(**{field.name: made[number] for field, number in given if number != _LEFT_OUT})  # type: ignore[operator]
     parts = [made[number] for number in numbers]
-    if kind:
-        return kind(*parts)
     if name == "dict":
         return dict(zip(parts[::2], parts[1::2], strict=True))
     if name == "Unresolved":

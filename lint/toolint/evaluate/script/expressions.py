@@ -212,8 +212,7 @@ def _conditional(it: ScriptInterpreter, node: Node) -> Value:
 
 def _assignment(it: ScriptInterpreter, node: Node) -> Value:
     value = it.evaluate(field(node, "right"))
-    is_declared = node.children[0].type == "using"
-    variables.bind(it, field(node, "left"), value, "const" if is_declared else "assign")
+    variables.bind(it, field(node, "left"), value, "const" if has_keyword(node, "using") else "assign")
     return value
 
 

@@ -17,7 +17,7 @@ from toolint.evaluate.script import calls, classes, loops, variables
 from toolint.evaluate.script.variables import Binding
 from toolint.index.script.outline import DEFAULT
 from toolint.model import FALSE, TRUE, Condition, Kind, Text, any_of
-from toolint.syntax.script.trees import CLASSES, declared_names, field, parts, spelling
+from toolint.syntax.script.trees import CLASSES, declarators_in, declared_names, field, has_keyword, parts, spelling
 
 if TYPE_CHECKING:
     from toolint.evaluate.script.interpreter import ScriptInterpreter
@@ -87,12 +87,9 @@ def _block(it: ScriptInterpreter, node: Node) -> None:
 
 
 def _declaration(it: ScriptInterpreter, node: Node) -> None:
-    keyword = node.children[0].type
-    binding: Binding = "var" if keyword == "var" else "let" if keyword == "let" else "const"
-    for declarator in parts(node):
-        value = field(declarator, "value")
-        if declarator.type == "variable_declarator":
-            variables.bind(it, field(declarator, "name"), it.evaluate(value) if value else None, binding)
+    binding: Binding = "var" if has_keyword(node, "var") else "let" if has_keyword(node, "let") else "const"
+    for name, value in declarators_in(node):
+        variables.bind(it, name, it.evaluate(value) if value else None, binding)
 
 
 def _expression(it: ScriptInterpreter, node: Node) -> None:

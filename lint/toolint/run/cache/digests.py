@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+from functools import lru_cache
 from typing import NamedTuple
 
 
@@ -14,6 +15,7 @@ class Print(NamedTuple):
     secret: bytes
 
 
+@lru_cache(maxsize=1 << 14)  # several results of a run are made from the same files
 def print_of(data: bytes) -> Print:
     whole = hashlib.sha256(data).digest()
     return Print(whole[:16].hex(), whole[16:])

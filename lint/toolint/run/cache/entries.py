@@ -59,7 +59,8 @@ def inputs_of(files: Files) -> list[Inputs] | None:
 def save(file: Path, key: str, inputs: Sequence[Inputs], result: object, secret: bytes = b"") -> bool:
     """`secret` is that of another entry, if the result was also made from that one."""
     try:
-        data = json.dumps([[each.answers for each in inputs], result], separators=(",", ":")).encode()
+        entry = [[each.answers for each in inputs], result]
+        data = json.dumps(entry, separators=(",", ":"), check_circular=False).encode()
     except (TypeError, ValueError):  # the result holds a value that JSON has no form for
         return False
     salt = os.urandom(_SALT_BYTES)

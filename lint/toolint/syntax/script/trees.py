@@ -53,6 +53,14 @@ def call_in(node: Node) -> tuple[Node | None, str, Node | None]:
     return callee, callee.type if callee else "", field(node, "arguments")
 
 
+@lru_cache(maxsize=_REMEMBERED)
+def declarators_in(declaration: Node) -> Sequence[tuple[Node | None, Node | None]]:
+    """Each name or pattern, with its value."""
+    found = (each for each in parts(declaration) if each.type == "variable_declarator")
+    return [(field(each, "name"), field(each, "value")) for each in found]
+
+
+@lru_cache(maxsize=_REMEMBERED)
 def has_keyword(node: Node, keyword: str) -> bool:
     return any(child.type == keyword for child in node.children)
 
