@@ -104,6 +104,7 @@ class _Writer:
         spelling, origin, offset, when, hole, via, shuffled = piece
         number = self.number
         own = -len(spelling) if origin and origin.value.startswith(spelling, offset) else self._shared(str(spelling))
+        # Row 0 is None, which these nearly always are.
         rare = (number(hole), number(via), number(shuffled)) if hole or via or shuffled else (0, 0, 0)
         return own, number(origin), offset, number(when), *rare
 

@@ -334,10 +334,12 @@ def plain(context: str) -> str:
 
 
 def possible_names(text: str) -> set[str]:
-    """Those of its candidates, among all its other words. It takes a tenth as long as a scan."""
+    """Those of its candidates, among all its other words. That is far quicker than a scan."""
     found = set(_compiled(_TOKEN).findall(text))
+    if len(found) > MAX_NAMES:
+        return set(scan(text).by_name)
     found.update([name[2:-2] for name in found if name.startswith("__")])
-    return found.union(_compiled(rf"(?<![{_LETTER}./])(?=({_DOTTED}))").findall(text))
+    return found.union(_compiled(rf"(?<![{_LETTER}./])(?<![{_LETTER}]-)(?=({_DOTTED}))").findall(text))
 
 
 @lru_cache(maxsize=1 << 14)
