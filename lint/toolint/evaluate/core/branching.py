@@ -125,7 +125,7 @@ class Branching(Budget):
             return _NO_CASE if self.path is FALSE else result
         number = next(numbers)
         if number > MAX_ALTERNATIVES or (number > 2 and self._is_overdrawn()):
-            return self._too_many()
+            return self.too_many_alternatives()
         then = self._each_on(path & value.when, value.then, action, numbers)
         otherwise = self._each_on(path & ~value.when, value.otherwise, action, numbers)
         if then is _NO_CASE or otherwise is _NO_CASE:
@@ -152,7 +152,7 @@ class Branching(Budget):
         results: list[tuple[Condition, Value]] = []
         for when, value in cases:
             if len(results) > 1 and self._is_overdrawn():
-                results.append((TRUE, self._too_many()))
+                results.append((TRUE, self.too_many_alternatives()))
                 break
             self.path = entry & when
             if self.path is not FALSE:
@@ -166,7 +166,7 @@ class Branching(Budget):
     def _is_overdrawn(self) -> bool:
         return self.is_spent and self.steps > self.deadline + self.limits.overdraft_steps
 
-    def _too_many(self) -> Unknown:
+    def too_many_alternatives(self) -> Unknown:
         return self.unknown("value", "it has too many alternatives", Kind.UNCLEAR)
 
     def _no_value(self) -> Unknown:

@@ -128,7 +128,7 @@ class Logic(ABC):
         if not isinstance(value := self.it.settle(value), Choice):
             return self.truth(value)
         if next(spare, None) is None:
-            return self.truth(self.it.unknown("value", "it has too many alternatives", Kind.UNCLEAR))
+            return self.truth(self.it.too_many_alternatives())
         then, otherwise = self._truth_of_choice(value.then, spare), self._truth_of_choice(value.otherwise, spare)
         return then if then is otherwise else value.when.choose(then, otherwise).collapsed()
 

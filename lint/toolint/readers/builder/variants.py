@@ -36,7 +36,8 @@ def variants(it: Evaluator, prompts: Sequence[Prompt], offers: Sequence[Offer], 
 
     def are_alike(split: Sequence[Variant], kinds: int) -> bool:
         """A key that may leave much the same texts and tools whatever it is, as a backend's does, picks no agent."""
-        kept = {frozenset(when for when in lengths | counts if within.allows(when, TRUE)) for _, within in split}
+        conditions = lengths | counts
+        kept = {frozenset(when for when in conditions if within.allows(when, TRUE)) for _, within in split}
         return len(kept) <= kinds or (_differ_little(kept, lengths, _LONG_PROMPT) and _differ_little(kept, counts, 0))
 
     pickers = {*_main_pickers(lengths, _LONG_PROMPT, known), *_main_pickers(counts, _MANY_TOOLS, known)}
