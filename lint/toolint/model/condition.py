@@ -125,12 +125,10 @@ class Condition:
         return found
 
     def _given(self, known: Condition) -> Condition:
+        known = self.table.bearing_on(self, self.table.adopt(known))
         if known.implies(self):
             return TRUE
-        if not known.allows(self, TRUE):
-            return FALSE
-        mine, known = self.atoms(), self.table.adopt(known)
-        return _restrict(self, _forget(known, lambda candidate: candidate not in mine, {}, self.support), {})
+        return _restrict(self, known, {}) if known.allows(self, TRUE) else FALSE
 
     def forget(self, which: Callable[[Atom], bool]) -> Condition:
         """Holds wherever this can be made to hold by choosing the atoms that `which` picks."""
@@ -235,6 +233,7 @@ class Table:
         self.stood_for: dict[Atom, tuple[Condition, ...]] = {}
         self._is_in_vague_part = False
         self._adopted: dict[Condition, Condition] = {}
+        self._projections: dict[Condition, tuple[frozenset[Atom], dict[frozenset[Atom], Condition]]] = {}
 
     def literal(self, tested: Atom) -> Condition:
         if (found := self._literals.get(tested)) is None:
@@ -262,6 +261,15 @@ class Table:
             test = self.literal(formula.atom)
             self._adopted[formula] = (test & self.adopt(formula.yes)) | (~test & self.adopt(formula.no))
         return self._adopted[formula]
+
+    def bearing_on(self, formula: Condition, known: Condition) -> Condition:
+        """What `known` says of the atoms of `formula`. Many formulas share the same few with it."""
+        if known not in self._projections:
+            self._projections[known] = known.atoms(), {}
+        atoms, made = self._projections[known]
+        if (shared := atoms & formula.atoms()) not in made:
+            made[shared] = _forget(known, lambda candidate: candidate not in shared, {}, formula.support)
+        return made[shared]
 
     def node(self, tested: Atom, rank: int, yes: Condition, no: Condition) -> Condition:
         if yes is no:

@@ -233,9 +233,10 @@ def _run_or_skip(it: ScriptInterpreter, function: Closure, this: Value, args: Ar
 
 def _run(it: ScriptInterpreter, function: Closure, this: Value, args: Args) -> Value:
     node = function.syntax
-    outer, entry, mark, touched = (it.env, it.at, it.omissions), it.path, len(it.exits), len(it.touched)
+    outer = it.env, it.at, it.omissions, it.last_request
+    entry, mark, touched = it.path, len(it.exits), len(it.touched)
     it.env = env = it.block(node, function.env)
-    it.at, env.is_call, it.omissions = node, True, 0
+    it.at, env.is_call, it.omissions, it.last_request = node, True, 0, None
     if node.type != "arrow_function":
         env.vars[THIS], env.vars[OWNER] = this, function.owner
         if node.type.startswith("generator") or (node.type == "method_definition" and has_keyword(node, "*")):
@@ -251,14 +252,15 @@ def _run(it: ScriptInterpreter, function: Closure, this: Value, args: Args) -> V
         body, is_whole = field(node, "body"), True
         if body is not None and body.type == "statement_block":
             is_whole = statements.run_statements(it, body)
-            it.leave("return", None if is_whole else skipping.unknown_result(it, "result", f"it {_TOO_LONG}", this))
+            is_run = is_whole and it.last_request is None
+            it.leave("return", None if is_run else skipping.unknown_result(it, "result", f"it {_TOO_LONG}", this))
         else:
             it.leave("return", it.evaluate(body))
         if not (it.omissions or it.probe):
             it.finished.update((node.id, (node.id, this if isinstance(this, Instance) else None)))
     finally:
         it.calls.pop()
-        it.env, it.at, it.omissions = outer
+        it.env, it.at, it.omissions, it.last_request = outer
     returns = [(exit.when, exit.value) for exit in it.take_exits(mark, "return")]
     it.take_exits(mark, "break", "continue")
     it.rejoin(entry, mark)

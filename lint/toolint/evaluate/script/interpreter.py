@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
 from typing import Any
@@ -18,9 +18,17 @@ from toolint.evaluate.script import calls, classes, expressions, members, proper
 from toolint.evaluate.script.builtins import BUILT_IN_LIBRARIES, method_of
 from toolint.evaluate.script.logic import ScriptLogic
 from toolint.evaluate.script.modules import AT_TOP_LEVEL, Loader
-from toolint.evaluate.script.values import Block, Closure, Home, ScriptClass, ScriptModule, is_described
+from toolint.evaluate.script.values import (
+    Block,
+    Closure,
+    Home,
+    ScriptClass,
+    ScriptModule,
+    are_only_requests,
+    is_described,
+)
 from toolint.evaluate.script.writers import Writers
-from toolint.index.script.lookups import ScriptIndex
+from toolint.index.script.lookups import ScriptIndex, Site
 from toolint.model import Atom, Condition, Kind, Span, Text
 from toolint.model.condition import literal
 from toolint.project.guard import Guard
@@ -47,6 +55,7 @@ class ScriptInterpreter(Evaluator):
         self.writers = Writers(self)
         self.at: Node | Span = Span("")  # the call or statement being evaluated
         self.route: set[int] = set()  # the functions and statements that lead to a role
+        self.route_ends: dict[int, Site] = {}  # of each function on a route, the last call that is on one
         self.reached: set[int] = set()  # the calls that were made
         self.entered: set[tuple[int, Instance]] = set()  # the methods that were called on each object
         self.finished: set[Hashable] = set()  # functions that ran whole, alone and with their `this`
@@ -62,7 +71,8 @@ class ScriptInterpreter(Evaluator):
         self.wordy: dict[int, bool] = {}  # whether a function may give a sentence
         self.omissions = 0  # how many calls or statements the call under way has left out
         self.level = AT_TOP_LEVEL  # how many callers lie between the start under way and the role it is meant for
-        self.last_request: int | None = None  # the byte of the start under way after which it sends none
+        self.wants_only_roles = False  # nothing reads the result of the outermost call under way
+        self.last_request: int | None = None  # the byte of the call under way after which nothing can matter
         self.closures: dict[int, Closure] = {}  # the latest one of each function
         self.classes: dict[int, ScriptClass] = {}
         self.homes: dict[Seq | Dict, list[Home]] = {}
@@ -86,12 +96,14 @@ class ScriptInterpreter(Evaluator):
     @contextmanager
     def unconditionally(self, env: Env | None = None) -> Iterator[None]:
         at, omissions, self.at = self.at, self.omissions, self.here if env is None else Span(env.module.file)
-        last, self.last_request = self.last_request, None
+        early = self.wants_only_roles, self.last_request
+        self.wants_only_roles, self.last_request = False, None
         try:
             with super().unconditionally(env):
                 yield
         finally:
-            self.at, self.omissions, self.last_request = at, omissions, last
+            self.at, self.omissions = at, omissions
+            self.wants_only_roles, self.last_request = early
 
     def start_steps(self) -> int:
         """For a top-level statement or the start of a route. The more the scope has taken, the fewer."""
@@ -118,9 +130,16 @@ class ScriptInterpreter(Evaluator):
         self.deadline = max(self.deadline, self.steps + self.limits.script_tool_steps)
         return True
 
-    def is_past_its_route(self, statement: Node) -> bool:
-        """Whether nothing from here on can matter, in a start that is only meant to reach its requests."""
-        return self.last_request is not None and len(self.calls) == 1 and statement.start_byte > self.last_request
+    def note_requests(self, statement: Node, made: Sequence[Instance]) -> None:
+        """What follows a function's last request only handles the reply, unless a caller has another to come."""
+        if not self.wants_only_roles or not self.calls or not are_only_requests(made):
+            return
+        functions = (call.function for call in self.calls)
+        ends = [self.route_ends.get(each.syntax.id) if isinstance(each, Closure) else None for each in functions]
+        callers = zip(ends, self.calls[1:], strict=False)
+        is_last = ends[-1] is not None and ends[-1].node.end_byte <= statement.end_byte
+        if is_last and all(end and end.span == inner.span for end, inner in callers):
+            self.last_request = statement.end_byte
 
     def is_at_a_sink(self) -> bool:
         return not isinstance(self.at, Span) and self.at.id in self.route

@@ -13,6 +13,7 @@ from tree_sitter import Node
 from toolint.evaluate.core.containers import one_of
 from toolint.evaluate.core.values import Item, Unknown, Value
 from toolint.evaluate.script import properties, statements, variables
+from toolint.evaluate.script.values import is_request
 from toolint.model import FALSE, TRUE, Kind, Text
 from toolint.syntax.script.trees import field, parts, spelling
 
@@ -100,7 +101,7 @@ def run_while(it: ScriptInterpreter, node: Node) -> None:
             # A loop that may end on run-time data is a retry or an agent's turn: one round shows all that it does.
             has_guessed = it.undecided_tests > guesses
             is_a_turn = has_guessed and (step is None or len(it.exits) > mark or it.probe is not None)
-            if holds is not TRUE or is_a_turn or _sent_a_request(it, made):
+            if holds is not TRUE or is_a_turn or any(map(is_request, it.instances[made:])):
                 break
             _next_round(it, node)
             if step is not None:
@@ -124,10 +125,6 @@ def take_jumps(it: ScriptInterpreter, mark: int, kind: Literal["break", "continu
     before = len(it.exits)
     it.exits[mark:] = [exit for exit in it.exits[mark:] if exit.kind != kind or exit.value not in (None, label)]
     return len(it.exits) < before
-
-
-def _sent_a_request(it: ScriptInterpreter, made: int) -> bool:
-    return any(each.model and each.model.is_request for each in it.instances[made:])
 
 
 def _next_round(it: ScriptInterpreter, node: Node) -> None:

@@ -19,7 +19,7 @@ from toolint.project.files import Unreadable, parent, suffix
 from toolint.project.scans import has_match
 from toolint.project.scripts import is_script
 from toolint.syntax.documents import load_document
-from toolint.syntax.script.trees import CLASSES
+from toolint.syntax.script.trees import CLASSES, unwrapped
 
 if TYPE_CHECKING:
     from toolint.evaluate.script.interpreter import ScriptInterpreter
@@ -166,6 +166,7 @@ class Loader:
         with it.unconditionally(module.env):
             it.assumptions = module.assumptions
             it.refill(it.start_steps())
+            it.wants_only_roles = _is_lone_call(statement)
             try:
                 it.execute(statement)
             except Exception as error:
@@ -248,3 +249,8 @@ class Loader:
 def _is_common_js(module: ScriptModule) -> bool:
     outline = module.outline
     return not outline.exports and not outline.stars and b"exports" in module.script.data
+
+
+def _is_lone_call(statement: Node) -> bool:
+    expression = unwrapped(statement.named_child(0)) if statement.type == "expression_statement" else None
+    return expression is not None and expression.type == "call_expression"

@@ -56,11 +56,13 @@ def run_statements(it: ScriptInterpreter, block: Node) -> bool:
                 break
             leave_out(it, node)
             continue
-        if is_on_route and it.is_past_its_route(node):
+        if is_on_route and it.last_request is not None and node.start_byte >= it.last_request:
             it.omissions += 1
             break
-        entry, mark = it.path, len(it.exits)
+        entry, mark, made = it.path, len(it.exits), len(it.instances)
         execute(it, node)
+        if is_on_route and node.id in it.route:
+            it.note_requests(node, it.instances[made:])
         # A guard that always throws before a role is built has met something that we got wrong.
         if is_on_route and it.path is FALSE and len(it.exits) == mark and node.type != "throw_statement":
             it.path = entry

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from tree_sitter import Node
@@ -148,3 +149,13 @@ def is_described(value: Value) -> bool:
     """Whether it has a `description`, or the `function` that holds one, as a tool has."""
     keys = value.entries if isinstance(value, Dict) else value.attrs if isinstance(value, Instance) else ()
     return "description" in keys or "function" in keys
+
+
+def is_request(made: Instance) -> bool:
+    return made.model is not None and made.model.is_request
+
+
+def are_only_requests(made: Sequence[Instance]) -> bool:
+    """Whether there are requests, and no role that other code may go on to change, as it may a server."""
+    roles = [each for each in made if each.model and each.model.is_role]
+    return bool(roles) and all(map(is_request, roles))

@@ -25,6 +25,7 @@ from toolint.syntax.script.trees import (
 
 _MAX_CALLERS = 24
 _MAX_FILES = 30  # that are parsed for the callers of one name
+_LOOPS = ("do_statement", "for_in_statement", "for_statement", "while_statement")
 _NO_USES = ("export_specifier", "import_clause", "import_specifier", "type_query")
 
 
@@ -64,17 +65,27 @@ def call_of(name: Node) -> Node | None:
     return call if given is None or callee.end_byte <= given.start_byte else None
 
 
+def _end_of(site: Node, unit: Node) -> Node:
+    """The call at a site, or the loop around it if that adds to the tools of its next round."""
+    around = (above for above in ancestors(site) if above.start_byte > unit.start_byte and above.type in _LOOPS)
+    loops = [loop for loop in around if b"ools.push(" in (loop.text or b"")]
+    return loops[-1] if loops else site if site.type in CALLS else call_of(site) or site
+
+
 class Routes:
-    def __init__(self, index: ScriptIndex, marked: set[int]) -> None:
+    def __init__(self, index: ScriptIndex, marked: set[int], ends: dict[int, Site]) -> None:
+        """It fills `marked` with the nodes on a route, and `ends` with the last call on one in each unit."""
         self._index = index
-        self._marked = marked
-        self.sites: dict[Unit, list[Node]] = {}  # those that were marked in each
+        self._marked, self._ends = marked, ends
         self.callers = cache(self._callers)
         self.makers = cache(self._makers)
 
     def mark(self, site: Site) -> None:
         """Everything around it is on a route."""
-        self.sites.setdefault(unit_around(site), []).append(site.node)
+        unit = unit_around(site).node
+        end = _end_of(site.node, unit)
+        if unit.id not in self._ends or self._ends[unit.id].node.end_byte < end.end_byte:
+            self._ends[unit.id] = Site(site.script, end)
         for node in (site.node, *ancestors(site.node)):
             if node.id in self._marked:
                 break

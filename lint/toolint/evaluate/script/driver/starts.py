@@ -14,7 +14,14 @@ from toolint.evaluate.core.material import has_material
 from toolint.evaluate.core.values import MISSING, Args, Descriptor, Instance, Value
 from toolint.evaluate.script import calls, classes
 from toolint.evaluate.script.driver.in_place import value_at
-from toolint.evaluate.script.values import Closure, ScriptClass, ScriptModule, given_by_callers
+from toolint.evaluate.script.values import (
+    Closure,
+    ScriptClass,
+    ScriptModule,
+    are_only_requests,
+    given_by_callers,
+    is_request,
+)
 from toolint.index.script.lookups import Site
 from toolint.index.script.routes import Routes, Unit, call_of, unit_around
 from toolint.model import TRUE, Gap, Span
@@ -27,7 +34,6 @@ _MAX_LEVEL = 7
 _MARKED_LEVELS = 2  # of callers that are known to be on a route before anything runs
 _MAX_STARTS = 60  # at one level above the first
 _MAX_STAND_INS = 2
-_LOOPS = ("do_statement", "for_in_statement", "for_statement", "while_statement")
 
 
 class _Start(NamedTuple):
@@ -38,13 +44,12 @@ class _Start(NamedTuple):
 class Driver:
     def __init__(self, it: ScriptInterpreter, lacking_in: Callable[[Instance], set[Span]]) -> None:
         self.it = it
-        self.routes = Routes(it.index, it.route)
+        self.routes = Routes(it.index, it.route, it.route_ends)
         self._lacking_in = lacking_in
         self._open: set[Instance] = set()
         self._alone: dict[Instance, Unit] = {}  # the roles of each start, with the start
         self._started: set[_Start] = set()
         self._objects: dict[int, Value] = {}  # those made here, by class, for want of any that the code makes
-        self._senders: set[Unit] = set()  # those that lead to requests, and to nothing that lasts
         self._methods: dict[str, list[Unit]] = {}
         it.stand_in_for = self._call_namesake
 
@@ -104,15 +109,12 @@ class Driver:
         self._open.update(lacking)
         if lacking:
             it.dependent.add(unit.node.id)
-        elif not start.then and unit.cls is None and any(map(_is_request, made)) and not any(map(_is_lasting, made)):
+        elif not start.then and unit.cls is None and are_only_requests(made):
             it.settled.add(unit.node.id)
         is_lost = level > 0 and not made and not unit.is_top_level and bool(parameters_of(unit.node) or unit.cls)
         if not lacking and not (is_lost and level < _MARKED_LEVELS) and not (unit.is_top_level and level):
             return []
-        above = self._above(start, set[Span]().union(*lacking.values()))
-        if lacking and all(map(_is_request, lacking)):
-            self._senders.update(each.unit for each in above)
-        return above
+        return self._above(start, set[Span]().union(*lacking.values()))
 
     def _above(self, start: _Start, origins: set[Span]) -> list[_Start]:
         """A method lacks what its callers give it, or else what those give who make its object."""
@@ -130,15 +132,6 @@ class Driver:
             found += map(_Start, self._marked(self.routes.callers(method)))
         return found
 
-    def _last_request(self, unit: Unit) -> int | None:
-        """None if what follows may matter: it may add to a server, or to the tools of a loop's next round."""
-        sites = self.routes.sites.get(unit, ())
-        if not sites or unit not in self._senders:
-            return None
-        around = (above for site in sites for above in ancestors(site) if above.start_byte > unit.node.start_byte)
-        ends = [above.end_byte for above in around if above.type in _LOOPS and b"ools.push(" in (above.text or b"")]
-        return max(*(site.end_byte for site in sites), *ends, 0)
-
     def _call(self, start: _Start, module: ScriptModule) -> None:
         it, (unit, then) = self.it, start
         cls = self._class(then) if then else None
@@ -153,14 +146,14 @@ class Driver:
             function, this = self._function(unit, module)
             # A callback has been called already, if the function around it was run just now.
             if isinstance(function, Closure) and (function in earlier or function not in it.met_strangers):
-                it.last_request = None if then or start not in self._started else self._last_request(unit)
+                it.wants_only_roles = not then and start in self._started
                 it.under(function.born, partial(calls.call_with_strangers, it, function, this))
-                it.last_request = None
+                it.wants_only_roles = False
         for made in cls.instances[known:][:_MAX_STARTS] if cls else ():
             method = it.attribute(made, given_name((then or unit).node))
             if isinstance(method, Closure) and (method.syntax.id, made) not in it.entered:
                 it.refill(it.start_steps())
-                it.last_request = self._last_request(then) if then and method.syntax == then.node else None
+                it.wants_only_roles = True
                 it.under(made.born, partial(calls.call_with_strangers, it, method, made))
 
     def _function(self, unit: Unit, module: ScriptModule) -> tuple[Value, Value]:
@@ -229,7 +222,7 @@ class Driver:
             )
             if one in self._open:
                 return fuller or (one.model is not None and not one.model.is_role and self._has_met_all_callers(unit))
-            return fuller and (not _is_request(one) or self._has_met_all_callers(unit))
+            return fuller and (not is_request(one) or self._has_met_all_callers(unit))
 
         return [each for each in self.it.instances if not is_replaced(each)]
 
@@ -244,12 +237,3 @@ def _place_of(made: Instance) -> Span:
 
 def _chain(made: Instance) -> tuple[int, ...]:
     return tuple(call.function.syntax.id for call in made.callers if isinstance(call.function, Closure))
-
-
-def _is_request(made: Instance) -> bool:
-    return made.model is not None and made.model.is_request
-
-
-def _is_lasting(made: Instance) -> bool:
-    """Whether it is a role that other code may go on to change, as a server is."""
-    return made.model is not None and made.model.is_role and not made.model.is_request
