@@ -17,7 +17,7 @@ from toolint.project.shipped import shipped
 from toolint.syntax.documents import PARSERS
 from toolint.wire.values import field, items
 
-_TOOLS_KEY = r"""tools(?:["']?[ \t]*[:=]|\]\])"""
+_TOOLS_KEY = r"""tools(?<![\w-]tools)(?:["']?[ \t]*[:=]|\]\])"""
 _PROMPT_KEY = r"""(?:[pP]rompt|[iI]nstruction|system)[\w-]{0,24}["']?[ \t]*[:=\]]"""
 _AGENT_WORD = r"(?i)agent|assistant|persona(?!l)|(?<![a-z])(?:roles?|bots?|prompts)(?![a-z])"
 _AMONG_SKILLS = r"(?i)(?:^|/)skills/(?!(?:.*/)?(?:sub-?)?agents/)"
