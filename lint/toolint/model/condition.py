@@ -116,6 +116,23 @@ class Condition:
         self.table.work += (len(seen) + 1) // 2
         return is_allowed
 
+    def decides(self, other: Condition) -> Condition:
+        """TRUE or FALSE if `other` is always that while this holds, else `other`."""
+        if self.rank < 0:
+            return other if self is TRUE else FALSE
+        table = self.table
+        if other.rank < 0 or (other.table is table and not self.support & other.support):
+            return other
+        if (found := table.decided.get((self, other))) is not None:
+            table.work += found[1]  # or the budgets would spend what this saves
+            return found[0]
+        if len(table.decided) > _MAX_REMEMBERED:
+            table.decided.clear()
+        work = table.work
+        result = FALSE if not self.allows(other, TRUE) else other if self.allows(other, FALSE) else TRUE
+        table.decided[self, other] = result, table.work - work
+        return result
+
     def given(self, known: Condition) -> Condition:
         """A formula, usually shorter, that agrees with this one wherever `known` holds."""
         if known is TRUE or known is FALSE or self.rank < 0:
@@ -226,6 +243,8 @@ class Table:
         self.spare = 0  # what the operation under way may still compute
         # By the operand of lower rank, then the other. A million pairs as keys would take more room than the formulas.
         self.conjunctions: defaultdict[Condition, dict[Condition, Condition]] = defaultdict(dict)
+        # The latest results of `decides`, each with its work.
+        self.decided: dict[tuple[Condition, Condition], tuple[Condition, int]] = {}
         self.simplified: dict[tuple[Condition, Condition], Condition] = {}  # the results of `given`
         # The newest atom is tested first, so that narrowing a path by a fresh test adds one node.
         self._literals: dict[Atom, Condition] = {}

@@ -68,9 +68,7 @@ class Branching(Budget):
 
     def narrow(self, when: Condition) -> Condition:
         """TRUE or FALSE if the path decides `when`, else `when`."""
-        if when is TRUE or self.path is TRUE:
-            return when
-        return FALSE if not self.path.allows(when, TRUE) else when if self.path.allows(when, FALSE) else TRUE
+        return when if when is TRUE else self.path.decides(when)
 
     def settle(self, value: Value) -> Value:
         while isinstance(value, Choice):
