@@ -130,6 +130,17 @@ def test_heavy_statements_before_a_role_do_not_starve_it(tmp_path, layout, work)
     assert (roles(report), verdicts(report)) == ([("a", ["find_order"], True)], ERROR)
 
 
+def test_a_heavy_block_that_feeds_the_prompt_leaves_steps_for_the_tools(tmp_path):
+    sums = "".join(f"        notes.append(str({LOOP}))\n" for _ in range(12))
+    source = f"""def build(is_new):
+    notes = []
+    if is_new:
+{sums}    tools = [each for each in [find_order] if sum(range(9)) and all(n >= 0 for n in range(200))]
+    return Agent(name='a', instructions={CALL} + ' '.join(notes), tools=tools)
+"""
+    assert roles(checked(tmp_path, source)) == [("a", ["find_order"], True)]
+
+
 @pytest.mark.parametrize("name", ["aaa", "zzz"])
 def test_a_heavy_module_does_not_starve_another(tmp_path, name):
     heavy = "from agents import Agent\nfrom mill import grind\n" + "grind()\n" * 12

@@ -37,9 +37,8 @@ from toolint.project.layout import Layout
 from toolint.project.scans import has_match
 from toolint.syntax.nodes import lines_of
 
-_BLOCKS = (ast.AsyncWith, ast.If, ast.Match, ast.Try, ast.With)  # whose statements each have a budget already
+_BLOCKS = (ast.AsyncWith, ast.If, ast.Match, ast.Try, ast.With)  # whose statements each get a share of its budget
 _BESIDE = (Part.ASIDE, Part.SETS_UP)
-_FEEDING = (Part.FEEDS, Part.HAS_A_SAY)
 _JUMPS = (ast.Break, ast.Continue, ast.Raise, ast.Return)
 
 
@@ -91,7 +90,7 @@ class Interpreter(Evaluator):
             self.node = node
             part = None if self.probe else self.spending.parts.get(node)
             is_overdrawn = self.is_spent and self.steps > self.deadline + self._overdraft(part)
-            if part in _BESIDE or (part in _FEEDING and (is_overdrawn or not isinstance(node, _BLOCKS))):
+            if part is not None and part is not Part.ROUTE:
                 self._execute_apart(node, part, is_overdrawn)
             elif is_overdrawn and self.calls:
                 self.leave("return", self.unknown("result", "it takes too long to evaluate", Kind.UNCLEAR))
@@ -102,8 +101,12 @@ class Interpreter(Evaluator):
         """A statement beside a route has a budget of its own, so that it can't starve the lines that build a role."""
         is_aside, before, mark = part in _BESIDE, self.steps, len(self.touched)
         steps = (self.deadline - self.steps) * 2 // 3
-        steps = min(steps // 4, self.limits.side_steps) if part is Part.HAS_A_SAY else steps
-        steps = min(steps, self.aside_steps + self.limits.setup_steps * (part is Part.SETS_UP)) if is_aside else steps
+        if is_aside:
+            steps = min(steps, self.aside_steps + self.limits.setup_steps * (part is Part.SETS_UP))
+        elif isinstance(node, _BLOCKS):
+            steps = (self.deadline - self.steps) * 3 // 4
+        elif part is Part.HAS_A_SAY:
+            steps = min(steps // 4, self.limits.side_steps)
         if (is_overdrawn or (is_aside and steps <= 0)) and not isinstance(node, _JUMPS):
             skip(self, node)
         elif executor := statements.EXECUTORS.get(type(node)):
