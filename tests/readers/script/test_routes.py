@@ -4,6 +4,7 @@ import pytest
 
 from support import findings, flagged, prompt, role, roles, tool_names
 from toolint.model import Exposure, Severity
+from toolint.project.limits import Limits
 
 SDK = 'import OpenAI from "openai";\nconst client = new OpenAI();\n'
 TOOL = 'const tool = (name) => ({ type: "function", function: { name, description: `Opens ${name}.` } });\n'
@@ -205,3 +206,45 @@ def test_a_request_in_a_callback_is_found_though_its_wrapper_is_not_followed(tmp
     """
     found = role(tmp_path, app(code))
     assert (found.name, prompt(found), tool_names(found)) == ("clerk", "Count.", ["count_stock"])
+
+
+def test_what_follows_the_last_request_of_a_route_is_not_evaluated(tmp_path):
+    files = app(f"""
+    async function ask(system) {{
+      const reply = await {send("system", "[]")};
+      return (await import("./report")).of(reply);
+    }}
+    async function main() {{ await ask("Count."); }}
+    main();""")
+    found = role(tmp_path, files | {"report.ts": "export const of = (reply) => reply;"})
+    assert prompt(found) == "Count." and "report.ts" not in found.reads
+
+
+@pytest.mark.parametrize("caller", ["export async function main() { BODY }", "BODY"])
+def test_a_function_runs_to_its_end_while_a_caller_has_a_request_to_come(tmp_path, caller):
+    body = "const tools = await prepare();\n" + send('"Count."', "tools")
+    code = f"""async function prepare() {{ await {send('"Plan."', "[]")}; return [tool("count_stock")]; }}\n"""
+    found = {prompt(each): tool_names(each) for each in roles(tmp_path, app(code + caller.replace("BODY", body)))}
+    assert found == {"Plan.": [], "Count.": ["count_stock"]}
+
+
+def test_each_round_of_a_loop_gets_to_its_request(tmp_path):
+    code = f"""export async function main() {{
+      for (const name of ["count_stock", "place_order"]) {{
+        const tools = [tool(name)];
+        const reply = await {send("`Call ${name}.`", "tools")};
+        console.log(reply);
+      }}
+    }}"""
+    assert sorted(map(tool_names, roles(tmp_path, app(code)))) == [["count_stock"], ["place_order"]]
+
+
+def test_a_request_keeps_its_tools_though_the_way_to_it_took_every_step(tmp_path):
+    choices = " : ".join(f'process.env.SHOP_{n} ? [tool("count_{n}")]' for n in range(6))
+    code = f"""const tools = {choices} : [];
+    export function clerk() {{
+      for (let a = 0; a < 4000; a++) for (let b = 0; b < 4000; b++) a * b;
+      return {send('"Count."', "tools")};
+    }}"""
+    (found,) = roles(tmp_path, app(code), limits=Limits(script_start_steps=2_000, overdraft_steps=0))
+    assert tool_names(found) == [f"count_{n}" for n in range(6)]

@@ -205,7 +205,7 @@ def _run_or_skip(it: ScriptInterpreter, function: Closure, this: Value, args: Ar
     is_blind = any(isinstance(value, Unknown) for value in args.positional[:2])
     if depth >= _MAX_RECURSION or (depth and not is_tiny and (is_on_route or is_blind)):
         return skipping.result_of_skipping(it, function, this, args, "keeps calling itself")
-    if is_on_route and node.id in it.settled:
+    if is_on_route and node.id in it.settled and not skipping.may_feed_a_request(it):
         return it.unknown("reply", "it is the model's reply")
     if is_on_route and it.steps < it.deadline + it.start_steps():
         return _run(it, function, this, args)

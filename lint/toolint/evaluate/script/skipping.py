@@ -13,7 +13,7 @@ from toolint.evaluate.core.values import Args, Choice, Dict, Instance, Seq, Unkn
 from toolint.evaluate.script.values import Closure, script_of
 from toolint.evaluate.script.writers import may_change
 from toolint.model import Kind, Text
-from toolint.syntax.script.trees import bound_names, holder_of, parameters_of
+from toolint.syntax.script.trees import bound_names, field, holder_of, parameters_of, parts, spelling
 
 if TYPE_CHECKING:
     from toolint.evaluate.script.interpreter import ScriptInterpreter
@@ -51,6 +51,16 @@ def may_word_an_answer(it: ScriptInterpreter, function: Closure, args: Args) -> 
     if function.syntax.id not in it.wordy:
         it.wordy[function.syntax.id] = _SENTENCE_OR_HAND_OVER.search(source) is not None
     return len(it.calls) == 1 or it.wordy[function.syntax.id] or has_material(args.positional)
+
+
+def may_feed_a_request(it: ScriptInterpreter) -> bool:
+    """Whether the call being made sets a variable that a later statement on a route spells."""
+    holder = holder_of(it.at) if isinstance(it.at, Node) else None
+    if holder is None or holder.type != "variable_declarator" or (statement := holder.parent) is None:
+        return False
+    later = (each for each in parts(statement.parent) if each.start_byte > statement.start_byte and each.id in it.route)
+    spelt = {word for each in later for word in re.findall(r"[\w$]+", spelling(each))}
+    return not spelt.isdisjoint(bound_names(field(holder, "name")))
 
 
 def result_of_skipping(it: ScriptInterpreter, function: Closure, this: Value, args: Args, reason: str) -> Unknown:

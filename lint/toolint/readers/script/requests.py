@@ -25,8 +25,13 @@ _COPIED = {"tools": 1, "messages": 2, "input": 2, "activeTools": 1}  # each with
 def keep(it: ScriptInterpreter, kind: LibraryClass, args: Args, options: Value, **fields: Value) -> Instance:
     """`options` is the object that the call is given. In a tool's trial run, nothing is kept."""
     made = it.allocate(kind, args)
-    if it.probe:
-        return made
+    if not it.probe:
+        with it.budget(it.limits.script_call_steps, guesses_cost=False):  # the way here may have used up every step
+            _take(it, made, options, fields)
+    return made
+
+
+def _take(it: ScriptInterpreter, made: Instance, options: Value, fields: dict[str, Value]) -> None:
     classes.take_options(it, made, options)
     made.attrs = {name: None if value is NULL else value for name, value in (made.attrs | fields).items()}
     if made.open and "tools" in made.attrs:  # what else is spread in is hardly more tools
@@ -37,7 +42,6 @@ def keep(it: ScriptInterpreter, kind: LibraryClass, args: Args, options: Value, 
         _LOOPED_TOOLS.set(made, (tools, len(tools.items)))
     for name in filter(made.attrs.__contains__, _COPIED):
         made.attrs[name] = properties.snapshot(it, made.attrs[name], _COPIED[name])
-    return made
 
 
 def reply(it: ScriptInterpreter) -> Unknown:
