@@ -54,6 +54,18 @@ def tells_of_others(mention: Mention, named: Set[str], role: Role, scope: Scope)
     return 2 * len(named & held) > len(named)
 
 
+def partner_in(mention: Mention, named: Set[str], role: Role, scope: Scope) -> Role | None:
+    """A role with that tool which reads the same words, and lacks another tool `named` there that this one has.
+
+    Then neither has all that the prompt names, so it is written for both, as for two phases of one agent.
+    """
+    if mention.source.tool or role.host or (spelt := mention.text.spelling_at(mention.start, mention.end)) is None:
+        return None
+    own = [name for name in named if _has(role, name)]
+    others = (each for each in scope.roles if _has(each, mention.name) and not all(_has(each, name) for name in own))
+    return next((each for each in others if each.is_complete and spelt.origin.span in _written_at(each)), None)
+
+
 def holder_named_before(mention: Mention, role: Role, scope: Scope) -> Role | None:
     """A role with that tool which the sentence has just named, as in "the billing agent sends it by x"."""
     before = mention.candidate.run.before

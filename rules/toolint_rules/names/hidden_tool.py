@@ -10,6 +10,7 @@ from toolint.analysis.circumstances import (
     is_in_scope,
     names_its_switch,
     other_server_with,
+    partner_in,
     teammate_with,
     tells_of_others,
     twin_with,
@@ -50,7 +51,8 @@ def hidden_tool(facts: RoleFacts) -> Iterator[Problem]:
     may hang on the same test, when the tool is there until a user turns it off or hangs only on a test that toolint
     can't follow, when only an example script or a stand-in for a role with tools from outside lacks it, and when a
     tool's text points to a teammate's tool, or an MCP server to that of another server or of the project's own client.
-    So are more than ten such names in one role in code, and those of a prompt that seems to be about another role.
+    So are more than ten such names in one role in code, those of a prompt that seems to be about another role, and
+    those of one that two roles share, if each has a part of its tools.
 
     While some of a role's tools are unknown, a name is reported only if the change under review took that tool from
     the role, or as a warning if it is the only one of the prompt's many tools that was not found. In a coding agent's
@@ -200,6 +202,8 @@ def _circumstance(mention: Mention, facts: RoleFacts, place: Place, *, is_offere
         return f"; the sentence may be about `{holder.name}`, which has it", True
     if may_be_anothers and tells_of_others(mention, facts.names_in[mention.text], role, scope):
         return "; the text may be about other roles, which have most of its tools", True
+    if may_be_anothers and (partner := partner_in(mention, facts.names_in[mention.text], role, scope)):
+        return f"; `{partner.name}` reads this too, and each has a part of its tools", True
     # One line may build roles with and without the tool, by a test that we lost or by the user's choice.
     is_apart = hangs_on_lost_test(mention.when) or is_picked_by_user(role.exists_when)
     return variant_note(name, role, scope), is_apart and twin_with(name, role, scope) is not None

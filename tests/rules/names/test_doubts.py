@@ -480,3 +480,18 @@ def test_a_tool_that_runs_code_describes_what_that_code_can_call(tmp_path, hint,
         Agent(name="analyst", instructions="Help.", tools=[run_python])
     """
     assert severities(tmp_path, {"app.py": app}) == expected
+
+
+@pytest.mark.parametrize(("planners", "severity"), [("read_tides", "warning"), ("read_tides, read_charts", "error")])
+def test_a_shared_prompt_may_be_for_two_roles_that_each_have_a_part_of_its_tools(tmp_path, planners, severity):
+    app = f"""
+        from agents import Agent, function_tool
+        from tides import read_tides
+        @function_tool
+        def read_charts(area: str) -> str:
+            "Give the depths of one area."
+        RULES = "Call `read_tides` first. Then call `read_charts`."
+        Agent(name="planner", instructions=RULES, tools=[{planners}])
+        Agent(name="pilot", instructions=RULES, tools=[read_charts])
+    """
+    assert ("read_tides", severity) in severities(tmp_path, {"app.py": app, "tides.py": TIDES})
