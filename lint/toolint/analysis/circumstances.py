@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Iterable, Iterator, Set
 
-from toolint.analysis.mentions.mention import Mention
+from toolint.analysis.mentions.mention import Mention, texts_of
 from toolint.identifiers import words_of
-from toolint.model import TRUE, Condition, Kind, Place, Role, RoleKind, Scope, Span, rough_span
+from toolint.model import TRUE, Condition, Kind, Place, Role, RoleKind, Scope, Span, Text
 
 _EXAMPLES = r"(?i)(?:^|/)(?:examples?|demos?|samples?|cookbooks?|tutorials?)/"
 _FEWEST_FOREIGN = 3
+_MOST_MENTIONS = 20  # of one name in a text; what it hangs on is said early
 _FEW_OWN = 0.2  # of the tools that a prompt names
 
 
@@ -33,12 +34,28 @@ def is_fallback(role: Role, scope: Scope) -> bool:
     )
 
 
-def answers_for(name: str, words: Place, role: Role, scope: Scope) -> Role | None:
-    """For a call that can only give an answer of a fixed form: a role with that tool which reads the same words."""
-    choice = role.request.options.get("tool_choice")
-    is_forced = len(role.offers) == 1 and isinstance(choice, Mapping) and not {"name", "function"}.isdisjoint(choice)
-    others = (other for other in scope.roles if _has(other, name)) if role.only_answers or is_forced else ()
-    return next((other for other in others if rough_span(words) in _written_at(other)), None)
+def written_for(mention: Mention, role: Role, scope: Scope) -> Role | None:
+    """For one call of a harness, or a role that only gives an answer: a role with that tool which reads the same words.
+
+    Such a call is mostly meant to have fewer tools: it closes a turn, is one phase, or is picked in a way that we lost.
+    """
+    source, spelt = mention.source, mention.text.spelling_at(mention.start, mention.end)
+    if not (role.is_one_call or role.only_answers) or spelt is None:
+        return None
+    # A message may have been added after the other role's call, so the rest of the conversation stands for it.
+    words = {spelt.origin.span, *(_written_in(each.text for each in role.prompts) if source.is_message else ())}
+    for other in scope.roles:
+        if other.kind is RoleKind.SWEEP or not _has(other, mention.name):
+            continue
+        # A tool's own answer leads the model astray in any call, unless we only guessed its code from its name.
+        is_own_answer = source.kind == "result" and source.tool and _places(other) >= {source.tool.place}
+        if not is_own_answer and not words.isdisjoint(_written_in(text for text, _ in texts_of(other))):
+            return other
+    return None
+
+
+def _places(role: Role) -> set[Place]:
+    return {offer.tool.place for offer in role.offers}
 
 
 def tells_of_others(mention: Mention, named: Set[str], role: Role, scope: Scope) -> bool:
@@ -54,18 +71,6 @@ def tells_of_others(mention: Mention, named: Set[str], role: Role, scope: Scope)
     return 2 * len(named & held) > len(named)
 
 
-def partner_in(mention: Mention, named: Set[str], role: Role, scope: Scope) -> Role | None:
-    """A role with that tool which reads the same words, and lacks another tool `named` there that this one has.
-
-    Then neither has all that the prompt names, so it is written for both, as for two phases of one agent.
-    """
-    if mention.source.tool or role.host or (spelt := mention.text.spelling_at(mention.start, mention.end)) is None:
-        return None
-    own = [name for name in named if _has(role, name)]
-    others = (each for each in scope.roles if _has(each, mention.name) and not all(_has(each, name) for name in own))
-    return next((each for each in others if each.is_complete and spelt.origin.span in _written_at(each)), None)
-
-
 def holder_named_before(mention: Mention, role: Role, scope: Scope) -> Role | None:
     """A role with that tool which the sentence has just named, as in "the billing agent sends it by x"."""
     before = mention.candidate.run.before
@@ -77,16 +82,17 @@ def holder_named_before(mention: Mention, role: Role, scope: Scope) -> Role | No
     return None
 
 
-def _written_at(role: Role) -> Iterator[Span]:
-    return (piece.origin.span for prompt in role.prompts for piece in prompt.text.pieces if piece.origin)
+def _written_in(texts: Iterable[Text]) -> Iterator[Span]:
+    return (piece.origin.span for text in texts for piece in text.pieces if piece.origin)
 
 
 def names_its_switch(mention: Mention, missing: Condition) -> bool:
     """Whether the text tells the model of the variable or option without which the tool is `missing`.
 
-    It may spell it, or have one of its words in a clause such as "if Stripe is configured".
+    It may spell it, or have one of its words in a clause such as "if Stripe is configured". Any such clause will do
+    for a test that we could not follow.
     """
-    tool, run = mention.source.tool, mention.candidate.run
+    tool, scan = mention.source.tool, mention.candidate.run.scan
     said = " ".join(
         each.flat for each in (tool.results if tool and mention.source.kind == "result" else [mention.text])
     )
@@ -95,10 +101,24 @@ def names_its_switch(mention: Mention, missing: Condition) -> bool:
         for tested in missing.atoms()
         if tested.kind in (Kind.ENV, Kind.SETTING, Kind.MODULE, Kind.PROGRAM)
     }
-    clause = run.scan.cues.last("if_set_up", f"{run.scan.lead_of(run.members[0])} {run.around}")
-    if clause and any(set(words_of(clause[1])).intersection(words) for words in switches):
-        return True
+    runs = [each.run for each in scan.by_name[mention.name][:_MOST_MENTIONS]] if missing is not TRUE else []
+    for clause in filter(None, (scan.cues.last("if_set_up", f"{scan.lead_of(r.members[0])} {r.around}") for r in runs)):
+        if missing.vagueness or any(set(words_of(clause[0])).intersection(words) for words in switches):
+            return True
     return any(len(words) > 1 and re.search(rf"(?i)\b{'[_-]'.join(words)}\b", said) for words in switches)
+
+
+def helper_named_above(mention: Mention, role: Role, scope: Scope) -> Role | None:
+    """For an entry of a list: a subagent with unknown tools that a line which leads to the entry names."""
+    helpers = [other for other in scope.roles if other.name in role.peers and not other.is_complete]
+    scan, line = mention.candidate.run.scan, mention.candidate.line
+    above = line.lead if mention.candidate.run.members[0].heads_line else None
+    while helpers and above:
+        spelt = set(map(words_of, re.findall(r"[\w-]+", scan.text[above.start : above.end])))
+        if named := next((other for other in helpers if words_of(other.name) in spelt), None):
+            return named
+        above = above.lead
+    return None
 
 
 def is_for_another_program(role: Role) -> bool:

@@ -65,6 +65,7 @@ class Role:
     variant: str = ""  # the task, caller or key that tells it from a namesake in the same file
     former_names: tuple[str, ...] = ()  # by which a config may call it too: that of the method which sends its request
     route: tuple[Span, ...] = ()  # of a role in code: the calls that were under way, and last the one that builds it
+    is_one_call: bool = False  # it stands for one call to a model, and not for an agent that a framework declares
     is_adapted: bool = False  # its request goes through one of the project's adapters for providers
     model: str | None = None
     request: Request = field(default_factory=Request)

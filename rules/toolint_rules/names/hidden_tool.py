@@ -3,18 +3,17 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from toolint.analysis.circumstances import (
-    answers_for,
     client_with,
     example_script,
     holder_named_before,
     is_in_scope,
     names_its_switch,
     other_server_with,
-    partner_in,
     teammate_with,
     tells_of_others,
     twin_with,
     variant_note,
+    written_for,
 )
 from toolint.analysis.facts import RoleFacts
 from toolint.analysis.mentions import Mention, places_of
@@ -52,7 +51,7 @@ def hidden_tool(facts: RoleFacts) -> Iterator[Problem]:
     can't follow, when only an example script or a stand-in for a role with tools from outside lacks it, and when a
     tool's text points to a teammate's tool, or an MCP server to that of another server or of the project's own client.
     So are more than ten such names in one role in code, those of a prompt that seems to be about another role, and
-    those of one that two roles share, if each has a part of its tools.
+    those that a direct call to a model reads in a prompt or description of another role, which has the tool.
 
     While some of a role's tools are unknown, a name is reported only if the change under review took that tool from
     the role, or as a warning if it is the only one of the prompt's many tools that was not found. In a coding agent's
@@ -196,14 +195,13 @@ def _circumstance(mention: Mention, facts: RoleFacts, place: Place, *, is_offere
         return f"; its teammate `{mate.name}` has it", True
     if is_offered:
         return "", False
-    if asked := answers_for(name, place, role, scope):
-        return f" in the call that only gets an answer after `{asked.name}`", True
+    if not is_misnamed and (meant := written_for(mention, role, scope)):
+        other = "another of its calls" if meant.name == role.name else f"`{meant.name}`"
+        return f"; the text may be meant for {other}, which has it", True
     if may_be_anothers and (holder := holder_named_before(mention, role, scope)):
         return f"; the sentence may be about `{holder.name}`, which has it", True
     if may_be_anothers and tells_of_others(mention, facts.names_in[mention.text], role, scope):
         return "; the text may be about other roles, which have most of its tools", True
-    if may_be_anothers and (partner := partner_in(mention, facts.names_in[mention.text], role, scope)):
-        return f"; `{partner.name}` reads this too, and each has a part of its tools", True
     # One line may build roles with and without the tool, by a test that we lost or by the user's choice.
     is_apart = hangs_on_lost_test(mention.when) or is_picked_by_user(role.exists_when)
     return variant_note(name, role, scope), is_apart and twin_with(name, role, scope) is not None

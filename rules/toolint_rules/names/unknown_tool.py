@@ -2,7 +2,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from toolint.analysis.circumstances import is_foreign_to_host, tells_of_others
+from toolint.analysis.circumstances import helper_named_above, is_foreign_to_host, tells_of_others
 from toolint.analysis.facts import RoleFacts
 from toolint.analysis.mentions import Likeness, Suggestion, places_of
 from toolint.model import FALSE, Note, Problem, Severity
@@ -101,7 +101,9 @@ def _in_texts(facts: RoleFacts) -> Iterator[Problem]:
         hosted = facts.offers.get(suggestion.name, ()) if suggestion else ()
         sure &= not any(o.tool.builtin and o.tool.schema is None and mention.name in o.tool.aliases for o in hosted)
         if sure and not (suggestion and suggestion.is_plain):
-            sure = not tells_of_others(mention, facts.names_in[mention.text], role, facts.shared.scope)
+            scope = facts.shared.scope
+            is_about_others = tells_of_others(mention, facts.names_in[mention.text], role, scope)
+            sure = not (is_about_others or helper_named_above(mention, role, scope))
         fact = "there is no such tool" if complete else "no known tool has that name"
         yield Problem(
             f"{mention.source.words} names `{mention.name}`, but {fact}.",

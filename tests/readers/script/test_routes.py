@@ -248,3 +248,12 @@ def test_a_request_keeps_its_tools_though_the_way_to_it_took_every_step(tmp_path
     }}"""
     (found,) = roles(tmp_path, app(code), limits=Limits(script_start_steps=2_000, overdraft_steps=0))
     assert tool_names(found) == [f"count_{n}" for n in range(6)]
+
+
+@pytest.mark.parametrize("file", ["FILES[kind]", '"built.md"', 'kind ? "count.md" : "built.md"'])
+def test_a_file_that_the_source_lacks_may_be_in_the_build(tmp_path, file):
+    system = "fs.readFileSync(`${import.meta.dirname}/" + f"${{{file}}}`, 'utf8')"
+    code = f"""import fs from "node:fs";
+    const FILES = {{ count: "count.md" }};
+    export const clerk = (kind) => {send(system, "[]")};"""
+    assert flagged(tmp_path, app(code) | {"count.md": "Count the shelves."}) == []

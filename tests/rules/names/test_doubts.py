@@ -212,14 +212,15 @@ def test_a_switch_with_a_second_default_is_no_plain_option(tmp_path, further):
 
 
 @pytest.mark.parametrize(
-    ("choice", "prompt", "severity"),
+    ("prompt", "messages", "severity"),
     [
-        ('{"type": "tool", "name": "write_log"}', "RULES", "warning"),
-        ('{"type": "auto"}', "RULES", "error"),
-        ('{"type": "tool", "name": "write_log"}', '"Call `read_tides` at once."', "error"),
+        ("RULES", "told", "warning"),
+        ("RULES", '[{"role": "user", "content": "You must call `read_tides`."}]', "warning"),
+        ('"Call `read_tides` at once."', "told", "error"),
+        ('"Be brief."', '[{"role": "user", "content": "You must call `read_tides`."}]', "error"),
     ],
 )
-def test_a_forced_answer_that_reuses_the_prompt_of_a_role_with_the_tool(tmp_path, choice, prompt, severity):
+def test_a_direct_call_that_reuses_the_prompt_of_a_role_with_the_tool(tmp_path, prompt, messages, severity):
     app = f"""
         import anthropic
         RULES = "Call `read_tides` first."
@@ -229,7 +230,34 @@ def test_a_forced_answer_that_reuses_the_prompt_of_a_role_with_the_tool(tmp_path
         def pilot(told):
             client.messages.create(model="m", system=RULES, messages=told, tools=[TIDES])
         def close(told):
-            client.messages.create(model="m", system={prompt}, messages=told, tools=[LOG], tool_choice={choice})
+            client.messages.create(model="m", system={prompt}, messages={messages}, tools=[LOG])
+    """
+    assert set(severities(tmp_path, {"app.py": app})) == {("read_tides", severity)}
+
+
+def test_two_agents_of_a_framework_that_share_a_prompt_must_both_have_its_tools(tmp_path):
+    app = """
+        from agents import Agent
+        from tides import RULES, read_tides
+        Agent(name="pilot", instructions=RULES, tools=[read_tides])
+        Agent(name="cook", instructions=RULES)
+    """
+    assert severities(tmp_path, {"app.py": app, "tides.py": TIDES}) == [("read_tides", "error")]
+
+
+@pytest.mark.parametrize(("schema", "severity"), [("LOG", "error"), ('{**LOG, "name": "write_log"}', "warning")])
+def test_a_tools_answer_misleads_a_direct_call_unless_its_code_may_be_a_namesakes(tmp_path, schema, severity):
+    app = f"""
+        import anthropic
+        TIDES = {{"name": "read_tides", "description": "Give the times of high water.", "input_schema": {{}}}}
+        LOG = {{"name": "write_log", "description": "Write up what was found.", "input_schema": {{}}}}
+        def write_log():
+            return "The log is empty. Call `read_tides` first."
+        client = anthropic.Anthropic()
+        def pilot(told):
+            client.messages.create(model="m", system="Steer.", messages=told, tools=[TIDES, LOG])
+        def clerk(told):
+            client.messages.create(model="m", system="Write.", messages=told, tools=[{schema}])
     """
     assert severities(tmp_path, {"app.py": app}) == [("read_tides", severity)]
 
@@ -482,16 +510,50 @@ def test_a_tool_that_runs_code_describes_what_that_code_can_call(tmp_path, hint,
     assert severities(tmp_path, {"app.py": app}) == expected
 
 
-@pytest.mark.parametrize(("planners", "severity"), [("read_tides", "warning"), ("read_tides, read_charts", "error")])
-def test_a_shared_prompt_may_be_for_two_roles_that_each_have_a_part_of_its_tools(tmp_path, planners, severity):
+@pytest.mark.parametrize(
+    ("told", "severity"),
+    [
+        ("If the charts have been indexed, you also have these tools:\n- `read_tides`: gives high water", "warning"),
+        ("Tides (if the radio is connected): you have `read_tides`.\n\nAlways call `read_tides` first.", "warning"),
+        ("If the captain asks, call `read_tides`.", "error"),
+    ],
+)
+def test_a_text_may_say_that_a_tool_hangs_on_something_that_we_could_not_follow(tmp_path, told, severity):
     app = f"""
-        from agents import Agent, function_tool
+        from agents import Agent
         from tides import read_tides
-        @function_tool
-        def read_charts(area: str) -> str:
-            "Give the depths of one area."
-        RULES = "Call `read_tides` first. Then call `read_charts`."
-        Agent(name="planner", instructions=RULES, tools=[{planners}])
-        Agent(name="pilot", instructions=RULES, tools=[read_charts])
+        def pilot(token):
+            return Agent(name="pilot", instructions={told!r}, tools=[read_tides] if token else [])
     """
-    assert ("read_tides", severity) in severities(tmp_path, {"app.py": app, "tides.py": TIDES})
+    assert set(severities(tmp_path, {"app.py": app, "tides.py": TIDES})) == {("read_tides", severity)}
+
+
+@pytest.mark.parametrize(
+    ("heading", "tools", "severity"),
+    [
+        ("`tide_agent`", "vendor.tools()", "warning"),
+        ("`tide_agent`", "[]", "error"),
+        ("You", "vendor.tools()", "error"),
+    ],
+)
+def test_a_list_under_a_subagents_name_may_hold_its_unknown_tools(tmp_path, heading, tools, severity):
+    told = f"## {heading}\n\n- Available tools:\n  - `fetch_tide_table`: gives the table of one port"
+    app = f"""
+        import vendor
+        from google.adk.agents import Agent
+        helper = Agent(name="TideAgent", model="gemini-2.5-flash", instruction="Look it up.", tools={tools})
+        root_agent = Agent(name="pilot", model="gemini-2.5-flash", instruction={told!r}, sub_agents=[helper])
+    """
+    assert severities(tmp_path, {"app.py": app}) == [("fetch_tide_table", severity)]
+
+
+@pytest.mark.parametrize(("default", "count"), [("", 0), (", 'gone.md'", 1)])
+def test_a_look_up_that_may_find_nothing_names_no_missing_file(tmp_path, default, count):
+    app = f"""
+        from pathlib import Path
+        from agents import Agent
+        def pilot(kind):
+            name = {{"tides": "tides.md"}}.get(kind{default})
+            return Agent(name="pilot", instructions=(Path(__file__).parent / f"{{name}}").read_text())
+    """
+    assert len(findings(tmp_path, {"app.py": app, "tides.md": "Watch the tides."}, select=["unreadable-file"])) == count

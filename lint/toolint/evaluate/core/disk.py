@@ -9,6 +9,7 @@ from glob import escape
 from typing import TYPE_CHECKING
 
 from toolint.evaluate.core import defaults, splicing
+from toolint.evaluate.core.choices import spellings
 from toolint.evaluate.core.material import PROSE_WORTH
 from toolint.evaluate.core.values import MISSING, FilePath, Unknown, Value
 from toolint.model import EMPTY, HOLE, Condition, Fault, Kind, Text
@@ -103,7 +104,9 @@ def matching_files(it: Evaluator, path: Text) -> list[tuple[Condition, str]]:
 
 def _absent(it: Evaluator, path: Text) -> Value:
     inside = _candidates(it, path.exact) if path.exact and path.exact.startswith("/") else []
-    if not inside or it.layout.git.would_ignore(inside[0]):
+    # A name such as `prompts/None` comes of a look-up that we could not decide.
+    is_made_up = any(piece.origin is None and piece.text == "None" for piece in path.pieces)
+    if not inside or is_made_up or it.layout.git.would_ignore(inside[0]):
         label = posixpath.basename(path.shown()) or "file"
         absent = it.unknown(label, f"the file `{label}` is not in the project, or is chosen at run time")
         absent.absent_file = "users" if defaults.is_users_own(it, path) else "projects" if path.exact else None
@@ -117,8 +120,8 @@ def _absent(it: Evaluator, path: Text) -> Value:
 
 
 def doubt(it: Evaluator, path: Value) -> None:
-    if exact := it.text(path).exact:
-        it.doubted.update(filter(None, _candidates(it, exact)))
+    for _, spelt in spellings(it.text(path), it.path) or ():
+        it.doubted.update(filter(None, _candidates(it, spelt.exact) if spelt.exact else ()))
 
 
 def exists(it: Evaluator, path: Text, kind: str | None) -> Condition:

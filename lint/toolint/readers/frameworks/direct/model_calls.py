@@ -29,6 +29,7 @@ from toolint.wire.hosted import other_names_in
 
 # Each reader has a subclass. Its attributes are the request's fields, with `model` and `tools` under those names.
 CALL = Library().cls("ModelCall")
+CALL.is_request = True
 
 UNBOUNDED_LOOP = Slot[Span | None](None)  # as in `Role`
 _HAS_FALLBACK = Slot(False)

@@ -48,6 +48,7 @@ _ANY_MODEL = LIBRARY.cls("init_chat_model", "model")
 # A model with what has been put around it: `model`, and maybe `prompt`, `tools` and `schema`.
 RUNNABLE = Library().cls("Runnable")
 _CALL = Library().cls("Call", "runnable messages")
+_CALL.is_request = RUNNABLE.is_request = True
 _USE = Library().cls("Use", "runnable")  # notes that another role stands for it
 
 HAS_FALLBACK = Slot(False)  # of a runnable
