@@ -257,3 +257,13 @@ def test_a_file_that_the_source_lacks_may_be_in_the_build(tmp_path, file):
     const FILES = {{ count: "count.md" }};
     export const clerk = (kind) => {send(system, "[]")};"""
     assert flagged(tmp_path, app(code) | {"count.md": "Count the shelves."}) == []
+
+
+def test_a_body_that_is_chosen_as_it_is_encoded_is_a_request(tmp_path):
+    code = """function ask(messages, tools) {
+      const body = JSON.stringify(process.env.PLAIN ? { model: "m", messages } : { model: "m", messages, tools });
+      return fetch(`${process.env.URL}/chat/completions`, { method: "POST", body });
+    }
+    export const clerk = () => ask([{ role: "system", content: "Count." }], [tool("count_stock")]);"""
+    found = roles(tmp_path, {"app.ts": TOOL + code})
+    assert ("Count.", ["count_stock"]) in [(prompt(each), tool_names(each)) for each in found]

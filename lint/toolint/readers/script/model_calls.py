@@ -111,8 +111,8 @@ def _send_message(it: ScriptInterpreter, chat: Instance, args: Args) -> Value:
 @OPENAI.watch("stringify")
 def _encode(it: ScriptInterpreter, args: Args) -> None:
     """A body that is encoded is posted, by whatever client. One that is indented is meant for a log."""
-    if len(args.positional) == 1:
-        _posted(it, args, it.settle(args.get(0)), must_have_url=True)
+    if len(args.positional) == 1 and not it.probe and it.is_on_a_route():
+        it.each(it.settle(args.get(0)), partial(_posted, it, args, must_have_url=True))
 
 
 @OPENAI.watch("*")
