@@ -267,3 +267,14 @@ def test_a_body_that_is_chosen_as_it_is_encoded_is_a_request(tmp_path):
     export const clerk = () => ask([{ role: "system", content: "Count." }], [tool("count_stock")]);"""
     found = roles(tmp_path, {"app.ts": TOOL + code})
     assert ("Count.", ["count_stock"]) in [(prompt(each), tool_names(each)) for each in found]
+
+
+@pytest.mark.parametrize("address", ["/v1/messages", "/messages"])
+@pytest.mark.parametrize(("chat_tool", "count"), [('tool("count_stock")', 0), ("FLAT", 1)])
+def test_each_request_of_a_module_is_held_to_its_own_api(tmp_path, address, chat_tool, count):
+    code = f"""const FLAT = {{ name: "count_stock", description: "Count.", input_schema: {{ type: "object" }} }};
+    export const one = (messages) =>
+      fetch(`${{base}}/chat/completions`, {{ body: JSON.stringify({{ model: "m", messages, tools: [{chat_tool}] }}) }});
+    export const other = (messages) =>
+      fetch(`${{base}}{address}`, {{ body: JSON.stringify({{ model: "m", messages, tools: [FLAT] }}) }});"""
+    assert len(findings(tmp_path, {"app.ts": TOOL + code}, select=["invalid-schema"])) == count

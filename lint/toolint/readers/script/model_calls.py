@@ -5,6 +5,7 @@ Checked against openai 7.82, @anthropic-ai/sdk 1.25 and @google/genai 3.12.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -14,7 +15,7 @@ from toolint.evaluate.core.state import Slot
 from toolint.evaluate.core.values import MISSING, Args, Dict, External, Instance, Unknown, Value, root_of
 from toolint.evaluate.script.builtins.zod import Mode
 from toolint.evaluate.script.interpreter import ScriptInterpreter
-from toolint.evaluate.script.values import UP_TO_CALLERS
+from toolint.evaluate.script.values import UP_TO_CALLERS, Closure
 from toolint.index.script.triggers import Trigger
 from toolint.model import Role, Text
 from toolint.model.request import Api
@@ -48,6 +49,7 @@ _URLS: dict[str, Api] = {
     "/responses": "openai-responses",
     "/api/chat": "ollama",
 }
+_OTHER_PROVIDERS = rb"anthropic-version|/messages\b|input_schema"
 _OTHER_ENDPOINTS = (b"/count_tokens", b"/embeddings", b"/input_tokens", b"/moderations")
 GOOGLE.names |= {
     f"{holder}.{name}": Text.plain(name if holder == "Type" else name.lower())
@@ -130,15 +132,28 @@ def _posted(it: ScriptInterpreter, args: Args, body: Value, *, must_have_url: bo
         _IS_REPLACED.set(_keep(it, None, args, body), True)  # it only leads on to the callers, who make the bodies
     if not isinstance(body, Dict):
         return
-    api = next((api for ending, api in _URLS.items() if ending.encode() in it.module.script.data), None)
+    apis = _apis_in(it.module.script.data)
     if any(ending in it.module.script.data for ending in _OTHER_ENDPOINTS) and "tools" not in body.entries:
         return
-    converses = "messages" in body.entries or (api == "openai-responses" and "input" in body.entries)
-    if converses and "model" in body.entries and (api if must_have_url else "tools" in body.entries):
-        made = _keep(it, api, args, body)
+    converses = "messages" in body.entries or ("openai-responses" in apis and "input" in body.entries)
+    if converses and "model" in body.entries and (apis if must_have_url else "tools" in body.entries):
+        made = _keep(it, _api_here(it, apis), args, body)
         _IS_CONVERTED.set(made, not must_have_url)
         if is_ours:
             made.escaped = it.unknown("tools", "the code that sends the request may add tools")
+
+
+def _apis_in(source: bytes) -> list[Api]:
+    return [api for ending, api in _URLS.items() if ending.encode() in source]
+
+
+def _api_here(it: ScriptInterpreter, in_module: list[Api]) -> Api | None:
+    """That of the one address in the function under way. The module's will do only if it serves one provider."""
+    function = it.calls[-1].function if it.calls else None
+    if isinstance(function, Closure) and (own := _apis_in(function.syntax.text or b"")):
+        return own[0] if len(own) == 1 else None
+    is_mixed = in_module != ["anthropic"] and re.search(_OTHER_PROVIDERS, it.module.script.data)
+    return in_module[0] if len(in_module) == 1 and not is_mixed else None
 
 
 def _helper(style: Style, mode: Mode, it: ScriptInterpreter, args: Args) -> Value:
