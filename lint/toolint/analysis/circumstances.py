@@ -12,6 +12,7 @@ from toolint.model import TRUE, Condition, Kind, Place, Role, RoleKind, Scope, S
 _EXAMPLES = r"(?i)(?:^|/)(?:examples?|demos?|samples?|cookbooks?|tutorials?)/"
 _FEWEST_FOREIGN = 3
 _MOST_MENTIONS = 20  # of one name in a text; what it hangs on is said early
+_REACH = 300  # characters
 _FEW_OWN = 0.2  # of the tools that a prompt names
 
 
@@ -108,17 +109,26 @@ def names_its_switch(mention: Mention, missing: Condition) -> bool:
     return any(len(words) > 1 and re.search(rf"(?i)\b{'[_-]'.join(words)}\b", said) for words in switches)
 
 
-def helper_named_above(mention: Mention, role: Role, scope: Scope) -> Role | None:
-    """For an entry of a list: a subagent with unknown tools that a line which leads to the entry names."""
-    helpers = [other for other in scope.roles if other.name in role.peers and not other.is_complete]
-    scan, line = mention.candidate.run.scan, mention.candidate.line
-    above = line.lead if mention.candidate.run.members[0].heads_line else None
-    while helpers and above:
-        spelt = set(map(words_of, re.findall(r"[\w-]+", scan.text[above.start : above.end])))
-        if named := next((other for other in helpers if words_of(other.name) in spelt), None):
-            return named
+def is_listed_for_helper(mention: Mention, role: Role, scope: Scope) -> bool:
+    """Whether it is an entry of a list, below a line that names a subagent whose tools are not all known."""
+    scan, first = mention.candidate.run.scan, mention.candidate.run.members[0]
+    above = first.line.lead if first.heads_line and role.peers else None
+    while above and not _names_helper(scan.text[above.start : above.end], mention, role, scope):
         above = above.lead
-    return None
+    return above is not None
+
+
+def follows_helper(mention: Mention, role: Role, scope: Scope) -> bool:
+    """Whether its sentence has just named such a subagent."""
+    start = mention.sentence[0]
+    return bool(role.peers) and _names_helper(mention.text.flat[start : mention.start], mention, role, scope)
+
+
+def _names_helper(passage: str, mention: Mention, role: Role, scope: Scope) -> bool:
+    if mention.suggestion and mention.suggestion.is_plain:  # it is one of the role's own tools, misnamed
+        return False
+    helpers = {words_of(other.name) for other in scope.roles if other.name in role.peers and not other.is_complete}
+    return not helpers.isdisjoint(map(words_of, re.findall(r"[\w-]+", passage[-_REACH:])))
 
 
 def is_for_another_program(role: Role) -> bool:

@@ -2,7 +2,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from toolint.analysis.circumstances import helper_named_above, is_foreign_to_host, tells_of_others
+from toolint.analysis.circumstances import follows_helper, is_foreign_to_host, is_listed_for_helper, tells_of_others
 from toolint.analysis.facts import RoleFacts
 from toolint.analysis.mentions import Likeness, Suggestion, places_of
 from toolint.model import FALSE, Note, Problem, Severity
@@ -76,34 +76,32 @@ def _lost_in_change(facts: RoleFacts) -> Iterator[Problem]:
 
 
 def _in_texts(facts: RoleFacts) -> Iterator[Problem]:
-    role = facts.role
+    role, scope = facts.role, facts.shared.scope
     listed = (Note(role.tools_span, "its tools are listed here"),) if role.tools_span else ()
     # The sweep warns of any sure name, unless the project is known to have tools that we can't see.
     seems_complete = role.host is None and all(gap.reason == UNCONFIRMED for gap in role.gaps if gap.hides_tools)
     for mention in facts.checkable_mentions:
         if mention.name in facts.vocabulary.tools or mention.name in facts.lost:
             continue
-        if not facts.expects(mention) or mention.when is FALSE:
+        if not facts.expects(mention) or mention.when is FALSE or is_listed_for_helper(mention, role, scope):
             continue
         suggestion, places = _hosts_answer(facts, mention.name) or mention.suggestion, mention.places
         complete = facts.is_settled(mention.name)
         if role.host and not complete and suggestion and "__" not in suggestion.name:
             continue  # `create_task` is more likely some server's tool than a built-in misspelt
         is_likely = (suggestion and suggestion.is_plain) or (
-            seems_complete and mention.sure and not complete and not facts.shared.scope.defines(mention.name)
+            seems_complete and mention.sure and not complete and not scope.defines(mention.name)
         )
         if places is None or not (complete or (mention.sure and is_likely) or _stands_out(facts, mention.name)):
             continue
-        sure = complete and mention.sure and mention.is_invitation
+        sure = complete and mention.sure and mention.is_invitation and not follows_helper(mention, role, scope)
         if role.has_host_tools and not _is_near_miss(facts, mention.name):
             sure = False
         # A model can tell which hosted tool is meant by its class name, and never spells a call to one.
         hosted = facts.offers.get(suggestion.name, ()) if suggestion else ()
         sure &= not any(o.tool.builtin and o.tool.schema is None and mention.name in o.tool.aliases for o in hosted)
         if sure and not (suggestion and suggestion.is_plain):
-            scope = facts.shared.scope
-            is_about_others = tells_of_others(mention, facts.names_in[mention.text], role, scope)
-            sure = not (is_about_others or helper_named_above(mention, role, scope))
+            sure = not tells_of_others(mention, facts.names_in[mention.text], role, scope)
         fact = "there is no such tool" if complete else "no known tool has that name"
         yield Problem(
             f"{mention.source.words} names `{mention.name}`, but {fact}.",

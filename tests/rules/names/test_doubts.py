@@ -529,14 +529,10 @@ def test_a_text_may_say_that_a_tool_hangs_on_something_that_we_could_not_follow(
 
 
 @pytest.mark.parametrize(
-    ("heading", "tools", "severity"),
-    [
-        ("`tide_agent`", "vendor.tools()", "warning"),
-        ("`tide_agent`", "[]", "error"),
-        ("You", "vendor.tools()", "error"),
-    ],
+    ("heading", "tools", "count"),
+    [("`tide_agent`", "vendor.tools()", 0), ("`tide_agent`", "[]", 1), ("You", "vendor.tools()", 1)],
 )
-def test_a_list_under_a_subagents_name_may_hold_its_unknown_tools(tmp_path, heading, tools, severity):
+def test_a_list_under_a_subagents_name_may_hold_its_unknown_tools(tmp_path, heading, tools, count):
     told = f"## {heading}\n\n- Available tools:\n  - `fetch_tide_table`: gives the table of one port"
     app = f"""
         import vendor
@@ -544,7 +540,7 @@ def test_a_list_under_a_subagents_name_may_hold_its_unknown_tools(tmp_path, head
         helper = Agent(name="TideAgent", model="gemini-2.5-flash", instruction="Look it up.", tools={tools})
         root_agent = Agent(name="pilot", model="gemini-2.5-flash", instruction={told!r}, sub_agents=[helper])
     """
-    assert severities(tmp_path, {"app.py": app}) == [("fetch_tide_table", severity)]
+    assert severities(tmp_path, {"app.py": app}) == [("fetch_tide_table", "error")] * count
 
 
 @pytest.mark.parametrize(("default", "count"), [("", 0), (", 'gone.md'", 1)])
@@ -557,3 +553,15 @@ def test_a_look_up_that_may_find_nothing_names_no_missing_file(tmp_path, default
             return Agent(name="pilot", instructions=(Path(__file__).parent / f"{{name}}").read_text())
     """
     assert len(findings(tmp_path, {"app.py": app, "tides.md": "Watch the tides."}, select=["unreadable-file"])) == count
+
+
+@pytest.mark.parametrize(("tools", "severity"), [("vendor.tools()", "warning"), ("[]", "error")])
+def test_a_sentence_that_names_a_subagent_may_go_on_to_its_unknown_tool(tmp_path, tools, severity):
+    app = f"""
+        import vendor
+        from google.adk.agents import Agent
+        helper = Agent(name="TideAgent", model="gemini-2.5-flash", instruction="Look it up.", tools={tools})
+        TOLD = "For a port, use `tide_agent` -> `fetch_tide_table(port='Leith')` and call the `fetch_tide_table` tool."
+        root_agent = Agent(name="pilot", model="gemini-2.5-flash", instruction=TOLD, sub_agents=[helper])
+    """
+    assert {each[1] for each in severities(tmp_path, {"app.py": app}) if each[0] == "fetch_tide_table"} == {severity}

@@ -57,7 +57,7 @@ def _for_unknown_names(section: Section) -> Section:
     return section._replace(covers=lambda c: not (is_real(c) or code_samples.is_sample_call(c)) and section.covers(c))
 
 
-# Asked about a name that the role lacks, once it is taken for a tool. They can only weaken the verdict.
+# Asked about a name that the role lacks, once it is taken for a tool. The weakest verdict holds.
 SECOND_THOUGHTS = (
     excuses.EXCUSES,
     servers.MOUNTED,
@@ -92,7 +92,8 @@ def _rule_for(case: Case) -> WordingRule:
     assert rule, "the last section ends in a rule that always applies"
     if rule.verdict is Verdict.NO or is_own(case) or is_lost(case) or case.name in case.role.meant_as_tools:
         return rule
-    return first_rule(SECOND_THOUGHTS, case) or rule
+    doubts = list(filter(None, (first_rule((section,), case) for section in SECOND_THOUGHTS)))
+    return next((each for each in doubts if each.verdict is Verdict.NO), doubts[0] if doubts else rule)
 
 
 def _is_generated(ruling: Ruling) -> bool:
