@@ -6,8 +6,9 @@ import re
 from collections.abc import Iterable, Iterator, Set
 
 from toolint.analysis.mentions.mention import Mention, texts_of
+from toolint.analysis.mentions.spelling import is_verb
 from toolint.identifiers import words_of
-from toolint.model import TRUE, Condition, Kind, Place, Role, RoleKind, Scope, Span, Text
+from toolint.model import FALSE, TRUE, Condition, Kind, Place, Role, RoleKind, Scope, Span, Text
 
 _EXAMPLES = r"(?i)(?:^|/)(?:examples?|demos?|samples?|cookbooks?|tutorials?)/"
 _FEWEST_FOREIGN = 3
@@ -107,6 +108,14 @@ def names_its_switch(mention: Mention, missing: Condition) -> bool:
         if missing.vagueness or any(set(words_of(clause[0])).intersection(words) for words in switches):
             return True
     return any(len(words) > 1 and re.search(rf"(?i)\b{'[_-]'.join(words)}\b", said) for words in switches)
+
+
+def tells_of_absence(name: str, offered: Condition, role: Role) -> bool:
+    """Whether the prompt has a passage on a tool's subject just where the tool is missing: "You have no memory"."""
+    subject = {word for word in words_of(name) if not is_verb(word)}
+    pieces = (piece for prompt in role.prompts for piece in prompt.text.pieces if offered is not FALSE)
+    instead = (piece.text for piece in pieces if not piece.when.allows(offered, TRUE) and name not in piece.text)
+    return any(not subject.isdisjoint(re.findall(r"\w+", text.lower())) for text in instead)
 
 
 def is_listed_for_helper(mention: Mention, role: Role, scope: Scope) -> bool:

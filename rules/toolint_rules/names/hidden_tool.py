@@ -10,6 +10,7 @@ from toolint.analysis.circumstances import (
     names_its_switch,
     other_server_with,
     teammate_with,
+    tells_of_absence,
     tells_of_others,
     twin_with,
     variant_note,
@@ -152,6 +153,7 @@ def _named(facts: RoleFacts) -> Iterator[Problem]:
         if twin and not twin.exists_when.allows(role.exists_when, TRUE):
             absent = absent._replace(when=role.exists_when)
         sure = absent.certain and not is_excused and not _leaves_doubt(mention, offered, absent)
+        sure = sure and not tells_of_absence(name, offered, role)
         # A server may point to a tool that the project only lists by name, since that is another server's.
         sure &= not (role.kind is RoleKind.SERVER and tool.builtin)
         if withheld := role.host and role.host.withheld.get(name):

@@ -565,3 +565,15 @@ def test_a_sentence_that_names_a_subagent_may_go_on_to_its_unknown_tool(tmp_path
         root_agent = Agent(name="pilot", model="gemini-2.5-flash", instruction=TOLD, sub_agents=[helper])
     """
     assert {each[1] for each in severities(tmp_path, {"app.py": app}) if each[0] == "fetch_tide_table"} == {severity}
+
+
+@pytest.mark.parametrize(("instead", "severity"), [("You know no tides.", "warning"), ("Be brief.", "error")])
+def test_a_prompt_may_take_a_tools_subject_back_where_the_tool_is_missing(tmp_path, instead, severity):
+    app = f"""
+        import os
+        from agents import Agent
+        from tides import RULES, read_tides
+        tools = [read_tides] if os.getenv("ADMIRALTY_URL") else []
+        Agent(name="pilot", instructions=RULES + ("" if tools else " {instead}"), tools=tools)
+    """
+    assert severities(tmp_path, {"app.py": app, "tides.py": TIDES}) == [("read_tides", severity)]

@@ -12,6 +12,7 @@ from toolint.analysis.mentions.spelling import is_verb
 from toolint.analysis.mentions.stance import Cue, Stance
 
 _SHORT_SECTION = 1_500  # characters
+_FEW = 3
 _SEPARATORS = ("_", "-")
 
 
@@ -102,6 +103,20 @@ def _is_for_its_program(c: Case) -> bool:
     return c.is_call and _is_only_said_to_use(c) and c.context.works_on_code and not c.role.calls_as_code
 
 
+def _is_listed_as_other(c: Case) -> bool:
+    """As `pie_chart` is by a list of the kinds of block that the role may write."""
+    if c.is_call or not _is_only_said_to_use(c):
+        return False
+    scan = c.run.scan
+    lists = (scan.siblings(each) or each.run.members for each in scan.by_name[c.name][:_FEW] if each.run is not c.run)
+    return any(len(each) >= _FEW and not any(one.name in c.context.own for one in each) for each in lists)
+
+
+def _is_in_roster(c: Case) -> bool:
+    """As in "- reviewer: reads a change. (Tools: a, b)", in the description of a tool that runs agents."""
+    return c.source.kind == "description" and c.candidate.line.kind == "item" and c.has("roster", c.run.before)
+
+
 def _qualifies_next_word(c: Case) -> bool:
     if c.is_call or not _is_only_said_to_use(c):
         return False
@@ -118,6 +133,7 @@ EXCUSES = Section(
             lambda c: c.context.only_observes(c.candidate),
         ),
         no("through-own-tool", "the text says to reach it through one of the role's tools", _is_reached_through_own),
+        no("in-roster", "a tool's description gives it as a tool of some other agent", _is_in_roster),
         no("label-of-message", "a tool labels its own message with it", _labels_own_message),
         no(
             "planned-for-others",
@@ -177,6 +193,9 @@ HARMLESS = Section(
             "short-for-named",
             "it is the end of a tool's name that the text also has in full, and no order to call it",
             _is_short_for_named,
+        ),
+        arguable(
+            "listed-as-other", "its text also lists it, among names that are none of its tools", _is_listed_as_other
         ),
         arguable("in-hedged-section", "its section says that its tools may not be there", _is_in_hedged_section),
         arguable(
