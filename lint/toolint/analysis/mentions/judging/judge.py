@@ -23,7 +23,7 @@ from toolint.analysis.mentions.judging.lost_names import LOST, is_lost
 from toolint.analysis.mentions.judging.real_names import is_own, is_real
 from toolint.analysis.mentions.judging.table import Section, Verdict, WordingRule, arguable, first_rule, no
 from toolint.analysis.mentions.mention import Mention, Source
-from toolint.analysis.mentions.scan import Candidate
+from toolint.analysis.mentions.scan import Candidate, Scan
 from toolint.analysis.mentions.suggest import Likeness, Suggestion
 from toolint.analysis.mentions.vocabulary import Vocabulary
 from toolint.model import Role, Text
@@ -144,11 +144,13 @@ class Judge:
     @cached_property
     def rulings(self) -> list[Ruling]:
         """One for each candidate, also for those that are no tools."""
-        found = [
-            Ruling(text, source, candidate, _rule_for(Case(candidate, source, self.context)), is_conditional)
-            for text, source, scanned, is_conditional in self.context.texts
-            for candidate in scanned.candidates
-        ]
+        found: list[Ruling] = []
+        rules: dict[tuple[Scan, Source], list[WordingRule]] = {}  # rival branches often send the same prompt
+        for text, source, scanned, is_conditional in self.context.texts:
+            if (scanned, source) not in rules:
+                rules[scanned, source] = [_rule_for(Case(each, source, self.context)) for each in scanned.candidates]
+            ruled = zip(scanned.candidates, rules[scanned, source], strict=True)
+            found += (Ruling(text, source, candidate, rule, is_conditional) for candidate, rule in ruled)
         return [_as_data(each, self.context) for each in (found if self.context.own else _without_tools(found))]
 
     def mentions(self) -> Iterator[Mention]:
