@@ -278,3 +278,16 @@ def test_each_request_of_a_module_is_held_to_its_own_api(tmp_path, address, chat
     export const other = (messages) =>
       fetch(`${{base}}{address}`, {{ body: JSON.stringify({{ model: "m", messages, tools: [FLAT] }}) }});"""
     assert len(findings(tmp_path, {"app.ts": TOOL + code}, select=["invalid-schema"])) == count
+
+
+@pytest.mark.parametrize(("second", "count"), [("tools", 1), ('[made("place_order")]', 2)])
+def test_one_call_on_the_models_of_two_providers_gives_a_role_for_each_list_of_tools(tmp_path, second, count):
+    code = f"""import {{ tool }} from "langchain";
+    import {{ ChatOpenAI }} from "@langchain/openai";
+    import {{ ChatOllama }} from "@langchain/ollama";
+    const made = (name) => tool(() => "", {{ name, description: `Opens ${{name}}.` }});
+    const tools = [made("count_stock")];
+    const model = process.env.LOCAL ? new ChatOllama().bindTools(tools) : new ChatOpenAI().bindTools({second});
+    export const clerk = () => model.invoke([{{ role: "system", content: "Count." }}]);"""
+    found = [tool_names(each) for each in roles(tmp_path, {"app.ts": code})]
+    assert found == [["count_stock"], ["place_order"]][:count]

@@ -47,6 +47,8 @@ _MIDDLEWARE = LIBRARY.cls("createMiddleware")
 _TOOL_STRATEGY = LIBRARY.cls("toolStrategy")
 _IS_USED = Slot(False)
 _IS_COMPLETED = Slot(False)
+_SENT_BY = Slot[Instance | None](None)  # of a call: its chain
+_SHAPING = ("template", "tools", "output")
 _STYLE = Style(forwards=ANY_ERROR)
 _SENDS = ("invoke", "stream", "streamEvents")
 _ROLES = {"system": "system", "developer": "system", "human": "user", "user": "user"}
@@ -107,6 +109,8 @@ def _chain(it: ScriptInterpreter, source: Value, **changes: Value) -> Value:
 
 def _send(it: ScriptInterpreter, chain: Instance, args: Args) -> Value:
     _IS_USED.set(chain, True)
+    if it.probe or _repeats_last(it, chain, args):
+        return requests.reply(it)
     template, given = chain.attrs.get("template"), args.get(0)
     messages = _formatted(it, template, given) if isinstance(template, Instance) else given
     tools = (
@@ -119,8 +123,14 @@ def _send(it: ScriptInterpreter, chain: Instance, args: Args) -> Value:
         "tools": tools or chain.attrs["tools"],
         "output": chain.attrs.get("output"),
     }
-    requests.keep(it, _CALL, args, None, messages=messages, **fields)
+    _SENT_BY.set(requests.keep(it, _CALL, args, None, messages=messages, **fields), chain)
     return requests.reply(it)
+
+
+def _repeats_last(it: ScriptInterpreter, chain: Instance, args: Args) -> bool:
+    """Whether this very call was just made on another provider's model. The two would give one role."""
+    last = _SENT_BY.get(it.instances[-1]) if it.instances and it.instances[-1].call is args else None
+    return last is not None and all(last.attrs.get(name) is chain.attrs.get(name) for name in _SHAPING)
 
 
 _CHAIN.method(*_SENDS)(_send)
