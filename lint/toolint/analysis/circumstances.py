@@ -105,7 +105,8 @@ def names_its_switch(mention: Mention, missing: Condition) -> bool:
     }
     runs = [each.run for each in scan.by_name[mention.name][:_MOST_MENTIONS]] if missing is not TRUE else []
     for clause in filter(None, (scan.cues.last("if_set_up", f"{scan.lead_of(r.members[0])} {r.around}") for r in runs)):
-        if missing.vagueness or any(set(words_of(clause[0])).intersection(words) for words in switches):
+        subject = set(words_of(clause[clause.lastindex or 0]))
+        if missing.vagueness or any(map(subject.intersection, switches)):
             return True
     return any(len(words) > 1 and re.search(rf"(?i)\b{'[_-]'.join(words)}\b", said) for words in switches)
 

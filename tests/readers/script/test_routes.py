@@ -291,3 +291,25 @@ def test_one_call_on_the_models_of_two_providers_gives_a_role_for_each_list_of_t
     export const clerk = () => model.invoke([{{ role: "system", content: "Count." }}]);"""
     found = [tool_names(each) for each in roles(tmp_path, {"app.ts": code})]
     assert found == [["count_stock"], ["place_order"]][:count]
+
+
+PREPARE = "async function prepare() { await PLAN; return [TOOL]; } const clerk = (tools) => COUNT;"
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "const tools = []; async function warm() { await PLAN; tools.push(TOOL); } await warm();"
+        "export const clerk = () => COUNT;",
+        PREPARE + "clerk(await prepare());",
+        PREPARE + "export async function main() { clerk(await prepare()); }",
+        "export class Clerk { tools = []; async warm() { await PLAN; this.tools.push(TOOL); }"
+        "count() { const tools = this.tools; return COUNT; } }",
+    ],
+    ids=["global", "argument", "inner-argument", "field"],
+)
+def test_a_tool_that_is_added_after_a_request_is_not_missed(tmp_path, code):
+    code = code.replace("TOOL", 'tool("count_stock")').replace("PLAN", send('"Plan."', "[]"))
+    files = app(code.replace("COUNT", send(repr("Call the `count_stock` tool."), "tools")))
+    counters = [each for each in roles(tmp_path, files) if "count_stock" in prompt(each)]
+    assert any(tool_names(each) == ["count_stock"] for each in counters) and flagged(tmp_path, files) == []

@@ -19,7 +19,7 @@ from toolint.project.files import Unreadable, parent, suffix
 from toolint.project.scans import has_match
 from toolint.project.scripts import is_script
 from toolint.syntax.documents import load_document
-from toolint.syntax.script.trees import CLASSES, unwrapped
+from toolint.syntax.script.trees import CLASSES, field, unwrapped
 
 if TYPE_CHECKING:
     from toolint.evaluate.script.interpreter import ScriptInterpreter
@@ -166,7 +166,7 @@ class Loader:
         with it.unconditionally(module.env):
             it.assumptions = module.assumptions
             it.refill(it.start_steps())
-            it.wants_only_roles = _is_lone_call(statement)
+            it.wants_only_roles = _drops_results(it, statement)
             try:
                 it.execute(statement)
             except Exception as error:
@@ -251,6 +251,8 @@ def _is_common_js(module: ScriptModule) -> bool:
     return not outline.exports and not outline.stars and b"exports" in module.script.data
 
 
-def _is_lone_call(statement: Node) -> bool:
-    expression = unwrapped(statement.named_child(0)) if statement.type == "expression_statement" else None
-    return expression is not None and expression.type == "call_expression"
+def _drops_results(it: ScriptInterpreter, statement: Node) -> bool:
+    """As `main();` does, unlike `serve(prepare());`."""
+    call = unwrapped(statement.named_child(0)) if statement.type == "expression_statement" else None
+    given = field(call, "arguments") if call is not None and call.type == "call_expression" else None
+    return given is not None and given.id not in it.route

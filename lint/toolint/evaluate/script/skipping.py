@@ -54,10 +54,10 @@ def may_word_an_answer(it: ScriptInterpreter, function: Closure, args: Args) -> 
 
 
 def may_feed_a_request(it: ScriptInterpreter) -> bool:
-    """Whether the call being made sets a variable that a later statement on a route spells."""
+    """Whether the call being made is an argument, or sets a variable that a later statement on a route spells."""
     holder = holder_of(it.at) if isinstance(it.at, Node) else None
     if holder is None or holder.type != "variable_declarator" or (statement := holder.parent) is None:
-        return False
+        return holder is not None and holder.type == "arguments"
     later = (each for each in parts(statement.parent) if each.start_byte > statement.start_byte and each.id in it.route)
     spelt = {word for each in later for word in re.findall(r"[\w$]+", spelling(each))}
     return not spelt.isdisjoint(bound_names(field(holder, "name")))

@@ -49,7 +49,7 @@ _URLS: dict[str, Api] = {
     "/responses": "openai-responses",
     "/api/chat": "ollama",
 }
-_OTHER_PROVIDERS = rb"anthropic-version|/messages\b|input_schema"
+_OTHER_PROVIDERS = rb"anthropic-version|/messages\b"
 _OTHER_ENDPOINTS = (b"/count_tokens", b"/embeddings", b"/input_tokens", b"/moderations")
 GOOGLE.names |= {
     f"{holder}.{name}": Text.plain(name if holder == "Type" else name.lower())

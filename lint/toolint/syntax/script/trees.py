@@ -139,8 +139,8 @@ def bound_names(pattern: Node | None) -> Iterator[str]:
 
 def declared_names(statement: Node) -> Iterator[str]:
     if statement.type in VARIABLES:
-        for declarator in parts(statement):
-            yield from bound_names(field(declarator, "name"))
+        for name, _ in declarators_in(statement):
+            yield from bound_names(name)
     elif statement.type in (*FUNCTIONS, *CLASSES, "enum_declaration", "internal_module"):
         yield spelling(field(statement, "name"))
     elif statement.type == "expression_statement" and (first := statement.named_child(0)) is not None:
