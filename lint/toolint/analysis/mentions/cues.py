@@ -72,6 +72,8 @@ def _patterns_for(language: str, cue: str, context: str) -> Iterable[re.Pattern[
 
 @lru_cache(maxsize=64)
 def _without_unspaced(context: str) -> str:
+    if max(context) < "\u3041":  # wide ranges are slow to compile
+        return context
     return re.sub("[\u3041-\u30ff\u4e00-\u9fff]+", "\u3003", context)
 
 

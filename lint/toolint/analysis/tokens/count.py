@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -22,8 +21,7 @@ _MUCH_CJK = 0.05  # of all characters, JSON's own included
 _CJK_MARGIN = 0.1
 
 
-@dataclass(frozen=True)
-class TokenCount:
+class TokenCount(NamedTuple):
     """`total` is `prompt + tools`: the first request in its heaviest configuration, without room for the reply."""
 
     prompt: int  # the messages, with what the template and the framework add

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from toolint.analysis.tokens.notations import Function, as_json
 from toolint.analysis.tokens.vocabulary import count_bytes
@@ -19,8 +18,7 @@ _MAX_STARTS = 12
 _BYTES_PER_TOKEN = 4
 
 
-@dataclass(frozen=True)
-class FirstRequest:
+class FirstRequest(NamedTuple):
     messages: tuple[Message, ...]
     functions: dict[Tool, Function]  # of every tool that the role can be offered
     visible: tuple[Tool, ...]

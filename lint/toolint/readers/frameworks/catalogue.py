@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -13,8 +12,7 @@ if TYPE_CHECKING:
     from toolint.readers.builder.reading import Reading
 
 
-@dataclass(frozen=True)
-class Reader:
+class Reader(NamedTuple):
     """What a module of `frameworks` exports as READER."""
 
     libraries: tuple[Library, ...]
