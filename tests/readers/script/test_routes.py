@@ -313,3 +313,10 @@ def test_a_tool_that_is_added_after_a_request_is_not_missed(tmp_path, code):
     files = app(code.replace("COUNT", send(repr("Call the `count_stock` tool."), "tools")))
     counters = [each for each in roles(tmp_path, files) if "count_stock" in prompt(each)]
     assert any(tool_names(each) == ["count_stock"] for each in counters) and flagged(tmp_path, files) == []
+
+
+def test_a_model_whose_name_ends_in_tool_is_still_called(tmp_path):
+    code = """import { ChatOpenAI } from "@langchain/openai";
+    const with_tool = new ChatOpenAI();
+    export const clerk = () => with_tool.invoke([{ role: "system", content: "Count." }]);"""
+    assert prompt(role(tmp_path, {"app.ts": code})) == "Count."

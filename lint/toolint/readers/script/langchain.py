@@ -326,7 +326,8 @@ READER = ScriptReader(
         ),
         Trigger("createReactAgent"),
         Trigger("bindTools", r"\."),
-        *(Trigger(name, r"\.", is_common=True) for name in ("invoke", "stream")),
+        # A hand-written loop runs its tools with `tool.invoke`, which sends no request.
+        *(Trigger(name, r"\.(?<!\btool\.)", is_common=True) for name in ("invoke", "stream")),
     ),
     read,
 )

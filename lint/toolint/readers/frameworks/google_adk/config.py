@@ -6,7 +6,6 @@ beside any agents that are written in Python.
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import Any
 
 from toolint.evaluate.core import plain
@@ -159,4 +158,4 @@ def _unknown(reason: str, at: Span) -> Unknown:
     return Unknown("config", reason, at, Kind.OPAQUE)
 
 
-READER = replace(agents.READER, load_configs=_build_agents)
+READER = agents.READER._replace(load_configs=_build_agents)
