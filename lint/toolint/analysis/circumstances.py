@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Set
 from toolint.analysis.mentions.mention import Mention, texts_of
 from toolint.analysis.mentions.spelling import is_verb
 from toolint.identifiers import words_of
-from toolint.model import FALSE, TRUE, Condition, Kind, Place, Role, RoleKind, Scope, Span, Text
+from toolint.model import FALSE, TRUE, Condition, Kind, Role, RoleKind, Scope, Span, Text
 
 _EXAMPLES = r"(?i)(?:^|/)(?:examples?|demos?|samples?|cookbooks?|tutorials?)/"
 _FEWEST_FOREIGN = 3
@@ -46,18 +46,15 @@ def written_for(mention: Mention, role: Role, scope: Scope) -> Role | None:
         return None
     # A message may have been added after the other role's call, so the rest of the conversation stands for it.
     words = {spelt.origin.span, *(_written_in(each.text for each in role.prompts) if source.is_message else ())}
+    answering = source.tool if source.kind == "result" else None
     for other in scope.roles:
         if other.kind is RoleKind.SWEEP or not _has(other, mention.name):
             continue
         # A tool's own answer leads the model astray in any call, unless we only guessed its code from its name.
-        is_own_answer = source.kind == "result" and source.tool and _places(other) >= {source.tool.place}
+        is_own_answer = answering is not None and any(offer.tool.place == answering.place for offer in other.offers)
         if not is_own_answer and not words.isdisjoint(_written_in(text for text, _ in texts_of(other))):
             return other
     return None
-
-
-def _places(role: Role) -> set[Place]:
-    return {offer.tool.place for offer in role.offers}
 
 
 def tells_of_others(mention: Mention, named: Set[str], role: Role, scope: Scope) -> bool:

@@ -300,6 +300,10 @@ class Instance(Object):
         self.symbol = f"#{next(_serials)}"
         self.assumptions: list[Assumptions] = []
 
+    @property
+    def is_request(self) -> bool:
+        return self.model is not None and self.model.is_request
+
     def is_a(self, model: LibraryClass) -> bool:
         return self.model is not None and model in self.model.lineage
 

@@ -13,7 +13,6 @@ from tree_sitter import Node
 from toolint.evaluate.core.containers import one_of
 from toolint.evaluate.core.values import Item, Unknown, Value
 from toolint.evaluate.script import properties, statements, variables
-from toolint.evaluate.script.values import is_request
 from toolint.model import FALSE, TRUE, Kind, Text
 from toolint.syntax.script.trees import field, parts, spelling
 
@@ -101,7 +100,7 @@ def run_while(it: ScriptInterpreter, node: Node) -> None:
             # A loop that may end on run-time data is a retry or an agent's turn: one round shows all that it does.
             has_guessed = it.undecided_tests > guesses
             is_a_turn = has_guessed and (step is None or len(it.exits) > mark or it.probe is not None)
-            if holds is not TRUE or is_a_turn or any(map(is_request, it.instances[made:])):
+            if holds is not TRUE or is_a_turn or any(each.is_request for each in it.instances[made:]):
                 break
             _next_round(it, node)
             if step is not None:

@@ -151,11 +151,7 @@ def is_described(value: Value) -> bool:
     return "description" in keys or "function" in keys
 
 
-def is_request(made: Instance) -> bool:
-    return made.model is not None and made.model.is_request
-
-
 def are_only_requests(made: Sequence[Instance]) -> bool:
     """Whether there are requests, and no role that other code may go on to change, as it may a server."""
     roles = [each for each in made if each.model and each.model.is_role]
-    return bool(roles) and all(map(is_request, roles))
+    return bool(roles) and all(each.is_request for each in roles)

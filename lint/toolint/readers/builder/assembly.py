@@ -85,7 +85,7 @@ def _role(builder: Collector, variant: Variant, tools_keyword: str, model: Value
         gaps=tuple(dict.fromkeys(gaps)),
         kind=builder.kind,
         route=(*(call.span for call in subject.callers), subject.span),
-        is_one_call=subject.model is not None and subject.model.is_request,
+        is_one_call=subject.is_request,
         tools_span=it.keyword_span(subject, tools_keyword),
         exists_when=within,
         variant=key or caller or (subject.callers[-1].function.name if subject.callers else ""),

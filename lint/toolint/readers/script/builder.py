@@ -97,7 +97,7 @@ class ScriptBuilder(Collector):
     def _name(self) -> str:
         """Its variable; else the class or function that gives it its tools and its prompt; else its file."""
         subject = self.subject
-        if subject.variables and not (subject.model and subject.model.is_request):
+        if subject.variables and not subject.is_request:
             return subject.variables[0]
         return next(filter(None, map(name_in, reversed(subject.callers))), stem(subject.span.file))
 

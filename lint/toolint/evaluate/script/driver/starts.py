@@ -14,14 +14,7 @@ from toolint.evaluate.core.material import has_material
 from toolint.evaluate.core.values import MISSING, Args, Descriptor, Instance, Value
 from toolint.evaluate.script import calls, classes
 from toolint.evaluate.script.driver.in_place import value_at
-from toolint.evaluate.script.values import (
-    Closure,
-    ScriptClass,
-    ScriptModule,
-    are_only_requests,
-    given_by_callers,
-    is_request,
-)
+from toolint.evaluate.script.values import Closure, ScriptClass, ScriptModule, are_only_requests, given_by_callers
 from toolint.index.script.lookups import Site
 from toolint.index.script.routes import Routes, Unit, call_of, unit_around
 from toolint.model import TRUE, Gap, Span
@@ -222,7 +215,7 @@ class Driver:
             )
             if one in self._open:
                 return fuller or (one.model is not None and not one.model.is_role and self._has_met_all_callers(unit))
-            return fuller and (not is_request(one) or self._has_met_all_callers(unit))
+            return fuller and (not one.is_request or self._has_met_all_callers(unit))
 
         return [each for each in self.it.instances if not is_replaced(each)]
 
