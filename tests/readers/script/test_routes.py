@@ -302,11 +302,12 @@ PREPARE = "async function prepare() { await PLAN; return [TOOL]; } const clerk =
         "const tools = []; async function warm() { await PLAN; tools.push(TOOL); } await warm();"
         "export const clerk = () => COUNT;",
         PREPARE + "clerk(await prepare());",
+        PREPARE + "clerk(await prepare()).catch(console.error);",
         PREPARE + "export async function main() { clerk(await prepare()); }",
         "export class Clerk { tools = []; async warm() { await PLAN; this.tools.push(TOOL); }"
         "count() { const tools = this.tools; return COUNT; } }",
     ],
-    ids=["global", "argument", "inner-argument", "field"],
+    ids=["global", "argument", "chained", "inner-argument", "field"],
 )
 def test_a_tool_that_is_added_after_a_request_is_not_missed(tmp_path, code):
     code = code.replace("TOOL", 'tool("count_stock")').replace("PLAN", send('"Plan."', "[]"))

@@ -252,7 +252,11 @@ def _is_common_js(module: ScriptModule) -> bool:
 
 
 def _drops_results(it: ScriptInterpreter, statement: Node) -> bool:
-    """As `main();` does, unlike `serve(prepare());`."""
-    call = unwrapped(statement.named_child(0)) if statement.type == "expression_statement" else None
-    given = field(call, "arguments") if call is not None and call.type == "call_expression" else None
-    return given is not None and given.id not in it.route
+    """As `main().catch(report);` does, unlike `serve(prepare());`."""
+    link = unwrapped(statement.named_child(0)) if statement.type == "expression_statement" else None
+    is_call = link is not None and link.type == "call_expression"
+    while link is not None and link.type in ("call_expression", "member_expression"):
+        if (given := field(link, "arguments")) is not None and given.id in it.route:
+            return False
+        link = unwrapped(link.named_child(0))
+    return is_call
