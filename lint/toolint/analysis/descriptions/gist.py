@@ -71,7 +71,7 @@ def gist_of(name: str, description: str) -> Gist:
 
 def read(text: str) -> tuple[Word, ...]:
     """Its words, with the longest listed phrase taken at each point."""
-    entries, longest = _lexicon()
+    entries, longest = _lexicon(only_ascii=text.isascii())  # most runs need no more, and the rest is slow to split
     spelt = list(_split(text))
     stems = [_singular(each) for each in spelt]
     words, at = [], 0
@@ -121,14 +121,14 @@ def _singular(word: str) -> str:
 
 
 @cache
-def _lexicon() -> tuple[dict[tuple[str, ...], tuple[str, str]], dict[str, int]]:
+def _lexicon(*, only_ascii: bool) -> tuple[dict[tuple[str, ...], tuple[str, str]], dict[str, int]]:
     """The kind and meaning of each phrase, and the longest phrase that each word opens."""
     lists = [(kind, "", listed) for kind, listed in _data().items() if isinstance(listed, str)]
     classes = [(kind, *each) for kind in ("verb", "noun") for each in _data()[f"{kind}s"].items()]
     entries: dict[tuple[str, ...], tuple[str, str]] = {}
     longest: dict[str, int] = {}
     for kind, meaning, listed in (*lists, *classes):
-        for entry in listed.split():
+        for entry in (each for each in listed.split() if each.isascii() or not only_ascii):
             key = tuple(map(_singular, _split(entry)))
             entries[key] = kind, meaning or entry
             longest[key[0]] = max(len(key), longest.get(key[0], 1))
