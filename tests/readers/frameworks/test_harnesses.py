@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import flagged, role, roles, tool_names
+from support import findings, flagged, role, roles, tool_names
 
 NAMES = ["unknown-tool", "hidden-tool"]
 REGISTRY = """
@@ -143,3 +143,32 @@ def test_a_sender_that_an_object_keeps_as_an_attribute(tmp_path):
     }
     found = role(tmp_path, PLUGINS | files)
     assert (tool_names(found), found.is_complete) == (["book_room"], True)
+
+
+def test_naming_a_file_does_not_make_a_request_of_its_call_to_a_provider_layer(tmp_path):
+    """`chat` is also how Ollama's client is called."""
+    layer = """
+        import ollama
+        class Layer:
+            def chat(self, messages, tools):
+                return ollama.chat(model="m", messages=messages, tools=tools)
+    """
+    loop = """
+        class Loop:
+            def __init__(self, layer, prompt, tools=()):
+                self.layer, self.prompt, self.tools = layer, prompt, tools
+            def step(self):
+                messages = [{"role": "system", "content": self.prompt}]
+                return self.layer.chat(messages, self.tools)
+    """
+    main = """
+        from loop import Loop
+        from plugins import rooms
+        from registry import TOOLS
+        def serve(layer):
+            Loop(layer, "Call `book_rooms`.", list(TOOLS.values())).step()
+    """
+    files = PLUGINS | {"layer.py": layer, "loop.py": loop, "main.py": main}
+    for paths in ((), ("loop.py",)):
+        found = findings(tmp_path, files, *paths, select=NAMES)
+        assert [(each.tool, each.severity) for each in found] == [("book_rooms", "error")]

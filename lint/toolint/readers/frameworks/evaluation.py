@@ -44,6 +44,8 @@ def read_python(context: Context) -> Scope:
     for listing, reader in listed:
         for path in triggers.keys() & (context.entry_modules[listing] | named):
             triggers[path].builders.update(reader.triggers)
+        # A request's trigger is a common name, such as `chat`. Without its sign it would cut a real route in two.
+        for path in triggers.keys() & context.entry_modules[listing]:
             triggers[path].requests.update(reader.requests)
     evaluate_routes(it, triggers, context.progress)
     for listing, reader in listed:
