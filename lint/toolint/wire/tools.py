@@ -26,7 +26,7 @@ def _read_entry(entry: object, at: Span) -> list[Offer | Gap]:
     if isinstance(entry, Unresolved):
         return [gap_for_unknown(entry.span or at, entry.reason)]
     here = span_of(entry, at)
-    if not isinstance(entry, Mapping):
+    if not isinstance(entry, Mapping) or not entry:  # an object that is built with no arguments has no fields
         return [Gap(here, "this entry is not a tool definition")]
     kind = exact(entry.get("type"))
     if kind == "namespace":

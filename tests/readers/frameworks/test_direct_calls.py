@@ -51,6 +51,8 @@ def test_tools(tmp_path, call, arguments, expected):
     [
         (CHAT, "tools=vendor.tools()"),
         (CHAT, "tools=[CHAT, vendor.tool]"),
+        (CHAT, "tools=[vendor.Tool(find)]"),
+        (CHAT, "tools=[CHAT, vendor.WebSearch()]"),
         (CHAT, "tools=[{'type': 'function', 'function': {'name': os.environ['N']}}]"),
         (CHAT, "**vendor.options()"),
         (CHAT, "extra_body=vendor.options()"),
@@ -62,6 +64,10 @@ def test_tools(tmp_path, call, arguments, expected):
 )
 def test_what_is_unknown_leaves_a_gap(tmp_path, call, arguments):
     assert not read(tmp_path, call.format(arguments)).is_complete
+
+
+def test_an_object_of_an_unknown_class_may_take_its_description_from_an_argument(tmp_path):
+    assert tool(read(tmp_path, CHAT.format("tools=[vendor.Tool(find, name='find')]")), "find").description.holes
 
 
 def test_a_wrapper_that_passes_keywords_on_has_its_callers_tools(tmp_path):

@@ -76,7 +76,11 @@ def to_data(it: Evaluator, value: Value, depth: int = 0) -> Any:
     if isinstance(value, Instance) and value.cls and value.cls.members:
         return to_data(it, value.attrs["value"], depth + 1)
     if isinstance(value, Instance) and not value.cls and not value.open:  # an SDK's typed dict or model
-        return {name: to_data(it, part, depth + 1) for name, part in value.attrs.items() if name.isidentifier()}
+        data = {name: to_data(it, part, depth + 1) for name, part in value.attrs.items() if name.isidentifier()}
+        if value.call and value.call.positional:  # which fields those fill, only its class knows
+            unresolved = Unresolved(f"we don't know what `{value.type_name}` makes of its arguments", value.span)
+            data[unresolved] = unresolved
+        return data
     if value is None or isinstance(value, (int, float)):
         return value
     if isinstance(value, Unknown):
