@@ -2,7 +2,7 @@
 
 import pytest
 
-from differential import assert_same, lines, paragraphs
+from differential import assert_same, evaluated, lines, paragraphs
 
 EXPRESSIONS = """
 a, (b, c), *d = 1, (2, 3), 4, 5 ;; [a, b, c, d]
@@ -211,6 +211,77 @@ e = {**d}
 class Greeter:
     def greet(self, name): return "name" in locals(), "{self}".format(self=name)
 Greeter().greet("Ada")
+
+class Entered(type):
+    known = []
+    def __new__(meta, name, bases, attributes):
+        attributes["label"] = name.lower()
+        return super().__new__(meta, name, bases, attributes)
+    def __init__(cls, name, bases, attributes):
+        super().__init__(name, bases, attributes)
+        if bases: cls.known.append(cls)
+    def labels(cls): return [each.label for each in cls.known]
+    @property
+    def loud(cls): return cls.label.upper()
+class Part(metaclass=Entered):
+    def __init__(self): self.size = 1
+class Saw(Part): pass
+class Drill(Saw): pass
+[Part.labels(), Drill.loud, Drill().size]
+
+import abc
+seen = []
+class Checked(abc.ABCMeta):
+    def __new__(meta, name, bases, attributes, **options):
+        made = abc.ABCMeta.__new__(meta, name, bases, attributes)
+        seen.append([made.__name__, *options, *(key for key in attributes if not key.startswith("_"))])
+        return made
+class Kit(metaclass=Checked, is_spare=True):
+    def saw(self): pass
+seen
+
+class Named:
+    def __set_name__(self, owner, name): self.name = owner.__name__ + name
+class Kit:
+    saw = Named()
+Kit.saw.name
+
+class Kit:
+    def __init__(self): self.parts = []
+    def __iadd__(self, part): return self << part
+    def __lshift__(self, part):
+        self.parts.append(part)
+        return self
+kit = Kit()
+kit += "saw"
+kit.parts
+
+from types import MappingProxyType
+parts = {}
+view = MappingProxyType(parts)
+parts["saw"] = 1
+list(view)
+
+from typing import Protocol, runtime_checkable
+@runtime_checkable
+class Cuts(Protocol):
+    def cut(self): ...
+class Saw:
+    def cut(self): ...
+class Drill: pass
+class Knife(Cuts): pass
+[isinstance(Saw(), Cuts), isinstance(Drill(), Cuts), issubclass(Saw, Cuts), isinstance(Saw(), Knife)]
+
+@dataclass
+class Kit:
+    count: int = field(init=False, default=0)
+    owner: str = field(kw_only=True, default="Ada")
+    name: str = "none"
+[Kit("saws").name, Kit("saws").count, Kit("saws").owner]
+
+named = functools.partial(max, 1)
+named.__name__ = "at_least_one"
+named.__name__
 """
 
 
@@ -222,3 +293,18 @@ def test_a_program_gives_what_python_gives(tmp_path, snippet):
 @pytest.mark.parametrize("snippet", lines(HARD))
 def test_a_hard_expression_is_right_or_unknown(tmp_path, snippet):
     assert_same(tmp_path, snippet, may_be_unknown=True)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "import bisect; bisect.insort(parts, 'saw')",
+        "import heapq; heapq.heappush(parts, 'saw')",
+        "list.append(parts, 'saw')",
+        "operator.iadd(parts, ['saw'])",
+        "parts = deque(parts); parts.extendleft(['saw'])",
+        "parts = [functools.singledispatch(lambda _: 'drill')(1)]",
+    ],
+)
+def test_what_a_function_without_a_model_does_is_unknown(tmp_path, change):
+    assert evaluated(tmp_path, f"parts = ['drill']\n{change}\n' '.join(parts)").holes

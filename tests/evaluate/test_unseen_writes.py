@@ -295,3 +295,99 @@ def test_a_name_is_numbered_only_if_it_is_known_to_be_taken(tmp_path):
             server.tool(lambda: "done", name=name)
     """
     assert support.tool_names(support.role(tmp_path, {"main.py": source})) == ["find", "pay", "find_2"]
+
+
+SHELF = """
+import functools
+from shop_tools import find_order
+class Shelf:
+    one = None
+    def __init__(self): self.kit = [find_order]
+    def add(self, tool): self.kit.append(tool)
+    def count(self): return len(self.kit)
+    @classmethod
+    def get(cls):
+        if cls.one is None: cls.one = cls()
+        return cls.one
+_made, _late = Shelf(), None
+def made(): return _made
+def late():
+    global _late
+    if _late is None: _late = Shelf()
+    return _late
+@functools.cache
+def cached(): return Shelf()
+def fresh(): return Shelf()
+"""
+
+
+@pytest.mark.parametrize("getter", ["made", "late", "cached", "Shelf.get"])
+@pytest.mark.parametrize(
+    ("use", "expected"),
+    [("{}().add(issue_refund)", "open"), ("shelf = {}(); shelf.add(issue_refund)", "open"), ("{}().count()", "error")],
+)
+def test_a_hook_may_fill_an_object_that_a_function_shares(tmp_path, getter, use, expected):
+    hook = f"from store import {getter.partition('.')[0]}\ndef hook(): {use.format(getter)}"
+    files = with_global(hook, getter, tools="{}().kit", others={"store.py": SHELF})
+    assert outcome(tmp_path, files) == expected
+
+
+def test_a_function_that_gives_a_new_object_each_time_shares_nothing(tmp_path):
+    hook = "from store import fresh\ndef hook(): fresh().add(issue_refund)"
+    assert outcome(tmp_path, with_global(hook, "fresh", tools="{}().kit", others={"store.py": SHELF})) == "error"
+
+
+@pytest.mark.parametrize(("value", "expected"), [("True", "open"), ("ask()", "open"), ("False", "error")])
+def test_a_hook_may_turn_a_flag_on(tmp_path, value, expected):
+    hook, tools = f"import store\ndef hook(): store.READY = {value}", "[find_order] + ([issue_refund] if {} else [])"
+    assert outcome(tmp_path, with_global(hook, "READY", "False", tools)) == expected
+
+
+@pytest.mark.parametrize(
+    ("call", "expected"),
+    [
+        ("vendor.discover(kit.append)", "open"),
+        ("vendor.discover(lambda found: kit.append(found))", "open"),
+        ("vendor.Thread(target=load).start()", "open"),
+        ("vendor.Loader(kit).install()", "open"),
+        ("vendor.merge({'tools': kit}, vendor.extras)", "open"),
+        ("vendor.discover(lambda found: print(kit))", "error"),
+        ("vendor.Loader(kit).describe()", "error"),
+        ("vendor.Cache().update({'tools': kit}, 60)", "error"),
+    ],
+)
+def test_a_library_may_change_a_list_through_what_it_is_handed(tmp_path, call, expected):
+    source = f"""
+        import vendor
+        def build():
+            kit = [find_order]
+            def load(): kit.append(issue_refund)
+            {call}
+            return Agent(name="a", instructions={CALL}, tools=kit)
+    """
+    assert outcome(tmp_path, shop(source)) == expected
+
+
+@pytest.mark.parametrize("tidy", ["yield\n    kit.clear()", "try: yield\n    finally: kit.remove(issue_refund)"])
+def test_a_context_manager_tidies_up_only_after_its_block(tmp_path, tidy):
+    source = f"""
+import contextlib
+kit = [find_order]
+@contextlib.contextmanager
+def with_refunds():
+    kit.append(issue_refund)
+    {tidy}
+with with_refunds():
+    Agent(name="a", instructions={CALL}, tools=list(kit))
+"""
+    assert outcome(tmp_path, shop(source)) == "open"
+
+
+@pytest.mark.parametrize(("more", "expected"), [("vendor.options()", "open"), ("{'depth': 1}", "error")])
+def test_unknown_options_may_turn_on_what_is_off_by_default(tmp_path, more, expected):
+    source = f"""
+        import vendor
+        options = {{"refunds": False, **{more}}}
+        Agent(name="a", instructions={CALL}, tools=[find_order] + ([issue_refund] if options["refunds"] else []))
+    """
+    assert outcome(tmp_path, shop(source)) == expected

@@ -109,3 +109,8 @@ def test_an_earlier_version_injects_the_session_state(tmp_path, pin, expected):
 def test_reasoning_instructions_cost_tokens(tmp_path, arguments, tokens):
     source = f"from agno.tools.reasoning import ReasoningTools\na = Agent(tools=[ReasoningTools({arguments})])"
     assert read(tmp_path, source).request.framework_tokens == tokens
+
+
+def test_a_function_that_gives_an_agent_knowledge_is_evaluated(tmp_path):
+    found = read(tmp_path, "a = Agent(name='a')\ndef start(): a.knowledge = vendor.Knowledge()")
+    assert "search_knowledge_base" in support.tool_names(found)

@@ -199,3 +199,9 @@ def test_a_subclass_gets_what_the_mcp_toolset_lists(tmp_path):
         """,
     )
     assert [offer.tool.name for offer in role.offers] == ["fs_read"]
+
+
+@pytest.mark.parametrize("naming", ["bound.__name__ = 'water'", "functools.update_wrapper(bound, water)"])
+def test_a_partial_goes_by_the_name_that_it_is_given(tmp_path, naming):
+    source = f"def water(): ...\nbound = functools.partial(find, limit=1)\n{naming}\nAgent(name='a', tools=[bound])"
+    assert [offer.tool.name for offer in read(tmp_path, source).offers] == ["water"]

@@ -100,3 +100,10 @@ def test_handoff_needs_a_partner(tmp_path, allowed, members, expected):
 )
 def test_what_is_unknown_is_a_gap(tmp_path, arguments):
     assert not read(tmp_path, f"FunctionAgent({arguments})").is_complete
+
+
+@pytest.mark.parametrize(("hosted", "is_complete"), [("[{'type': 'web_search'}]", False), ("[]", True)])
+def test_tools_that_the_model_object_is_given_leave_a_gap(tmp_path, hosted, is_complete):
+    source = "from llama_index.llms.openai import OpenAIResponses\n"
+    source += f"FunctionAgent(tools=[water_rows], llm=OpenAIResponses(model='m', built_in_tools={hosted}))"
+    assert read(tmp_path, source).is_complete is is_complete

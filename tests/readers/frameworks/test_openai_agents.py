@@ -195,3 +195,8 @@ def test_an_agent_that_runs_only_as_a_clone_with_more_tools_is_not_blamed(tmp_pa
 def test_the_package_may_come_later_in_one_import(tmp_path, imports):
     import_only = {"app.py": f"import {imports}\nagents.Agent(name='clerk', instructions='Be brief.')\n"}
     assert role(tmp_path, import_only).name == "clerk"
+
+
+def test_a_function_that_gives_an_agent_its_servers_is_evaluated(tmp_path):
+    source = "a = Agent('a')\nasync def start(): a.mcp_servers = [MCPServerStdio(params={'command': 'npx'})]"
+    assert not read(tmp_path, source, "a").is_complete

@@ -30,6 +30,7 @@ def schema_of(tmp_path, spelt, zod="4.1.0"):
             "ad",
         ),
         ("z.object({ a: z.string() }).extend({ b: z.string().nullish() })", "ab", "a"),
+        ('z.object({ a: z.string() }).augment({ b: z.string() }).setKey("c", z.string())', "abc", "abc"),
         ("z.object({ a: z.string(), b: z.string() }).omit({ a: true })", "b", "b"),
         ("z.object({ a: z.string(), b: z.string() }).pick({ a: true }).partial()", "a", ""),
         ("z.object({ a: z.string() }).merge(z.object({ b: z.coerce.number().int().positive() })).shape", "ab", "ab"),
@@ -50,6 +51,11 @@ def test_the_keywords_of_a_schema(tmp_path):
         "a": {"type": "array", "items": {"type": "string", "enum": ["x", "y"]}, "minItems": 1, "description": "Kinds"},
         "b": {"type": "integer", "maximum": 9, "default": 2},
     }
+
+
+@pytest.mark.parametrize("opening", ["passthrough()", "catchall(z.number())"])
+def test_an_open_object_takes_further_properties(tmp_path, opening):
+    assert schema_of(tmp_path, f"z.object({{ a: z.string() }}).{opening}")["additionalProperties"] is True
 
 
 @pytest.mark.parametrize(("zod", "required"), [("^3.25.0", []), ("^4.0.0", ["a"])])

@@ -142,6 +142,12 @@ def test_a_field_that_a_method_without_arguments_sets_is_known(tmp_path, start):
         "(other.names.forEach((name) => known.push(tool(name))), known)",
         "(fill(known), known)",
         "(other.registerAll(known), known)",
+        "(new other.Kit(known).install(), known)",
+        "(other.merge({ known }, other.extras), known)",
+        "(other.retry(async () => { known.push(...(await other.load())); }), known)",
+        "({ more: [], ...other.options() }).more",
+        "JSON.parse(JSON.stringify(known, other.tidy))",
+        "JSON.parse(JSON.stringify(known), other.revive)",
         "[...known, ...(await import(process.env.PLUGIN)).tools]",
         "[...known, ...missing.tools]",
     ],
@@ -372,3 +378,50 @@ def test_a_callback_takes_its_tools_from_the_callers_of_its_factory(tmp_path):
             export const clerk = make({ name: "clerk", build: () => ({ count }) });""",
     }
     assert tool_names(role(tmp_path, files, "clerk")) == ["count"]
+
+
+@pytest.mark.parametrize(
+    "call", ["other.log(known)", "other.retry(() => known.length)", "new other.Cache().set(known, 60)"]
+)
+def test_a_library_that_only_reads_a_list_leaves_it_closed(tmp_path, call):
+    code = f"""import {{ other }} from "elsewhere";
+    export function clerk() {{ const known = [tool("count_stock")]; {call}; return {send('"Count."', "known")}; }}"""
+    assert role(tmp_path, app(code)).is_complete
+
+
+@pytest.mark.parametrize(
+    ("mark", "member", "is_complete"),
+    [
+        ("@Injectable()", "onModuleInit() { this.tools.push(tool('late')); }", False),
+        ("", "onModuleInit() { this.tools.push(tool('late')); }", True),
+        ("@Injectable()", "@Inject('MORE') more;", False),
+        ("@Injectable()", "more;", True),
+    ],
+)
+def test_a_framework_may_fill_an_object_of_a_decorated_class(tmp_path, mark, member, is_complete):
+    code = f"""import {{ Inject, Injectable }} from "@nestjs/common";
+    {mark} export class Clerk {{
+      tools = [tool("count_stock")];
+      {member}
+      run() {{ return {send('"Count."', "[...this.tools, ...(this.more ?? [])]")}; }}
+    }}"""
+    assert role(tmp_path, app(code)).is_complete is is_complete
+
+
+@pytest.mark.parametrize(
+    ("code", "is_complete"),
+    [
+        ("install(server)", False),
+        ("server.experimental.tasks.registerToolTask('wait', {}, {})", False),
+        ("for (const each of more) server.registerTool(...each)", False),
+        ("watch(server)", True),
+    ],
+)
+def test_a_library_may_register_tools_with_a_server(tmp_path, code, is_complete):
+    source = f"""import {{ McpServer }} from "@modelcontextprotocol/sdk/server/mcp.js";
+    import {{ install, more, watch }} from "elsewhere";
+    const server = new McpServer({{ name: "depot" }});
+    server.registerTool("count_stock", {{ description: "Count a shelf." }}, () => ({{ content: [] }}));
+    {code}"""
+    found = role(tmp_path, {"app.ts": source})
+    assert (tool_names(found), found.is_complete) == (["count_stock"], is_complete)

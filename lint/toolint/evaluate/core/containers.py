@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from toolint.evaluate.core import failed_lookups
@@ -67,6 +67,15 @@ def live_items(it: Evaluator, items: list[Item]) -> list[Item]:
         for item in items
         if (when := it.narrow(item.when)) is not FALSE
     ]
+
+
+def growing(source: Value, items: list[Item]) -> Iterator[Item]:
+    """The items, then those that the loop appends to its own list."""
+    seen = len(source.items) if isinstance(source, Seq) else 0
+    yield from items
+    while isinstance(source, Seq) and seen < len(source.items) and source.items[seen].when is TRUE:
+        yield source.items[seen]
+        seen += 1
 
 
 def certain_values(it: Evaluator, value: Value) -> list[Value] | None:
@@ -268,12 +277,25 @@ def update(it: Evaluator, mapping: Dict, source: Value) -> None:
                 store(it, mapping, entry.key, entry.value, entry.when)
         for item in unknown_entries(it, option) if isinstance(option, Dict) else it.items(option):
             if item.many and isinstance(item.value, Unknown):
-                it.touch(mapping)
-                mapping.open = mapping.open or item.value
+                open_over(it, mapping, item.value, option)
             else:
                 store(it, mapping, nth(it, item.value, 0), nth(it, item.value, 1), item.when)
 
     it.each(source, take)
+
+
+def open_over(it: Evaluator, mapping: Dict, rest: Unknown, source: Value) -> None:
+    """Copies in the unknown entries of `source`, as in `{booking: false, ...options}`. They may turn on what is off.
+
+    A user's settings don't, since there are none by default.
+    """
+    when = it.touch(mapping)
+    mapping.open = mapping.open or rest
+    for key, entry in () if isinstance(source, Dict) and source.is_users else mapping.entries.items():
+        if entry.value is False or (isinstance(entry.value, Seq) and not entry.value.items):
+            given = rest.derived(f"[{key!r}]"[:60])
+            given.kind = Kind.ARGUMENT if given.kind is Kind.ARGUMENT else Kind.UNCLEAR
+            mapping.entries[key] = entry._replace(value=merge(when, given, entry.value))
 
 
 def one_of(collection: Unknown) -> Unknown:

@@ -177,6 +177,7 @@ class Env(Mutable):
     outer_names: frozenset[str] = frozenset()  # declared `global` or `nonlocal`
     global_names: frozenset[str] = frozenset()
     is_class = False
+    resumed: Condition = TRUE  # of a context manager that has yielded: when its block is over
 
     def __init__(self, module: Module, parent: Env | None, born: Condition = TRUE, epoch: int = 0) -> None:
         self.vars: dict[str, Value] = {}
@@ -229,6 +230,7 @@ class Function(Object):
     owner: Class | None = None
     decorators: tuple[str, ...] = ()  # the third-party ones, which we take to change nothing
     options: Mapping[str, Value] = {}  # as a command: the default of each option that its decorators declare
+    is_context_manager = False
     memo: dict[Hashable, Value] | None = None  # results so far, under `functools.cache`
 
     def __init__(self, name: str, node: FunctionNode, env: Env, defaults: dict[str, Value]) -> None:
@@ -250,6 +252,7 @@ class Field(NamedTuple):
 class Class(Object):
     is_dataclass = False
     is_singleton = False
+    metaclass: Class | None = None  # if it is the project's own
 
     def __init__(self, name: str, node: ClassNode, module: Module, bases: list[Value]) -> None:
         super().__init__()
@@ -380,6 +383,7 @@ class Bound(NamedTuple):
 class Partial(NamedTuple):
     function: Value
     args: Args
+    own: Object | None = None  # holds the attributes that are set on it, such as a `__name__`
 
 
 class Descriptor(NamedTuple):

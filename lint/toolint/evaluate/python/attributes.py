@@ -32,7 +32,7 @@ from toolint.evaluate.core.values import (
     name_of,
     or_default,
 )
-from toolint.evaluate.python import construction, names
+from toolint.evaluate.python import construction, metaclasses, names
 from toolint.model import TRUE, Kind, Origin, Text
 
 if TYPE_CHECKING:
@@ -56,6 +56,8 @@ def read(it: Interpreter, owner: Value, name: str, default: Value = MISSING) -> 
 def write(it: Interpreter, owner: Value, name: str, value: Value) -> None:
     if isinstance(owner, Choice):
         it.each(owner, lambda option: write(it, option, name, value))
+    elif isinstance(owner, Partial):
+        write(it, owner.own, name, value)
     elif isinstance(owner, Module):
         owner.env.vars[name] = merge(it.touch(owner.env), value, owner.env.vars.get(name, value))
     elif isinstance(owner, Instance) and owner.cls and (setter := getattr(owner.cls.lookup(name), "setter", None)):
@@ -108,7 +110,7 @@ def _find(it: Interpreter, owner: Value, name: str) -> Value:
     if isinstance(owner, Super):
         return _of_super(it, owner, name)
     if isinstance(owner, Partial):
-        return owner.function if name == "func" else MISSING
+        return owner.function if name == "func" else owner.own.attrs.get(name, MISSING) if owner.own else MISSING
     if isinstance(owner, Generic):
         return _find(it, owner.base, name)
     if isinstance(owner, Descriptor):
@@ -197,6 +199,8 @@ def _of_class(it: Interpreter, cls: Class, name: str) -> Value:
     if (declared := cls.lookup(name)) is not MISSING:
         declared = _current(it, cls, name, declared) if it.probe else declared
         return it.each(declared, lambda option: _bound(it, option, cls, name))
+    if cls.metaclass and not name.startswith("__") and (declared := cls.metaclass.lookup(name)) is not MISSING:
+        return _of_metaclass(it, declared, cls)
     if name == "__subclasses__":
         return Builtin(name, lambda it, _: it.seq(cls.subclasses))
     if name == "__module__":
@@ -209,6 +213,13 @@ def _of_class(it: Interpreter, cls: Class, name: str) -> Value:
         if isinstance(base, LibraryClass) and (static := base.find_static(name)):
             return Builtin(f"{base.name}.{name}", static)
     return it.method_of(cls, name)
+
+
+def _of_metaclass(it: Interpreter, declared: Value, cls: Class) -> Value:
+    """A class is to its metaclass what an object is to its class."""
+    if isinstance(declared, Descriptor) and declared.kind == "property":
+        return it.call(declared.function, cls)
+    return Bound(declared, cls) if isinstance(declared, Function) else _bound(it, declared, cls.metaclass, "")
 
 
 def _of_function(it: Interpreter, function: Function, name: str) -> Value:
@@ -224,6 +235,9 @@ def _of_function(it: Interpreter, function: Function, name: str) -> Value:
 def _of_super(it: Interpreter, owner: Super, name: str) -> Value:
     receiver = owner.receiver
     cls = receiver.cls if isinstance(receiver, Instance) else receiver
+    if isinstance(cls, Class) and cls.metaclass and owner.after in cls.metaclass.mro:
+        declared = cls.metaclass.lookup(name, after=owner.after)
+        return MISSING if declared is MISSING else _of_metaclass(it, declared, cls)
     declared = (cls if isinstance(cls, Class) else owner.after).lookup(name, after=owner.after)
     if declared is not MISSING:
         is_implicit_classmethod = name == "__init_subclass__" and isinstance(declared, Function)
@@ -231,6 +245,8 @@ def _of_super(it: Interpreter, owner: Super, name: str) -> Value:
     if name == "__init__":
         return Builtin(name, lambda it, args: _foreign_init(it, receiver, args))
     if name == "__new__" and isinstance(cls, Class):
+        if metaclasses.is_metaclass(cls):
+            return Builtin(name, metaclasses.allocate)
         return Builtin(name, lambda it, args: it.allocate(cls, args.without_first()))
     if name == "__setattr__":
         return Bound(it.external("builtins.setattr"), receiver)

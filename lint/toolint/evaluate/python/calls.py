@@ -6,6 +6,7 @@ import ast
 import re
 from typing import TYPE_CHECKING
 
+from toolint.evaluate.core import unseen_calls
 from toolint.evaluate.core.choices import merge_all
 from toolint.evaluate.core.keys import NO_KEY, key_of
 from toolint.evaluate.core.library import LibraryClass
@@ -37,6 +38,7 @@ from toolint.evaluate.core.values import (
     root_of,
 )
 from toolint.evaluate.python import construction, definitions, volatility
+from toolint.evaluate.python.driver import unseen_writes
 from toolint.evaluate.python.driver.filling import may_be_filled
 from toolint.evaluate.python.driver.spending import Allowance
 from toolint.evaluate.python.expressions import YIELDS
@@ -47,7 +49,6 @@ if TYPE_CHECKING:
 
 # How libraries name the methods that change what they are handed. The project's own are looked up in the index.
 _REGISTERS = re.compile(r"regist|add_|setup|install|load|mount|attach|plugin|tools|populate|discover", re.IGNORECASE)
-_EQUIPS = re.compile(r"regist|install|populate|extend|add_\w*tools", re.IGNORECASE)  # may add to a list
 _SERIALISES = frozenset({"dump", "dumps", "safe_dump", "model_dump_json", "json", "to_json", "to_dict", "pformat"})
 _KEEPS_VALUE = frozenset({"strip", "lstrip", "rstrip", "lower", "upper", "casefold", "get_secret_value", "copy"})
 _MAX_RECURSION = 6
@@ -61,7 +62,9 @@ def call(it: Interpreter, callee: Value, args: Args) -> Value:
         except OverflowError:  # the user's numbers reach real functions, such as `str.split`
             return it.unknown("a number that is too large")
     if isinstance(callee, Function):
-        return _call_function(it, callee, args)
+        result = _call_function(it, callee, args)
+        it.global_writes.after_call(callee, result)
+        return result
     if isinstance(callee, Bound):
         return call(it, callee.function, args.after(callee.receiver))
     if isinstance(callee, Unknown):
@@ -91,6 +94,8 @@ def _call_external(it: Interpreter, callee: External, args: Args) -> Value:
         made = it.new(Instance(callee.name))
         made.call, made.open, made.span = args, args.open, args.span
         made.attrs = dict(args.keywords)
+        if not it.probe:
+            unseen_writes.open_for_callbacks(it, args, it.unknown(name, f"`{name}` may call it"))
         return made
     stand_in = Unknown(name, f"`{name}()` is third-party code", args.span, symbol=callee.name)
     stand_in.attribute = name
@@ -121,20 +126,29 @@ def _call_unknown(it: Interpreter, callee: Unknown, args: Args) -> Value:
     if name in _SERIALISES:
         result.carries = (callee.owner, *args.positional)
     elif not it.probe:
-        for value in args.values():
-            if isinstance(value, (Instance, Seq)) and _may_change(it, callee, value):
-                it.escape(value, it.unknown(result.label, f"`{callee.label}` is handed it, and can't be followed"))
+        _hand_over(it, callee, args)
     return result
 
 
-def _may_change(it: Interpreter, callee: Unknown, value: Instance | Seq) -> bool:
+def _hand_over(it: Interpreter, callee: Unknown, args: Args) -> None:
+    """Code that we can't follow gets these arguments. It may add to some, and call the functions among them."""
+    why = it.unknown(f"{callee.label}(…)", f"`{callee.label}` is handed it, and can't be followed")
+    for value in unseen_calls.handed_to(callee, args):
+        if isinstance(value, (Instance, Seq, Dict)) and _may_change(it, callee, value):
+            it.escape(value, why)
+    unseen_calls.open_first_argument(it, callee, args, why)
+    unseen_writes.open_for_callbacks(it, args, why)
+
+
+def _may_change(it: Interpreter, callee: Unknown, value: Instance | Seq | Dict) -> bool:
     """Whether a call that we can't follow may add to what it is handed, as `plugin.register(server)` does."""
     name, root = callee.attribute or "", root_of(callee.owner)
     is_library = root is None or isinstance(root, External) or (isinstance(root, Instance) and not root.cls)
     if not is_library and (own := it.index.functions_named(name)):
-        return any(function.changes_arguments for _, function in own)
-    if isinstance(value, Seq):
-        return bool(_EQUIPS.search(name))
+        is_table = isinstance(value, Dict)  # whose methods are mostly called to read it
+        return any(each.doings.fills_parameter if is_table else each.changes_arguments for _, each in own)
+    if not isinstance(value, Instance):
+        return bool(unseen_calls.FILLS.search(name))
     return not name or bool(_REGISTERS.search(name))
 
 

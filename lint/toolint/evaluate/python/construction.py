@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 from toolint.evaluate.core import containers
@@ -20,7 +21,7 @@ from toolint.evaluate.core.values import (
     Value,
     or_default,
 )
-from toolint.evaluate.python import nested_models
+from toolint.evaluate.python import aliases, nested_models
 from toolint.model import FALSE, Condition, Kind, Text
 from toolint.model.condition import env_is_set
 
@@ -67,8 +68,13 @@ def initialise(it: Interpreter, made: Instance, args: Args) -> None:
     """What a generated or third-party `__init__` does: arguments and defaults become attributes."""
     cls, model = made.cls, made.model
     fields = cls.all_fields() if cls else {}
-    order = [*model.positional, *(name for name in fields if name not in model.positional)] if model else list(fields)
+    placed = [name for name, field in fields.items() if _takes_a_place(field.default)]
+    order = [*model.positional, *(name for name in placed if name not in model.positional)] if model else placed
+    is_pydantic = cls is not None and not cls.foreign_names.isdisjoint(_PYDANTIC)
     given = dict(zip(order, args.positional, strict=False)) | args.keywords
+    if cls and is_pydantic and not given.keys() <= fields.keys():
+        names = {aliases.alias_of(it, name, partial(_setting_of, fields[name].default), cls): name for name in fields}
+        given = {names.get(key, key): value for key, value in given.items()}
     if not fields:
         made.call = args
     made.open = made.open or args.open
@@ -80,12 +86,20 @@ def initialise(it: Interpreter, made: Instance, args: Args) -> None:
         if or_default(value, None) is not value:
             value = or_default(value, made.attrs[name] if name in made.attrs else _default(it, made, name))
         if value is not MISSING:
-            is_parsed = cls and name in given and name in fields and not cls.foreign_names.isdisjoint(_PYDANTIC)
+            is_parsed = is_pydantic and name in given and name in fields
             made.attrs[name] = nested_models.parsed(it, fields[name], value) if is_parsed else value
     if model and (hook := model.find_method("__init__")):
         hook(it, made, args)
     if cls:
         _validate(it, made, cls)
+
+
+def _setting_of(declared: Value, name: str) -> Value:
+    return declared.attrs.get(name) if isinstance(declared, Instance) and declared.model is FIELD else None
+
+
+def _takes_a_place(declared: Value) -> bool:
+    return _setting_of(declared, "init") is not False and _setting_of(declared, "kw_only") is not True
 
 
 def _default(it: Interpreter, made: Instance, name: str) -> Value:
@@ -117,13 +131,8 @@ def field_default(it: Interpreter, declared: Value) -> Value:
 
 def _setting(it: Interpreter, cls: Class, name: str, default: Value) -> Value:
     """A field of Pydantic's BaseSettings, which the environment may set."""
-    config = cls.lookup("model_config")
-    prefix = it.string(config.attrs.get("env_prefix")) if isinstance(config, Instance) else None
-    declared = cls.lookup(name)
-    aliases = (
-        [declared.attrs.get(key) for key in ("validation_alias", "alias")] if isinstance(declared, Instance) else []
-    )
-    variable = next(filter(None, map(it.string, aliases)), f"{prefix or ''}{name}").upper()
+    prefix = it.string(aliases.model_setting(cls, "env_prefix")) or ""
+    variable = (aliases.alias_of(it, prefix + name, partial(_setting_of, cls.lookup(name)), None) or name).upper()
     if isinstance(default, bool):
         return boolean(it.logic.test(variable, Kind.SETTING, f"{variable} is on", f"{variable} is off"))
     if isinstance(default, Instance):

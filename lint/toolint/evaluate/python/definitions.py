@@ -22,7 +22,7 @@ from toolint.evaluate.core.values import (
     Value,
     last_name,
 )
-from toolint.evaluate.python import names
+from toolint.evaluate.python import metaclasses, names
 from toolint.model import Span, Text
 from toolint.syntax.nodes import FunctionNode, defaults_of
 
@@ -60,8 +60,7 @@ def make_class(it: Interpreter, node: ast.ClassDef) -> Class:
     keywords = {keyword.arg: it.evaluate(keyword.value) for keyword in node.keywords if keyword.arg}
     cls = it.new(Class(node.name, node, it.env.module, bases))
     cls.span = _name_span(it.env.module, node)
-    metaclass = keywords.pop("metaclass", None)
-    cls.is_singleton = _keeps_one_instance(it, metaclass) or any(base.is_singleton for base in cls.mro)
+    metaclasses.adopt(it, cls, keywords.pop("metaclass", None))
     _run_body(it, cls, keywords)
     if cls.foreign_names & _ENUMS:
         _make_members(it, cls)
@@ -70,19 +69,14 @@ def make_class(it: Interpreter, node: ast.ClassDef) -> Class:
         for base in bases:
             if isinstance(base, Class):
                 base.subclasses.append(cls)
+    for name, value in list(cls.attrs.items()):
+        if isinstance(value, Instance) and value.cls and (hook := value.cls.lookup("__set_name__")) is not MISSING:
+            it.call(hook, value, cls, Text.plain(name))
+    metaclasses.run_hooks(it, cls, bases, keywords)
     hook = cls.lookup("__init_subclass__", after=cls)
     if hook is not MISSING:
         it.apply(Bound(hook.function if isinstance(hook, Descriptor) else hook, cls), Args([], keywords, cls.span))
     return cls
-
-
-def _keeps_one_instance(it: Interpreter, metaclass: Value) -> bool:
-    """The project's own metaclass does so by storing what it makes. A library's is known only by its name."""
-    if not isinstance(metaclass, Class):
-        return isinstance(metaclass, External) and "singleton" in last_name(metaclass).lower()
-    call = metaclass.lookup("__call__")
-    facts = it.facts_of(call) if isinstance(call, Function) else None
-    return bool(facts and facts.writes)
 
 
 def _run_body(it: Interpreter, cls: Class, keywords: dict[str, Value]) -> None:

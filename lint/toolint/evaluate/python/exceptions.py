@@ -81,7 +81,7 @@ def run_try(it: Interpreter, node: ast.Try | ast.TryStar) -> None:
         it.path = when
         it.throw(error)
     if node.finalbody:
-        it.path, pending = entry, len(it.exits)
+        it.path, pending = entry & it.env.resumed, len(it.exits)
         it.execute(node.finalbody)
         if len(it.exits) > pending:  # a jump out of `finally` replaces the one under way
             it.exits[mark:pending] = [exit._replace(when=exit.when & it.path) for exit in it.exits[mark:pending]]

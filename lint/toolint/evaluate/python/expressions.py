@@ -242,6 +242,10 @@ def _yield(it: Interpreter, node: ast.Yield | ast.YieldFrom) -> Value:
         collected = it.env.vars[YIELDS] = it.new(Seq())
         collected.born = it.env.born
     (containers.append if isinstance(node, ast.Yield) else containers.extend)(it, collected, value)
+    if it.calls and it.calls[-1].function.is_context_manager and not it.probe:
+        # All of it runs before the `with` block does, so what it tidies up afterwards must not count as gone.
+        it.env.resumed = it.fresh(Kind.UNCLEAR, "the `with` block is over", "the `with` block is under way")
+        it.under(~it.env.resumed, partial(it.leave, "return"))
     return it.unknown("yield")
 
 

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from itertools import count
 from typing import TYPE_CHECKING
 
-from toolint.evaluate.core.containers import one_of
+from toolint.evaluate.core.containers import growing, one_of
 from toolint.evaluate.core.failed_lookups import Watch
-from toolint.evaluate.core.values import Item, Seq, Unknown, Value
+from toolint.evaluate.core.values import Seq, Unknown, Value
 from toolint.evaluate.python.driver.skipping import skip
 from toolint.model import FALSE, TRUE, Condition, any_of
 
@@ -30,7 +30,7 @@ def iterate(
     watch = Watch(it, source)
     it.loops.append(node)
     outer_rounds = it.rounds_left
-    for done, (when, value, many) in enumerate(_growing(it, source, items)):
+    for done, (when, value, many) in enumerate(growing(source, items)):
         it.rounds_left = max(len(items) - done, outer_rounds)
         if it.is_spent:
             it.path = remaining
@@ -55,15 +55,6 @@ def iterate(
     it.path, it.rounds_left = entry, outer_rounds
     watch.finish()
     return _finish(it, entry, mark)
-
-
-def _growing(it: Interpreter, source: Value, items: list[Item]) -> Iterator[Item]:
-    """The items, then those that the loop appends to its own list."""
-    seen = len(source.items) if isinstance(source, Seq) else 0
-    yield from items
-    while isinstance(source, Seq) and seen < len(source.items) and source.items[seen].when is TRUE:
-        yield source.items[seen]
-        seen += 1
 
 
 def _goes_on(it: Interpreter, entry: Condition) -> bool:

@@ -39,7 +39,7 @@ def is_builtin(name: str) -> bool:
 
 def read_from(it: Interpreter, env: Env, name: str) -> Value:
     value = env.vars[name]
-    if env.parent is None and (value is None or isinstance(value, (Seq, Dict, Instance))):
+    if env.parent is None and (value is None or value is False or isinstance(value, (Seq, Dict, Instance))):
         it.global_writes.before_read(env.module, name)
         value = env.vars[name]
     if isinstance(value, Lazy):

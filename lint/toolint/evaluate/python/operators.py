@@ -18,6 +18,7 @@ from toolint.evaluate.core.values import (
     Dict,
     External,
     FilePath,
+    Function,
     Generic,
     Instance,
     Item,
@@ -52,7 +53,7 @@ _ORDER: dict[type[ast.cmpop], tuple[str, Callable[[Any, Any], bool]]] = {
     ast.Gt: (">", operator.gt),
     ast.GtE: (">=", operator.ge),
 }
-_METHODS: dict[type[ast.operator], str] = {ast.Add: "add", ast.BitOr: "or", ast.Div: "truediv", ast.Sub: "sub"}
+_METHODS = {kind: compute.__name__.rstrip("_") for kind, compute in _ARITHMETIC.items()}  # such as `add`, of `__add__`
 _IN_PLACE: dict[type[ast.operator], str] = {
     ast.Add: "extend",
     ast.BitAnd: "intersection_update",
@@ -75,6 +76,10 @@ def binary(it: Interpreter, op: ast.operator, left: Value, right: Value) -> Valu
 
 
 def in_place(it: Interpreter, op: ast.operator, current: Value, operand: Value) -> Value:
+    if isinstance(current, Instance) and current.cls:
+        own = current.cls.lookup(f"__i{_METHODS.get(type(op))}__")
+        if isinstance(own, Function):
+            return it.call(own, current, operand)
     method = _IN_PLACE.get(type(op))
     is_mutable = all(
         isinstance(option, Dict) or (isinstance(option, Seq) and option.kind != "tuple")

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from toolint.evaluate.core import plain, reshaping
-from toolint.evaluate.core.values import MISSING, Class, Env, Generic, Instance, Seq, Unknown, Value, last_name
-from toolint.evaluate.python import attributes
+from toolint.evaluate.core.values import MISSING, Class, Dict, Env, Generic, Instance, Seq, Unknown, Value, last_name
+from toolint.evaluate.python import aliases, attributes
 from toolint.evaluate.python.construction import FIELD
 from toolint.model import Text
 from toolint.syntax.documents import Unresolved, rendered
@@ -121,21 +121,36 @@ def of_class(it: Interpreter, cls: Class, inside: tuple[Class, ...] = ()) -> Jso
         return _enum([plain.to_data(it, member) for member in cls.members.values()])
     if cls in inside or len(inside) > _MAX_MODEL_DEPTH or it.is_spent:
         return {"type": "object"}
-    schema = of_parameters(it, fields_of(it, cls), inside=(*inside, cls))
+    schema = of_parameters(it, fields_of(it, cls), inside=(*inside, cls), model=cls)
     if isinstance(doc := attributes.docstring(it, cls.node, cls.module), Text):
         schema["description"] = rendered(reshaping.dedent(doc, docstring=True).strip())
     if not cls.foreign_names <= {"BaseModel", "TypedDict", "NamedTuple", "object", "ABC", "Generic"}:
         schema["properties"][Unresolved(f"`{cls.name}` has a third-party base", cls.span)] = {}
+    elif _rewrites_its_schema(cls):
+        schema["properties"][Unresolved(f"`{cls.name}` changes its own schema", cls.span)] = {}
     return schema
 
 
+def _rewrites_its_schema(cls: Class) -> bool:
+    extra = aliases.model_setting(cls, "json_schema_extra")
+    adds_fields = "properties" in extra.entries if isinstance(extra, Dict) else extra is not None
+    return adds_fields or cls.lookup("__get_pydantic_json_schema__") is not MISSING
+
+
 def of_parameters(
-    it: Interpreter, parameters: list[Parameter], texts: dict[str, Text] | None = None, inside: tuple[Class, ...] = ()
+    it: Interpreter,
+    parameters: list[Parameter],
+    texts: dict[str, Text] | None = None,
+    inside: tuple[Class, ...] = (),
+    model: Class | None = None,
 ) -> Json:
-    """An object's schema. `texts` has descriptions that replace those of `Field`."""
-    properties, required = {}, []
+    """An object's schema. `texts` has descriptions that replace those of `Field`, and `model` has the fields."""
+    properties: Json = {}
+    required = []
     for parameter in parameters:
-        name = it.string(parameter.field_setting("alias")) or parameter.name
+        if (name := aliases.alias_of(it, parameter.name, parameter.field_setting, model)) is None:
+            properties[Unresolved(f"the alias of `{parameter.name}` can't be followed", it.here)] = {}
+            continue
         schema = properties[name] = of_type(it, parameter.annotation, inside)
         description = (texts or {}).get(parameter.name, parameter.field_setting("description"))
         if description is not MISSING and description:

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from functools import partial
 from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
-from toolint.evaluate.core import containers
+from toolint.evaluate.core import containers, unseen_calls
 from toolint.evaluate.core.choices import merge_all
 from toolint.evaluate.core.keys import key_of
 from toolint.evaluate.core.library import LibraryClass
@@ -30,6 +29,7 @@ from toolint.evaluate.core.values import (
     name_of,
     or_default,
     parts_of,
+    root_of,
 )
 from toolint.evaluate.script import classes, members, properties, skipping, statements, variables
 from toolint.evaluate.script.values import (
@@ -38,7 +38,6 @@ from toolint.evaluate.script.values import (
     UP_TO_CALLERS,
     YIELDS,
     Closure,
-    MapValue,
     given_by_callers,
     is_described,
     is_nullish,
@@ -51,7 +50,6 @@ if TYPE_CHECKING:
 
 _KEEPS_VALUE = frozenset({"toLowerCase", "toString", "toUpperCase", "trim", "trimEnd", "trimStart", "catch", "finally"})
 _GOES_THROUGH_ITEMS = frozenset({"concat", "flatMap", "forEach", "map", "reduce"})
-_FILLS = re.compile(r"(?i)regist|install|populate|extend|add\w*tools")  # how a function that adds to a list is named
 _MAX_RECURSION = 6
 _MAX_WASTES = 2
 _MAX_STALE = 3
@@ -146,9 +144,12 @@ def _call_unknown(it: ScriptInterpreter, callee: Unknown, args: Args) -> Value:
     result.call = args
     if any(isinstance(value, Unknown) and value.kind is Kind.ARGUMENT for value in args.positional):
         result.kind = Kind.ARGUMENT
-    for value in args.positional if _FILLS.search(name) and not it.probe else ():
-        if isinstance(value, (Seq, MapValue)):
-            it.escape(value, result, depth=0)
+    if unseen_calls.FILLS.search(name) and not it.probe:
+        for value in (*unseen_calls.handed_to(callee, args), root_of(callee)):
+            if isinstance(value, (Seq, Dict)) or (isinstance(value, Instance) and value.model and value.model.is_role):
+                it.escape(value, result, depth=0)
+    if not it.probe:
+        unseen_calls.open_first_argument(it, callee, args, result)
     hand_over(it, args, result, is_ours=callee.reason.endswith(UP_TO_CALLERS))
     return result
 
@@ -161,6 +162,8 @@ def hand_over(it: ScriptInterpreter, args: Args, why: Unknown, *, is_ours: bool)
         for part in (value, *(parts_of(value) if isinstance(value, Dict) else ())):
             if isinstance(part, Closure) and part.syntax.id in it.route and not _is_under_way(it, part):
                 it.under(TRUE, partial(call_with_strangers, it, part))
+            elif isinstance(part, Closure) and part is value:
+                it.writers.open_what_it_adds_to(part, why)
 
 
 def _call_back(it: ScriptInterpreter, args: Args) -> None:

@@ -61,7 +61,8 @@ def _add_member(it: ScriptInterpreter, cls: ScriptClass, member: Node) -> None:
         return
     name, keywords = it.string(texts.key(it, field(member, "name"))) or "", {each.type for each in member.children}
     table = cls.statics if "static" in keywords else cls.attrs
-    if "abstract" in keywords:
+    is_injected = "decorator" in keywords and kind == "public_field_definition" and not field(member, "value")
+    if "abstract" in keywords or is_injected:
         table[name] = given_by_callers(name, it.module.place(member))
     elif kind == "method_definition":
         method = calls.closure(it, member)

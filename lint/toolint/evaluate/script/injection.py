@@ -11,7 +11,7 @@ from toolint.evaluate.core.state import Slot
 from toolint.evaluate.core.values import MISSING, Lazy, Value
 from toolint.evaluate.script import classes, variables
 from toolint.evaluate.script.values import Closure, ScriptClass
-from toolint.syntax.script.trees import field, has_keyword, parameters_of, parts, spelling
+from toolint.syntax.script.trees import field, has_keyword, is_decorated, parameters_of, parts, spelling
 
 if TYPE_CHECKING:
     from toolint.evaluate.script.interpreter import ScriptInterpreter
@@ -21,7 +21,7 @@ _SHARED = Slot[Value](MISSING)  # of a class: the one object that the container 
 
 def injected(it: ScriptInterpreter, cls: ScriptClass, constructor: Closure, strangers: list[Value]) -> list[Value]:
     """Each is made when it is first read, since most services have nothing to do with a role."""
-    if not _is_decorated(cls.syntax):
+    if not is_decorated(cls.syntax):
         return strangers
     pairs = zip(parameters_of(constructor.syntax), strangers, strict=False)
     return [Lazy(partial(_provided, it, constructor, parameter, stranger)) for parameter, stranger in pairs]
@@ -35,15 +35,9 @@ def _provided(it: ScriptInterpreter, constructor: Closure, parameter: Node, stra
     with it.unconditionally(constructor.env):
         it.refill(it.limits.script_call_steps)
         cls = variables.read(it, spelling(kind))
-        if not isinstance(cls, ScriptClass) or not _is_decorated(cls.syntax):
+        if not isinstance(cls, ScriptClass) or not is_decorated(cls.syntax):
             return stranger
         if not _SHARED.is_set(cls):
             _SHARED.set(cls, stranger)  # its constructor may lead back here
             _SHARED.set(cls, classes.construct_for_strangers(it, cls))
         return _SHARED.get(cls)
-
-
-def _is_decorated(cls: Node) -> bool:
-    holder = cls.parent
-    is_on_export = holder is not None and holder.type == "export_statement" and has_keyword(holder, "decorator")
-    return is_on_export or has_keyword(cls, "decorator")

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import count
 from typing import TYPE_CHECKING, Literal
 
 from tree_sitter import Node
 
-from toolint.evaluate.core.containers import one_of
+from toolint.evaluate.core import containers
 from toolint.evaluate.core.values import Item, Unknown, Value
 from toolint.evaluate.script import properties, statements, variables
 from toolint.model import FALSE, TRUE, Kind, Text
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 _MAX_ROUNDS = 5_000
 
 
-def each_item(it: ScriptInterpreter, items: list[Item], body: Callable[[Item, Value], object]) -> Unknown | None:
+def each_item(it: ScriptInterpreter, items: Iterable[Item], body: Callable[[Item, Value], object]) -> Unknown | None:
     """Runs `body` on each item and its index, where the item is there. Returns why it did not get to the end."""
     entry, mark = it.path, len(it.exits)
     remaining, cut = entry, None
@@ -36,7 +36,7 @@ def each_item(it: ScriptInterpreter, items: list[Item], body: Callable[[Item, Va
                 cut = it.unknown("items", "this loop takes too long to evaluate", Kind.UNCLEAR)
                 break
             if many and isinstance(value, Unknown):
-                value = one_of(value)
+                value = containers.one_of(value)
                 when &= it.fresh(value.kind, f"there is a `{value.label}`", f"there is no `{value.label}`")
             it.path, before = remaining & when, len(it.exits)
             if it.path is not FALSE:
@@ -55,9 +55,9 @@ def run_for_each(it: ScriptInterpreter, node: Node) -> None:
     source, keyword, sign = it.evaluate(field(node, "right")), field(node, "kind"), field(node, "operator")
     if sign is not None and sign.type == "in":
         entries, rest = properties.properties_of(it, source)
-        items = [*(Item(entry.when, entry.key) for entry in entries), *properties.unknown_items(rest)]
+        items: Iterable[Item] = [*(Item(entry.when, entry.key) for entry in entries), *properties.unknown_items(rest)]
     else:
-        items = it.items(source)
+        items = containers.growing(source, it.items(source))
     entry, mark = it.path, len(it.exits)
 
     def body(item: Item, _: Value) -> None:

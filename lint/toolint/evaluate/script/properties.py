@@ -118,8 +118,7 @@ def assign(it: ScriptInterpreter, target: Dict, source: Value) -> None:
             containers.store(it, target, key, value, when)
         # `flag && {...}` is the flag itself where that is false, and then adds nothing.
         if rest and it.narrow(it.truth(rest) if rest is option else TRUE) is not FALSE:
-            it.touch(target)
-            target.open = target.open or rest
+            containers.open_over(it, target, rest, option)
 
     it.each(source, take)
 
@@ -163,6 +162,8 @@ def as_json(it: ScriptInterpreter, value: Value, depth: int = 0) -> Value:
             item if item.many else item._replace(value=as_json(it, item.value, depth + 1)) for item in it.items(value)
         ]
         return containers.collect(it, items)
+    if isinstance(value, Instance) and value.cls and isinstance(value.cls.lookup("toJSON"), Function):
+        return as_json(it, it.call_method(value, "toJSON"), depth + 1)
     if isinstance(value, Dict) or (isinstance(value, Instance) and value.cls):
         entries, rest = properties_of(it, value)
         kept = (entry for entry in entries if not _is_left_out(it.settle(entry.value)))

@@ -51,9 +51,9 @@ def read_from(it: ScriptInterpreter, env: Env, name: str) -> Value:
     return value
 
 
-def peek(it: ScriptInterpreter, name: str) -> Value:
+def peek(it: ScriptInterpreter, name: str, seen_from: Env | None = None) -> Value:
     """What a variable holds, without loading anything for it. MISSING if it is not set."""
-    env = _holder(it.env, name)
+    env = _holder(seen_from or it.env, name)
     return env.vars[name] if env else MISSING
 
 

@@ -22,6 +22,7 @@ from toolint.evaluate.script.values import (
     Block,
     Closure,
     Home,
+    ScriptClass,
     ScriptModule,
     is_described,
     is_nullish,
@@ -37,6 +38,7 @@ from toolint.syntax.script.trees import (
     field,
     function_around,
     given_name,
+    is_decorated,
     parameters_of,
     spelling,
 )
@@ -50,6 +52,7 @@ _REBINDS = rf"\s*(?:\?\?|\|\||\+)?=(?![=>])(?!\s*{_EMPTY})"
 _REGISTERS = r"\.\w*[tT]ool\w*\("  # on a server
 _HANDED_ON = r"\s*[,)]"
 _CHANGED = re.compile(rf"([\w$]+)(?:{_ADDS}|{_REBINDS}|{_REGISTERS})|\(([\w$]+)[,)]".encode())
+_ADDED_TO = re.compile(rf"(?<![\w$.])(?:Object\.assign\(([\w$.]+),|([\w$]++(?:\.[\w$]++)*?){_ADDS})".encode())
 _MAX_HOMES = 3
 _MAX_FILES = 40  # that may call one writer
 
@@ -65,6 +68,7 @@ class Writers:
     def __init__(self, it: ScriptInterpreter) -> None:
         self.it = it
         self._found = cache(_writers_in)
+        self._added_to = cache(_added_to)
         self._is_running = False
         self._steps_left = it.limits.script_writer_steps
         self._sites: dict[Hashable, list[Site]] = {}
@@ -124,6 +128,16 @@ class Writers:
             if found[1] or isinstance(value, Seq) or (isinstance(value, Instance) and value.model):
                 it.escape(value, why, depth=0)
 
+    def open_what_it_adds_to(self, callback: Closure, why: Unknown) -> None:
+        """For a function that is handed to code which we can't follow, as in `retry(() => tools.push(...))`."""
+        for name, *keys in self._added_to(callback.syntax):
+            value = variables.peek(self.it, name, callback.env)
+            for key in keys:
+                entry = value.entries.get(key) if isinstance(value, Dict) else None
+                value = entry.value if entry else value.attrs.get(key) if isinstance(value, Instance) else None
+            if isinstance(value, (Seq, Dict)):
+                self.it.escape(value, why, depth=0)
+
     def _writers(self, home: Home, pattern: str) -> Iterator[_Writer]:
         for script, scope in home.scopes:
             yield from self._found(script, scope, home.name, pattern, home.is_field)
@@ -146,7 +160,8 @@ class Writers:
             if not has_run and may_run and self._run(writer, home):
                 return False
             if not parameters_of(node):
-                return not has_run and (not is_collection or bool(self._callers(writer, home)))
+                is_called = not is_collection or _is_a_hook(node, home)
+                return not has_run and (is_called or bool(self._callers(writer, home)))
         if not is_collection:  # for a mere flag, a search of the project is too dear
             return not has_run
         callers = self._callers(writer, home)
@@ -251,6 +266,12 @@ def _writers_in(script: Script, scope: Node, name: str, pattern: str, is_field: 
     return list(found.values())
 
 
+def _added_to(function: Node) -> list[list[str]]:
+    """The dotted names of the lists and tables that it adds to, in parts."""
+    found = dict.fromkeys(each[1] or each[2] for each in _ADDED_TO.finditer(function.text or b""))
+    return [name.decode().split(".") for name in found]
+
+
 def _callee_given(name: Node) -> str | None:
     """The function to which a variable, or `this.field`, is an argument."""
     value = name.parent if name.type.endswith("property_identifier") else name
@@ -263,6 +284,12 @@ def _callee_given(name: Node) -> str | None:
         callee != "Object.assign" or given.named_child(0) != value
     )
     return None if is_reader else callee
+
+
+def _is_a_hook(function: Node, home: Home) -> bool:
+    """Whether a framework may call the method, as NestJS calls `onModuleInit`."""
+    cls = home.holder.cls if isinstance(home.holder, Instance) and function.type == "method_definition" else None
+    return isinstance(cls, ScriptClass) and (bool(cls.foreign) or is_decorated(cls.syntax))
 
 
 def _is_empty(container: Seq | Dict) -> bool:

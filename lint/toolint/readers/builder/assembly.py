@@ -16,7 +16,7 @@ from toolint.model.atom import is_customised
 from toolint.model.condition import all_false, atoms_in
 from toolint.project.files import stem
 from toolint.readers.builder.connections import connections
-from toolint.readers.builder.request_settings import read_request
+from toolint.readers.builder.request_settings import read_request, tools_in_settings
 from toolint.readers.builder.toolless import allow_planned_calls
 from toolint.readers.builder.variants import Variant, has_unpaired_prompt_file, variant_text, variants
 from toolint.readers.code_facts.needs import with_needs_given
@@ -35,6 +35,9 @@ def assemble_roles(builder: Collector, tools_keyword: str, model: Value) -> Iter
     if has_unpaired_prompt_file(it, builder.prompts, builder.offers, known):
         builder.gap("its prompt file is chosen at run time, and we can't tell which go with these tools")
     allow_planned_calls(builder)
+    carriers = [model, *(each for each in builder.request_settings if each is not subject)]
+    for name, span in tools_in_settings(it, carriers):
+        builder.gap(f"`{name}` gives its model further tools", span)
     for variant in variants(it, builder.prompts, builder.offers, known):
         with it.on_path(variant.within):
             yield _role(builder, variant, tools_keyword, model)

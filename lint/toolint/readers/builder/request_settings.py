@@ -14,8 +14,8 @@ from toolint.evaluate.core import plain
 from toolint.evaluate.core.evaluator import Evaluator
 from toolint.evaluate.core.splicing import as_string
 from toolint.evaluate.core.state import Slot
-from toolint.evaluate.core.values import Choice, Dict, External, Instance, Unknown, Value
-from toolint.model import Request, Role, Text
+from toolint.evaluate.core.values import Choice, Dict, External, Instance, Seq, Unknown, Value
+from toolint.model import Request, Role, Span, Text
 from toolint.model.request import Api, ToolsTravel
 from toolint.readers.builder.clients import client_of, is_redirected, litellm_tools
 from toolint.syntax.documents import Unresolved, rendered
@@ -69,6 +69,15 @@ def read_request(it: Evaluator, model: Value, api: Api | None, settings: Iterabl
         base_url_is_unknown=request.base_url_is_unknown or is_unseen,
         tools_travel=next((row.tools for row in rows if row.tools), litellm_tools(it, name or "")),
     )
+
+
+def tools_in_settings(it: Evaluator, carriers: Iterable[Value]) -> Iterator[tuple[str, Span]]:
+    """Lists that a framework passes on to the provider unseen, as in `OpenAIResponses(built_in_tools=[...])`."""
+    for carrier in (likely(it, each)[0] for each in carriers):
+        named = {str(key): entry.value for key, entry in carrier.entries.items()} if isinstance(carrier, Dict) else {}
+        for name, value in (carrier.attrs if isinstance(carrier, Instance) and not carrier.cls else named).items():
+            if name.endswith(("_tools", "mcp_servers")) and isinstance(value, Seq) and value.items:
+                yield name, value.span
 
 
 def with_tools_travelling(roles: Iterable[Role], how: ToolsTravel) -> list[Role]:

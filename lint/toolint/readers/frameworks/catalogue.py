@@ -39,7 +39,8 @@ _ADDS_TOOLS = (".tools.append(", ".tools.extend(", ".tools.insert(", ".tools += 
 LISTINGS = (
     Listing("hermes_registry", spellings=("tools.registry import", "ctx.register_tool(")),
     Listing("direct.http_calls", spellings=("/chat/completions", "/v1/messages", "/v1/responses", "/api/chat")),
-    Listing("openai_agents", imports=("agents",), follows=(".clone(", ".as_tool(", ".handoffs", *_ADDS_TOOLS)),
+    Listing("openai_agents", imports=("agents",),
+            follows=(".clone(", ".as_tool(", ".handoffs", "agent.mcp_servers", *_ADDS_TOOLS)),
     Listing("google_adk.agents", imports=("google.adk",), spellings=("from google import adk",), follows=_ADDS_TOOLS),
     Listing("google_adk.config", config="root_agent.yaml"),
     Listing("deep_agents.agents", imports=("deepagents",)),

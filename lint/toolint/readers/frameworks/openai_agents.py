@@ -293,5 +293,7 @@ def _add_server(builder: RoleBuilder, server: Value) -> None:
 
 
 READER = Reader(
-    (LIBRARY,), ("Agent", "RealtimeAgent", "SandboxAgent", "clone", "tools.append", "handoffs.append"), read
+    (LIBRARY,),
+    ("Agent", "RealtimeAgent", "SandboxAgent", "clone", "tools.append", "handoffs.append", "mcp_servers.append"),
+    read,
 )

@@ -96,7 +96,7 @@ def _register_tool(it: ScriptInterpreter, server: Value, args: Args) -> Value:
         it,
         server,
         args,
-        args.get(0),
+        args.get(0, default=args.open),
         setting(it, config, "description"),
         setting(it, config, "inputSchema"),
         args.get(2),
@@ -110,7 +110,9 @@ def _tool(it: ScriptInterpreter, server: Value, args: Args) -> Value:
     description = rest.pop(0) if is_text or (len(rest) > 1 and isinstance(rest[0], Unknown)) else None
     is_schema = bool(rest) and (not isinstance(rest[0], Dict) or is_shape(it, rest[0]))
     function = args.positional[-1] if args.positional else None
-    return _register(it, server, args, args.get(0), description, rest[0] if is_schema else args.open, function)
+    return _register(
+        it, server, args, args.get(0, default=args.open), description, rest[0] if is_schema else args.open, function
+    )
 
 
 def _add_tool(it: ScriptInterpreter, server: Value, args: Args, given: Value) -> Value:

@@ -145,3 +145,9 @@ def declared_names(statement: Node) -> Iterator[str]:
         yield spelling(field(statement, "name"))
     elif statement.type == "expression_statement" and (first := statement.named_child(0)) is not None:
         yield from declared_names(first) if first.type == "internal_module" else ()
+
+
+def is_decorated(cls: Node) -> bool:
+    holder = cls.parent
+    is_on_export = holder is not None and holder.type == "export_statement" and has_keyword(holder, "decorator")
+    return is_on_export or has_keyword(cls, "decorator")

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
-from toolint.evaluate.core.values import Choice, Dict, Instance, Seq, Value, parts_of
+from toolint.evaluate.core.values import Choice, Dict, Function, Instance, Seq, Value, parts_of
 from toolint.evaluate.python.driver import unseen_writes
 from toolint.evaluate.python.driver.unseen_writes import Placed
 from toolint.evaluate.python.stdlib.concurrency import CONTEXT_VARIABLE
@@ -41,6 +41,7 @@ class GlobalWrites:
         self._homes: dict[Seq | Dict | Instance, list[Symbol]] = {}  # the globals that hold each object
         self._inside: dict[Symbol, list[Symbol]] = {}  # the globals that reading one gives access to
         self._writers: dict[Symbol, list[_Writer]] = {}  # those that have yet to run
+        self._given: dict[Symbol, Value] = {}  # by a function such as `get_registry`, or by a class
 
     def note_globals(self, module: Module) -> None:
         for name, value in module.env.vars.items():
@@ -58,8 +59,24 @@ class GlobalWrites:
         if self.it.is_beside_roles and not (isinstance(value, Dict) and not value.entries and not value.open):
             return
         if read not in self._inside:
-            self._inside[read] = [read] if value is None else self._globals_in([value])
+            self._inside[read] = [read] if value is None or value is False else self._globals_in([value])
         for symbol in self._inside[read]:
+            self._settle(symbol)
+
+    def after_call(self, function: Function, result: Value) -> None:
+        """A function that gives everyone one object stands for it, as in `get_registry().add(tool)`."""
+        if function.env.parent is not None or len(function.node.args.args) > bool(function.owner) or self.it.probe:
+            return
+        kept = function.owner.attrs if function.owner else function.env.vars
+        if not isinstance(result, (Seq, Dict, Instance)) or (isinstance(result, Instance) and not result.cls):
+            return
+        symbol = Symbol(function.span.file, (function.owner or function).name)
+        if symbol not in self._given:
+            if function.memo is None and not any(each is result for each in kept.values()):
+                return
+            self._given[symbol] = result
+            self._homes.setdefault(result, []).append(symbol)
+        if not self.it.importer.depth and not self.it.is_beside_roles:
             self._settle(symbol)
 
     def settle_shared(self) -> None:
@@ -78,7 +95,8 @@ class GlobalWrites:
         return [symbol for each in found if not isinstance(each, Choice) for symbol in self._homes.get(each, ())]
 
     def _settle(self, symbol: Symbol) -> None:
-        it, variables = self.it, self.it.modules[symbol.file].env.vars
+        it = self.it
+        variables = {symbol.name: self._given[symbol]} if symbol in self._given else it.modules[symbol.file].env.vars
         if it.probe and symbol not in self._writers and not it.index.facts(symbol.file).writes_to(symbol.name):
             return  # for the texts of a tool, it is not worth a search of other files
         if symbol not in self._writers:
@@ -163,7 +181,10 @@ class GlobalWrites:
         for method_name, name in unseen_writes.awaiting_set_up(self.it, value):
             entered.setdefault(method_name, set()).add(name)
         for file, definition, call in self.it.index.callers(symbol) if entered else ():
-            yield from (_Writer(file, definition, name) for name in sorted(entered.get(last_part(call.name), ())))
+            # What a function gives is often kept in a local, so each call beside it may be on that.
+            methods = (last_part(each.name) for each in (definition.calls if symbol in self._given else [call]))
+            names = {name for method in methods for name in entered.get(method, ())}
+            yield from (_Writer(file, definition, name) for name in sorted(names))
 
     def _callers(self, callee: Placed, depth: int = _MAX_CALLS_FOLLOWED) -> Iterator[Placed]:
         """A function that enters its arguments adds something else for each caller."""

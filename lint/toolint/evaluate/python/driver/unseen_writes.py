@@ -9,8 +9,22 @@ import ast
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from toolint.evaluate.core.values import Class, Dict, Function, Instance, Seq, Unknown, Value
+from toolint.evaluate.core.values import (
+    MISSING,
+    Args,
+    Bound,
+    Builtin,
+    Class,
+    Dict,
+    Function,
+    Instance,
+    Seq,
+    Unknown,
+    Value,
+)
 from toolint.index.facts import Definition, first_part, last_part
+from toolint.index.python import ADDING_METHODS, dotted
+from toolint.index.scopes import site_at
 from toolint.model import Kind, Span
 from toolint.project.notebooks import is_python
 
@@ -41,6 +55,47 @@ def open_after_cut(it: Interpreter, function: Function, receiver: Value) -> None
             open_variable(it, module.env.vars, write.target, writer)
 
 
+def open_for_callbacks(it: Interpreter, args: Args, why: Unknown) -> None:
+    """Opens what the functions that a library is handed may write to, in their object or in the function around them.
+
+    `global_writes.py` sees to the globals. A decorator is left out, since most functions of an application have one.
+    """
+    for given in args.values() if args.node else ():
+        if isinstance(given, Builtin) and given.name in ADDING_METHODS:  # as in `discover(tools.append)`
+            it.call(given, why)
+        function, receiver = given if isinstance(given, Bound) else (given, None)
+        if not isinstance(function, Function) or (function.env.parent is None and receiver is None):
+            continue
+        for target in _written_by(it, function):
+            if isinstance(receiver, Instance) and target.startswith("self."):
+                it.escape(_container(receiver.attrs.get(target.removeprefix("self."))), why, depth=0)
+            else:
+                it.escape(_container(_captured(function, target)), why, depth=0)
+
+
+def _written_by(it: Interpreter, function: Function) -> list[str]:
+    """What it adds to, by its dotted name."""
+    if isinstance(function.node, ast.Lambda):
+        owner, _, method = dotted(function.node.body).rpartition(".")
+        return [owner] if method in ADDING_METHODS else []
+    facts = it.facts_of(function)
+    return [write.target for write in facts.writes if write.adds] if facts else []
+
+
+def _captured(function: Function, target: str) -> Value:
+    """A variable of a function around it, or an attribute of one."""
+    name, _, attribute = target.partition(".")
+    env = function.env
+    while env.parent is not None and name not in env.vars:
+        env = env.parent
+    value = env.vars[name] if env.parent is not None else None
+    return value.attrs.get(attribute) if attribute and isinstance(value, Instance) else value
+
+
+def _container(value: Value) -> Value:
+    return value if isinstance(value, (Seq, Dict)) else None
+
+
 def awaiting_set_up(it: Interpreter, held: Instance) -> Iterator[tuple[str, str]]:
     """The attributes that stay None until someone else calls a method, each after that method's name."""
     unset = {name for name, value in held.attrs.items() if value is None}
@@ -50,7 +105,7 @@ def awaiting_set_up(it: Interpreter, held: Instance) -> Iterator[tuple[str, str]
     setters = [(each, name) for each in facts for name in own_attributes(facts[each]) if name in unset]
     # An object that sets an attribute itself, when that is first asked for, waits for nobody.
     lazy = {name for each, name in setters if each.name in called or _returns(each, name)}
-    return ((each.name, name) for each, name in setters if name not in lazy and _sets_to_a_value(each, name))
+    return ((each.name, name) for each, name in setters if name not in lazy and _sets_otherwise(each.node, name, None))
 
 
 def _returns(method: Function, attribute: str) -> bool:
@@ -58,11 +113,11 @@ def _returns(method: Function, attribute: str) -> bool:
     return any(getattr(part, "attr", None) == attribute for each in returned for part in ast.walk(each))
 
 
-def _sets_to_a_value(method: Function, attribute: str) -> bool:
-    """Unlike one that closes the object, and sets it back to None."""
-    assignments = (each for each in ast.walk(method.node) if isinstance(each, (ast.Assign, ast.AnnAssign)))
+def _sets_otherwise(function: ast.AST, name: str, start: bool | None) -> bool:
+    """Unlike one that closes an object, and sets the attribute or variable back to how it started."""
+    assignments = (each for each in ast.walk(function) if isinstance(each, (ast.Assign, ast.AnnAssign)))
     return any(
-        getattr(target, "attr", None) == attribute and getattr(each.value, "value", True) is not None
+        last_part(dotted(target)) == name and getattr(each.value, "value", True) is not start
         for each in assignments
         for target in (each.targets if isinstance(each, ast.Assign) else [each.target])
     )
@@ -92,19 +147,14 @@ def open_registries(it: Interpreter, why: Unknown) -> None:
                 it.escape(value, why)
 
 
-def _can_be_filled(value: Value) -> bool:
-    return value is None or isinstance(value, (Seq, Dict))
-
-
 def open_variable(it: Interpreter, variables: dict[str, Value], name: str, writer: Placed) -> None:
-    if name in variables and _can_be_filled(variables[name]):
-        file, definition = writer
-        place = Span(file, definition.line, 1, definition.line, 1)
-        why = Unknown(name, f"`{definition.name}` may fill `{name}` at run time", place, Kind.UNCLEAR)
-        if variables[name] is None:
-            variables[name] = why
-        else:
-            it.escape(variables[name], why)
+    value, (file, definition) = variables.get(name, MISSING), writer
+    place = Span(file, definition.line, 1, definition.line, 1)
+    why = Unknown(name, f"`{definition.name}` may fill `{name}` at run time", place, Kind.UNCLEAR)
+    if isinstance(value, (Seq, Dict)):
+        it.escape(value, why)
+    elif value is None or (value is False and _sets_otherwise(site_at(it.index, file, place.line).node, name, False)):
+        variables[name] = why
 
 
 def own_attributes(method: Definition) -> Iterator[str]:

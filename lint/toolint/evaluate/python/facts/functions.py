@@ -45,8 +45,7 @@ def signature_of(function: Function) -> Signature:
 
 def declared_name(it: Interpreter, function: Value) -> Value:
     """The name of a function, or of the class of a callable object."""
-    while isinstance(function, Partial):
-        function = function.function
+    function = _holder_of(function, "__name__")
     if isinstance(function, Instance) and function.cls and "__name__" not in function.attrs:
         function = function.cls
     return it.attribute(function, "__name__")
@@ -65,9 +64,15 @@ def spelt_name(subject: Function | Class) -> Text:
 
 
 def docstring_of(it: Interpreter, function: Value) -> Text:
-    while isinstance(function, Partial):
+    doc = it.attribute(_holder_of(function, "__doc__"), "__doc__")
+    return it.text(it.each(doc, lambda one: EMPTY if one is None else one))
+
+
+def _holder_of(function: Value, name: str) -> Value:
+    """A partial has the name and the docstring of its function, unless it was given its own."""
+    while isinstance(function, Partial) and not (function.own and name in function.own.attrs):
         function = function.function
-    return it.text(it.each(it.attribute(function, "__doc__"), lambda doc: EMPTY if doc is None else doc))
+    return function
 
 
 def parameters_of(it: Interpreter, callee: Value) -> list[Parameter] | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from toolint.evaluate.core.values import MISSING, Builtin, Class, Dict, FilePath, Instance, Seq, Value
+from toolint.evaluate.python import aliases
 from toolint.evaluate.python.stdlib import (
     builtin_functions,
     collection_methods,
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from toolint.evaluate.python.interpreter import Interpreter
 
 STANDARD_LIBRARIES = (
+    aliases.LIBRARY,
     builtin_functions.LIBRARY,
     collection_methods.LIBRARY,
     concurrency.LIBRARY,

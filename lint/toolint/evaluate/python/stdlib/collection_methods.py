@@ -249,11 +249,14 @@ DICT_METHODS: dict[str, _DictMethod] = {
 }
 
 
-@LIBRARY.function("builtins.dict", "collections.OrderedDict", "types.MappingProxyType")
+@LIBRARY.function("builtins.dict", "collections.OrderedDict")
 def _dict(it: Interpreter, args: Args) -> Value:
     made = it.new(Dict())
     _update(it, made, args)
     return made
+
+
+LIBRARY.function("types.MappingProxyType")(lambda _, args: args.get(0))  # a view, which shows later entries too
 
 
 @LIBRARY.function("builtins.dict.fromkeys")

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from toolint.evaluate.core import containers
 from toolint.evaluate.core.choices import boolean
 from toolint.evaluate.core.library import Library, LibraryClass
+from toolint.evaluate.core.trials import innermost
 from toolint.evaluate.core.values import (
     MISSING,
     Args,
@@ -22,6 +23,7 @@ from toolint.evaluate.core.values import (
     Instance,
     Item,
     Module,
+    Object,
     Partial,
     Unknown,
     Value,
@@ -38,7 +40,7 @@ LIBRARY = Library()
 # A coroutine is evaluated where it is called, so whatever runs one just hands its result on.
 LIBRARY.function(
     "asyncio.run", "asyncio.create_task", "asyncio.ensure_future", "asyncio.wait_for", "asyncio.shield",
-    "contextlib.contextmanager", "contextlib.asynccontextmanager", "importlib.resources.as_file", "uvloop.run",
+    "importlib.resources.as_file", "uvloop.run",
 )(lambda _, args: args.get(0))  # fmt: skip
 LIBRARY.function("typing.cast", "typing_extensions.cast")(lambda _, args: args.get(1))
 LIBRARY.function("asyncio.gather")(lambda it, args: args.open or it.seq(args.positional))
@@ -50,11 +52,23 @@ def _rest(args: Args, skip: int = 1) -> Args:
     return Args(args.positional[skip:], args.keywords, args.span, args.open)
 
 
-LIBRARY.function("functools.partial")(lambda _, args: Partial(args.get(0), _rest(args)))
+LIBRARY.function("functools.partial")(lambda it, args: Partial(args.get(0), _rest(args), it.new(Object())))
 LIBRARY.function("asyncio.to_thread", "anyio.run", "anyio.to_thread.run_sync")(
     lambda it, args: it.apply(args.get(0), _rest(args))
 )
 LIBRARY.shape("run_in_executor")(lambda it, _, args: it.apply(args.get(1), _rest(args, 2)))
+
+
+@LIBRARY.function("contextlib.contextmanager", "contextlib.asynccontextmanager")
+def _context_manager(it: Interpreter, args: Args) -> Value:
+    if function := innermost(args.get(0)):
+        function.is_context_manager = True
+    return args.get(0)
+
+
+# Which of its functions a call runs depends on types that we seldom know.
+_DISPATCHER = LIBRARY.cls("functools.singledispatch functools.singledispatchmethod")
+_DISPATCHER.method("__call__")(lambda it, *_: it.unknown("result", "it is chosen by type", Kind.UNCLEAR))
 
 
 @LIBRARY.shape("enter_context", "enter_async_context")
@@ -71,6 +85,8 @@ def _update_wrapper(it: Interpreter, args: Args) -> Value:
             wrapper.state |= wrapped.state
         wrapper.attrs |= {name: it.attribute(wrapped, name) for name in ("__name__", "__doc__")}
         wrapper.attrs["__wrapped__"] = wrapped
+    elif isinstance(wrapper, Partial) and wrapper.own:
+        wrapper.own.attrs |= {name: it.attribute(wrapped, name) for name in ("__name__", "__doc__")}
     return wrapper
 
 

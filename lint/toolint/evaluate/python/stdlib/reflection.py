@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 from typing import TYPE_CHECKING
 
 from toolint.evaluate.core.choices import boolean
@@ -28,6 +29,9 @@ from toolint.evaluate.core.values import (
     Value,
     last_name,
 )
+from toolint.evaluate.python import metaclasses
+from toolint.index.facts import last_part
+from toolint.index.python import dotted
 from toolint.model import FALSE, TRUE, Condition, Kind, Text, any_of
 
 if TYPE_CHECKING:
@@ -129,6 +133,9 @@ def _type(it: Interpreter, args: Args) -> Value:
     return it.each(args.get(0), type_of) if len(args.positional) == 1 else it.unknown("type(…)")
 
 
+LIBRARY.function("builtins.type.__new__", "abc.ABCMeta.__new__")(metaclasses.allocate)
+
+
 def _kind_of(value: Value) -> str:
     kinds = {Text: "str", Dict: "dict", FilePath: "Path", Module: "ModuleType", Class: "type", LibraryClass: "type"}
     if isinstance(value, (Function, Bound, Partial, Builtin)):
@@ -146,10 +153,22 @@ def _candidates(it: Interpreter, types: Value) -> list[Value]:
 
 def _descends(it: Interpreter, cls: Value, wanted: Value) -> bool:
     if isinstance(cls, Class):
-        return wanted in cls.mro or any(_descends(it, base, wanted) for base in cls.foreign)
+        return wanted in cls.mro or _fits(cls, wanted) or any(_descends(it, base, wanted) for base in cls.foreign)
     if isinstance(cls, LibraryClass):
         return any(model is wanted or last_name(model) == last_name(wanted) for model in cls.lineage)
     return not isinstance(wanted, Class) and last_name(cls) == last_name(wanted)
+
+
+def _fits(value: Class | Instance, wanted: Value) -> bool:
+    """Whether `wanted` is a Protocol, and it has all the members of that."""
+    if not isinstance(wanted, Class) or "Protocol" not in map(_base_name, wanted.node.bases):
+        return False
+    members = {name for base in wanted.mro for name in (*base.attrs, *base.fields) if name.isidentifier()}
+    return members <= set(member_names(value) or ())
+
+
+def _base_name(base: ast.expr) -> str:
+    return last_part(dotted(base))
 
 
 def _is_instance(it: Interpreter, value: Value, wanted: Value) -> Condition:
@@ -162,7 +181,7 @@ def _is_instance(it: Interpreter, value: Value, wanted: Value) -> Condition:
         return it.logic.undecided(value, "is a", wanted, Kind.UNCLEAR)
     if not isinstance(value, Instance):
         return TRUE if name in _PROTOCOLS.get(_kind_of(value), {_kind_of(value)}) else FALSE
-    if _descends(it, value.cls or value.model or External(value.type_name), wanted):
+    if _descends(it, value.cls or value.model or External(value.type_name), wanted) or _fits(value, wanted):
         return TRUE
     if name == "str" and as_string(value) is not None:
         return TRUE

@@ -12,11 +12,24 @@ from toolint.evaluate.core import containers, defaults, plain
 from toolint.evaluate.core.choices import boolean
 from toolint.evaluate.core.library import Library
 from toolint.evaluate.core.splicing import hole
-from toolint.evaluate.core.values import MISSING, Args, Builtin, Dict, Handler, Instance, Object, Seq, Unknown, Value
+from toolint.evaluate.core.values import (
+    MISSING,
+    Args,
+    Builtin,
+    Descriptor,
+    Dict,
+    Handler,
+    Instance,
+    Object,
+    Seq,
+    Unknown,
+    Value,
+)
 from toolint.evaluate.script import members, operators, properties, texts
 from toolint.evaluate.script.builtins import collections
 from toolint.evaluate.script.calls import given_items
 from toolint.evaluate.script.logic import number_in, whole_if_possible
+from toolint.evaluate.script.values import is_nullish
 from toolint.model import EMPTY, TRUE, Text
 from toolint.project.files import Unreadable
 from toolint.syntax.documents import parse_json, parse_yaml
@@ -48,9 +61,7 @@ def _error(it: ScriptInterpreter, error: Instance, args: Args) -> None:
     error.attrs["message"] = EMPTY if args.get(0) is None else it.text(args.get(0))
 
 
-LIBRARY.function(
-    "Object.defineProperty", "Object.freeze", "Object.seal", "Promise.resolve", "Buffer.from"
-)(lambda _, args: args.get(0))  # fmt: skip
+LIBRARY.function("Object.freeze", "Object.seal", "Promise.resolve", "Buffer.from")(lambda _, args: args.get(0))
 LIBRARY.function("Object.keys", "Object.getOwnPropertyNames")(lambda it, args: collections.column(it, args.get(0), 0))
 LIBRARY.function("Object.values")(lambda it, args: collections.column(it, args.get(0), 1))
 LIBRARY.function("Object.entries")(lambda it, args: containers.collect(it, properties.pairs(it, args.get(0))))
@@ -66,6 +77,17 @@ LIBRARY.function("String")(lambda it, args: it.text(args.get(0, default=EMPTY)))
 @LIBRARY.function("Object.hasOwn", "Object.prototype.hasOwnProperty.call")
 def _has_own(it: ScriptInterpreter, args: Args) -> Value:
     return it.each(args.get(0), lambda one: boolean(operators.has_property(it, one, texts.as_key(it, args.get(1)))))
+
+
+@LIBRARY.function("Object.defineProperty")
+def _define_property(it: ScriptInterpreter, args: Args) -> Value:
+    """Only one that loops and spreads can see is kept."""
+    target, given = args.get(0), args.get(2)
+    if isinstance(target, Dict) and it.truth(it.attribute(given, "enumerable")) is TRUE:
+        getter = it.attribute(given, "get")
+        value = Descriptor("property", getter) if getter else it.attribute(given, "value")
+        members.write(it, target, args.get(1), value)
+    return target
 
 
 @LIBRARY.function("Object.assign")
@@ -111,7 +133,7 @@ def _stringify(it: ScriptInterpreter, args: Args) -> Value:
     if it.probe or isinstance(value, Unknown):
         return hole(it, texts.serialised(it, value))
     text = texts.json_text(it, properties.as_json(it, value))
-    it.serialised[text] = value
+    it.serialised[text] = value if is_nullish(args.get(1)) else it.unknown("data", "a replacer may change it")
     return text
 
 
@@ -136,7 +158,11 @@ def _parser(parse: Callable[[str, str], object]) -> Handler:
     return lambda it, args: it.each(args.get(0), partial(one, it))
 
 
-LIBRARY.function("JSON.parse")(_parser(parse_json))
+@LIBRARY.function("JSON.parse")
+def _parse_json(it: ScriptInterpreter, args: Args) -> Value:
+    return _parser(parse_json)(it, args) if is_nullish(args.get(1)) else it.unknown("data", "a reviver may change it")
+
+
 LIBRARY.function("yaml.parse", "js-yaml.load")(_parser(parse_yaml))
 
 

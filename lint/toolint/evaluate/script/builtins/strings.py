@@ -100,7 +100,8 @@ def _split(it: ScriptInterpreter, text: Text, args: Args) -> Value:
     if it.string(separator) == "" and len(text.flat) <= MAX_SLICED_ITEMS:
         spans = [(at, at + 1) for at in range(len(text.flat))]
     elif (matches := regexps.matches(it, separator, text, is_global=True)) is not None:
-        edges = [0, *(edge for match in matches if match[0] for edge in match.span()), len(text.flat)]
+        cuts = (match for match in matches if match[0] or 0 < match.start() < len(text.flat))
+        edges = [0, *(edge for match in cuts for edge in match.span()), len(text.flat)]
         spans = list(zip(edges[::2], edges[1::2], strict=True))
     else:
         return it.unknown("split(…)")

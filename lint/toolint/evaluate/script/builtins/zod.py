@@ -131,8 +131,8 @@ def _object_json(it: ScriptInterpreter, schema: Schema, mode: Mode, inner: Calla
     required = [Item(each.when, each.key) for each in fields if _is_required(it, each.value, mode, is_old=is_old)]
     made = object_schema(it, [each._replace(value=inner(each.value)) for each in fields], required, rest)
     is_closed = mode == "strict" or schema.is_open is False or (schema.is_open is None and (mode == "output" or is_old))
-    if is_closed:
-        containers.store(it, made, Text.plain("additionalProperties"), False)
+    if is_closed or schema.is_open:
+        containers.store(it, made, Text.plain("additionalProperties"), not is_closed)
     return made
 
 
@@ -261,6 +261,12 @@ def _all_optional(it: ScriptInterpreter, schema: Schema, args: Args, *, is_optio
     return made
 
 
+def _with_key(it: ScriptInterpreter, schema: Schema, args: Args) -> Value:
+    added = it.new(Dict())
+    containers.store(it, added, args.get(0), args.get(1))
+    return _with_shape(it, schema, schema.inner, added)
+
+
 def _both(it: ScriptInterpreter, schema: Schema, args: Args) -> Value:
     other = args.get(0)
     if schema.kind == "object" and isinstance(other, Schema) and other.kind == "object":
@@ -304,7 +310,9 @@ _Method = Callable[["ScriptInterpreter", Schema, Args], Value]
 _METHODS: dict[str, _Method] = {
     **{name: partial(_limited, keyword) for name, keyword in (_SIGNS | _COMPARISONS).items()},
     **dict.fromkeys(("default", "prefault"), lambda _, one, args: one.changed(default=args.get(0), is_optional=False)),
-    **dict.fromkeys(("extend", "safeExtend"), lambda it, one, args: _with_shape(it, one, one.inner, args.get(0))),
+    **dict.fromkeys(
+        ("augment", "extend", "safeExtend"), lambda it, one, args: _with_shape(it, one, one.inner, args.get(0))
+    ),
     **dict.fromkeys(("catchall", "loose", "passthrough"), lambda _, one, __: one.changed(is_open=True)),
     **dict.fromkeys(("parse", "parseAsync"), lambda it, one, args: _parse(it, one, args.get(0))),
     **dict.fromkeys(("pipe", "transform"), lambda _, one, __: one.changed(is_transformed=True)),
@@ -328,6 +336,7 @@ _METHODS: dict[str, _Method] = {
     "partial": partial(_all_optional, is_optional=True),
     "pick": partial(_masked, keeps=True),
     "required": partial(_all_optional, is_optional=False),
+    "setKey": _with_key,
     "strict": lambda _, one, __: one.changed(is_open=False),
     "toJSONSchema": lambda it, one, args: _to_json_schema(it, args.after(one)),
 }

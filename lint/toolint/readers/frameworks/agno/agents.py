@@ -268,4 +268,6 @@ def _filled(builder: RoleBuilder, text: Text) -> Text:
     return splicing.splice(it, text, matches, lambda match: it.text(_produced(it, values[match[1]])))
 
 
-READER = Reader((LIBRARY,), ("Agent", "Team", "add_tool", "set_tools", "deep_copy", "tools.append"), read)
+READER = Reader(
+    (LIBRARY,), ("Agent", "Team", "add_tool", "set_tools", "deep_copy", "tools.append", "knowledge.append"), read
+)
