@@ -10,7 +10,7 @@ from operator import attrgetter
 from toolint.index.callers import Use
 from toolint.index.marks import Mark
 from toolint.index.scopes import Site, is_plain_type, parameters, receiver_of
-from toolint.index.slices import Seed, Slice, Slicer, Wants, passed
+from toolint.index.slices import Seed, Slice, Slicer, Wants, in_order, passed
 from toolint.index.statements import arguments_of, own_parts, statements_of
 from toolint.syntax.nodes import Def
 from toolint.wire.requests import TEXT_FIELDS, TOOL_FIELDS
@@ -25,8 +25,8 @@ class Demands:
         self.distance = min(mark.distance for mark in marks.values())
         self._spare = max(mark.spare for mark in marks.values())
         self._is_builder = any(mark.is_builder for mark in marks.values())
-        self._tools = Slice(slicer, site).add(seed for mark in marks.values() for seed in mark.tools)
-        self._texts = Slice(slicer, site).add(seed for mark in marks.values() for seed in mark.texts)
+        self._tools = Slice(slicer, site).add(in_order(seed for mark in marks.values() for seed in mark.tools))
+        self._texts = Slice(slicer, site).add(in_order(seed for mark in marks.values() for seed in mark.texts))
         self.has_own_tools = any(mark.tools for mark in marks.values()) and self._is_source(self._tools)
         for each in self._statements(lambda mark: mark.is_builder and mark.distance == 0):
             self._tools.add(map(Seed, [each] if isinstance(each, (Def, ast.ClassDef)) else own_parts(each)))
@@ -74,7 +74,9 @@ class Demands:
             for name, keys in self._tools.parameters.items()
             if name != self._receiver
         )
-        return not is_handed and any(self._is_source(Slice(self._slicer, self._site).add([each])) for each in tools)
+        return not is_handed and any(
+            self._is_source(Slice(self._slicer, self._site).add([each])) for each in in_order(tools)
+        )
 
     def of_call(self, use: Use, distance: int) -> Mark:
         def given(wants: Wants) -> set[Seed]:
@@ -152,7 +154,9 @@ class Demands:
     @cached_property
     def _returns_object(self) -> bool:
         result = self._slicer.of_result(self._site, None, 0) if self._holds_object else None
-        return result is not None and not result.statements.isdisjoint(self._statements(attrgetter("gives_object")))
+        return result is not None and not result.statements.keys().isdisjoint(
+            self._statements(attrgetter("gives_object"))
+        )
 
     def _is_source(self, tools: Slice) -> bool:
         """Whether the tools are more than what it is handed. A method that converts those may read its object too."""

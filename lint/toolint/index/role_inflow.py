@@ -14,7 +14,7 @@ from toolint.index.marks import Mark
 from toolint.index.python import dotted
 from toolint.index.routes import Routes
 from toolint.index.scopes import Site, is_plain_type, receiver_of, site_at, walk
-from toolint.index.slices import Seed
+from toolint.index.slices import Seed, in_order
 from toolint.index.statements import arguments_of, own_parts, statements_of, string_in
 from toolint.project.limits import Limits
 from toolint.syntax.nodes import Def, lines_of
@@ -50,7 +50,7 @@ class RoleInflow:
         found = self._new(is_end)
         site, seeds = self._seeds(line, TOOL_FIELDS, self._mark(line).tools)
         own = (each for each in self._mark(line).kept if _is_name(each.node, receiver_of(site)))
-        found.add(site, [*seeds, *sorted(own, key=_position)])
+        found.add(site, [*seeds, *in_order(own)])
         for each in (each for each in lost_at if self._index.covers(each[0])):
             site, statements = self._statements(each)
             found.add(site, (Seed(part) for statement in statements for part in own_parts(statement)))
@@ -86,7 +86,7 @@ class RoleInflow:
         site, statements = self._statements(line)
         calls = (each for statement in statements for each in walk(own_parts(statement)) if isinstance(each, ast.Call))
         given = [Seed(each.value) for call in calls for each in call.keywords if each.arg in keywords]
-        return site, given or sorted(marked, key=_position)
+        return site, given or in_order(marked)
 
     def _is_reply(self, site: Site, node: ast.AST) -> bool:
         if not isinstance(node, ast.Call) or not (mark := self._routes.at(site.file, node.lineno)) or mark.is_builder:
@@ -120,10 +120,6 @@ def _is_plain(node: ast.AST) -> bool:
     """Whether it gives a text or a number, and so no tool."""
     declared = node.returns if isinstance(node, Def) else getattr(node, "annotation", None)
     return isinstance(node, ast.JoinedStr) or is_plain_type(declared)
-
-
-def _position(seed: Seed) -> tuple[int, int, list[str]]:
-    return getattr(seed.node, "lineno", 0), getattr(seed.node, "col_offset", 0), sorted(seed.keys or ())
 
 
 def _role_of(node: ast.expr) -> str | None:

@@ -16,7 +16,7 @@ from toolint.index.facts import last_part
 from toolint.index.lookups import Index
 from toolint.index.marks import Mark
 from toolint.index.scopes import Site, site_at
-from toolint.index.slices import Seed, Slice, Slicer
+from toolint.index.slices import Seed, Slice, Slicer, in_order
 from toolint.index.triggers import ANY_SHAPE, triggered
 from toolint.syntax.nodes import Def
 from toolint.wire.requests import BODY_ARGUMENTS, CONVERSATION_FIELDS, TEXT_FIELDS, TOOL_FIELDS
@@ -82,7 +82,8 @@ class Routes:
                     for use in calls_on(self._index, file, call.line, last_part(call.name)):
                         mark = _request(use.call, is_shaped=True, is_encoded=is_encoded)
                         if all(
-                            Slice(self.slicer, site).add(seeds).reaches_a_value for seeds in (mark.tools, mark.texts)
+                            Slice(self.slicer, site).add(in_order(seeds)).reaches_a_value
+                            for seeds in (mark.tools, mark.texts)
                         ):
                             yield use, mark
 

@@ -35,6 +35,16 @@ class Seed(NamedTuple):
     keys: Keys = None
 
 
+def in_order(seeds: Iterable[Seed]) -> list[Seed]:
+    """A slice depends a little on the order of its seeds, and that of a set of nodes differs from run to run."""
+
+    def place(seed: Seed) -> tuple[object, ...]:
+        edges = (getattr(seed.node, name, 0) for name in ("lineno", "col_offset", "end_lineno", "end_col_offset"))
+        return *edges, getattr(seed.node, "id", ""), sorted(seed.keys or ())
+
+    return sorted(seeds, key=place)
+
+
 class Slicer:
     """Remembers what the results of one scope's functions are made from."""
 
@@ -62,7 +72,7 @@ class Slice:
     """At first only the *flow*: what the value is plainly made from. `widen` adds all that may have a say in it."""
 
     def __init__(self, slicer: Slicer, site: Site, depth: int = 0) -> None:
-        self.statements: set[ast.stmt] = set()
+        self.statements: dict[ast.stmt, bool] = {}  # each with whether it counts as a test
         self.wants: Wants = {}
         self.has_prose = False  # a string that is long enough to be part of a prompt
         self.reaches_a_value = False  # the keys that are wanted were found
@@ -76,7 +86,7 @@ class Slice:
     def widen(self) -> Slice:
         """Adds the tests around its statements, and the calls that may change its variables on the side."""
         self._is_flow = False
-        flow, self.statements = set(self.statements), set()
+        flow, self.statements = self.statements, {}
         for each in flow:
             self._keep(each)
         for variable, keys in list(self.wants.items()):
@@ -114,10 +124,10 @@ class Slice:
 
     def _keep(self, statement: ast.stmt) -> None:
         for each in (statement,) if self._is_flow else (statement, *self._body.around[statement]):
-            if each not in self.statements:
-                self.statements.add(each)
-                is_test = each is not statement or isinstance(each, (ast.If, ast.While))
-                self._pending += map(Seed, own_parts(each) if is_test and not self._is_flow else ())
+            is_test = not self._is_flow and (each is not statement or isinstance(each, (ast.If, ast.While)))
+            if not self.statements.get(each):
+                self.statements[each] = is_test
+                self._pending += map(Seed, own_parts(each) if is_test else ())
 
     def _follow(self, node: ast.AST, keys: Keys) -> None:
         pending = self._pending

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from toolint.evaluate.core import containers
 from toolint.evaluate.core.values import Args, Dict, Instance, Value
 from toolint.index.marks import Mark
+from toolint.index.slices import in_order
 from toolint.model import Text
 
 if TYPE_CHECKING:
@@ -24,14 +25,7 @@ def handed_tools(it: Interpreter, node: ast.Call, args: Args, mark: Mark) -> Ite
     if not any(isinstance(each, ast.Starred) for each in node.args):
         given |= zip(node.args, args.positional, strict=True)
     spread = {each.value for each in node.keywords if not each.arg}
-    for seed in sorted(
-        mark.tools,
-        key=lambda each: (
-            getattr(each.node, "lineno", 0),
-            getattr(each.node, "col_offset", 0),
-            sorted(each.keys or ()),
-        ),
-    ):
+    for seed in in_order(mark.tools):
         if seed.node in spread:
             yield from (args.get(None, key) for key in sorted(seed.keys or ()) if key in args.keywords)
         elif seed.node in given and seed.keys is None:

@@ -8,15 +8,16 @@ indirectly. In `log = open_log(); tools = load(); Agent(tools=tools)`, the secon
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from enum import Enum
+from itertools import filterfalse
 from typing import NamedTuple
 
 from toolint.index.lookups import Index
 from toolint.index.python import dotted
 from toolint.index.routes import Routes
 from toolint.index.scopes import Site, names_in, parameters, walk
-from toolint.index.slices import Seed, Slice
+from toolint.index.slices import Seed, Slice, in_order
 from toolint.index.statements import (
     Statements,
     arguments_of,
@@ -44,9 +45,11 @@ class Plan(NamedTuple):
 def plan_for(routes: Routes, site: Site, *, is_result_used: bool) -> Plan:
     body, marks = statements_of(site.node), routes.own_marks(site)
     marked = {line: body.on(line) for line in marks}
-    on_route = {each for statements in marked.values() for each in statements}
-    feeding = Slice(routes.slicer, site).add(seed for mark in marks.values() for seed in (*mark.tools, *mark.texts))
-    builders = {each for line, mark in marks.items() if mark.is_builder for each in marked[line][-1:]}
+    on_route = dict.fromkeys(each for statements in marked.values() for each in statements)
+    feeding = Slice(routes.slicer, site).add(
+        in_order(seed for mark in marks.values() for seed in mark.tools | mark.texts)
+    )
+    builders = dict.fromkeys(each for line, mark in marks.items() if mark.is_builder for each in marked[line][-1:])
     for each in builders:
         feeding.add_statement(each)
         feeding.add([Seed(each)] if hasattr(each, "decorator_list") else [])
@@ -64,7 +67,7 @@ def plan_for(routes: Routes, site: Site, *, is_result_used: bool) -> Plan:
         for each in (*adding, *_filters(body, on_route)):
             feeding.add_statement(each)
     setting = Slice(routes.slicer, site).widen()
-    for each in on_route - builders:
+    for each in filterfalse(builders.__contains__, on_route):
         setting.add_statement(each)
     parts = dict.fromkeys(body.around, Part.ASIDE)
     for part, statements in (
@@ -79,14 +82,14 @@ def plan_for(routes: Routes, site: Site, *, is_result_used: bool) -> Plan:
     )
 
 
-def _filters(body: Statements, on_route: set[ast.stmt]) -> Iterator[ast.stmt]:
+def _filters(body: Statements, on_route: Collection[ast.stmt]) -> Iterator[ast.stmt]:
     """Each `if ...: continue` of a loop on the route, since it decides which of the items become tools."""
     for loop in (each for each in body.around if isinstance(each, ast.For) and each in on_route):
         for guard in filter(is_filter, loop.body):
             yield from (guard, guard.body[-1])
 
 
-def _working_on(body: Statements, builders: set[ast.stmt]) -> Iterator[ast.stmt]:
+def _working_on(body: Statements, builders: Collection[ast.stmt]) -> Iterator[ast.stmt]:
     """The statements that call something with what the builders give, or with whatever is made of that."""
     bound: dict[ast.stmt, set[str]] = {}
     for change in (each for changes in body.changes.values() for each in changes) if builders else ():
