@@ -412,9 +412,10 @@ def test_a_framework_may_fill_an_object_of_a_decorated_class(tmp_path, mark, mem
     ("code", "is_complete"),
     [
         ("install(server)", False),
-        ("server.experimental.tasks.registerToolTask('wait', {}, {})", False),
+        ("server.extras.addTools(more)", False),
         ("for (const each of more) server.registerTool(...each)", False),
         ("watch(server)", True),
+        ("server.registerResource('stock', 'depot://stock', {}, watch)", True),
     ],
 )
 def test_a_library_may_register_tools_with_a_server(tmp_path, code, is_complete):
@@ -425,3 +426,11 @@ def test_a_library_may_register_tools_with_a_server(tmp_path, code, is_complete)
     {code}"""
     found = role(tmp_path, {"app.ts": source})
     assert (tool_names(found), found.is_complete) == (["count_stock"], is_complete)
+
+
+def test_a_tool_that_runs_as_a_task_is_a_tool(tmp_path):
+    source = """import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+    const server = new McpServer({ name: "depot" });
+    server.experimental.tasks.registerToolTask("count_stock", { description: "Count a shelf." }, {});"""
+    found = role(tmp_path, {"app.ts": source})
+    assert (tool_names(found), found.is_complete) == (["count_stock"], True)

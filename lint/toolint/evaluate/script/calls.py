@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -50,6 +51,7 @@ if TYPE_CHECKING:
 
 _KEEPS_VALUE = frozenset({"toLowerCase", "toString", "toUpperCase", "trim", "trimEnd", "trimStart", "catch", "finally"})
 _GOES_THROUGH_ITEMS = frozenset({"concat", "flatMap", "forEach", "map", "reduce"})
+_EQUIPS_A_ROLE = re.compile(r"(?i)tool|plugin|\A(?:install|register)\Z")  # unlike `registerResource`
 _MAX_RECURSION = 6
 _MAX_WASTES = 2
 _MAX_STALE = 3
@@ -146,7 +148,8 @@ def _call_unknown(it: ScriptInterpreter, callee: Unknown, args: Args) -> Value:
         result.kind = Kind.ARGUMENT
     if unseen_calls.FILLS.search(name) and not it.probe:
         for value in (*unseen_calls.handed_to(callee, args), root_of(callee)):
-            if isinstance(value, (Seq, Dict)) or (isinstance(value, Instance) and value.model and value.model.is_role):
+            is_role = isinstance(value, Instance) and value.model is not None and value.model.is_role
+            if isinstance(value, (Seq, Dict)) or (is_role and _EQUIPS_A_ROLE.search(name)):
                 it.escape(value, result, depth=0)
     if not it.probe:
         unseen_calls.open_first_argument(it, callee, args, result)

@@ -11,7 +11,7 @@ from toolint.evaluate.core.choices import merge
 from toolint.evaluate.core.library import Library
 from toolint.evaluate.core.state import BranchingSlot, ListSlot
 from toolint.evaluate.core.trials import innermost
-from toolint.evaluate.core.values import MISSING, Args, Dict, Instance, Unknown, Value, last_name, or_default
+from toolint.evaluate.core.values import MISSING, Args, Dict, Instance, Unknown, Value, last_name, or_default, root_of
 from toolint.evaluate.script import members
 from toolint.evaluate.script.builtins.zod import Schema, is_shape, is_zod_3
 from toolint.evaluate.script.interpreter import ScriptInterpreter
@@ -157,6 +157,7 @@ def _on_a_stranger(it: ScriptInterpreter, callee: Unknown, args: Args) -> Value:
     return (_tool if callee.attribute == "tool" else _register_tool)(it, callee.owner, args)
 
 
+SDK.shape("tasks.registerToolTask")(lambda it, callee, args: _register_tool(it, root_of(callee), args))
 _REGISTERED.method("enable")(lambda it, made, _: _IS_ENABLED.assign(it, made, True))
 _REGISTERED.method("disable", "remove")(lambda it, made, _: _IS_ENABLED.assign(it, made, False))
 
