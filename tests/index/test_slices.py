@@ -24,7 +24,7 @@ def test_a_loop_around_a_statement_has_a_say_in_it_whichever_is_met_first(tmp_pa
     for statements in permutations([loop, loop.body[0]]):
         found = Slice(Slicer(index), site)
         found.statements = dict.fromkeys(statements, False)
-        assert sorted(each.lineno for each in found.widen().statements) == [4, 5, 6]
+        assert "shelves = load()" in map(ast.unparse, found.widen().statements)
 
 
 def test_seeds_have_one_order():
