@@ -279,6 +279,11 @@ class RoleContext:
         return any(scanned.cues.has("programming", text) for scanned, text in self._prompts)
 
     @cached_property
+    def writes_queries(self) -> bool:
+        """Whether it writes SQL, whose functions a prompt may then name."""
+        return "sql" in self.own_arguments or any(scanned.cues.has("querying", text) for scanned, text in self._prompts)
+
+    @cached_property
     def speaks_of_servers(self) -> bool:
         """Whether it has or expects MCP tools, which prompts often call by their short names."""
         return any("__" in name for name in self.own) or any("mcp" in text for _, text in self._prompts)

@@ -105,11 +105,6 @@ def _is_only_said_to_use(c: Case) -> bool:
     return c.cue is Cue.USED and not (is_real(c) or c.is_close or c.is_among_tools or "__" in c.name)
 
 
-def _is_for_its_program(c: Case) -> bool:
-    """As "use `get_field()`" is, said to a role that writes PHP."""
-    return c.is_call and _is_only_said_to_use(c) and c.context.works_on_code and not c.role.calls_as_code
-
-
 def _is_listed_as_other(c: Case) -> bool:
     """As `pie_chart` is by a list of the kinds of block that the role may write."""
     if c.is_call or not _is_only_said_to_use(c):
@@ -214,7 +209,6 @@ HARMLESS = Section(
         arguable(
             "qualifies-next-word", 'as in "use `fetch_all` semantics", it may describe a noun', _qualifies_next_word
         ),
-        arguable("for-its-program", "the role works on code, which may use such a function", _is_for_its_program),
         arguable("introduces-itself", "a tool's description calls the tool itself so", _introduces_itself),
         arguable(
             "spelt-for-reader", "it is the role's tool, with capitals or hyphens to mark its words", _only_marks_words

@@ -13,6 +13,7 @@ from toolint.analysis.mentions.judging import (
     excuses,
     first_look,
     namesakes,
+    other_speakers,
     real_names,
     servers,
     sifting,
@@ -71,6 +72,7 @@ SECOND_THOUGHTS = (
     excuses.RESULTS,
     excuses.MATERIAL,
     excuses.HARMLESS,
+    other_speakers.NOT_ITS_ORDER,
 )
 
 
