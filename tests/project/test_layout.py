@@ -31,6 +31,12 @@ def test_tests_environments_and_ignored_files_count_only_when_named(tmp_path, pa
     assert path in scopes(tmp_path, contents, [path])[""]
 
 
+@pytest.mark.parametrize(("others", "is_listed"), [(["lib/idna-3.0.dist-info/RECORD"], False), ([], True)])
+def test_packages_that_are_installed_beside_a_handler_are_skipped(tmp_path, others, is_listed):
+    paths = ["lib/handler.py", "lib/openai/client.py", "lib/openai-2.0.dist-info/RECORD", *others]
+    assert {"lib/handler.py", "lib/openai/client.py"} & scopes(tmp_path, paths)[""] == set(paths[: 1 + is_listed])
+
+
 @pytest.mark.parametrize("path", ["tests/test_a.py", "out/deep/a.py"])
 def test_a_named_folder_brings_what_it_holds(tmp_path, path):
     assert path in scopes(tmp_path, {".gitignore": "out/", path: ""}, [path.partition("/")[0]])[""]

@@ -64,6 +64,7 @@ class Walk:
         self._named_or_above = {path for named in self.named for path in (named, *ancestors(named))}
         self._named = frozenset(self.named)
         self._linked_entries = 0
+        self._installed: dict[str, set[str]] = {}
 
     def scopes(self) -> list[ScopeFiles]:
         """The scopes that hold a named path or lie below one, each with all of its files."""
@@ -123,6 +124,8 @@ class Walk:
     def _is_skipped(self, path: str, name: str, *, folder: bool) -> bool:
         if folder and (name in _TOOLING_FOLDERS or any(each in self.files.entries(path) for each in _IN_ENVIRONMENTS)):
             return True
+        if folder and name.lower() in self._installed_in(parent(path)):
+            return True
         if folder and name in _TEST_FOLDERS and not self._is_for_a_host(path):
             return True
         if not folder and _TEST_FILE.fullmatch(name) and not self._in_named(path, _is_test_folder):
@@ -130,6 +133,15 @@ class Walk:
         if self._excluded(path + "/" if folder else path):
             return True
         return self.git.ignores(path, folder=folder) and not self._in_named(path, self._is_ignored_folder)
+
+    def _installed_in(self, folder: str) -> set[str]:
+        """The packages that `pip install --target` has put there. One alone may be the project's own wheel."""
+        if folder not in self._installed:
+            found = {
+                each.partition("-")[0].lower() for each in self.files.entries(folder) if each.endswith(".dist-info")
+            }
+            self._installed[folder] = found if len(found) > 1 else set()
+        return self._installed[folder]
 
     def _is_for_a_host(self, folder: str) -> bool:
         """Whether a folder called `test` is a skill, a plugin, or a group of skills, commands or subagents."""
