@@ -125,3 +125,15 @@ def test_fix_leaves_alone_what_the_baseline_excuses(tmp_path):
     run(tmp_path, *WRITE, files={"agent.py": app(old)})
     assert run(tmp_path, *READ, "--fix", files={"agent.py": app(old, new.format("query_orders"))}).exit_code == 0
     assert (tmp_path / "agent.py").read_text() == app(old, new.format("find_orders"))
+
+
+def test_a_saved_report_does_not_define_the_names_in_it(tmp_path):
+    source = (
+        'import vendor\nfrom agents import Agent, function_tool\n@function_tool\ndef find_order(): "Finds an order."\n'
+    )
+    source += f'Agent(name="clerk", instructions="{OLD[0]}", tools=[find_order, *vendor.tools])'
+    report = run(tmp_path, "check", "--format", "json", files={"agent.py": source}).stdout
+    assert [each["tool"] for each in json.loads(report)["findings"]] == ["issue_refund"]
+    run(tmp_path, *WRITE)
+    again = run(tmp_path, "check", "--format", "json", files={"report.json": report}).stdout
+    assert json.loads(again)["findings"] == json.loads(report)["findings"]

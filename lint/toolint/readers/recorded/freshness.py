@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 from toolint.config.source_stamp import NO_SOURCE, SourceStamp
 from toolint.project.files import Files, Unreadable, suffix
 from toolint.project.layout import Layout
+from toolint.project.own_output import is_own_output
 from toolint.project.phrases import is_identifier, shares_words, spells_one_of, words
-from toolint.project.scans import has_match
 from toolint.project.scope_paths import ScopePaths, ending_in
 from toolint.project.scripts import is_generated
 from toolint.project.walk import RECORDING, ScopeFiles, scope_of
@@ -30,7 +30,6 @@ _NO_SOURCE = (
 _ANY_SOURCE = rf"(?is)\A(?!.*\.(?:{_NO_SOURCE})\Z)"
 _SETTINGS = (".json", ".toml", ".yaml", ".yml")
 _PROSE = (".md", ".txt")
-_OWN_OUTPUT = r'"(?:toolint-baseline|ruleId|check_name)"\s*:|"findings"\s*:\s*\['  # which names the tools too
 _DIGEST_LENGTH = 12
 
 
@@ -98,7 +97,7 @@ def _is_written(files: Files, path: str) -> bool:
     """Whether a person wrote it for the program, as far as we can tell."""
     if re.search(RECORDING, path) or is_generated(path) or path.rpartition("/")[2] == "toolint.toml":
         return False
-    return not (suffix(path) in (".json", ".sarif") and files.scan(path, has_match, _OWN_OUTPUT))
+    return not is_own_output(files, path)
 
 
 def _place(files: Files, body: Mapping[str, Any], paths: Iterable[str], home: str = "") -> Placed:

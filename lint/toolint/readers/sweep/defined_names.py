@@ -12,6 +12,7 @@ from toolint.index.script.packages import Packages
 from toolint.model import Role, RoleKind, Scope
 from toolint.project.files import ancestors, parent, stem
 from toolint.project.notebooks import PYTHON_SUFFIXES
+from toolint.project.own_output import is_own_output
 from toolint.project.scans import defined_names, has_match, has_match_outside_prose
 from toolint.project.scope_paths import PYTHON, ScopePaths, ending_in
 from toolint.project.scripts import SCRIPT_SUFFIXES
@@ -40,7 +41,7 @@ def with_defined_names(context: Context, scope: Scope) -> Scope:
         return any(
             paths.passing(kind, has_match_outside_prose, pattern, name, STRING_OR_COMMENT)
             if kind == PYTHON
-            else paths.passing(kind, has_match, pattern, name)
+            else not all(is_own_output(context.files, path) for path in paths.passing(kind, has_match, pattern, name))
             for kind, pattern in patterns
         )
 
