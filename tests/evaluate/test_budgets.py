@@ -88,6 +88,16 @@ class Box:
 box = Box()
 box.fill()
 kit = box.held""",
+    "registry": """
+class Box:
+    def __init__(self): self.held = [find_order]
+    def put(self, tool): self.held.append(tool)
+def fill(into):
+    WORK
+    into.put(issue_refund)
+box = Box()
+fill(box)
+kit = box.held""",
     "imported": "from store import kit\ndef fill():\n    WORK\n    kit.append(issue_refund)\nfill()",
     "imported callee": "from store import kit, put\ndef fill():\n    WORK\n    put(issue_refund)\nfill()",
 }
@@ -212,3 +222,17 @@ def test_a_caller_does_not_pay_for_an_overshoot_until_there_have_been_many():
             budget.steps += 41_100
         left.append(budget.deadline - budget.steps)
     assert left == [8_900, 8_900 - 1_100 - 30_000]
+
+
+@pytest.mark.parametrize(("use", "expected"), [("box.put(issue_refund)", []), ("fill(box)", []), ("box.show()", ERROR)])
+def test_a_loop_that_was_cut_short_may_have_filled_a_registry(tmp_path, use, expected):
+    source = f"""
+class Box:
+    def __init__(self): self.held = [find_order]
+    def put(self, tool): self.held.append(tool)
+    def show(self): print(self.held)
+def fill(into): into.put(issue_refund)
+box = Box()
+{LATE_ROUND.replace("kit.append(issue_refund)", use)}
+Agent(name="a", instructions={CALL}, tools=box.held)"""
+    assert verdicts(checked(tmp_path, source)) == expected

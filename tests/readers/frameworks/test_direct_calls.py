@@ -118,3 +118,19 @@ def test_a_runner_tool_keeps_headings_of_its_own(tmp_path):
 def test_another_service_with_messages_is_no_role(tmp_path):
     source = "import openai, twilio\ntwilio.Client().messages.create(to='1', body='Hi.')"
     assert roles(tmp_path, {"app.py": source}) == []
+
+
+@pytest.mark.parametrize(
+    ("last", "expected", "is_complete"),
+    [("{'name': 'book', 'description': 'Books.'}", {"find", "book"}, True), ("vendor.tool", {"find"}, False)],
+)
+def test_a_mark_on_the_last_tool_keeps_each_that_may_be_last(tmp_path, last, expected, is_complete):
+    source = f"tools = [FUNCTION] + ([{last}] if vendor.is_on() else [])\n"
+    source += "tools[-1] = {**tools[-1], 'cache_control': {'type': 'ephemeral'}}\n"
+    found = read(tmp_path, source + ANTHROPIC.format("tools=tools"))
+    assert ({offer.tool.name for offer in found.offers}, found.is_complete) == (expected, is_complete)
+
+
+def test_two_rival_tools_of_one_name_have_that_name(tmp_path):
+    source = "kit = vendor.Kit(name='find') if os.getenv('X') else vendor.Kit(name='find')\n"
+    assert signatures(read(tmp_path, source + CHAT.format("functions=[{'name': kit.name}]"))) == "find()"

@@ -148,8 +148,8 @@ class Machine(Branching):
                     option.items.append(Item(TRUE, why, many=True))
             elif isinstance(option, Dict):
                 option.open = option.open or why
-            elif isinstance(option, Instance) and option.escaped is None:
-                option.escaped = why
+            elif isinstance(option, Instance):
+                option.escaped = option.escaped or why
                 for part in option.held_values() if depth and option.cls else ():
                     self.escape(part, why, depth - 1)
 

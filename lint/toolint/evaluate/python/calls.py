@@ -212,8 +212,7 @@ def _skipped(it: Interpreter, function: Function, args: Args, reason: str) -> Un
     if not it.probe:
         if reason is _TOO_LONG:
             it.spending.note_unfinished(function, args)
-        for value in may_be_filled(it, function, args):
-            it.escape(value, skipped, depth=0)
+        _open_arguments(it, function, args, skipped)
     return skipped
 
 
@@ -264,9 +263,17 @@ def _run(it: Interpreter, function: Function, args: Args, allowance: Allowance) 
         it.spending.note_route_run(function, allowance.steps, it.instances[made:], it.spending.route_cuts > cuts)
     if was_cut and not it.probe:
         why = it.cut_short(touched, f"{function.name}()")
-        for value in (result, *may_be_filled(it, function, args)):
-            it.escape(value, why, depth=0)
+        it.escape(result, why, depth=0)
+        _open_arguments(it, function, args, why)
     return result
+
+
+def _open_arguments(it: Interpreter, function: Function, args: Args, why: Unknown) -> None:
+    for value in may_be_filled(it, function, args):
+        if function.owner and value is args.get(0):  # of its own object, only what it writes has been opened
+            it.escape(value, why, depth=0)
+        else:
+            unseen_writes.open_handed(it, value, why)
 
 
 def _is_abstract(function: Function) -> bool:

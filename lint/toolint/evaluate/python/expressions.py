@@ -5,11 +5,13 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable
 from functools import partial
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from toolint.evaluate.core import containers, failed_lookups
 from toolint.evaluate.core.choices import arrangements, boolean, merge, merge_all
 from toolint.evaluate.core.library import Handover
+from toolint.evaluate.core.material import is_a_find
 from toolint.evaluate.core.values import MISSING, Args, Builtin, Choice, Dict, Env, Item, Seq, SeqKind, Unknown, Value
 from toolint.evaluate.python import formatting, loops, names, operators, subscripts
 from toolint.evaluate.python.definitions import make_function
@@ -131,9 +133,22 @@ def _display(kind: SeqKind) -> Callable[[Interpreter, Any], Value]:
 
 
 def _dict(it: Interpreter, node: ast.Dict) -> Value:
+    if not node.keys or node.keys[0] is not None:
+        return _dict_after(it, node, MISSING)
+    first = it.evaluate(node.values[0])
+    # In `{**tools[-1], "cache_control": ...}`, one dict for all that may come last would mix those tools up.
+    if isinstance(first, Choice) and any(is_a_find(option) for _, option in it.options(first)):
+        return it.each(first, partial(_dict_after, it, node))
+    return _dict_after(it, node, first)
+
+
+def _dict_after(it: Interpreter, node: ast.Dict, first: Value) -> Value:
+    """`first` is the value of the `**` with which it opens, if any."""
     it.node = node
     made = it.new(Dict())
-    for key, value in zip(node.keys, node.values, strict=True):
+    if first is not MISSING:
+        containers.update(it, made, first)
+    for key, value in islice(zip(node.keys, node.values, strict=True), first is not MISSING, None):
         if key is None:
             containers.update(it, made, it.evaluate(value))
         else:

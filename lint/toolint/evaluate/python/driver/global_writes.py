@@ -171,13 +171,7 @@ class GlobalWrites:
 
     def _method_callers(self, symbol: Symbol, value: Instance) -> Iterator[_Writer]:
         """As in `registry.add(tool)`, and in `database.connect()`."""
-        entered: dict[str, set[str]] = (
-            {"set": {"value"}} if value.is_a(CONTEXT_VARIABLE) else {}
-        )  # by method, the attributes that it enters its arguments into
-        for _, method in unseen_writes.placed(self.it, unseen_writes.methods_of(value.cls)):
-            for name in unseen_writes.own_attributes(method):
-                if method.enters_into(f"self.{name}"):
-                    entered.setdefault(method.name, set()).add(name)
+        entered = {"set": {"value"}} if value.is_a(CONTEXT_VARIABLE) else unseen_writes.entered_by(self.it, value.cls)
         for method_name, name in unseen_writes.awaiting_set_up(self.it, value):
             entered.setdefault(method_name, set()).add(name)
         for file, definition, call in self.it.index.callers(symbol) if entered else ():

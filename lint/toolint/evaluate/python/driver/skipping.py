@@ -20,12 +20,19 @@ if TYPE_CHECKING:
     from toolint.evaluate.python.interpreter import Interpreter
 
 
+class _Call(NamedTuple):
+    callee: str  # its variable, or that of the object whose method it is
+    method: str
+    handed: set[str]
+    is_discarded: bool
+
+
 class _Effects(NamedTuple):
     """A variable is a local name, or an attribute such as `self.tools`."""
 
     binds: set[str]
     changes: set[str]
-    calls: list[tuple[str, set[str], bool]]  # the callee's variable, those that it is handed, and if it is discarded
+    calls: list[_Call]
 
 
 def skip(it: Interpreter, node: ast.stmt, *, has_begun: bool = False) -> None:
@@ -38,8 +45,12 @@ def skip(it: Interpreter, node: ast.stmt, *, has_begun: bool = False) -> None:
         return owner.attrs.get(name[5:]) if is_own and isinstance(owner, Instance) else names.peek(it, name)
 
     changed = set(effects.changes)
-    for callee, handed, is_discarded in () if it.probe else effects.calls:
+    for callee, method, handed, is_discarded in () if it.probe else effects.calls:
         if not _is_library(it, callee.partition(".")[0]):
+            for each in sorted(handed - {"self"}) if is_discarded else ():
+                unseen_writes.open_handed(it, current(each), why)
+            if method in unseen_writes.entered_by(it, getattr(current(callee), "cls", None)):
+                unseen_writes.open_handed(it, current(callee), why)
             changed.update(each for each in handed if is_discarded or has_material([current(each)]))
             changed.update([callee] if has_material([current(callee)]) else ())
         if isinstance(owner, Instance) and owner.cls and callee.startswith("self."):
@@ -79,7 +90,7 @@ def _effects(statement: ast.stmt) -> _Effects:
                 (found.binds if is_whole else found.changes).add(_variable(node))
         elif isinstance(node, ast.Call):
             handed = {_variable(each) for each in arguments_of(node) if isinstance(each, (ast.Name, ast.Attribute))}
-            found.calls.append((_variable(node.func), handed, node in discarded))
+            found.calls.append(_Call(_variable(node.func), getattr(node.func, "attr", ""), handed, node in discarded))
             if isinstance(node.func, ast.Attribute) and (node in discarded or node.func.attr in ADDING_METHODS):
                 found.changes.update({_variable(node.func.value)} - {"self"})
         elif isinstance(node, ast.Expr):

@@ -9,6 +9,7 @@ import ast
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
+from toolint.evaluate.core.choices import options
 from toolint.evaluate.core.values import (
     MISSING,
     Args,
@@ -53,6 +54,25 @@ def open_after_cut(it: Interpreter, function: Function, receiver: Value) -> None
             open_variable(it, receiver.attrs, name, writer)
         for write in writer[1].writes if writer[0] == module.file else ():
             open_variable(it, module.env.vars, write.target, writer)
+
+
+def open_handed(it: Interpreter, value: Value, why: Unknown) -> None:
+    """For what is handed to code that did not run: a list or a dict, or a registry with those that it fills."""
+    it.escape(value, why, depth=0)
+    for _, held in options(value):
+        if isinstance(held, Instance) and held.cls and any(map(_container, held.attrs.values())):
+            for name in sorted({name for names in entered_by(it, held.cls).values() for name in names}):
+                it.escape(_container(held.attrs.get(name)), why, depth=0)
+
+
+def entered_by(it: Interpreter, cls: Class | None) -> dict[str, set[str]]:
+    """For each method, the attributes that it enters its arguments into."""
+    entered: dict[str, set[str]] = {}
+    for _, method in placed(it, methods_of(cls)):
+        for name in own_attributes(method):
+            if method.enters_into(f"self.{name}"):
+                entered.setdefault(method.name, set()).add(name)
+    return entered
 
 
 def open_for_callbacks(it: Interpreter, args: Args, why: Unknown) -> None:
