@@ -172,4 +172,6 @@ def _stands_in(scalar: Scalar, parameter: str, choices: list[str]) -> bool:
         return True
     if value.isupper() and not any(choice.isupper() for choice in choices):
         return True
+    if words_of(value)[:1] in (("the",), ("your",)):  # it describes a value: `the_size_they_chose`
+        return True
     return value.lower() in word_list("value_placeholders") or words_of(value)[-1:] == words_of(parameter)[-1:]

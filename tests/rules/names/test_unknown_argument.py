@@ -172,3 +172,14 @@ def test_a_tag_around_a_result_is_no_call():
     assert not check("Help.", replace(ROUTE, results=(written(tag),)))
     assert check("Help.", replace(ROUTE, results=(written("Try find_route legs=2 next."),)))
     assert check(f"Write {tag} to get a route.")
+
+
+@pytest.mark.parametrize(("opening", "is_reported"), [("", False), ("Try ", True)])
+def test_a_result_that_opens_by_repeating_its_call_gives_no_example(opening, is_reported):
+    count = Text.unknown(Hole("count", "it is known only at run time", Span("tools.py")))
+    assert bool(check("Help.", replace(ROUTE, results=(written(f"{opening}find_route legs=") + count,)))) is is_reported
+
+
+def test_words_that_describe_a_value_are_none():
+    assert not check('Call find_route(mode="the_way_they_chose").')
+    assert check('Call find_route(mode="way_home").')

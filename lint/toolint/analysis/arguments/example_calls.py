@@ -12,7 +12,7 @@ from toolint.analysis.facts import RoleFacts
 from toolint.analysis.mentions import Source, Stance
 from toolint.analysis.mentions.scan import Scan, plain
 from toolint.analysis.mentions.spelling import Shape, shape_of
-from toolint.model import FALSE, RoleKind, Text
+from toolint.model import FALSE, HOLE, RoleKind, Text
 
 _REACH = 200
 _LABEL_REACH = 600  # how far above an example its "Wrong:" may stand
@@ -58,6 +58,8 @@ def example_calls(facts: RoleFacts) -> Iterator[Example]:
                 continue
             if call.form == "command" and source.kind == "result" and text.flat.endswith("<", 0, call.start):
                 continue  # a tag around what the tool gives back
+            if _is_echo(text.flat, source, call):
+                continue
             sure = shape_of(call.name) is not Shape.WORD or call.form == "json"
             if not sure and mention and call.form != "command" and not hasattr(builtins, call.name):
                 sure = not mention.candidate.in_code or (source.tool is not None and source.tool.name == call.name)
@@ -70,6 +72,12 @@ def _defined(text: str) -> set[str]:
     """A name that a code sample defines or imports is not the tool of that name."""
     pattern = r"\b(?:def|function) (\w+)\([^()\n]*\) ?(?:[:{]|->)|\bfrom [\w.]+ import ([\w, ]+)"
     return {name for groups in re.findall(pattern, text) for name in re.findall(r"\w+", " ".join(groups))}
+
+
+def _is_echo(text: str, source: Source, call: Call) -> bool:
+    """As in `f"search query={query} hits={count}"`, with which a result opens to say what the tool has just done."""
+    is_own = source.kind == "result" and source.tool is not None and source.tool.name == call.name
+    return is_own and not any(map(str.isalnum, text[: call.start])) and HOLE in text[call.start : call.end]
 
 
 def _is_among_settings(text: str, call: Call) -> bool:

@@ -105,6 +105,12 @@ def _is_only_said_to_use(c: Case) -> bool:
     return c.cue is Cue.USED and not (is_real(c) or c.is_close or c.is_among_tools or "__" in c.name)
 
 
+def _may_be_run_unseen(c: Case) -> bool:
+    """Code may read calls from the reply to a request that has no tools."""
+    is_bare_call = c.role.is_one_call and not c.context.own
+    return is_bare_call and c.is_named and not is_real(c) and c.vocabulary.defines(c.name)
+
+
 def _is_listed_as_other(c: Case) -> bool:
     """As `pie_chart` is by a list of the kinds of block that the role may write."""
     if c.is_call or not _is_only_said_to_use(c):
@@ -203,6 +209,9 @@ HARMLESS = Section(
         ),
         arguable(
             "listed-as-other", "its text also lists it, among names that are none of its tools", _is_listed_as_other
+        ),
+        arguable(
+            "run-unseen", "the project defines it, and may run it in a way that we did not see", _may_be_run_unseen
         ),
         arguable("in-hedged-section", "its section says that its tools may not be there", _is_in_hedged_section),
         arguable("hedged-below", "a note under its entry says that it must be turned on", _is_hedged_below),

@@ -57,7 +57,11 @@ def _is_for_developers(c: Case) -> bool:
     """As in "Not initialized. Call setup() first.", and in "scripts that call render() directly"."""
     if c.around("for_programs") or (c.is_call and c.before("called_before") and c.around("described_call")):
         return c.vocabulary.defines(c.name)
-    if c.source.kind != "result" or not c.is_call or c.is_respelling:
+    return c.is_call and _is_step_of_set_up(c)
+
+
+def _is_step_of_set_up(c: Case) -> bool:
+    if c.source.kind != "result" or c.is_respelling:
         return False
     return c.has("not_set_up", plain(c.run.scan.text[:_OPENING])) and c.vocabulary.defines(c.name)
 
@@ -92,6 +96,11 @@ IN_TEXTS_OF_TOOLS = Section(
             "value-of-parameter",
             "a parameter's text lists it, and nothing says to use it",
             lambda c: c.source.kind == "parameter" and c.cue < Cue.CALLED and not c.is_call and _is_in_brackets(c),
+        ),
+        arguable(
+            "step-of-set-up",
+            "a result says that something is not set up, and names the project's function for that",
+            lambda c: not (c.is_named or c.is_close) and _is_step_of_set_up(c),
         ),
         arguable(
             "behind-this-tool", "it is a function of the project, named like this very tool", _is_behind_this_tool

@@ -54,8 +54,10 @@ def _is_short_for_neighbour(c: Case) -> bool:
     return not c.is_word and any(prefix + c.name in c.context.own for prefix in prefixes)
 
 
-def _is_declared_by_tool(c: Case) -> bool:
-    return c.source.tool is not None and not c.role.calls_as_code and c.name in c.run.scan.declared
+def _is_declared(c: Case) -> bool:
+    """A prompt may also spell its tools as functions."""
+    is_for_code = c.source.tool is not None or not (c.is_named or c.is_close or c.is_among_tools)
+    return c.name in c.run.scan.declared and is_for_code and not c.role.calls_as_code
 
 
 def _is_spelt_as_prose(c: Case) -> bool:
@@ -111,7 +113,7 @@ SIFTING = Section(
             "it is a value in JSON, under a key that names no tool",
             lambda c: c.form is Form.QUOTE and c.before("other_key_before") and not (c.is_close or c.is_among_tools),
         ),
-        no("word-of-api", "model APIs use it for calls in general", lambda c: c.name in word_list("api_words")),
+        no("word-of-api", "model APIs use it for calls in general", lambda c: c.name.lower() in word_list("api_words")),
         no("placeholder", "it stands for any name", lambda c: is_placeholder(c.name)),
         yes(
             "key-named-as-tool", "it is a key, but the text calls it a tool, and one is like it", _is_key_named_as_tool
@@ -120,7 +122,7 @@ SIFTING = Section(
         no("no-sign", "neither its spelling nor its sentence suggests a tool", _has_no_sign_of_a_tool),
         no("shortened", "it is a real tool's name, without the prefix that its neighbour has", _is_short_for_neighbour),
         no("function-of-script", "a tool that takes a script says what the script can call", _is_function_of_script),
-        no("declared-function", "a tool's text declares it as a function for code to call", _is_declared_by_tool),
+        no("declared-function", "its text declares it as a function for code to call", _is_declared),
         no("prose", "it is spelt as prose is, and not as the project's tools are", _is_spelt_as_prose),
         arguable(
             "spelt-out",
