@@ -32,7 +32,7 @@ class _TooLarge(Exception):
 
 
 class Condition:
-    __slots__ = ("_negation", "_stand_in", "atom", "no", "rank", "support", "table", "vagueness", "yes")
+    __slots__ = ("_negation", "_parent", "_stand_in", "atom", "no", "rank", "support", "table", "vagueness", "yes")
 
     atom: Atom
     yes: Condition
@@ -42,6 +42,7 @@ class Condition:
     vagueness: int  # the most vague atoms that one assignment tests
     support: int  # a bit for each atom in it; atoms share bits, so only a missing bit proves anything
     _negation: Condition | None
+    _parent: Condition | None  # the first node that was made with it as the side of higher rank
     _stand_in: Condition | None
 
     def __and__(self, other: Condition) -> Condition:
@@ -225,6 +226,7 @@ class Condition:
 
 def _constant(rank: int) -> Condition:
     made = Condition()
+    made._parent = made.yes = made.no = made  # all tables share it, so it must keep no node of theirs
     made.rank, made.vagueness, made.support, made._stand_in = rank, 0, 0, None
     return made
 
@@ -291,16 +293,23 @@ class Table:
         return made[shared]
 
     def node(self, tested: Atom, rank: int, yes: Condition, no: Condition) -> Condition:
+        """Most nodes have one parent, so that one is found through its child, which spares the table an entry."""
         if yes is no:
             return yes
-        node = self._nodes.get(key := (rank, yes, no))
-        if node is None:
+        child = yes if yes.rank > no.rank else no
+        if (node := child._parent) is None:
+            node = child._parent = Condition()
+        elif node.yes is yes and node.no is no and node.rank == rank:
+            return node
+        elif (node := self._nodes.get(key := (rank, yes, no))) is None:
             node = self._nodes[key] = Condition()
-            node.atom, node.yes, node.no = tested, yes, no
-            node.table, node.rank = self, rank
-            node._negation = node._stand_in = None
-            node.vagueness = (yes.vagueness if yes.vagueness > no.vagueness else no.vagueness) + (rank < _FIRM)
-            node.support = yes.support | no.support | _BITS[rank % _SUPPORT_BITS]
+        else:
+            return node
+        node.atom, node.yes, node.no = tested, yes, no
+        node.table, node.rank = self, rank
+        node._negation = node._stand_in = node._parent = None
+        node.vagueness = (yes.vagueness if yes.vagueness > no.vagueness else no.vagueness) + (rank < _FIRM)
+        node.support = yes.support | no.support | _BITS[rank % _SUPPORT_BITS]
         return node
 
     def both(self, left: Condition, right: Condition) -> Condition:
