@@ -59,8 +59,9 @@ def to_data(it: Evaluator, value: Value, depth: int = 0) -> Any:
         found = [option for _, option in it.options(value) if option is not None]
         strings = [text for option in found if (text := as_string(option)) is not None]
         if found and len(strings) == len(found):
-            is_one = strings[0].exact is not None and all(each.exact == strings[0].exact for each in strings)
-            return rendered(strings[0] if is_one and " " not in strings[0].flat else it.text(value).given(it.path))
+            word = strings[0].exact  # rival tools may share their name
+            is_one_word = word is not None and " " not in word and all(each.exact == word for each in strings)
+            return rendered(strings[0] if is_one_word else it.text(value).given(it.path))
         words = {text.flat for text in strings if " " not in text.flat}  # such as the names of types
         if len(words) > 1 and as_string(found[0]) is not None:
             return Unresolved("it has several values, and we can't tell which", it.here)

@@ -237,7 +237,9 @@ def _of_super(it: Interpreter, owner: Super, name: str) -> Value:
     cls = receiver.cls if isinstance(receiver, Instance) else receiver
     if isinstance(cls, Class) and cls.metaclass and owner.after in cls.metaclass.mro:
         declared = cls.metaclass.lookup(name, after=owner.after)
-        return MISSING if declared is MISSING else _of_metaclass(it, declared, cls)
+        if declared is not MISSING:
+            return _of_metaclass(it, declared, cls)
+        return Builtin(name, lambda *_: None) if name == "__init__" else MISSING
     declared = (cls if isinstance(cls, Class) else owner.after).lookup(name, after=owner.after)
     if declared is not MISSING:
         is_implicit_classmethod = name == "__init_subclass__" and isinstance(declared, Function)
