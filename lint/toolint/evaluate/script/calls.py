@@ -146,15 +146,19 @@ def _call_unknown(it: ScriptInterpreter, callee: Unknown, args: Args) -> Value:
     result.call = args
     if any(isinstance(value, Unknown) and value.kind is Kind.ARGUMENT for value in args.positional):
         result.kind = Kind.ARGUMENT
-    if unseen_calls.FILLS.search(name) and not it.probe:
+    if not it.probe:
+        _open_what_it_may_fill(it, callee, name, args, result)
+    hand_over(it, args, result, is_ours=callee.reason.endswith(UP_TO_CALLERS))
+    return result
+
+
+def _open_what_it_may_fill(it: ScriptInterpreter, callee: Unknown, name: str, args: Args, why: Unknown) -> None:
+    if unseen_calls.FILLS.search(name):
         for value in (*unseen_calls.handed_to(callee, args), root_of(callee)):
             is_role = isinstance(value, Instance) and value.model is not None and value.model.is_role
             if isinstance(value, (Seq, Dict)) or (is_role and _EQUIPS_A_ROLE.search(name)):
-                it.escape(value, result, depth=0)
-    if not it.probe:
-        unseen_calls.open_first_argument(it, callee, args, result)
-    hand_over(it, args, result, is_ours=callee.reason.endswith(UP_TO_CALLERS))
-    return result
+                it.escape(value, why, depth=0)
+    unseen_calls.open_first_argument(it, callee, args, why)
 
 
 def hand_over(it: ScriptInterpreter, args: Args, why: Unknown, *, is_ours: bool) -> None:
